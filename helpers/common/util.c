@@ -1,0 +1,94 @@
+#include "common/util.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+void die(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vwarnx(format, arguments);
+	va_end(arguments);
+	exit(1);
+}
+
+void die_errno(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vwarn(format, arguments);
+	va_end(arguments);
+	exit(1);
+}
+
+void die_usage(const char *arguments)
+{
+	fprintf(stderr, "usage: %s %s\n", program_invocation_short_name, arguments);
+	exit(2);
+}
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		die("out of memory");
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *memory, size_t count, size_t size)
+{
+	return checked(reallocarray(memory, count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	return checked(length < 0 ? NULL : text);
+}
+
+bool write_all(int fd, const void *data, size_t length)
+{
+	const char *next = data;
+
+	while (length > 0) {
+		ssize_t written = write(fd, next, length);
+
+		if (written < 0 && errno == EINTR)
+			continue;
+		if (written < 0)
+			return false;
+		next += written;
+		length -= (size_t)written;
+	}
+	return true;
+}
+
+long long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}

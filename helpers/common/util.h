@@ -1,0 +1,26 @@
+/* Fatal errors, checked allocation and whole writes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+/* Print "program: message" on stderr and exit with status 1. */
+_Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void die_errno(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Print "usage: program ARGUMENTS" on stderr and exit with status 2. */
+_Noreturn void die_usage(const char *arguments);
+
+/* These end the program when memory runs out. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *memory, size_t count, size_t size);
+char *xstrdup(const char *text);
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Write everything to a blocking descriptor, or return false with errno set. */
+bool write_all(int fd, const void *data, size_t length);
+
+/* Milliseconds on a clock that never steps, and that counts the time spent asleep. */
+long long now_ms(void);

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# A door is a host helper that the guest reaches through the link. lib/doors/NAME.sh defines,
+# for the current box and after config_load:
+#
+#   NAME_configure  writes the helper's settings under BOX_RUN; a running helper follows at once
+#   NAME_serve      becomes the helper (exec), in the foreground, until SIGTERM
+#   NAME_forwards   prints one "GUEST_PORT HOST_SOCKET" line for each port it wants in the guest
+
+use box config
+
+declare -ga DOORS=()
+for door in "$AIBOX_ROOT"/lib/doors/*.sh; do
+	door=${door##*/}
+	DOORS+=("${door%.sh}")
+	use "doors/${door%.sh}"
+done
+unset door
+
+doors_configure() {
+	local door
+	for door in "${DOORS[@]}"; do "${door}_configure"; done
+}
+
+doors_forwards() {
+	local door
+	for door in "${DOORS[@]}"; do "${door}_forwards"; done
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Atomic writes and locks.
+
+# write_file PATH COMMAND...: replaces PATH with the command's output, only if the command succeeds.
+write_file() {
+	local path=$1 partial=$1.$BASHPID.partial
+	shift
+	[[ -d ${path%/*} ]] || mkdir -p -- "${path%/*}" || return
+	if ("$@") >"$partial" && sync_outside_runtime "$partial" && mv -fT -- "$partial" "$path"; then
+		return 0
+	fi
+	rm -f -- "$partial"
+	return 1
+}
+
+# The runtime folder does not outlive a power cut, so its files skip the wait for the disk.
+sync_outside_runtime() {
+	[[ $1 == "$RUN_DIR"/* ]] || sync -- "$1"
+}
+
+declare -gA HELD_LOCKS=()
+LOCK_WAIT_SECONDS=900
+
+# lock NAME WHAT: holds the lock until unlock or exit. WHAT names it to someone who has to wait.
+lock() {
+	local descriptor
+	[[ -z ${HELD_LOCKS[$1]-} ]] || return 0
+	[[ -d $STATE_DIR/locks ]] || mkdir -p -- "$STATE_DIR/locks"
+	exec {descriptor}>>"$STATE_DIR/locks/$1"
+	if ! flock -w 1 "$descriptor"; then
+		note "Waiting for another aibox command that is using $2..."
+		flock -w "$LOCK_WAIT_SECONDS" "$descriptor" ||
+			die "another aibox command has been using $2 for $((LOCK_WAIT_SECONDS / 60)) minutes" "end it, then try again"
+	fi
+	HELD_LOCKS[$1]=$descriptor
+}
+
+unlock() {
+	local descriptor=${HELD_LOCKS[$1]-}
+	[[ -n $descriptor ]] || return 0
+	exec {descriptor}>&-
+	unset "HELD_LOCKS[$1]"
+}
+
+# For a child that outlives the command, and must not keep its locks.
+unlock_all() {
+	local name
+	for name in "${!HELD_LOCKS[@]}"; do unlock "$name"; done
+}
+
+# Serialises the commands that change the current box's state or disks.
+lock_box() {
+	lock "box-$BOX" "box '$BOX'"
+}

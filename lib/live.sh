@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Carrying a change of settings into a box that is running.
+
+use box config doors
+
+live_apply() {
+	[[ -d $BOX_RUN ]] || return 0
+	lock "live-$BOX" "the settings of box '$BOX'"
+	config_load
+	doors_configure
+	unlock "live-$BOX"
+}
+
+# After a change to what all boxes share. One box's fault does not hold back the others.
+live_apply_all() {
+	local name status=0
+	for name in $(box_names); do
+		(
+			box_paths "$name"
+			live_apply
+		) &
+		wait "$!" || status=1
+	done
+	return "$status"
+}

@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# Talking to people. Results go to stdout; everything here goes to stderr.
+
+ASSUME_YES=false
+
+# shellcheck disable=SC2034 # Read by the commands.
+if [[ -t 2 && -z ${NO_COLOR-} && ${TERM:-dumb} != dumb ]]; then
+	FANCY=true BOLD=$'\e[1m' DIM=$'\e[2m' RED=$'\e[31m' GREEN=$'\e[32m' YELLOW=$'\e[33m' PLAIN=$'\e[0m'
+else
+	FANCY=false BOLD='' DIM='' RED='' GREEN='' YELLOW='' PLAIN=''
+fi
+
+# printable VARIABLE TEXT: TEXT with "?" for each control character but tab and newline.
+printable() {
+	local printable_text=${2//[$'\001'-$'\010'$'\013'-$'\037'$'\177']/?}
+	printf -v "$1" '%s' "${printable_text//$'\302'[$'\200'-$'\237']/?}"
+}
+
+# The same for a stream, such as a log that holds text from a guest.
+printable_stream() {
+	sed -u 's/\r$//; s/[\x00-\x08\x0b-\x1f\x7f]/?/g; s/\xc2[\x80-\x9f]/?/g'
+}
+
+# say PREFIX LINE [DETAIL...]: a line, then each detail indented below it.
+say() {
+	local prefix=$1 line
+	printable line "$2"
+	printf '%s%s\n' "$prefix" "$line" >&2
+	shift 2
+	for line; do
+		printable line "$line"
+		printf '  %s\n' "${line//$'\n'/$'\n'  }" >&2
+	done
+}
+
+note() {
+	say '' "$@"
+}
+
+warn() {
+	say "${YELLOW}aibox: warning:$PLAIN " "$@"
+}
+
+# die CAUSE [NEXT COMMAND...]
+die() {
+	say "${RED}aibox:$PLAIN " "$@"
+	exit 1
+}
+
+# usage_error CAUSE
+usage_error() {
+	say "${RED}aibox:$PLAIN " "$1" "see: aibox ${COMMAND:+$COMMAND }--help"
+	exit 2
+}
+
+# reject_argument WORD: for the last arm of an option loop.
+reject_argument() {
+	[[ $1 != -?* ]] || usage_error "unknown option '$1'"
+	usage_error "unexpected argument '$1'"
+}
+
+# need_value "$@": in an option loop, checks that the option in $1 has a value in $2.
+need_value() {
+	(($# >= 2)) || usage_error "$1 needs a value"
+}
+
+interactive() {
+	[[ -t 0 && -t 2 ]]
+}
+
+# confirm QUESTION [yes]: the second argument makes Enter mean yes. With no terminal the answer is no.
+confirm() {
+	local question default=${2:-no} choices='y/N' answer
+	! $ASSUME_YES || return 0
+	printable question "$1"
+	if ! interactive; then
+		note "$question No: there is no terminal to ask on (--yes agrees)."
+		return 1
+	fi
+	[[ $default == no ]] || choices='Y/n'
+	read -r -p "$BOLD$question$PLAIN [$choices] " answer || return 1
+	answer=${answer:-$default}
+	[[ ${answer,,} == y || ${answer,,} == yes ]]
+}
+
+# quoted WORD: the word as a person would type it into a shell, for the commands that we suggest.
+quoted() {
+	if [[ $1 =~ ^[A-Za-z0-9_./:@%+=,-]+$ ]]; then printf '%s' "$1"; else printf '%s' "${1@Q}"; fi
+}
+
+# Aligns tab-separated rows from stdin.
+table() {
+	printable_stream | awk -F '\t' '
+		{ rows[NR] = $0; for (i = 1; i < NF; i++) if (length($i) > width[i]) width[i] = length($i) }
+		END {
+			for (row = 1; row <= NR; row++) {
+				count = split(rows[row], cells, "\t")
+				for (i = 1; i < count; i++) printf "%-" (width[i] + 2) "s", cells[i]
+				print cells[count]
+			}
+		}'
+}
+
+human_size() {
+	numfmt --to=iec -- "$1"
+}

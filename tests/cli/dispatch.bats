@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr.
+
+load ../support/common
+
+setup() { given_home; }
+teardown() { remove_home; }
+
+@test "help lists every command with a summary, and each command explains itself" {
+	run -0 aibox help
+	local listing=$output file name
+	for file in "$AIBOX_ROOT"/lib/cmd/*.sh; do
+		name=$(basename "$file" .sh)
+		grep -Eq "^  $name +[A-Z].*\.$" <<<"$listing"
+		run -0 aibox "$name" --help
+		[[ $output == aibox* ]]
+	done
+}
+
+@test "a mistyped command suggests the nearest one" {
+	run -2 --separate-stderr aibox verison
+	contains "$stderr" "did you mean 'version'?"
+	equals "$output" ''
+	run -2 aibox zzzzzz
+	lacks "$output" 'did you mean'
+}
+
+@test "a command name cannot load a file outside the commands" {
+	run -2 aibox ../ui
+	contains "$output" "unknown command"
+}
+
+@test "control characters in an argument reach the terminal as text" {
+	run -2 aibox $'\e]0;x\a'
+	contains "$output" "'?]0;x?'"
+}
+
+@test "aibox works through a link, from any folder" {
+	ln -s "$AIBOX_ROOT/aibox" "$HOME/linked"
+	cd /
+	run -0 "$HOME/linked" --version
+	[[ $output == 'aibox '[0-9]* ]]
+}

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Shared by every bats file.
+
+bats_require_minimum_version 1.7.0
+
+AIBOX_ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
+export AIBOX_ROOT
+
+aibox() {
+	"$AIBOX_ROOT/aibox" "$@"
+}
+
+# in_library 'LIBRARY...' CODE [ARGUMENT...]: runs shell code as a command would, for the box 'default'.
+in_library() {
+	bash -c 'set -euo pipefail; shopt -s inherit_errexit nullglob
+		source "$AIBOX_ROOT/lib/core.sh"; use commands box '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
+}
+
+# Gives the test a home and a runtime folder of its own. Pair it with remove_home in teardown.
+given_home() {
+	export HOME=$BATS_TEST_TMPDIR/home
+	XDG_RUNTIME_DIR=$(mktemp -d /tmp/ab.XXXXXX)
+	export XDG_RUNTIME_DIR
+	unset XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME AIBOX_BOX DBUS_SESSION_BUS_ADDRESS
+	unset {http,https,no,all}_proxy {HTTP,HTTPS,NO,ALL}_PROXY
+	mkdir -p "$HOME"
+	cd "$HOME" || return
+}
+
+remove_home() {
+	[[ $XDG_RUNTIME_DIR != /tmp/ab.* ]] || rm -rf -- "$XDG_RUNTIME_DIR"
+}
+
+# given_box_config NAME [LINE...]: a box's config file, with no disk or VM behind it.
+given_box_config() {
+	mkdir -p "$HOME/.config/aibox/boxes"
+	printf '%s\n' 'version: 1' "${@:2}" >"$HOME/.config/aibox/boxes/$1.yaml"
+}
+
+# eventually SECONDS COMMAND...: waits until the command succeeds.
+eventually() {
+	local deadline=$((SECONDS + $1))
+	shift
+	until "$@"; do
+		((SECONDS < deadline)) || {
+			echo "never succeeded: $*" >&2
+			return 1
+		}
+		sleep 0.1
+	done
+}
+
+# contains TEXT PART, lacks TEXT PART, equals ACTUAL EXPECTED: assertions that show what they saw.
+contains() {
+	[[ $1 == *"$2"* ]] || fail_with 'expected to find: %s\nin: %s\n' "$2" "$1"
+}
+
+lacks() {
+	[[ $1 != *"$2"* ]] || fail_with 'did not expect: %s\nin: %s\n' "$2" "$1"
+}
+
+equals() {
+	[[ $1 == "$2" ]] || fail_with 'expected: %s\n  actual: %s\n' "$2" "$1"
+}
+
+fail_with() {
+	# shellcheck disable=SC2059 # The callers above pass literal formats.
+	printf "$@" >&2
+	return 1
+}
