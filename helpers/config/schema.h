@@ -1,0 +1,53 @@
+/* Every setting: its name, shape, limits and default. */
+#pragma once
+
+#include <stdbool.h>
+
+enum shape {
+	SHAPE_TEXT,
+	SHAPE_NUMBER,
+	SHAPE_BOOLEAN,
+	SHAPE_LIST,
+	SHAPE_RECORD, /* fixed keys */
+	SHAPE_NAMED,  /* keys that the user chooses */
+};
+
+struct field {
+	const char *name;
+	enum shape shape;
+	/* Gives the canonical text of a single value, or NULL for "no value", or faults. */
+	const char *(*read)(const struct field *field, const char *text);
+	long long least, most;
+	const char *choices; /* comma-separated */
+
+	const char *fallback; /* the default, as YAML */
+	const char *same_as;  /* or the sibling whose value is the default */
+	bool required;
+	bool secret; /* may hold a password */
+
+	/* Ends with a nameless field. A bare value in a record's place sets the first, if it is required. */
+	const struct field *fields;
+	/* What a list, or a map with free names, holds. */
+	const struct field *item;
+	bool additive;        /* a box's list adds to the global one */
+	const char *identity; /* the key that tells a list's records apart */
+};
+
+extern const struct field schema;
+
+/* What this host and this installation have to offer. */
+struct host {
+	const char *home;
+	const char *folder;              /* where relative paths start, or NULL while they are refused */
+	const char *harnesses, *presets; /* comma-separated */
+	long long cpus;
+};
+
+extern struct host host;
+
+/* The field for a key inside a record or a named map. Faults on a key that cannot be there. */
+const struct field *schema_child(const struct field *parent, const char *name);
+/* The field for a dotted key. A number picks an item of a list, where items are allowed. */
+const struct field *schema_at(const char *key, bool allow_items);
+const char *schema_fallback(const struct field *field);
+bool schema_is_single(const struct field *field);

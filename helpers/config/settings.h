@@ -1,0 +1,10 @@
+/* The settings in force: the defaults, then the global file, then a box's file. */
+#pragma once
+
+#include "config/layer.h"
+
+/* Either file may be NULL. */
+struct node *settings_load(const struct source *global, const struct source *box);
+
+/* A file's share, read past the file's other faults. Faults only if that value itself is unclear. */
+const char *settings_share(const struct source *source, const char *inherited);

@@ -1,0 +1,126 @@
+#include "config/source.h"
+
+#include "config/fault.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+struct encoding {
+	const char *mark, *name;
+};
+
+static const struct encoding encodings[] = {
+	{"\xef\xbb\xbf", "UTF-8"},
+	{"\xff\xfe", "UTF-16LE"},
+	{"\xfe\xff", "UTF-16BE"},
+	{"", "UTF-8"},
+};
+
+bool is_line_break(char c)
+{
+	return c == '\n' || c == '\r';
+}
+
+size_t line_start(const char *text, size_t offset)
+{
+	while (offset > 0 && !is_line_break(text[offset - 1]))
+		offset--;
+	return offset;
+}
+
+size_t line_end(const char *text, size_t offset)
+{
+	return offset + strcspn(text + offset, "\r\n");
+}
+
+size_t line_number(const char *text, size_t offset)
+{
+	size_t line = 1;
+
+	for (size_t i = 0; i < offset; i++)
+		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+	return line;
+}
+
+/* Append the converted bytes, or as many as could be converted. */
+static bool convert(struct buffer *result, const char *to, const char *from, const char *bytes, size_t length)
+{
+	if (strcmp(to, from) == 0) {
+		buffer_add_bytes(result, bytes, length);
+		return true;
+	}
+	size_t room = 2 * length;
+	char *input = pool_copy(bytes, length), *start = pool_alloc(room), *output = start;
+	iconv_t converter = iconv_open(to, from);
+
+	if ((intptr_t)converter == -1)
+		fault("this host cannot convert %s to %s; save the file as UTF-8", from, to);
+	iconv(converter, &input, &length, &output, &room);
+	iconv_close(converter);
+	buffer_add_bytes(result, start, (size_t)(output - start));
+	return length == 0;
+}
+
+static void check_size(size_t length)
+{
+	if (length > SOURCE_MAX_BYTES)
+		fault("a config file holds at most 1 MiB");
+}
+
+struct source source_decode(const char *name, const char *bytes, size_t length)
+{
+	const struct encoding *encoding = encodings;
+	struct buffer text = {0};
+
+	fault_place = (struct place){.file = name};
+	check_size(length);
+	while (length < strlen(encoding->mark) || memcmp(bytes, encoding->mark, strlen(encoding->mark)) != 0)
+		encoding++;
+	size_t skipped = strlen(encoding->mark);
+	bool whole = convert(&text, "UTF-8", encoding->name, bytes + skipped, length - skipped);
+	struct source source = {name, buffer_text(&text), encoding, "\n"};
+
+	if (!whole || strlen(source.text) != text.length) {
+		fault_place.line = line_number(source.text, strlen(source.text));
+		fault("this is not %s text; save the file as UTF-8", encoding->name);
+	}
+	const char *first_break = source.text + line_end(source.text, 0);
+	if (first_break[0] == '\r')
+		source.line_end = first_break[1] == '\n' ? "\r\n" : "\r";
+	return source;
+}
+
+struct source source_read(const char *path)
+{
+	struct buffer bytes = {0};
+	char chunk[16 * 1024];
+	FILE *file = fopen(path, "re");
+
+	fault_place = (struct place){.file = path};
+	if (!file && errno == ENOENT)
+		return source_decode(path, "", 0);
+	if (!file)
+		fault("cannot read it: %s", strerror(errno));
+	while (bytes.length <= SOURCE_MAX_BYTES && !feof(file) && !ferror(file))
+		buffer_add_bytes(&bytes, chunk, fread(chunk, 1, sizeof(chunk), file));
+	int error = ferror(file) ? errno : 0;
+	fclose(file);
+	if (error)
+		fault("cannot read it: %s", strerror(error));
+	return source_decode(path, buffer_text(&bytes), bytes.length);
+}
+
+struct buffer source_encode(const struct source *source)
+{
+	struct buffer bytes = {0};
+
+	fault_place = (struct place){.file = source->name};
+	buffer_add(&bytes, source->encoding->mark);
+	if (!convert(&bytes, source->encoding->name, "UTF-8", source->text, strlen(source->text)))
+		fault("the value cannot be written as %s", source->encoding->name);
+	check_size(bytes.length);
+	return bytes;
+}

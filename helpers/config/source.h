@@ -1,0 +1,24 @@
+/* A config file's text as UTF-8, and what it takes to write it back as it came. */
+#pragma once
+
+#include "config/pool.h"
+
+enum { SOURCE_MAX_BYTES = 1024 * 1024 };
+
+struct source {
+	const char *name;
+	const char *text;
+	const struct encoding *encoding;
+	const char *line_end;
+};
+
+/* A file that does not exist is empty. */
+struct source source_read(const char *path);
+struct source source_decode(const char *name, const char *bytes, size_t length);
+struct buffer source_encode(const struct source *source);
+
+bool is_line_break(char c);
+size_t line_start(const char *text, size_t offset);
+/* The offset of the line's break, or of the end of the text. */
+size_t line_end(const char *text, size_t offset);
+size_t line_number(const char *text, size_t offset);

@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+#: aibox config show [--json]
+#: aibox config get KEY [--json]
+#: aibox config set KEY VALUE
+#: aibox config unset KEY
+#: aibox config add KEY VALUE
+#: aibox config remove KEY VALUE
+#: aibox config edit
+#: aibox config check [FILE] [--json]
+#:
+#: Show and change the settings of a box, or of all boxes.
+#:
+#:   --global   work on the settings that all boxes start from
+#:   --json     print JSON, with sizes in bytes
+#:
+#: 'show' and 'get' print what is in force, defaults included. 'add' and 'remove' work on lists.
+#: 'edit' opens a copy in $VISUAL or $EDITOR and saves it once it is valid. 'check FILE' reads that
+#: file over the built-in defaults, and needs no box.
+#:
+#:   aibox config set memory 8G
+#:   aibox config add packages postgresql-client
+#:   aibox config add mounts '{host: ~/notes, writable: true}'
+#:   aibox config set --global providers.anthropic.daily-tokens 5M
+
+use box config live
+
+cmd_config() {
+	local words=() global=false format=text action
+	while (($#)); do
+		case $1 in
+		--global) global=true ;;
+		--json) format=json ;;
+		--) words+=("${@:2}") && break ;;
+		-[!0-9]*) reject_argument "$1" ;;
+		*) words+=("$1") ;;
+		esac
+		shift
+	done
+	action=${words[0]-show}
+	set -- "${words[@]:1}"
+	config_check_usage "$action" "$format" "$@"
+
+	if [[ $action == check && $# == 1 ]]; then
+		config_check_file "$1" "$global" "$format"
+		return
+	fi
+	local file=$GLOBAL_CONFIG box_file=
+	if ! $global; then
+		box_select
+		file=$BOX_CONFIG box_file=$BOX_CONFIG
+	fi
+	case $action in
+	show | get) config_helper "$format" "$GLOBAL_CONFIG" "$box_file" "$@" ;;
+	check) config_check_current "$box_file" "$format" ;;
+	*) config_update "$file" "$action" "$@" ;;
+	esac
+}
+
+config_check_usage() {
+	local action=$1 format=$2 least=0 most=0 needs
+	shift 2
+	case $action in
+	show | edit) ;;
+	check) most=1 ;;
+	get | unset) least=1 most=1 needs='a key' ;;
+	set | add | remove) least=2 most=2 needs='a key and a value' ;;
+	*) reject_word action "$action" show get set unset add remove edit check ;;
+	esac
+	(($# >= least)) || usage_error "'config $action' needs $needs"
+	(($# <= most)) || usage_error "unexpected argument '${*:most+1:1}'"
+	[[ $format == text || $action =~ ^(show|get|check)$ ]] || usage_error "'config $action' has no --json"
+}
+
+config_check_file() {
+	local file=$1 global=$2 format=$3 files=('' "$1")
+	[[ -e $file ]] || die "there is no file '$file'"
+	if $global || [[ $file -ef $GLOBAL_CONFIG ]]; then files=("$file" ''); fi
+	config_report_valid "$format" "${files[@]}"
+}
+
+config_check_current() {
+	use config-write
+	[[ -z $1 ]] || config_check_box "$GLOBAL_CONFIG" "$1"
+	config_report_valid "$2" "$GLOBAL_CONFIG" "$1"
+}
+
+# config_report_valid FORMAT GLOBAL_FILE BOX_FILE
+config_report_valid() {
+	if [[ $1 == json ]]; then
+		config_helper json "$2" "$3"
+	else
+		config_load "$2" "$3"
+		note "${3:-$2} is valid."
+	fi
+}
+
+config_update() {
+	if [[ $2 == edit ]]; then
+		use config-editor
+		config_edit "$1"
+	else
+		config_change "$@"
+	fi
+	if [[ $1 == "$GLOBAL_CONFIG" ]]; then live_apply_all; else live_apply; fi
+}

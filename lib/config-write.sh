@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Replacing a config file: locked, checked, and in one rename.
+
+use box config
+
+# config_locked COMMAND...: runs it in a subshell. One lock covers all config files, since checks compare boxes.
+config_locked() {
+	local status held=${HELD_LOCKS[config]-}
+	lock config "the settings"
+	config_attempt status "$@"
+	[[ -n $held ]] || unlock config
+	((status == 0)) || exit "$status"
+}
+
+# config_attempt VARIABLE COMMAND...: stores the command's status. Unlike "||", this leaves "set -e" on inside it.
+config_attempt() {
+	local -
+	set +e
+	(
+		set -e
+		"${@:2}"
+	)
+	printf -v "$1" '%d' "$?"
+}
+
+# config_check_box GLOBAL_FILE BOX_FILE: the schema, then the rules of whoever defined config_vet.
+config_check_box() {
+	config_load "$1" "$2"
+	if declare -F config_vet >/dev/null; then config_vet "$1" "$2"; fi
+}
+
+config_check_named_box() {
+	box_paths "$2"
+	config_check_box "$1" "$BOX_CONFIG"
+}
+
+# config_check_candidate FILE CANDIDATE: dies unless CANDIDATE can take FILE's place.
+config_check_candidate() {
+	local name status
+	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
+		config_check_box "$GLOBAL_CONFIG" "$2"
+		return
+	fi
+	for name in $(box_names); do
+		# A box that is already broken does not hold back a change for the others.
+		config_attempt status config_check_named_box "$GLOBAL_CONFIG" "$name" 2>/dev/null
+		((status == 0)) || continue
+		config_attempt status config_check_named_box "$2" "$name"
+		((status == 0)) || die "nothing was changed, since that would break box '$name'"
+	done
+}
+
+# config_target FILE: the file itself or, for a link, where it leads. Dies if that is read-only.
+config_target() {
+	local target
+	target=$(readlink -m -- "$1")
+	mkdir -p -- "${target%/*}" 2>/dev/null || true
+	[[ -w ${target%/*} && (-w $target || ! -e $target) ]] ||
+		die "cannot change $target: it or its folder is read-only" "make it writable, or change it where it is managed"
+	printf '%s' "$target"
+}
+
+# config_replace FILE COMMAND...: the command's output becomes FILE, if it passes the checks.
+# Runs under config_locked, whose subshell the trap belongs to.
+config_replace() {
+	local file=$1 target status
+	target=$(config_target "$file") || exit
+	CONFIG_CANDIDATE=$target.$BASHPID.partial
+	trap 'rm -f -- "$CONFIG_CANDIDATE"' EXIT
+	"${@:2}" >"$CONFIG_CANDIDATE" || exit
+	config_attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE"
+	((status == 0)) || exit "$status"
+	[[ ! -e $target ]] || chmod --reference="$target" -- "$CONFIG_CANDIDATE"
+	sync -- "$CONFIG_CANDIDATE" || die "cannot write $target"
+	mv -fT -- "$CONFIG_CANDIDATE" "$target"
+}
+
+config_write_change() {
+	local box_file=$1
+	[[ $1 != "$GLOBAL_CONFIG" ]] || box_file=
+	config_replace "$1" config_helper edit "$GLOBAL_CONFIG" "$box_file" "${@:2}"
+}
