@@ -1,0 +1,114 @@
+# shellcheck shell=bash
+# Building a base image on the host, without root. The recipe is in services/image.
+
+use image config upstream progress
+
+IMAGE_BUILD_NEEDS_GIB=6
+
+# as_build_root COMMAND...: root of namespaces that end with the command.
+as_build_root() {
+	local users=(--map-auto --map-root-user)
+	((EUID != 0)) || users=()
+	setpriv --pdeathsig KILL unshare "${users[@]}" --mount --pid --fork --kill-child --mount-proc "$@"
+}
+
+debian_keyring() {
+	local file
+	for file in /usr/share/keyrings/debian-archive-keyring.{gpg,pgp}; do
+		[[ -r $file ]] && printf '%s\n' "$file" && return
+	done
+	die "Debian's archive keyring is not installed, so its packages cannot be checked" "install it: aibox setup packages"
+}
+
+# The first Debian mirror in the host's own apt settings, if it has any.
+host_apt_mirror() {
+	have apt-get || return 0
+	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' 2>/dev/null |
+		awk '!found && /^https?:\/\/[^@]*$/ { print; found = 1 }'
+}
+
+# Read as text, since the host need not have npm.
+host_npm_registry() {
+	local registry=${npm_config_registry:-${NPM_CONFIG_REGISTRY-}}
+	if [[ -z $registry && -r $HOME/.npmrc ]]; then
+		registry=$(sed -n 's/^ *registry *= *"\{0,1\}\([^"[:space:]]*\).*/\1/p' "$HOME/.npmrc" | tail -n 1)
+	fi
+	# A login inside the address would end up in the guest.
+	[[ ! $registry =~ ^https?://[^@]*$ ]] || printf '%s\n' "$registry"
+}
+
+# A build that was killed leaves files that only the build's root can remove.
+image_remove_partial() {
+	local work
+	if work=$(readlink -- "$IMAGES_DIR/.work") && [[ $work == /var/tmp/aibox-build.* && -O $work && ! -L $work ]]; then
+		as_build_root rm -rf -- "$work"
+	fi
+	rm -rf -- "$IMAGES_DIR/.work" "$IMAGES_DIR/.partial"
+}
+
+require_free_space() {
+	local blocks size
+	read -r blocks size < <(stat -f -c '%a %S' -- "$1")
+	((blocks * size >= $2 << 30)) ||
+		die "building the image needs $2 GiB free in $1, which has $(human_size $((blocks * size)))" \
+			"free some space, then: aibox setup image"
+}
+
+# image_run_recipe WORK OUT HARNESS...
+image_run_recipe() {
+	local keyring apt_mirror npm_registry name
+	keyring=$(debian_keyring)
+	apt_mirror=${CONFIG['mirrors.apt']:-$(host_apt_mirror)}
+	npm_registry=${CONFIG['mirrors.npm']:-$(host_npm_registry)}
+	upstream_load
+	# Cleared by hand, since "env -i" would put the proxy's password in a command line.
+	for name in $(compgen -e); do export -n "${name?}"; done
+	export PATH HOME=$1 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp \
+		SUITE=trixie KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
+	[[ -z $UPSTREAM_PROXY ]] || export http_proxy=$UPSTREAM_PROXY https_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
+	cd /
+	as_build_root "$AIBOX_ROOT/services/image/build" "$@"
+}
+
+# image_manifest FOLDER HARNESS...
+image_manifest() {
+	cd "$1" || return
+	sha256sum disk.qcow2 boot/* | jq -Rn --arg distro "${CONFIG[distro]}" \
+		--rawfile apt apt-mirrors --rawfile npm npm-registry --rawfile kernel kernel-version '
+		def words: [splits("\\s+") | select(. != "")];
+		([inputs | {key: (.[66:] | ltrimstr("boot/")), value: .[:64]}] | from_entries) as $sums | {
+			version: 1, distro: $distro, built: (now | floor), harnesses: $ARGS.positional,
+			mirrors: {apt: ($apt | words), npm: ($npm | words)},
+			disk: {sha256: $sums["disk.qcow2"]},
+			boot: {release: ($kernel | words[0]), package_version: ($kernel | words[1]), sha256: ($sums | del(.["disk.qcow2"]))}
+		}' --args "${@:2}"
+}
+
+# Builds an image for the loaded config. It gets its name, and so comes into use, only when whole.
+image_build() (
+	local work out=$IMAGES_DIR/.partial harnesses
+	config_list harnesses harnesses
+	lock images 'the base images'
+	mkdir -p -- "$IMAGES_DIR"
+	image_remove_partial
+	require_free_space /var/tmp "$IMAGE_BUILD_NEEDS_GIB"
+	require_free_space "$IMAGES_DIR" $((IMAGE_BUILD_NEEDS_GIB / 2))
+
+	# Not under the home folder, which apt's own user may not enter, nor /tmp, which is often memory.
+	work=$(mktemp -d /var/tmp/aibox-build.XXXXXX)
+	ln -s -- "$work" "$IMAGES_DIR/.work"
+	trap image_remove_partial EXIT
+	mkdir -- "$out"
+	upstream_extra_certificates >"$work/extra.pem"
+	upstream_ca_bundle >"$work/trusted.pem"
+	chmod 711 "$work"
+	chmod 644 "$work"/*.pem
+
+	run_logged 'Building the image' "$STATE_DIR/image-build.log" 'aibox setup image' \
+		image_run_recipe "$work" "$out" "${harnesses[@]}"
+	write_file "$out/manifest.json" image_manifest "$out" "${harnesses[@]}"
+	rm -- "$out"/{apt-mirrors,npm-registry,kernel-version}
+	chmod 400 "$out/disk.qcow2" "$out"/boot/*
+	sync -- "$out/disk.qcow2" "$out"/boot/*
+	mv -T -- "$out" "$IMAGES_DIR/${CONFIG[distro]}-$(date -u +%Y%m%d-%H%M%S)"
+)

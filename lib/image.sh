@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Base images: read-only, shared by boxes, each with its boot files and a manifest of sums.
+
+IMAGES_DIR=$DATA_DIR/images
+declare -ga BOOT_FILES=(vmlinuz initrd modules.img)
+
+# image_newest DISTRO: its ID, or failure when there is none. IDs end in their time of building.
+image_newest() {
+	local manifests=("$IMAGES_DIR/$1"-*/manifest.json)
+	((${#manifests[@]})) || return 1
+	local folder=${manifests[-1]%/*}
+	printf '%s\n' "${folder##*/}"
+}
+
+# image_stage_boot_files ID FOLDER: copies them, then checks the copy, which is what boots.
+image_stage_boot_files() {
+	local image=$IMAGES_DIR/$1 folder=$2 report
+	local fix=("build a new image: aibox setup image --rebuild" "then move the box to it: $(box_command box reset)")
+	rm -rf -- "$folder"
+	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files of image $1" "${fix[@]}"
+	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \
+		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
+		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"
+}

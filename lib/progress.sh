@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Long steps: their output goes to a log, and the user sees the stages ("==> " lines) in it.
+
+PROGRESS_FRAMES='|/-\ '
+
+# progress_show TEXT: redraws the one line of progress. Only a terminal gets it.
+progress_show() {
+	$FANCY || return 0
+	local text
+	printable text "${1//[$'\t\n']/ }"
+	PROGRESS_FRAME=$(((${PROGRESS_FRAME:-0} + 1) % 4))
+	# Line wrap is off while it is drawn, so that a long line cannot scroll.
+	printf '\r\e[K\e[?7l%s %s\e[?7h' "${PROGRESS_FRAMES:PROGRESS_FRAME:1}" "$text" >&2
+}
+
+progress_clear() {
+	! $FANCY || printf '\r\e[K' >&2
+}
+
+progress_follow() {
+	local title=$1 line started=$SECONDS
+	while IFS= read -r line; do
+		if [[ $line == '==> '* ]]; then
+			title=${line#'==> '}
+			progress_clear
+			note "  $title"
+		fi
+		progress_show "$title ($((SECONDS - started)) s): ${line:0:100}"
+	done
+	progress_clear
+}
+
+# run_logged WHAT LOG RETRY COMMAND...: on failure, dies with the log's end, its path and RETRY.
+run_logged() {
+	local what=$1 log=$2 retry=$3
+	shift 3
+	mkdir -p -- "${log%/*}"
+	: >"$log"
+	# In the background only so that "set -e" holds inside it; Ctrl-C still reaches it.
+	(
+		trap - INT
+		"$@" </dev/null 2>&1 | "$AIBOX_BIN/aibox-log" --copy "$log" | progress_follow "$what"
+	) &
+	wait "$!" || die "$what failed:" "$(tail -n 12 -- "$log" | cut -c 1-300)" "log: $log" "then try again: $retry"
+}
