@@ -1,0 +1,126 @@
+/* The guest's end of the handshake in common/handshake.h: runs sshd on the port, again and again. */
+#include "common/handshake.h"
+#include "common/util.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define RETRY_MICROSECONDS 50000
+#define SYSTEMD_POWEROFF (SIGRTMIN + 4)
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The link's is the only port, and without udev it has no name under /dev/virtio-ports. */
+static int open_port(void)
+{
+	for (;; usleep(RETRY_MICROSECONDS)) {
+		glob_t found;
+
+		if (glob("/dev/vport*", 0, NULL, &found) != 0)
+			continue;
+
+		int port = open(found.gl_pathv[0], O_RDWR | O_CLOEXEC);
+
+		globfree(&found);
+		if (port >= 0)
+			return port;
+	}
+}
+
+/* No SSH packet looks like this, so a master that still waits for an earlier sshd ends at once. */
+static void dismiss_master(int port)
+{
+	static const char text[] = "\nAIBOX-GOODBYE: this end of the link has closed its SSH session.\n";
+
+	fcntl(port, F_SETFL, O_NONBLOCK);
+	write_all(port, text, sizeof(text) - 1);
+	fcntl(port, F_SETFL, 0);
+}
+
+static void set_clock(const char *line)
+{
+	long long milliseconds = strtoll(strrchr(line, ' '), NULL, 10);
+
+	if (clock_settime(CLOCK_REALTIME, &(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}))
+		perror("cannot set the clock");
+}
+
+static void run_on_port(int port, char **command)
+{
+	pid_t child = fork();
+
+	if (child == 0) {
+		dup2(port, STDIN_FILENO);
+		dup2(port, STDOUT_FILENO);
+		execv(command[0], command);
+		die_errno("cannot run %s", command[0]);
+	}
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	dismiss_master(port);
+}
+
+static void power_off(void)
+{
+	kill(1, SYSTEMD_POWEROFF);
+	/* If systemd hangs, the host cuts the power; have the data on the disks by then. */
+	sync();
+}
+
+static void answer(int port, const char *line, char **command)
+{
+	bool wants_ssh = starts_with(line, HANDSHAKE_SSH);
+	bool wants_poweroff = starts_with(line, HANDSHAKE_POWEROFF);
+
+	if (!wants_ssh && !wants_poweroff && !starts_with(line, HANDSHAKE_SYNC))
+		return;
+	write_all(port, line, strlen(line));
+	if (wants_poweroff)
+		power_off();
+	if (wants_ssh) {
+		set_clock(line);
+		run_on_port(port, command);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static char input[65536];
+	char line[HANDSHAKE_LINE_MAX];
+	size_t length = 0;
+
+	if (argc < 2)
+		die_usage("SSHD [ARGUMENT...]");
+
+	int port = open_port();
+
+	dismiss_master(port);
+	for (;;) {
+		/* The host sends nothing after a request until it is echoed, so this takes none of SSH's bytes. */
+		ssize_t count = read(port, input, sizeof(input));
+
+		/* The port reads as ended for as long as the host is not connected. */
+		if (count <= 0)
+			usleep(RETRY_MICROSECONDS);
+		for (ssize_t i = 0; i < count; i++) {
+			if (length < sizeof(line) - 1)
+				line[length++] = input[i];
+			if (input[i] != '\n')
+				continue;
+			line[length] = '\0';
+			length = 0;
+			answer(port, line, argv + 1);
+		}
+	}
+}

@@ -1,0 +1,141 @@
+/*
+ * The host's end of the handshake in common/handshake.h. It distrusts the guest: the guest's
+ * bytes are only compared with a line of ours, and only until a deadline.
+ */
+#include "common/handshake.h"
+#include "common/util.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+#define REPEAT_MS 200
+/* An old sshd in the middle of a packet needs this kind of bulk before it gives up. */
+#define FILLER_BYTES 4096
+
+static int connect_to(const char *path)
+{
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	int port = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+
+	if (strlen(path) >= sizeof(address.sun_path))
+		die("the path is too long for a socket: %s", path);
+	memcpy(address.sun_path, path, strlen(path));
+	if (port < 0 || connect(port, (struct sockaddr *)&address, sizeof(address)) < 0)
+		die_errno("cannot connect to %s", path);
+	return port;
+}
+
+/* Read one byte at a time, since what follows the echo belongs to ssh. */
+static bool await_echo(int port, const char *line, size_t *matched, long long until)
+{
+	for (long long left; (left = until - now_ms()) > 0;) {
+		char byte;
+		ssize_t count = read(port, &byte, 1);
+
+		if (count == 0 || (count < 0 && errno != EAGAIN))
+			die("the VM closed its serial port");
+		if (count < 0) {
+			poll(&(struct pollfd){.fd = port, .events = POLLIN}, 1, (int)left);
+			continue;
+		}
+		*matched = byte == line[*matched] ? *matched + 1 : byte == line[0];
+		if (!line[*matched])
+			return true;
+	}
+	return false;
+}
+
+/* A full buffer only means that the guest is not reading yet. */
+static void offer(int port, const char *bytes, size_t length)
+{
+	if (send(port, bytes, length, MSG_NOSIGNAL) < 0 && errno != EAGAIN)
+		die_errno("cannot write to the VM's serial port");
+}
+
+static void synchronise(int port, const char *line, long long deadline)
+{
+	static char filler[FILLER_BYTES];
+	size_t matched = 0;
+
+	memset(filler, '\n', sizeof(filler));
+	offer(port, filler, 1);
+	while (now_ms() < deadline) {
+		offer(port, line, strlen(line));
+		if (await_echo(port, line, &matched, now_ms() + REPEAT_MS))
+			return;
+		offer(port, filler, sizeof(filler));
+	}
+	die("the guest does not answer on its serial port");
+}
+
+static void request(int port, const char *line, long long deadline)
+{
+	size_t matched = 0;
+	int wait_ms = (int)(deadline - now_ms());
+
+	if (wait_ms <= 0 || poll(&(struct pollfd){.fd = port, .events = POLLOUT}, 1, wait_ms) <= 0 ||
+	    !write_all(port, line, strlen(line)) || !await_echo(port, line, &matched, deadline))
+		die("the guest stopped answering on its serial port");
+}
+
+/* ssh's ProxyUseFdpass: it then uses the socket itself, and this process can end. */
+static void pass_to_ssh(int port)
+{
+	union {
+		struct cmsghdr header;
+		char space[CMSG_SPACE(sizeof(int))];
+	} control = {.space = {0}};
+	char byte = 0;
+	struct msghdr message = {
+	        .msg_iov = &(struct iovec){.iov_base = &byte, .iov_len = 1},
+	        .msg_iovlen = 1,
+	        .msg_control = &control,
+	        .msg_controllen = sizeof(control),
+	};
+
+	control.header.cmsg_len = CMSG_LEN(sizeof(int));
+	control.header.cmsg_level = SOL_SOCKET;
+	control.header.cmsg_type = SCM_RIGHTS;
+	memcpy(CMSG_DATA(&control.header), &port, sizeof(port));
+	if (sendmsg(STDOUT_FILENO, &message, 0) < 0)
+		die_errno("cannot pass the port to ssh");
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 4 || (strcmp(argv[1], "ssh") != 0 && strcmp(argv[1], "poweroff") != 0))
+		die_usage("ssh|poweroff SOCKET SECONDS");
+
+	long long deadline = now_ms() + 1000 * strtoll(argv[3], NULL, 10);
+	unsigned long long nonce;
+	char line[HANDSHAKE_LINE_MAX];
+	struct timespec now;
+	int port = connect_to(argv[2]);
+
+	if (getrandom(&nonce, sizeof(nonce), 0) != sizeof(nonce))
+		die_errno("getrandom");
+	snprintf(line, sizeof(line), HANDSHAKE_SYNC "%016llx\n", nonce);
+	synchronise(port, line, deadline);
+
+	/* The leading newline ends a line that a full buffer cut short. */
+	offer(port, "\n", 1);
+	if (strcmp(argv[1], "poweroff") == 0) {
+		snprintf(line, sizeof(line), HANDSHAKE_POWEROFF "%016llx\n", nonce);
+		request(port, line, deadline);
+		return 0;
+	}
+	clock_gettime(CLOCK_REALTIME, &now);
+	snprintf(line, sizeof(line), HANDSHAKE_SSH "%016llx %lld\n", nonce,
+	         now.tv_sec * 1000LL + now.tv_nsec / 1000000);
+	request(port, line, deadline);
+	pass_to_ssh(port);
+	return 0;
+}

@@ -1,0 +1,1 @@
+share-filter_PACKAGES := libseccomp

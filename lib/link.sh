@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# The link: one SSH master on the VM's serial port, which every session and forward shares.
+
+use process
+
+LINK_BOOT_SECONDS=600
+
+link_make_keys() {
+	local key
+	mkdir -p -- "$BOX_DATA/ssh"
+	for key in "$BOX_DATA"/ssh/{client,host}_key; do
+		[[ ! -s $key || ! -s $key.pub ]] || continue
+		rm -f -- "$key" "$key.pub"
+		ssh-keygen -q -t ed25519 -N '' -C "aibox-$BOX" -f "$key"
+	done
+}
+
+link_has_keys() {
+	[[ -s $BOX_DATA/ssh/client_key.pub && -s $BOX_DATA/ssh/host_key.pub ]]
+}
+
+# Everything it names is in the runtime folder, whose path needs no quoting.
+link_write_config() {
+	cp -- "$BOX_DATA/ssh/client_key" "$BOX_RUN/link.key"
+	printf 'guest %s\n' "$(<"$BOX_DATA/ssh/host_key.pub")" >"$BOX_RUN/link.hosts"
+	cat >"$BOX_RUN/link.conf" <<-END
+		User agent
+		ControlPath $BOX_RUN/link.ctl
+		# With the master gone, a client must fail and not connect by itself.
+		ProxyCommand false
+		IdentityFile $BOX_RUN/link.key
+		IdentitiesOnly yes
+		IdentityAgent none
+		UserKnownHostsFile $BOX_RUN/link.hosts
+		GlobalKnownHostsFile /dev/null
+		StrictHostKeyChecking yes
+		UpdateHostKeys no
+		BatchMode yes
+		EscapeChar none
+		# The cheapest to run under emulation; the port itself is private.
+		KexAlgorithms curve25519-sha256
+		Ciphers aes128-gcm@openssh.com
+		ServerAliveInterval 20
+		ServerAliveCountMax 6
+		SendEnv COLORTERM TERM_PROGRAM TERM_PROGRAM_VERSION NO_COLOR
+	END
+}
+
+# Sets LINK_MASTER to the master's command line. The helper's path travels in a variable, as it may hold anything.
+# shellcheck disable=SC2034 # Read by the tunnel.
+link_master_command() {
+	LINK_MASTER=(env SHELL=/bin/sh AIBOX_LINK="$AIBOX_BIN/aibox-link"
+		ssh -F "$BOX_RUN/link.conf" -M -N -o ProxyUseFdpass=yes
+		-o "ProxyCommand=\"\$AIBOX_LINK\" ssh $BOX_RUN/link.sock $LINK_BOOT_SECONDS" guest)
+}
+
+link_is_up() {
+	[[ -e $BOX_RUN/link.up ]] && process_alive tunnel/master
+}
+
+# Sets LINK_SSH to the start of a client's command line; options, "guest" and the command follow.
+link_client_command() {
+	LINK_SSH=(ssh -F "$BOX_RUN/link.conf" -q)
+}
+
+# link_run SECONDS SCRIPT: a command of ours in the guest, which may never answer. Its output is hostile.
+link_run() {
+	link_client_command
+	timeout --foreground "$1" "${LINK_SSH[@]}" guest "$2"
+}
+
+# shell_words VARIABLE WORD...: the words as a script that passes each one on unchanged.
+shell_words() {
+	local shell_word shell_text=
+	for shell_word in "${@:2}"; do shell_text+=" '${shell_word//\'/\'\\\'\'}'"; done
+	printf -v "$1" '%s' "${shell_text# }"
+}
+
+link_set_clock() {
+	link_run 20 "sudo date --set=@$EPOCHREALTIME" </dev/null >/dev/null
+}
+
+link_stop_children() {
+	local record
+	rm -f -- "$BOX_RUN/link.up"
+	for record in "$BOX_RUN"/tunnel/*.pid; do
+		record=${record#"$BOX_RUN"/}
+		process_stop "${record%.pid}"
+	done
+}

@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Running a box's two supervisors, "vm" and "tunnel" (services/host): as systemd user units
+# where the user has a manager, else as plain background processes.
+
+use process
+
+UNITS_DIR=$USER_CONFIG_DIR/systemd/user
+
+user_systemctl() {
+	systemctl --user --no-pager "$@"
+}
+
+have_user_systemd() {
+	have systemctl && [[ -S ${XDG_RUNTIME_DIR-}/systemd/private ]] && user_systemctl show --property=Version >/dev/null 2>&1
+}
+
+unit_environment() {
+	local value=${2//\\/\\\\}
+	value=${value//\"/\\\"}
+	value=${value//$'\n'/\\n}
+	printf 'Environment="%s=%s"\n' "$1" "${value//%/%%}"
+}
+
+# The template, with where this installation and this user's files are.
+unit_text() {
+	printf '%s\n\n[Service]\n' "$(<"$AIBOX_ROOT/services/host/aibox-$1@.service")"
+	unit_environment AIBOX_ROOT "$AIBOX_ROOT"
+	unit_environment HOME "$HOME"
+	unit_environment XDG_CONFIG_HOME "$USER_CONFIG_DIR"
+	unit_environment XDG_DATA_HOME "$USER_DATA_DIR"
+	unit_environment XDG_STATE_HOME "$USER_STATE_DIR"
+}
+
+unit_is_current() {
+	local file=$UNITS_DIR/aibox-$1@.service
+	[[ -f $file && $(<"$file") == "$(unit_text "$1")" ]]
+}
+
+# Fails where no manager reads our unit folder, as under a HOME that is not the login's.
+units_install() {
+	local role changed=false
+	have_user_systemd || return 1
+	for role in vm tunnel; do
+		! unit_is_current "$role" || continue
+		write_file "$UNITS_DIR/aibox-$role@.service" unit_text "$role" || return 1
+		changed=true
+	done
+	! $changed || user_systemctl daemon-reload || return 1
+	[[ $(user_systemctl show --property=FragmentPath --value "aibox-vm@$BOX.service") -ef $UNITS_DIR/aibox-vm@.service ]]
+}
+
+# Decided at each start, and kept until the box stops.
+supervisor_choose() {
+	if units_install; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
+}
+
+supervised_by_systemd() {
+	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]]
+}
+
+# Whoever reads our output must not be left waiting on a copy that a supervisor holds.
+close_inherited_descriptors() {
+	local descriptor
+	for descriptor in "/proc/$BASHPID/fd"/*; do
+		descriptor=${descriptor##*/}
+		((descriptor <= 2)) || exec {descriptor}>&-
+	done
+}
+
+# supervisor_start vm|tunnel: returns once it has recorded itself.
+supervisor_start() {
+	if supervised_by_systemd; then
+		user_systemctl reset-failed "aibox-$1@$BOX.service" 2>/dev/null || true
+		user_systemctl restart "aibox-$1@$BOX.service" ||
+			die "systemd could not start aibox-$1@$BOX" "see why: systemctl --user status aibox-$1@$BOX"
+	else
+		rm -f -- "$BOX_RUN/$1.pid"
+		(
+			close_inherited_descriptors
+			cd /
+			# The environment of a unit, so that both ways behave alike.
+			exec env -i PATH="$PATH" HOME="$HOME" XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR-}" XDG_CONFIG_HOME="$USER_CONFIG_DIR" \
+				XDG_DATA_HOME="$USER_DATA_DIR" XDG_STATE_HOME="$USER_STATE_DIR" \
+				env --default-signal setsid --fork "$AIBOX_ROOT/services/host/$1" "$BOX"
+		) </dev/null >/dev/null 2>&1
+	fi
+	wait_until 30 supervisor_has_started "$1" || die "the box's $1 process did not start" "see why: $(box_command logs "$1")"
+}
+
+supervisor_has_started() {
+	process_alive "$1" || [[ -e $BOX_RUN/failure || ! -d $BOX_RUN ]]
+}
+
+# supervisor_stop vm|tunnel SECONDS
+supervisor_stop() {
+	if supervised_by_systemd; then
+		user_systemctl stop "aibox-$1@$BOX.service" 2>/dev/null || true
+	fi
+	process_stop "$1" "$2"
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# A box's own libvirt session daemon. Its files are private to the box, so the user's other
+# domains, hooks and settings have no effect, and its domain is transient: nothing outlives a stop.
+
+virt_socket() {
+	printf '%s/v/libvirt/%s' "$BOX_RUN" "$(if have libvirtd; then echo libvirt-sock; else echo virtqemud-sock; fi)"
+}
+
+# virt COMMAND ARGUMENT...: virsh, on the current box's daemon.
+virt() {
+	LIBVIRT_AUTOSTART=0 XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$BOX_RUN/v \
+		timeout "${VIRT_SECONDS:-120}" virsh --quiet --no-pkttyagent --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
+}
+
+# virt_domain COMMAND ARGUMENT...: the same, on the box's domain.
+virt_domain() {
+	virt "$1" "aibox-$BOX" "${@:2}"
+}
+
+virt_qemu_log() {
+	printf '%s/libvirt/qemu/log/aibox-%s.log' "$STATE_DIR" "$BOX"
+}
+
+virt_write_settings() {
+	mkdir -p -- "$BOX_RUN/v/libvirt"
+	cat >"$BOX_RUN/v/libvirt/qemu.conf" <<-END
+		# No log daemon; the console has a bounded log of our own.
+		stdio_handler = "file"
+		security_driver = "none"
+		seccomp_sandbox = 1
+		max_core = 0
+	END
+}
+
+# Only the QEMU driver: the others would probe the host's networks, storage and devices at each start.
+virt_link_driver() {
+	local driver
+	for driver in /usr/lib{,64,/*-linux-gnu}/libvirt/connection-driver/libvirt_driver_qemu.so; do
+		[[ -f $driver ]] || continue
+		mkdir -p -- "$BOX_RUN/v/drivers"
+		ln -sf -- "$driver" "$BOX_RUN/v/drivers/"
+		export LIBVIRT_DRIVER_DIR=$BOX_RUN/v/drivers
+		return
+	done
+}
+
+# Becomes the daemon.
+virt_serve() {
+	local daemon=(virtqemud)
+	! have libvirtd || daemon=(libvirtd)
+	# libvirt has no session mode for root, so root runs it as somebody else.
+	((EUID != 0)) || daemon=(unshare --map-user=1000 --map-group=1000 "${daemon[@]}")
+	virt_write_settings
+	virt_link_driver
+	# The cache holds what libvirt learns by probing QEMU, which is slow, so it is kept.
+	export XDG_RUNTIME_DIR=$BOX_RUN/v XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$STATE_DIR \
+		DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: LIBVIRT_LOG_OUTPUTS=4:stderr
+	exec "${daemon[@]}"
+}

@@ -1,0 +1,19 @@
+# shellcheck shell=sh
+# Read at the start of every session. It runs no program, since each exec pays for it.
+
+case :$PATH: in
+*:"$HOME"/.local/bin:*) ;;
+*) PATH=$HOME/.local/bin:$HOME/.cargo/bin:$HOME/go/bin:$PATH:/usr/local/sbin:/usr/sbin ;;
+esac
+
+aibox_knows_terminal() {
+	for aibox_entry in /usr/share/terminfo /etc/terminfo "$HOME/.terminfo"; do
+		[ ! -e "$aibox_entry/${TERM%"${TERM#?}"}/$TERM" ] || return 0
+	done
+	return 1
+}
+[ -z "${SSH_TTY-}" ] || aibox_knows_terminal || export TERM=xterm-256color
+unset -f aibox_knows_terminal
+unset aibox_entry
+
+. /aibox/settings/env.sh
