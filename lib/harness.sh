@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Harnesses: each is a folder of services/ with an install script. docs/harnesses.md lists its files.
+
+use box config
+
+harness_names() {
+	local file
+	for file in "$AIBOX_ROOT"/services/*/install; do
+		file=${file%/*}
+		printf '%s\n' "${file##*/}"
+	done
+}
+
+harness_exists() {
+	[[ $1 =~ ^[a-z][a-z0-9-]*$ && -f $AIBOX_ROOT/services/$1/install ]]
+}
+
+# An agent is a harness that calls a model, unlike docker or the editor.
+harness_is_agent() {
+	harness_exists "$1" && [[ -f $AIBOX_ROOT/services/$1/provider ]]
+}
+
+# harness_provider NAME: the provider whose key the agent uses by default.
+harness_provider() {
+	harness_is_agent "$1" && printf '%s\n' "$(<"$AIBOX_ROOT/services/$1/provider")"
+}
+
+# harness_is_wanted NAME: whether the box's settings list it. Needs config_load.
+harness_is_wanted() {
+	local wanted
+	config_list wanted harnesses
+	[[ " ${wanted[*]} " == *" $1 "* ]]
+}
