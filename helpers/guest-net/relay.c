@@ -1,0 +1,133 @@
+#include "guest-net/relay.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/http.h"
+#include "common/util.h"
+#include "guest-net/addresses.h"
+#include "guest-net/reply.h"
+#include "guest-net/stream.h"
+
+/* Longer than the proxy takes to give up on a host, so that its reason is the one reported. */
+#define CONNECT_SECONDS 120
+#define BODY_SECONDS 1
+#define SUMMARY_SIZE 1024
+#define SSH_PORT 22
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
+
+struct reply {
+	char text[REPLY_LIMIT];
+	size_t length;
+};
+
+static bool receive_more(int proxy, struct reply *reply)
+{
+	size_t room = sizeof(reply->text) - reply->length;
+	ssize_t got = room > 0 ? recv(proxy, reply->text + reply->length, room, 0) : 0;
+
+	if (got == 0)
+		errno = room > 0 ? ECONNRESET : EMSGSIZE;
+	if (got > 0)
+		reply->length += (size_t)got;
+	return got > 0;
+}
+
+static bool ask_proxy(int proxy, const char *host, uint16_t port, struct reply *reply)
+{
+	struct sockaddr_in address = {
+		.sin_family = AF_INET, .sin_port = htons(PROXY_PORT), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	char request[1024];
+	int length = snprintf(request, sizeof(request), "CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n\r\n", host,
+	                      port, host, port);
+
+	stream_set_timeout(proxy, CONNECT_SECONDS);
+	setsockopt(proxy, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	if (connect(proxy, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+	    !write_all(proxy, request, (size_t)length))
+		return false;
+	while (http_head_length(reply->text, reply->length, 0) == 0)
+		if (!receive_more(proxy, reply))
+			return false;
+	return true;
+}
+
+/* A greeting and a disconnect message (RFC 4253, 6 and 11.1), whose text ssh prints. */
+static void refuse_ssh(int client, const char *reason)
+{
+	static const char greeting[] = "SSH-2.0-aibox\r\n";
+	struct __attribute__((packed)) {
+		char greeting[sizeof(greeting) - 1];
+		uint32_t packet_length;
+		uint8_t padding_length, type;
+		uint32_t code, reason_length;
+		char rest[SUMMARY_SIZE + 16];
+	} message = {.type = 1, .code = htonl(1)};
+	size_t length = strlen(reason);
+	/* The fields before the reason, the reason, and an empty language tag. */
+	size_t unpadded = 14 + length + 4;
+	size_t padded = (unpadded + 4 + 7) / 8 * 8;
+
+	memcpy(message.greeting, greeting, sizeof(message.greeting));
+	memcpy(message.rest, reason, length + 1);
+	message.packet_length = htonl((uint32_t)padded - 4);
+	message.padding_length = (uint8_t)(padded - unpadded);
+	message.reason_length = htonl((uint32_t)length);
+	stream_finish_with(client, &message, sizeof(message.greeting) + padded);
+}
+
+/* The client believes that it is connected, so it is told in its own protocol where the port names one. */
+static void refuse(int client, int proxy, const char *host, uint16_t port, struct reply *reply)
+{
+	static const uint8_t tls_access_denied[] = {21, 3, 3, 0, 2, 2, 49};
+	int status = reply_status(reply->text, reply->length);
+	char summary[SUMMARY_SIZE];
+
+	stream_set_timeout(proxy, BODY_SECONDS);
+	while (receive_more(proxy, reply))
+		;
+	reply_summary(reply->text, reply->length, summary, sizeof(summary));
+	fprintf(stderr, "%s:%u: %s\n", host, port, summary);
+
+	if (port == HTTP_PORT && status != 0)
+		stream_finish_with(client, reply->text, reply->length);
+	else if (port == HTTPS_PORT && status == 403)
+		stream_finish_with(client, tls_access_denied, sizeof(tls_access_denied));
+	else if (port == SSH_PORT)
+		refuse_ssh(client, summary);
+	else
+		stream_abort(client);
+}
+
+static void carry(int client, int proxy, const struct reply *reply)
+{
+	/* A server that speaks first may have its greeting in the same packet as the reply. */
+	size_t head = http_head_length(reply->text, reply->length, 0);
+
+	if (write_all(client, reply->text + head, reply->length - head))
+		stream_join(client, proxy);
+}
+
+void relay(int client, const char *host, uint16_t port)
+{
+	struct reply reply = {.length = 0};
+	int proxy = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	if (proxy < 0 || !ask_proxy(proxy, host, port, &reply)) {
+		fprintf(stderr, "%s:%u: no answer from the proxy (%s); on the host, run: aibox status\n",
+		        host, port, strerror(errno));
+		stream_abort(client);
+	} else if (reply_status(reply.text, reply.length) / 100 == 2) {
+		carry(client, proxy, &reply);
+	} else {
+		refuse(client, proxy, host, port, &reply);
+	}
+	if (proxy >= 0)
+		close(proxy);
+}

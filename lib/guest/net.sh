@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# The guest's resolver and relay, for programs that ignore the proxy variables (helpers/guest-net).
+
+use guest-units
+
+net_guest_settings() {
+	:
+}
+
+net_guest_root() {
+	mkdir -p -- "$1/etc"
+	# Not a loopback address, so that Docker hands it to containers and builds as it is.
+	echo 'nameserver 198.18.0.1' >"$1/etc/resolv.conf"
+	guest_early_unit "$1" aibox-net 'DNS and TCP through the proxy' \
+		Type=notify 'ExecStart=/aibox/bin/aibox-guest-net /run/aibox/names' TasksMax=infinity
+}
