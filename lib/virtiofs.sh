@@ -2,7 +2,7 @@
 # virtiofsd, which acts for a hostile guest. It runs in a bubblewrap sandbox whose /export holds
 # the box's folders and nothing else, so the host's kernel decides what is read-only.
 
-use mounts
+use confined mounts
 
 virtiofs_socket() {
 	printf '%s/fs/sock' "$BOX_RUN"
@@ -18,16 +18,6 @@ virtiofsd_find() {
 		[[ -x $binary ]] && printf '%s\n' "$binary" && return
 	done
 	return 1
-}
-
-# sandbox_system_folders ARRAY: adds bubblewrap's arguments for the host's programs and libraries.
-sandbox_system_folders() {
-	local -n sandbox_arguments=$1
-	local folder
-	sandbox_arguments+=(--ro-bind /usr /usr --ro-bind-try /etc/ld.so.cache /etc/ld.so.cache)
-	for folder in /bin /sbin /lib /lib64; do
-		sandbox_arguments+=(--ro-bind-try "$folder" "$folder")
-	done
 }
 
 # Becomes the sandbox with the daemon in it.
