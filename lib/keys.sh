@@ -83,6 +83,11 @@ subscription_pays() {
 	secret_load claude.payer && [[ $SECRET == subscription ]]
 }
 
+# provider_is_loopback URL: the config allows plain HTTP nowhere else.
+provider_is_loopback() {
+	[[ $1 =~ ^(http://|https://(localhost|127(\.[0-9]+){3}|\[::1\])([:/]|$)) ]]
+}
+
 # Prints HOST:PORT for each provider that the guest must reach only through the broker. Needs config_load.
 keys_brokered_hosts() {
 	local providers provider authority
@@ -90,12 +95,11 @@ keys_brokered_hosts() {
 	for provider in "${providers[@]}"; do
 		key_is_set "$provider" || continue
 		authority=${CONFIG[providers.$provider.upstream]-}
-		[[ $authority == https://* ]] || continue
+		! provider_is_loopback "$authority" || continue
 		authority=${authority#https://}
 		authority=${authority%%/*}
 		authority=${authority,,}
 		[[ $authority =~ :[0-9]+$ ]] || authority+=:443
-		[[ ! $authority =~ ^(localhost|127(\.[0-9]+){3}|\[::1\]): ]] || continue
 		if [[ $authority == "$SUBSCRIPTION_HOST" ]] && subscription_pays; then continue; fi
 		printf '%s\n' "$authority"
 	done

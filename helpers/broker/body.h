@@ -1,0 +1,26 @@
+/* Judges the JSON body of a model request: what it can cost, and where it sends the provider. */
+#pragma once
+
+#include "broker/meter.h"
+
+/* What the provider adds to a prompt by itself, such as instructions for tools. */
+#define PROMPT_ALLOWANCE 4096
+/* For input whose size the body does not show (files, images, stored turns): a whole context window. */
+#define UNSEEN_INPUT_ALLOWANCE 1000000
+/* For a request that sets no limit on its output. */
+#define DEFAULT_OUTPUT_LIMIT 128000
+
+struct body_facts {
+	/* Why the request cannot be counted, or NULL. The rest is valid only without one. */
+	const char *refusal;
+	/* The field that names an address for the provider to contact, or NULL. */
+	const char *outside_field;
+	struct tokens most;
+	bool streams;
+	/* A Chat Completions stream reports usage once these bytes are replaced with usage_request. */
+	size_t options_start, options_end;
+	const char *usage_request;
+};
+
+/* `limit_field` is the one that the endpoint obeys as a limit on output, or NULL. */
+struct body_facts body_inspect(const char *data, size_t length, const char *limit_field);

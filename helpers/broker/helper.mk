@@ -1,0 +1,1 @@
+broker_PACKAGES := libcurl libseccomp

@@ -1,0 +1,332 @@
+#include "broker/ledger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/util.h"
+
+#define HEADER "aibox-usage 1"
+#define MAX_LINE 512
+/* About half a million requests. Failed ones cost no tokens, so the cap alone would not bound the file. */
+#define MAX_DAY_BYTES (64 << 20)
+#define MAX_NUMBER 4000000000000LL
+#define MAX_TASK_DAYS 31L
+
+void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time)
+{
+	struct tm parts = {0};
+
+	/* Follows a laptop into another zone. */
+	tzset();
+	localtime_r(&time, &parts);
+	strftime(name, DAY_NAME_SIZE, "%Y-%m-%d", &parts);
+}
+
+static bool take_number(char **rest, long long *number)
+{
+	const char *word = strsep(rest, " ");
+
+	if (!word || !*word || word[strspn(word, "0123456789")])
+		return false;
+	*number = strtoll(word, NULL, 10);
+	return *number <= MAX_NUMBER;
+}
+
+static bool take_name(char **rest, char name[static NAME_SIZE])
+{
+	const char *word = strsep(rest, " ");
+
+	if (!word || !*word ||
+	    word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")])
+		return false;
+	return snprintf(name, NAME_SIZE, "%s", word) < NAME_SIZE;
+}
+
+static void append_entry(struct ledger_entry **entries, size_t *count, const struct ledger_entry *entry)
+{
+	*entries = xreallocarray(*entries, *count + 1, sizeof(**entries));
+	(*entries)[(*count)++] = *entry;
+}
+
+static bool matches(const struct spender *spender, const char *provider, const char *task)
+{
+	return (!provider || strcmp(spender->provider, provider) == 0) &&
+	       (!task || strcmp(spender->task, task) == 0);
+}
+
+static void add_settled(struct ledger_day *day, const struct ledger_entry *entry)
+{
+	for (size_t index = 0; index < day->hold_count; index++)
+		if (day->holds[index].offset == entry->offset)
+			day->holds[index] = day->holds[--day->hold_count];
+	for (struct ledger_entry *sum = day->sums; sum && sum < day->sums + day->sum_count; sum++) {
+		if (sum->hour == entry->hour &&
+		    matches(&sum->spender, entry->spender.provider, entry->spender.task)) {
+			sum->tokens.input += entry->tokens.input;
+			sum->tokens.output += entry->tokens.output;
+			return;
+		}
+	}
+	append_entry(&day->sums, &day->sum_count, entry);
+}
+
+bool ledger_day_take(struct ledger_day *day, char *line)
+{
+	struct ledger_entry entry;
+	struct tm clock = {0};
+
+	if (day->size == 0)
+		return strcmp(line, HEADER) == 0;
+	const char *kind = strsep(&line, " ");
+	bool is_hold = strcmp(kind, "hold") == 0;
+
+	if ((!is_hold && strcmp(kind, "used") != 0) || !take_number(&line, &entry.offset) ||
+	    !take_number(&line, &entry.time) || !take_name(&line, entry.spender.provider) ||
+	    !take_name(&line, entry.spender.task) || !take_number(&line, &entry.tokens.input) ||
+	    !take_number(&line, &entry.tokens.output) || line)
+		return false;
+	if (entry.time < day->since || (day->until && entry.time > day->until))
+		return true;
+	localtime_r(&(time_t){entry.time}, &clock);
+	entry.hour = clock.tm_hour;
+	if (is_hold)
+		append_entry(&day->holds, &day->hold_count, &entry);
+	else
+		add_settled(day, &entry);
+	return true;
+}
+
+/* Reads the lines that are new. An unfinished last line is not one yet. */
+static bool catch_up(struct ledger_day *day)
+{
+	char block[32 * MAX_LINE];
+
+	for (;;) {
+		ssize_t length = pread(day->fd, block, sizeof(block), day->size);
+		char *line = block, *end;
+
+		if (length < 0)
+			return false;
+		while ((end = memchr(line, '\n', (size_t)(block + length - line)))) {
+			*end = '\0';
+			if (!ledger_day_take(day, line))
+				return false;
+			day->size += end + 1 - line;
+			line = end + 1;
+		}
+		if (line == block || (size_t)length < sizeof(block))
+			return (size_t)length < sizeof(block);
+	}
+}
+
+bool ledger_day_load(struct ledger_day *day, int folder, const char *name, long long since, long long until)
+{
+	*day = (struct ledger_day){.since = since, .until = until};
+	snprintf(day->name, sizeof(day->name), "%s", name);
+	day->fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+	return day->fd < 0 ? errno == ENOENT : catch_up(day);
+}
+
+bool ledger_day_freeze(struct ledger_day *day)
+{
+	return day->fd < 0 || (flock(day->fd, LOCK_SH) == 0 && catch_up(day));
+}
+
+void ledger_day_close(struct ledger_day *day)
+{
+	if (day->fd >= 0)
+		close(day->fd);
+	free(day->sums);
+	free(day->holds);
+	*day = (struct ledger_day){.fd = -1};
+}
+
+static struct flock line_lock(long long offset)
+{
+	return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+}
+
+static bool is_under_way(const struct ledger_day *day, const struct ledger_entry *hold)
+{
+	struct flock lock = line_lock(hold->offset);
+
+	return fcntl(day->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static long long total(const struct ledger_entry *entry)
+{
+	return entry->tokens.input + entry->tokens.output;
+}
+
+struct tally ledger_day_tally(const struct ledger_day *day, const char *provider, const char *task)
+{
+	struct tally tally = {0};
+
+	for (size_t index = 0; index < day->sum_count; index++)
+		if (matches(&day->sums[index].spender, provider, task))
+			tally.spent += total(&day->sums[index]);
+	for (size_t index = 0; index < day->hold_count; index++) {
+		const struct ledger_entry *hold = &day->holds[index];
+
+		if (matches(&hold->spender, provider, task))
+			*(is_under_way(day, hold) ? &tally.held : &tally.spent) += total(hold);
+	}
+	return tally;
+}
+
+void ledger_day_hours(const struct ledger_day *day, const char *provider, long long hours[static 24])
+{
+	for (size_t index = 0; index < day->sum_count; index++)
+		if (matches(&day->sums[index].spender, provider, NULL))
+			hours[day->sums[index].hour] += total(&day->sums[index]);
+	for (size_t index = 0; index < day->hold_count; index++)
+		if (matches(&day->holds[index].spender, provider, NULL) &&
+		    !is_under_way(day, &day->holds[index]))
+			hours[day->holds[index].hour] += total(&day->holds[index]);
+}
+
+/*
+ * Where the next line goes, for a writer that has the file's lock: over the unfinished line that a
+ * full disk or a power cut may have left. Negative on failure.
+ */
+static off_t end_of_lines(int fd)
+{
+	char block[MAX_LINE];
+
+	for (off_t end = lseek(fd, 0, SEEK_END), start; end != 0; end = start) {
+		start = end > MAX_LINE ? end - MAX_LINE : 0;
+		if (end < 0 || pread(fd, block, (size_t)(end - start), start) != end - start)
+			return -1;
+		const char *newline = memrchr(block, '\n', (size_t)(end - start));
+
+		if (newline)
+			return start + (newline + 1 - block);
+	}
+	return 0;
+}
+
+static bool write_entry(int fd, off_t position, const char *kind, const struct ledger_entry *entry)
+{
+	char line[MAX_LINE];
+	int length = snprintf(line, sizeof(line), "%s %lld %lld %s %s %lld %lld\n", kind, entry->offset,
+	                      entry->time, entry->spender.provider, entry->spender.task, entry->tokens.input,
+	                      entry->tokens.output);
+
+	return position > 0 && pwrite(fd, line, (size_t)length, position) == length;
+}
+
+/* Brings ledger->today up to date with the file that fd has open and locked. */
+static bool follow(struct ledger *ledger, int fd, const char *name)
+{
+	static const char header[] = HEADER "\n";
+	struct ledger_day *day = &ledger->today;
+	struct stat opened, known;
+
+	if (end_of_lines(fd) == 0 && pwrite(fd, header, strlen(header), 0) != (ssize_t)strlen(header))
+		return false;
+	/* Besides a new day, the user may have removed or mended the file. */
+	if (fstat(fd, &opened) == 0 && fstat(day->fd, &known) == 0 && opened.st_ino == known.st_ino &&
+	    opened.st_size >= day->size && catch_up(day))
+		return true;
+	ledger_day_close(day);
+	return ledger_day_load(day, ledger->folder, name, 0, 0) && day->fd >= 0;
+}
+
+static bool add_earlier_days(const struct ledger *ledger, const struct ledger_entry *entry, time_t start,
+                             struct tally *tally)
+{
+	char name[DAY_NAME_SIZE], last[DAY_NAME_SIZE] = "";
+	bool readable = true;
+
+	if (start < entry->time - MAX_TASK_DAYS * 86400)
+		start = entry->time - MAX_TASK_DAYS * 86400;
+	/* By half days, since a day on which the clocks change is short. */
+	for (; readable && start < entry->time; start += 43200) {
+		struct ledger_day day;
+
+		ledger_day_name(name, start);
+		if (strcmp(name, last) == 0 || strcmp(name, ledger->today.name) >= 0)
+			continue;
+		memcpy(last, name, sizeof(last));
+		readable = ledger_day_load(&day, ledger->folder, name, 0, 0) && ledger_day_freeze(&day);
+		struct tally earlier = ledger_day_tally(&day, NULL, entry->spender.task);
+
+		tally->spent += earlier.spent;
+		tally->held += earlier.held;
+		ledger_day_close(&day);
+	}
+	return readable;
+}
+
+static bool reaches(long long tokens, long long limit)
+{
+	return limit >= 0 && tokens >= limit;
+}
+
+static enum admission judge(const struct ledger *ledger, const struct limits *limits,
+                            const struct ledger_entry *entry)
+{
+	struct tally daily = ledger_day_tally(&ledger->today, entry->spender.provider, NULL);
+	struct tally task = ledger_day_tally(&ledger->today, NULL, entry->spender.task);
+
+	if (limits->task >= 0 && !add_earlier_days(ledger, entry, limits->task_start, &task))
+		return LEDGER_BROKEN;
+	if (reaches(daily.spent, limits->daily))
+		return OVER_DAILY_CAP;
+	if (reaches(task.spent, limits->task))
+		return OVER_TASK_CAP;
+	if (reaches(daily.spent + daily.held, limits->daily) || reaches(task.spent + task.held, limits->task))
+		return ADMIT_LATER;
+	return ADMITTED;
+}
+
+static bool place_hold(const struct ledger_day *day, struct hold *hold)
+{
+	struct flock lock = line_lock(day->size);
+
+	hold->entry.offset = day->size;
+	return day->size < MAX_DAY_BYTES && fcntl(hold->fd, F_OFD_SETLK, &lock) == 0 &&
+	       write_entry(hold->fd, day->size, "hold", &hold->entry);
+}
+
+static void release(struct hold *hold)
+{
+	if (hold->fd >= 0)
+		close(hold->fd);
+	hold->fd = -1;
+}
+
+enum admission ledger_admit(struct ledger *ledger, const struct limits *limits, struct hold *hold, time_t now)
+{
+	enum admission admission = LEDGER_BROKEN;
+	char name[DAY_NAME_SIZE];
+
+	hold->entry.time = now;
+	ledger_day_name(name, now);
+	pthread_mutex_lock(&ledger->turn);
+	hold->fd = openat(ledger->folder, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0 && follow(ledger, hold->fd, name))
+		admission = judge(ledger, limits, &hold->entry);
+	if (admission == ADMITTED && !place_hold(&ledger->today, hold))
+		admission = LEDGER_BROKEN;
+	if (admission == ADMITTED)
+		flock(hold->fd, LOCK_UN);
+	else
+		release(hold);
+	pthread_mutex_unlock(&ledger->turn);
+	return admission;
+}
+
+void ledger_settle(struct hold *hold, struct tokens cost)
+{
+	hold->entry.tokens = cost;
+	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0)
+		write_entry(hold->fd, end_of_lines(hold->fd), "used", &hold->entry);
+	release(hold);
+}

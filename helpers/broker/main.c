@@ -1,0 +1,75 @@
+/*
+ * The key broker: passes a box's model requests to their providers, adds the API key, and counts
+ * the tokens. docs/keys.md describes it. The same program reads the ledger for the shell.
+ */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "broker/keeper.h"
+#include "broker/report.h"
+#include "broker/server.h"
+#include "common/unix_socket.h"
+#include "common/util.h"
+
+static const char usage[] = "serve SOCKET SETTINGS LEDGER KEYS RUNNER...\n"
+			    "   or: today LEDGER [PROVIDER=[CAP]]...\n"
+			    "   or: history LEDGER DAYS\n"
+			    "   or: between LEDGER SINCE UNTIL [TASK]";
+
+static _Noreturn void serve(const char *socket_path, const char *settings, const char *ledger,
+                            const char *keys, char **runner)
+{
+	pid_t keeper = getpid(), server;
+	int ends[2], status = 0;
+
+	closefrom(STDERR_FILENO + 1);
+	signal(SIGPIPE, SIG_IGN);
+	/* Keys must not end up in a core dump. */
+	prctl(PR_SET_DUMPABLE, 0);
+	int listener = unix_listen(socket_path, SOCK_STREAM);
+
+	if (listener < 0)
+		die_errno("cannot listen on %s", socket_path);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (server = fork()) < 0)
+		die_errno("cannot start the server");
+	if (server == 0) {
+		close(ends[0]);
+		if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper)
+			_exit(1);
+		server_run(listener, ends[1], settings, ledger);
+	}
+	close(ends[1]);
+	close(listener);
+	keeper_serve(ends[0], keys, runner);
+	kill(server, SIGKILL);
+	waitpid(server, &status, 0);
+	die("the server ended with wait status %d", status);
+}
+
+static long long number(const char *text)
+{
+	if (!*text || text[strspn(text, "0123456789")] || strlen(text) > 12)
+		die_usage(usage);
+	return strtoll(text, NULL, 10);
+}
+
+int main(int count, char **words)
+{
+	const char *action = count > 2 ? words[1] : "";
+
+	/* A unit and a shell must agree on when the day ends, so both go by the system's zone. */
+	unsetenv("TZ");
+	if (strcmp(action, "serve") == 0 && count >= 7)
+		serve(words[2], words[3], words[4], words[5], words + 6);
+	if (strcmp(action, "today") == 0)
+		return report_today(words[2], words + 3);
+	if (strcmp(action, "history") == 0 && count == 4)
+		return report_history(words[2], number(words[3]));
+	if (strcmp(action, "between") == 0 && (count == 5 || count == 6))
+		return report_between(words[2], number(words[3]), number(words[4]), words[5]);
+	die_usage(usage);
+}

@@ -1,0 +1,103 @@
+/*
+ * All of these are lists of what may pass. A key also opens files, batches, fine-tuning and stored
+ * replies, and any header or parameter might be one that a gateway takes for a credential.
+ */
+#include "broker/route.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "common/util.h"
+
+#define NAME_START "abcdefghijklmnopqrstuvwxyz0123456789"
+#define WORD NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZ_.:-"
+#define MAX_REST 512
+
+static const struct endpoint endpoints[] = {
+	{API_ANTHROPIC, "POST", "/messages", "max_tokens", false},
+	{API_ANTHROPIC, "POST", "/messages/count_tokens", NULL, false},
+	{API_ANTHROPIC, "GET", "/models", NULL, false},
+	{API_ANTHROPIC, "GET", "/models/[A-Za-z0-9]*", NULL, false},
+	/* Not max_completion_tokens, which some providers of this API ignore. */
+	{API_OPENAI, "POST", "/chat/completions", "max_tokens", true},
+	{API_OPENAI, "POST", "/responses", "max_output_tokens", false},
+	{API_OPENAI, "POST", "/responses/compact", "", false},
+	{API_OPENAI, "GET", "/models", NULL, false},
+	{API_OPENAI, "GET", "/models/[A-Za-z0-9]*", NULL, false},
+};
+
+static bool matches_any(const char *text, const char *const *patterns, int flags)
+{
+	while (*patterns && fnmatch(*patterns, text, flags) != 0)
+		patterns++;
+	return *patterns != NULL;
+}
+
+bool route_is_provider_name(const char *name)
+{
+	return strspn(name, NAME_START) > 0 && !name[strspn(name, NAME_START "_-")] &&
+	       strlen(name) < PROVIDER_SIZE;
+}
+
+const char *route_take_provider(const char *target, char provider[static PROVIDER_SIZE])
+{
+	const char *rest = *target == '/' ? strchr(++target, '/') : NULL;
+
+	if (!rest || rest - target >= PROVIDER_SIZE)
+		return NULL;
+	*(char *)mempcpy(provider, target, (size_t)(rest - target)) = '\0';
+	return route_is_provider_name(provider) ? rest : NULL;
+}
+
+static bool is_plain_query(char *query)
+{
+	static const char *const names[] = {"beta",      "api-version", "client_version", "limit", "after_id",
+	                                    "before_id", NULL};
+
+	while (query) {
+		char *value = strsep(&query, "&");
+		const char *name = strsep(&value, "=");
+
+		if (!value || value[strspn(value, WORD)] || !matches_any(name, names, 0))
+			return false;
+	}
+	return true;
+}
+
+const struct endpoint *route_find(enum api api, const char *method, const char *rest)
+{
+	char copy[MAX_REST], *query = copy;
+
+	if (strlen(rest) >= sizeof(copy))
+		return NULL;
+	memcpy(copy, rest, strlen(rest) + 1);
+	const char *path = strsep(&query, "?");
+
+	if (path[strspn(path, WORD "/")] || !is_plain_query(query))
+		return NULL;
+	/* An upstream's address may or may not end in the version. */
+	if (strncmp(path, "/v1/", 4) == 0)
+		path += 3;
+	for (const struct endpoint *known = endpoints; known < endpoints + COUNT_OF(endpoints); known++)
+		if (known->api == api && strcmp(known->method, method) == 0 &&
+		    fnmatch(known->path, path, FNM_PATHNAME) == 0)
+			return known;
+	return NULL;
+}
+
+bool route_passes_request_header(const char *name)
+{
+	static const char *const names[] = {"accept",         "user-agent",  "x-app", "anthropic-version",
+	                                    "anthropic-beta", "openai-beta", NULL};
+
+	return matches_any(name, names, FNM_CASEFOLD);
+}
+
+bool route_passes_reply_header(const char *name)
+{
+	static const char *const names[] = {"content-type",          "retry-after",   "retry-after-ms",
+	                                    "x-should-retry",        "request-id",    "x-request-id",
+	                                    "anthropic-ratelimit-*", "x-ratelimit-*", NULL};
+
+	return matches_any(name, names, FNM_CASEFOLD);
+}

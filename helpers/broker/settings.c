@@ -1,0 +1,56 @@
+#include "broker/settings.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/util.h"
+
+#define MAX_SETTINGS_BYTES (16 << 20)
+
+bool settings_load(struct settings *settings, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	*settings = (struct settings){0};
+	if (fd < 0)
+		return false;
+	if (fstat(fd, &status) == 0 && status.st_size <= MAX_SETTINGS_BYTES) {
+		settings->data = xcalloc((size_t)status.st_size + 1, 1);
+		if (read(fd, settings->data, (size_t)status.st_size) == status.st_size)
+			settings->length = (size_t)status.st_size;
+	}
+	close(fd);
+	/* The version is written last, so a file that was cut short has none. */
+	if (settings_number(settings, NULL, "version") != 1)
+		settings_free(settings);
+	return settings->length > 0;
+}
+
+void settings_free(struct settings *settings)
+{
+	free(settings->data);
+	*settings = (struct settings){0};
+}
+
+const char *settings_text(const struct settings *settings, const char *provider, const char *name)
+{
+	char prefix[128];
+
+	snprintf(prefix, sizeof(prefix), "%s%s%s=", provider ? provider : "", provider ? "." : "", name);
+	for (size_t at = 0; at < settings->length; at += strlen(settings->data + at) + 1)
+		if (strncmp(settings->data + at, prefix, strlen(prefix)) == 0)
+			return settings->data + at + strlen(prefix);
+	return "";
+}
+
+long long settings_number(const struct settings *settings, const char *provider, const char *name)
+{
+	const char *text = settings_text(settings, provider, name);
+
+	return *text ? strtoll(text, NULL, 10) : -1;
+}

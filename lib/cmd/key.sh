@@ -1,0 +1,159 @@
+# shellcheck shell=bash
+#: aibox key set PROVIDER [--command COMMAND]
+#: aibox key list [--json]
+#: aibox key remove PROVIDER
+#:
+#: Keep API keys on the host, where all boxes can use them and none can read them.
+#:
+#:   --command COMMAND   save no key; run COMMAND, such as a password manager, when one is needed
+#:   --json              print JSON, which never holds a key
+#:
+#: 'set' reads the key from a hidden prompt or stdin, and running boxes use it at once. PROVIDER is
+#: anthropic, openai, deepseek, or one that 'providers' in the config defines.
+#:
+#:   aibox key set anthropic
+#:   aibox key set openai --command 'pass show openai'
+#:   aibox config set providers.anthropic.daily-tokens 20M
+
+use box config json keys live payer
+
+cmd_key() {
+	local words=() options=() command='' action
+	while (($#)); do
+		case $1 in
+		--command) need_value "$@" && options+=("$1") && command=$2 && shift ;;
+		--command=*) options+=(--command) && command=${1#*=} ;;
+		--json) options+=("$1") ;;
+		-*) reject_argument "$1" ;;
+		*) words+=("$1") ;;
+		esac
+		shift
+	done
+	action=${words[0]-list}
+	key_check_usage "$action" "${options[*]}" "${words[@]:1}"
+	case "$action ${options[*]}" in
+	'set --command') key_set_command "${words[1]}" "$command" ;;
+	set*) key_set "${words[1]}" ;;
+	remove*) key_remove "${words[1]}" ;;
+	'list --json') key_list_json ;;
+	*) key_list_text ;;
+	esac
+}
+
+# A stray argument may be a key, so none is repeated in a message.
+key_check_usage() {
+	local action=$1 given=$2
+	shift 2
+	[[ $action =~ ^[a-z]{1,12}$ ]] || usage_error "the action is set, list or remove"
+	case $action in
+	list) (($# == 0)) || usage_error "'key list' takes no argument" ;;
+	set | remove)
+		(($# > 0)) || usage_error "'key $action' needs a provider, such as anthropic"
+		[[ $# == 1 && $1 =~ $PROVIDER_NAME_FORM ]] ||
+			usage_error "'key $action' takes just a provider's name; a key goes in at the prompt or on stdin"
+		;;
+	*) reject_word action "$action" set list remove ;;
+	esac
+	[[ "$action $given" =~ ^(set\ --command|list\ --json|[a-z]+\ )$ ]] || usage_error "'key $action' does not take $given"
+}
+
+key_load_providers() {
+	box_choose
+	if [[ -f $BOX_CONFIG ]]; then config_load; else config_load "$GLOBAL_CONFIG" ''; fi
+	config_list "$1" providers
+}
+
+key_require_provider() {
+	local providers guess
+	key_load_providers providers
+	[[ -z ${CONFIG[providers.$1.upstream]-} ]] || return 0
+	guess=$(nearest "$1" "${providers[@]}")
+	[[ $1 != claude ]] || guess=anthropic
+	die "there is no such provider${guess:+; did you mean "'$guess'"?}" "the config has: ${providers[*]}" \
+		"to add one: aibox config set --global providers.NAME.upstream https://HOST"
+}
+
+key_set() {
+	key_require_provider "$1"
+	secret_ask "$1 API key"
+	[[ $SECRET != sk-ant-oat* ]] ||
+		die "that is a Claude subscription token and not an API key, so nothing was saved" "save it with: aibox login claude"
+	key_save "$1" key "$SECRET"
+}
+
+key_set_command() {
+	[[ $2 == *[![:space:]]* && $2 != *$'\n'* ]] || usage_error "--command needs a command of one line"
+	key_require_provider "$1"
+	use key-command
+	key_command_run "$2" ||
+		die "the command failed or did not print a key as its first line, so nothing was saved" \
+			"it runs in /, for at most $KEY_COMMAND_SECONDS s, with no input and no shared folder on its PATH"
+	key_save "$1" command "$2"
+}
+
+key_save() {
+	# Adding a first key must not move Claude Code off the subscription by itself.
+	if [[ $1 == anthropic ]] && subscription_pays; then secret_save claude.payer choice subscription; fi
+	secret_save "$@"
+	note "Saved the $2 for $1. It stays on the host."
+	key_changed "$1"
+}
+
+key_remove() {
+	key_is_set "$1" || die "no key is set for $1" "see the keys: aibox key list"
+	rm -f -- "$KEYS_DIR/$1"
+	note "Removed the key for $1. It is still valid at the provider."
+	key_changed "$1"
+}
+
+key_changed() {
+	if [[ $1 == anthropic ]] && login_is_set claude; then payer_announce_claude; fi
+	live_apply_all
+}
+
+# Prints "PROVIDER SOURCE UPSTREAM" for the configured providers, and for any other that has a key.
+key_rows() {
+	local providers provider source
+	key_load_providers providers
+	for provider in $(key_names); do
+		[[ -n ${CONFIG[providers.$provider.upstream]-} ]] || providers+=("$provider")
+	done
+	for provider in "${providers[@]}"; do
+		source=none
+		if key_is_set "$provider"; then
+			source=damaged
+			if secret_load "$provider" && [[ $SECRET_KIND =~ ^(key|command)$ ]]; then source=$SECRET_KIND; fi
+		fi
+		printf '%s %s %s\n' "$provider" "$source" "${CONFIG[providers.$provider.upstream]-}"
+	done
+}
+
+key_list_json() {
+	local rows provider source upstream separator='' payer subscription=false
+	rows=$(key_rows)
+	printf '{"providers":['
+	while read -r provider source upstream; do
+		printf '%s{%s}' "$separator" "$(json_members name "$provider" source "$source" upstream "$upstream")"
+		separator=,
+	done <<<"$rows"
+	payer_of payer anthropic claude
+	! login_is_set claude || subscription=true
+	printf '],"claude":{"subscription":%s,"payer":"%s"}}\n' "$subscription" "$payer"
+}
+
+key_list_text() {
+	local rows provider source upstream
+	local -A shown=([none]='not set' [key]=saved [command]='from a command' [damaged]=damaged)
+	rows=$(key_rows)
+	{
+		printf 'PROVIDER\tKEY\tUPSTREAM\n'
+		while read -r provider source upstream; do
+			printf '%s\t%s\t%s\n' "$provider" "${shown[$source]}" "${upstream:-(not in this box\'s config)}"
+		done <<<"$rows"
+	} | table
+	if subscription_pays; then
+		printf '\nClaude Code runs on the saved subscription.\n'
+	elif login_is_set claude; then
+		printf '\nClaude Code runs on the API key, and not on the saved subscription.\n'
+	fi
+}

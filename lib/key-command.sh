@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
+# request sets it off, so nothing that a guest can write may choose what it executes.
+
+use box config hostenv keys mounts
+
+KEY_COMMAND_SECONDS=60
+
+# Prints each folder that some box can write, NUL after each.
+key_command_guest_folders() {
+	local name index
+	for name in $(box_names); do
+		(
+			box_paths "$name"
+			config_load
+			mounts_load
+			for index in "${!MOUNT_HOSTS[@]}"; do
+				[[ ${MOUNT_WRITABLE[index]} == false ]] || printf '%s\0' "${MOUNT_HOSTS[index]}"
+			done
+		) 2>/dev/null || true
+	done
+	# This one also reads a file that has faults.
+	config_shares | sed -zn '2~2p'
+}
+
+# key_command_path PATH: prints it without relative folders and those in a share, as an activated venv adds.
+key_command_path() {
+	local entries entry resolved folders folder kept=''
+	mapfile -d '' folders < <(key_command_guest_folders | xargs -0r sh -c 'realpath -zms -- "$@"; realpath -zm -- "$@"' sh)
+	IFS=: read -ra entries <<<"$1"
+	for entry in "${entries[@]}"; do
+		[[ $entry == /* ]] || continue
+		resolved=$(realpath -m -- "$entry")
+		for folder in "${folders[@]}"; do
+			if path_within "$entry" "$folder" || path_within "$resolved" "$folder"; then continue 2; fi
+		done
+		kept+=${kept:+:}$entry
+	done
+	printf '%s\n' "${kept:-/usr/bin}"
+}
+
+# key_command_become COMMAND: with what the user's shell had, exported since a proxy's URL may hold a password.
+key_command_become() {
+	local name timeout
+	host_env_load
+	timeout=$(command -pv timeout)
+	# shellcheck disable=SC2034 # Read by as_caller.
+	CALLER_PATH=$(key_command_path "${HOST_ENV[PATH]-}")
+	for name in "${!HOST_ENV[@]}"; do export "$name=${HOST_ENV[$name]}"; done
+	cd / && as_caller "$timeout" -k 2 "$KEY_COMMAND_SECONDS" /bin/sh -c "$1" </dev/null
+}
+
+# key_command_run COMMAND: sets SECRET to the first line that it prints, or fails.
+key_command_run() {
+	local output child status=0
+	exec {output}< <(key_command_become "$1")
+	child=$!
+	read -r -n $((SECRET_MAX_BYTES + 1)) -t "$KEY_COMMAND_SECONDS" -u "$output" SECRET || true
+	wait "$child" || status=$?
+	exec {output}<&-
+	SECRET=${SECRET%$'\r'}
+	[[ $status == 0 && $SECRET =~ ^[[:graph:]]+$ ]] && ((${#SECRET} <= SECRET_MAX_BYTES))
+}
