@@ -36,6 +36,7 @@ config_helper() {
 	local command message
 	config_command command
 	{ message=$("${command[@]}" "$@" 2>&1 >&3); } 3>&1 || config_fail "$message"
+	[[ -z $message ]] || warn "$message"
 }
 
 # config_load [GLOBAL_FILE BOX_FILE]: fills CONFIG, by default for the current box.

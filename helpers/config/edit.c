@@ -1,109 +1,11 @@
 #include "config/edit.h"
 
-#include "config/parse.h"
+#include "config/keys.h"
 #include "config/settings.h"
 #include "config/splice.h"
-#include "config/words.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-/* Where a key is written, or how close the file comes to it. */
-struct spot {
-	struct node *parent, *entry;
-	const char *rest; /* the part of the key below the entry, or NULL for the key itself */
-};
-
-/* Whether the key lies strictly inside the other. */
-static bool is_below(const char *key, const char *outer)
-{
-	return strncmp(key, outer, strlen(outer)) == 0 && key[strlen(outer)] == '.';
-}
-
-static struct spot find(struct node *parent, struct node *map, const char *key)
-{
-	struct spot best = {parent, map, key};
-
-	for (size_t i = 0; map->type == NODE_MAP && i < map->count; i++) {
-		struct node *entry = map->items[i];
-
-		if (strcmp(entry->name, key) == 0)
-			return (struct spot){map, entry, NULL};
-		if (!is_below(key, entry->name))
-			continue;
-		struct spot inner = find(map, entry, key + strlen(entry->name) + 1);
-
-		if (!inner.rest)
-			return inner;
-		if (strlen(inner.rest) < strlen(best.rest))
-			best = inner;
-	}
-	return best;
-}
-
-static struct node *parse(const struct source *file)
-{
-	return parse_yaml(file->name, file->text);
-}
-
-/* An entry that sets something inside the key, or the key itself, with any maps that it alone fills. */
-static struct spot find_removable(struct node *map, const char *key, bool itself)
-{
-	for (size_t i = 0; map->type == NODE_MAP && i < map->count; i++) {
-		struct node *entry = map->items[i];
-
-		if (is_below(entry->name, key) || (itself && strcmp(entry->name, key) == 0))
-			return (struct spot){map, entry, NULL};
-		if (!is_below(key, entry->name))
-			continue;
-		struct spot inner = find_removable(entry, key + strlen(entry->name) + 1, itself);
-
-		if (inner.entry)
-			return inner.parent == entry && entry->count == 1 ? (struct spot){map, entry, NULL}
-			                                                  : inner;
-	}
-	return (struct spot){0};
-}
-
-static bool remove_keys(struct source *file, const char *key, bool itself)
-{
-	for (bool removed = false;; removed = true) {
-		struct spot spot = find_removable(parse(file), key, itself);
-
-		if (!spot.entry)
-			return removed;
-		splice_remove(file, spot.parent, spot.entry);
-	}
-}
-
-/* Turn a blank or a short form on the way to the key, as in "web: 8080", into a map. */
-static void open_up(struct source *file, const char *key)
-{
-	struct spot spot = find(NULL, parse(file), key);
-
-	if (!spot.rest || !spot.parent || spot.entry->type == NODE_MAP)
-		return;
-	const char *outer = pool_copy(key, (size_t)(spot.rest - key) - 1);
-	const struct field *field = schema_at(outer, false);
-	struct node *map = layer_value(field, spot.entry, outer);
-
-	if (!map)
-		map = layer_container(field);
-	map->name = outer;
-	splice_replace(file, spot.parent, spot.entry, map);
-}
-
-static void set_key(struct source *file, const char *key, struct node *value)
-{
-	value->name = key;
-	remove_keys(file, key, false);
-	open_up(file, key);
-	struct spot spot = find(NULL, parse(file), key);
-
-	if (spot.rest)
-		splice_add_key(file, spot.entry, spot.rest, value);
-	else
-		splice_replace(file, spot.parent, spot.entry, value);
-}
 
 static struct node *argument(const struct edit *edit, const struct field *field)
 {
@@ -140,129 +42,159 @@ static struct node *current_list(const struct edit *edit, const struct field *fi
 	return spot->rest ? inherited_list(edit, field) : layer_value(field, spot->entry, edit->key);
 }
 
-static struct node *find_item(const struct node *list, const char *identity)
+/* The items that the command line names. */
+static struct node *listed_items(const struct edit *edit)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (strcmp(item_identity(list->field, list->items[i]), identity) == 0)
-			return list->items[i];
-	return NULL;
-}
+	struct node *items = argument(edit, list_field(edit));
 
-static struct node *add_item(struct edit *edit, const struct field *field, struct node *item)
-{
-	struct spot spot = find(NULL, parse(&edit->file), edit->key);
-	struct node *list = current_list(edit, field, &spot),
-		    *old = find_item(list, item_identity(field, item));
-	/* Then the written items and the list's items pair off, one for one. */
-	bool in_place = !spot.rest && spot.entry->type == NODE_LIST && spot.entry->count == list->count;
-
-	if (old && !spot.rest && node_equal(old, item))
-		return list;
-	if (old)
-		*old = *item;
-	else
-		node_append(list, NULL, item);
-	if (!in_place)
-		set_key(&edit->file, edit->key, list);
-	else if (!old)
-		splice_add_item(&edit->file, spot.entry, item);
-	for (size_t i = 0; in_place && old && i < list->count; i++)
-		if (list->items[i] == old)
-			splice_replace(&edit->file, spot.entry, spot.entry->items[i], item);
-	return list;
+	if (items->count == 0)
+		fault("there is nothing to %s", edit->action);
+	return items;
 }
 
 static struct node *add_items(struct edit *edit)
 {
-	const struct field *field = list_field(edit);
-	struct node *items = argument(edit, field), *list = NULL;
+	const struct node *items = listed_items(edit);
+	struct spot spot = keys_find(&edit->file, edit->key);
+	const struct node *old = current_list(edit, items->field, &spot);
+	struct node *list = layer_container(items->field);
 
-	if (items->count == 0)
-		fault("there is nothing to add");
-	for (size_t i = 0; i < items->count; i++)
-		list = add_item(edit, field, items->items[i]);
+	for (size_t i = 0; i < old->count + items->count; i++)
+		node_append(list, NULL, i < old->count ? old->items[i] : items->items[i - old->count]);
+	list_fold(list, false);
+	fault_place = (struct place){.key = edit->key};
+	list_check_count(list->count);
+	if (!spot.rest && node_equal(old, list))
+		return list;
+	/* Single items can be spliced only where the written ones and the list's pair off, one for one. */
+	if (spot.rest || spot.entry->type != NODE_LIST || spot.entry->count != old->count ||
+	    old->count == 0) {
+		keys_set(&edit->file, edit->key, list);
+		return list;
+	}
+	for (size_t i = list->count; i-- > 0;) {
+		if (i >= old->count)
+			splice_add_item(&edit->file, spot.entry, list->items[i]);
+		else if (!node_equal(old->items[i], list->items[i]))
+			splice_replace(&edit->file, spot.entry, spot.entry->items[i], list->items[i]);
+	}
 	return list;
+}
+
+/* The identities of the items to remove, sorted, and which of them have been met. */
+struct unwanted {
+	const struct field *field;
+	const char **names;
+	bool *met;
+	size_t count;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct unwanted unwanted_from(const struct node *items)
+{
+	struct unwanted set = {items->field, pool_alloc(items->count * sizeof(char *)),
+	                       pool_alloc(items->count * sizeof(bool)), items->count};
+
+	for (size_t i = 0; i < set.count; i++)
+		set.names[i] = item_identity(set.field, items->items[i]);
+	qsort(set.names, set.count, sizeof(char *), compare_names);
+	return set;
+}
+
+static bool meet_name(const struct unwanted *set, const char *name)
+{
+	const char **found = bsearch(&name, set->names, set->count, sizeof(char *), compare_names);
+
+	if (found)
+		set->met[found - set->names] = true;
+	return found != NULL;
 }
 
 /* An item is named by its identity, and a mount also by its folder on the host. */
-static bool item_matches(const struct field *field, const struct node *item, const struct node *wanted)
+static bool meet(const struct unwanted *set, const struct node *item)
 {
-	const char *identity = item_identity(field, wanted);
+	bool by_first_key = item->type == NODE_MAP &&
+	                    meet_name(set, node_child(item, set->field->item->fields[0].name)->text);
 
-	return strcmp(item_identity(field, item), identity) == 0 ||
-	       (item->type == NODE_MAP &&
-	        strcmp(node_child(item, field->item->fields[0].name)->text, identity) == 0);
+	return meet_name(set, item_identity(set->field, item)) || by_first_key;
 }
 
-static bool drop_matches(struct node *list, const struct node *wanted)
+/* Cut out each written item that is unwanted or, with no set, that is spelled like the value. */
+static bool cut_items(struct edit *edit, const struct spot *spot, const struct unwanted *set)
 {
-	size_t count = list->count;
+	struct node *doomed = node_new(NODE_LIST);
 
-	for (size_t i = 0; i < count; i++)
-		if (item_matches(list->field, list->items[i], wanted))
-			list->items[i] = NULL;
-	node_remove(list, NULL);
-	return list->count < count;
-}
+	for (size_t i = spot->entry->count; i-- > 0;) {
+		struct node *written = spot->entry->items[i];
+		const struct node *item = set ? layer_value(set->field->item, written, edit->key) : NULL;
 
-/* Remove the first written item that matches, or with no wanted item, that is spelled like the value. */
-static bool cut_item(struct edit *edit, const struct field *field, const struct node *wanted)
-{
-	struct spot spot = find(NULL, parse(&edit->file), edit->key);
-
-	for (size_t i = 0; !spot.rest && spot.entry->type == NODE_LIST && i < spot.entry->count; i++) {
-		const struct node *written = spot.entry->items[i];
-		const struct node *item = wanted ? layer_value(field->item, written, edit->key) : NULL;
-
-		if (wanted ? !item || !item_matches(field, item, wanted)
-		           : !written->text || strcmp(written->text, edit->value) != 0)
-			continue;
-		if (spot.entry->count == 1)
-			splice_replace(&edit->file, spot.parent, spot.entry, layer_container(field));
-		else
-			splice_remove(&edit->file, spot.entry, written);
-		return true;
+		if (set ? item && meet(set, item) : written->text && strcmp(written->text, edit->value) == 0)
+			node_append(doomed, NULL, written);
 	}
-	return false;
-}
-
-static _Noreturn void explain_absence(const struct edit *edit, const struct field *field,
-                                      const struct node *wanted)
-{
-	const char *name = shown(item_identity(field, wanted));
-	bool inherited = edit->global && field->additive &&
-	                 drop_matches(node_at(settings_load(edit->global, NULL), edit->key), wanted);
-
-	fault_place = (struct place){.key = edit->key};
-	if (inherited)
-		fault("%s comes from the settings of all boxes; remove it there with --global", name);
-	fault("%s is not in the list", name);
-}
-
-static struct node *remove_item(struct edit *edit, const struct field *field, const struct node *wanted)
-{
-	struct spot spot = find(NULL, parse(&edit->file), edit->key);
-	struct node *list = current_list(edit, field, &spot);
-
-	if (!drop_matches(list, wanted))
-		explain_absence(edit, field, wanted);
-	if (spot.rest || spot.entry->type != NODE_LIST)
-		set_key(&edit->file, edit->key, list);
+	if (doomed->count == spot->entry->count)
+		splice_replace(&edit->file, spot->parent, spot->entry, layer_container(list_field(edit)));
 	else
-		while (cut_item(edit, field, wanted))
-			continue;
-	return list;
+		for (size_t i = 0; i < doomed->count; i++)
+			splice_remove(&edit->file, spot->entry, doomed->items[i]);
+	return doomed->count > 0;
 }
 
-static struct node *remove_items(struct edit *edit)
+/* What the settings of all boxes add to a box's list, whatever the box's file says. */
+static const struct node *added_globally(const struct edit *edit, const struct field *field)
+{
+	return edit->global && field->additive ? node_at(settings_load(edit->global, NULL), edit->key)
+	                                       : layer_container(field);
+}
+
+static void explain_leftovers(struct edit *edit, const struct node *items, const struct unwanted *local)
+{
+	const struct node *inherited = added_globally(edit, items->field);
+	struct unwanted global = unwanted_from(items);
+
+	for (size_t i = 0; i < inherited->count; i++)
+		meet(&global, inherited->items[i]);
+	fault_place = (struct place){.key = edit->key};
+	for (size_t i = 0; i < local->count; i++) {
+		const char *name = shown(local->names[i]);
+
+		if (!local->met[i] && !global.met[i])
+			fault("%s is not in the list", name);
+		if (!local->met[i])
+			fault("%s comes from the settings of all boxes; remove it there with --global", name);
+		if (global.met[i])
+			edit->warning =
+				pool_format("%s still applies, since the settings of all boxes have it too; "
+			                    "remove it there with --global",
+			                    name);
+	}
+}
+
+static struct node *remove_items(struct edit *edit, bool was_valid)
 {
 	const struct field *field = list_field(edit);
-	struct node *items = argument(edit, field), *list = NULL;
+	struct spot spot = keys_find(&edit->file, edit->key);
+	bool is_written_out = !spot.rest && spot.entry->type == NODE_LIST && spot.entry->count > 0;
 
-	if (items->count == 0)
-		fault("there is nothing to remove");
-	for (size_t i = 0; i < items->count; i++)
-		list = remove_item(edit, field, items->items[i]);
+	/* An item that the schema refuses can be named only as it is written. */
+	if (!was_valid && is_written_out && cut_items(edit, &spot, NULL))
+		return NULL;
+	const struct node *items = listed_items(edit);
+	struct unwanted set = unwanted_from(items);
+	struct node *list = current_list(edit, field, &spot);
+
+	for (size_t i = 0; i < list->count; i++)
+		if (meet(&set, list->items[i]))
+			list->items[i] = NULL;
+	node_remove(list, NULL);
+	explain_leftovers(edit, items, &set);
+	if (is_written_out)
+		cut_items(edit, &spot, &set);
+	else
+		keys_set(&edit->file, edit->key, list);
 	return list;
 }
 
@@ -271,17 +203,20 @@ static struct node *change_text(struct edit *edit, bool was_valid)
 {
 	if (strcmp(edit->action, "add") == 0)
 		return add_items(edit);
-	/* An item that the schema refuses can be named only as it is written. */
 	if (strcmp(edit->action, "remove") == 0)
-		return !was_valid && cut_item(edit, list_field(edit), NULL) ? NULL : remove_items(edit);
+		return remove_items(edit, was_valid);
 	if (strcmp(edit->action, "unset") == 0) {
-		if (!remove_keys(&edit->file, edit->key, true))
+		if (!keys_unset(&edit->file, edit->key))
 			schema_at(edit->key, false);
 		return NULL;
 	}
 	struct node *value = argument(edit, schema_at(edit->key, false));
 
-	set_key(&edit->file, edit->key, value);
+	if (added_globally(edit, value->field)->count > 0)
+		edit->warning = pool_format("the settings of all boxes add to this list; see them: "
+		                            "aibox config get --global %s",
+		                            edit->key);
+	keys_set(&edit->file, edit->key, value);
 	return value;
 }
 
@@ -308,27 +243,15 @@ static struct node *without_key(struct node *layer, const char *key)
 	return layer;
 }
 
-struct reading {
-	const struct source *source;
-	struct node *layer;
-};
-
-static void read_layer(void *argument)
-{
-	struct reading *reading = argument;
-
-	reading->layer = layer_read(reading->source);
-}
-
 /* YAML has layouts that splicing gets wrong. Those end here, before anything is written. */
 static void check_change(const struct edit *edit, struct node *before, const struct node *expected)
 {
-	struct reading after = {&edit->file, NULL};
+	struct node *after = layer_try(&edit->file);
 
-	if (attempt(read_layer, &after) && node_equal(node_at(after.layer, edit->key), expected) &&
-	    node_equal(without_key(before, edit->key), without_key(after.layer, edit->key)))
+	if (after && node_equal(node_at(after, edit->key), expected) &&
+	    node_equal(without_key(before, edit->key), without_key(after, edit->key)))
 		return;
-	const char *cause = after.layer ? "" : pool_format(" (%s)", fault_message);
+	const char *cause = after ? "" : pool_format(" (%s)", fault_message);
 
 	fault_place = (struct place){edit->file.name, 0, edit->key};
 	fault("cannot make this change safely%s; make it by hand: aibox config edit", cause);
@@ -336,16 +259,14 @@ static void check_change(const struct edit *edit, struct node *before, const str
 
 void edit_apply(struct edit *edit)
 {
-	struct reading before = {&edit->file, NULL};
-
 	if (!*edit->file.text)
 		edit->file.text = "version: 1\n";
 	/* A file with a bad value can still be edited, so that the edit can be the repair. */
-	bool was_valid = attempt(read_layer, &before);
-	const struct node *expected = change_text(edit, was_valid);
+	struct node *before = layer_try(&edit->file);
+	const struct node *expected = change_text(edit, before != NULL);
 
-	if (was_valid)
-		check_change(edit, before.layer, expected);
+	if (before)
+		check_change(edit, before, expected);
 	if (edit->global)
 		settings_load(edit->global, &edit->file);
 	else

@@ -32,6 +32,12 @@ void fault(const char *format, ...)
 		buffer_add(&message, pool_format("%s: ", fault_place.key));
 	buffer_add(&message, cause);
 	fault_message = buffer_text(&message);
+	fault_again("");
+}
+
+void fault_again(const char *addition)
+{
+	fault_message = pool_format("%s%s", fault_message, addition);
 	if (!innermost)
 		die("%s", fault_message);
 	longjmp(*innermost, 1);

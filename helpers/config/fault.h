@@ -16,6 +16,8 @@ extern const char *fault_message;
 
 /* Abandon the innermost attempt. */
 _Noreturn void fault(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Pass on the fault that ended an attempt, with more text after it. */
+_Noreturn void fault_again(const char *addition);
 /* Run the work, and return false if it met a fault. */
 bool attempt(void (*work)(void *), void *argument);
 

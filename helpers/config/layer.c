@@ -64,6 +64,12 @@ const char *item_identity(const struct field *list, const struct node *item)
 	return (member ? member : node_child(item, list->item->fields[0].name))->text;
 }
 
+void list_check_count(size_t count)
+{
+	if (count > LIST_MAX)
+		fault("a list holds at most 10,000 items");
+}
+
 struct ranked {
 	const char *identity;
 	size_t index;
@@ -100,6 +106,19 @@ void list_fold(struct node *list, bool refuse_conflicts)
 	node_remove(list, NULL);
 }
 
+/* Up to the next comma. One in a pasted URL's path must not make a rule of what follows it. */
+static size_t item_length(const char *text)
+{
+	size_t length = strcspn(text, ",");
+	const char *scheme_end = memmem(text, length, "://", 3);
+	bool has_path = scheme_end && scheme_end + 3 + strcspn(scheme_end + 3, "/?#,") + 1 < text + length;
+
+	while (has_path && text[length] && text[length + 1] != ' ' &&
+	       strncasecmp(text + length, ",http", 5) != 0)
+		length += 1 + strcspn(text + length + 1, ",");
+	return length;
+}
+
 /* "a, b" as a list. A path or a variable's value may hold a comma, so those stay whole. */
 static struct node *split_commas(const struct field *item, const struct node *written)
 {
@@ -108,7 +127,7 @@ static struct node *split_commas(const struct field *item, const struct node *wr
 	struct node *list = node_new(NODE_LIST);
 
 	for (const char *next = written->text; *next; next += *next == ',') {
-		size_t length = strcspn(next, whole ? "" : ",");
+		size_t length = whole ? strlen(next) : item_length(next);
 
 		node_append(list, NULL, node_text(pool_copy(next, length)))->place = written->place;
 		next += length;
@@ -134,8 +153,7 @@ static void add_item(struct node *list, const struct node *written, const char *
 		return;
 	if (item->type == NODE_MAP && !node_child(item, field->fields[0].name))
 		fault("this item needs '%s'", field->fields[0].name);
-	if (list->count == LIST_MAX)
-		fault("a list holds at most 10,000 items");
+	list_check_count(list->count + 1);
 	node_append(list, NULL, item);
 }
 
@@ -238,9 +256,15 @@ struct node *layer_value(const struct field *field, const struct node *written, 
 	return map;
 }
 
-struct node *layer_read(const struct source *source)
+struct reading {
+	const struct source *source;
+	struct node *layer;
+};
+
+static void read_source(void *argument)
 {
-	const struct node *written = parse_yaml(source->name, source->text);
+	struct reading *reading = argument;
+	const struct node *written = parse_yaml(reading->source->name, reading->source->text);
 	const struct node *version = node_child(written, "version");
 
 	/* First, since a newer version's keys would otherwise be reported as mistakes. */
@@ -248,7 +272,24 @@ struct node *layer_read(const struct source *source)
 		layer_value(schema_at("version", false), version, "version");
 	struct node *layer = layer_value(&schema, written, NULL);
 
-	return layer ? layer : layer_container(&schema);
+	reading->layer = layer ? layer : layer_container(&schema);
+}
+
+struct node *layer_try(const struct source *source)
+{
+	struct reading reading = {source, NULL};
+
+	attempt(read_source, &reading);
+	return reading.layer;
+}
+
+struct node *layer_read(const struct source *source)
+{
+	struct node *layer = layer_try(source);
+
+	if (!layer)
+		fault_again(source_lookalike(source, fault_place.line));
+	return layer;
 }
 
 struct node *layer_argument(const struct field *field, const char *text, const char *key)

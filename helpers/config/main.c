@@ -119,7 +119,7 @@ static void print_edited(struct request *request)
 {
 	char **words = request->words;
 	struct source global = source_read(words[1]);
-	struct edit edit = {words[3], words[4], words[5], request->folder, global, NULL};
+	struct edit edit = {words[3], words[4], words[5], request->folder, global, NULL, NULL};
 
 	if (!among(edit.action, edit.value ? "set,add,remove" : "unset"))
 		die_usage(usage);
@@ -129,6 +129,8 @@ static void print_edited(struct request *request)
 	}
 	edit_apply(&edit);
 	request->out = source_encode(&edit.file);
+	if (edit.warning)
+		fprintf(stderr, "%s: %s\n", edit.key, edit.warning);
 }
 
 static void list_keys(struct buffer *out, const struct field *field, const char *key)

@@ -62,11 +62,19 @@ static _Noreturn void explain_syntax(const struct reader *reader)
 	fault_place.line = line_number(text, offset);
 	if (line[strspn(line, " ")] == '\t' || text[offset] == '\t')
 		fault("YAML does not allow a tab here; use spaces");
+	if (strncmp(line, "```", 3) == 0)
+		fault("``` is Markdown, not YAML; remove this line");
 	if (!parser->context)
 		fault("not valid YAML: %s; check the indentation, and that a space follows each key's colon",
 		      parser->problem);
 	if (strstr(parser->context, "an alias"))
 		fault("%s", quote_the_star);
+	if (strstr(parser->context, "a simple key")) {
+		fault_place.line = parser->context_mark.line + 1;
+		fault("expected 'key: value', with a space after the colon");
+	}
+	if (strstr(parser->problem, "cannot start any token"))
+		fault("put a value that starts with '%c' in quotes", text[offset]);
 	fault("not valid YAML: %s %s from line %zu", parser->problem, parser->context,
 	      parser->context_mark.line + 1);
 }
@@ -199,10 +207,8 @@ struct node *parse_yaml(const char *file, const char *text)
 
 	yaml_event_delete(&reader.event);
 	yaml_parser_delete(&reader.parser);
-	if (!parsed) {
-		fault_place = (struct place){0};
-		fault("%s", fault_message);
-	}
+	if (!parsed)
+		fault_again("");
 	fault_place = outer;
 	return reader.root;
 }

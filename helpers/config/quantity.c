@@ -138,6 +138,9 @@ static long long size_in_bytes(const struct field *field, const char *text)
 
 	if (!take_amount(&rest, size_units, &amount, &factor) || *rest)
 		fault("%s is not a size; write it like 4G, 1.5G or 512M", shown(text));
+	/* Too large to mean megabytes, so it is bytes, as in the JSON form. */
+	if (!factor && amount >= 1e8L)
+		factor = 1;
 	if (!factor && amount != 0)
 		fault("%s needs a unit; did you mean '%.20s%c'?", shown(text), text,
 		      amount < 512 ? 'G' : 'M');

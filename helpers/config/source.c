@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct encoding {
 	const char *mark, *name;
@@ -81,7 +82,7 @@ struct source source_decode(const char *name, const char *bytes, size_t length)
 		encoding++;
 	size_t skipped = strlen(encoding->mark);
 	bool whole = convert(&text, "UTF-8", encoding->name, bytes + skipped, length - skipped);
-	struct source source = {name, buffer_text(&text), encoding, "\n"};
+	struct source source = {name, buffer_text(&text), encoding, "\n", {0}};
 
 	if (!whole || strlen(source.text) != text.length) {
 		fault_place.line = line_number(source.text, strlen(source.text));
@@ -97,11 +98,16 @@ struct source source_read(const char *path)
 {
 	struct buffer bytes = {0};
 	char chunk[16 * 1024];
-	FILE *file = fopen(path, "re");
+	struct stat status;
 
 	fault_place = (struct place){.file = path};
-	if (!file && errno == ENOENT)
+	if (lstat(path, &status) != 0 && errno == ENOENT)
 		return source_decode(path, "", 0);
+	FILE *file = fopen(path, "re");
+
+	/* The defaults may allow more than the lost file did. */
+	if (!file && errno == ENOENT)
+		fault("this link leads to no file; restore the file, or delete the link");
 	if (!file)
 		fault("cannot read it: %s", strerror(errno));
 	while (bytes.length <= SOURCE_MAX_BYTES && !feof(file) && !ferror(file))
@@ -123,4 +129,49 @@ struct buffer source_encode(const struct source *source)
 		fault("the value cannot be written as %s", source->encoding->name);
 	check_size(bytes.length);
 	return bytes;
+}
+
+void source_splice(struct source *source, size_t start, size_t end, const char *text)
+{
+	struct buffer *edited = &source->edited;
+	size_t added = strlen(text);
+
+	if (source->text != edited->data) {
+		*edited = (struct buffer){0};
+		buffer_add(edited, source->text);
+	}
+	size_t tail = edited->length - end;
+
+	buffer_add(edited, text); /* for the room */
+	memmove(edited->data + start + added, edited->data + end, tail);
+	memmove(edited->data + start, text, added);
+	edited->length = start + added + tail;
+	edited->data[edited->length] = '\0';
+	source->text = edited->data;
+}
+
+const char *source_lookalike(const struct source *source, size_t line)
+{
+	static const struct {
+		const char *character, *advice;
+	} lookalikes[] = {
+		{"\u00a0", "a no-break space: type a plain one"},
+		{"\u202f", "a no-break space: type a plain one"},
+		{"\u200b", "an invisible character: type the line again"},
+		{"\ufeff", "an invisible character: type the line again"},
+		{"\u201c", "a curly quote: type a straight one"},
+		{"\u2018", "a curly quote: type a straight one"},
+		{"\u2013", "a long dash: type '-'"},
+		{"\uff1a", "a full-width colon: type ':'"},
+	};
+	const char *next = source->text, *hint = "";
+
+	for (size_t number = 1; number <= line && *next; number++) {
+		for (size_t i = 0; number + 1 >= line && i < COUNT_OF(lookalikes); i++)
+			if (strstr(pool_copy(next, strcspn(next, "#\r\n")), lookalikes[i].character))
+				hint = pool_format(" (line %zu holds %s)", number, lookalikes[i].advice);
+		next += line_end(next, 0);
+		next += strncmp(next, "\r\n", 2) == 0 ? 2 : *next != '\0';
+	}
+	return hint;
 }

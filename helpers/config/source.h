@@ -10,12 +10,17 @@ struct source {
 	const char *text;
 	const struct encoding *encoding;
 	const char *line_end;
+	struct buffer edited; /* holds the text once it has been changed */
 };
 
 /* A file that does not exist is empty. */
 struct source source_read(const char *path);
 struct source source_decode(const char *name, const char *bytes, size_t length);
 struct buffer source_encode(const struct source *source);
+/* Replace a range of the text. Pointers into the old text go stale. */
+void source_splice(struct source *source, size_t start, size_t end, const char *text);
+/* To follow a fault's message: a character on that line or the last, that only looks like YAML. Or "". */
+const char *source_lookalike(const struct source *source, size_t line);
 
 bool is_line_break(char c);
 size_t line_start(const char *text, size_t offset);

@@ -8,11 +8,6 @@
 
 enum { INDENT = 2 };
 
-static void splice(struct source *source, size_t start, size_t end, const char *text)
-{
-	source->text = pool_format("%.*s%s%s", (int)start, source->text, text, source->text + end);
-}
-
 static int column(const struct source *source, size_t offset)
 {
 	return (int)(offset - line_start(source->text, offset));
@@ -124,14 +119,14 @@ void splice_replace(struct source *source, const struct node *parent, const stru
 	const char *comments = comments_in(source, entry, start, end, indent);
 	bool line_goes_on = *comments && (parent->flow || end != line_end(source->text, end));
 
-	splice(source, start, end,
-	       pool_format("%s%s%s", text, comments, line_goes_on ? new_line(source, indent) : ""));
+	source_splice(source, start, end,
+	              pool_format("%s%s%s", text, comments, line_goes_on ? new_line(source, indent) : ""));
 }
 
 static void add_to_flow(struct source *source, const struct node *parent, const char *text)
 {
 	if (parent->count == 0) {
-		splice(source, parent->start + 1, parent->start + 1, text);
+		source_splice(source, parent->start + 1, parent->start + 1, text);
 		return;
 	}
 	const struct node *last = parent->items[parent->count - 1];
@@ -140,22 +135,23 @@ static void add_to_flow(struct source *source, const struct node *parent, const 
 
 	if (!starts_its_line(source, last->entry_start) || !ends_its_line(source, after + has_comma) ||
 	    (!has_comma && source->text[skip_filler(source->text, after)] == ',')) {
-		splice(source, last->end, last->end, pool_format(", %s", text));
+		source_splice(source, last->end, last->end, pool_format(", %s", text));
 		return;
 	}
 	size_t end = line_end(source->text, after);
 	const char *line = new_line(source, column(source, last->entry_start));
 
-	splice(source, end, end, pool_format("%s%s%s", line, text, has_comma ? "," : ""));
+	source_splice(source, end, end, pool_format("%s%s%s", line, text, has_comma ? "," : ""));
 	if (!has_comma)
-		splice(source, last->end, last->end, ",");
+		source_splice(source, last->end, last->end, ",");
 }
 
 static void add_to_block(struct source *source, const struct node *parent, const char *text)
 {
 	size_t end = line_end(source->text, parent->end);
 
-	splice(source, end, end, pool_format("%s%s", new_line(source, column(source, parent->start)), text));
+	source_splice(source, end, end,
+	              pool_format("%s%s", new_line(source, column(source, parent->start)), text));
 }
 
 static const char *flow_entry(const char *key, const struct node *value)
@@ -186,9 +182,9 @@ void splice_add_key(struct source *source, const struct node *map, const char *k
 	size_t length = strlen(source->text);
 
 	if (map->type != NODE_MAP)
-		splice(source, length, length,
-		       pool_format("%s%s%s", column(source, length) ? source->line_end : "",
-		                   block_entry(source, key, value, 0), source->line_end));
+		source_splice(source, length, length,
+		              pool_format("%s%s%s", column(source, length) ? source->line_end : "",
+		                          block_entry(source, key, value, 0), source->line_end));
 	else if (map->flow)
 		add_to_flow(source, map, flow_entry(key, value));
 	else
@@ -212,7 +208,7 @@ static void remove_lines(struct source *source, const struct node *entry)
 		comments += strlen(source->line_end);
 	else if (source->text[end])
 		end += strncmp(source->text + end, "\r\n", 2) == 0 ? 2 : 1;
-	splice(source, start, end, comments);
+	source_splice(source, start, end, comments);
 }
 
 void splice_remove(struct source *source, const struct node *parent, const struct node *entry)
@@ -238,5 +234,6 @@ void splice_remove(struct source *source, const struct node *parent, const struc
 		start = before;
 	else if (before > 0 && source->text[before - 1] == ',')
 		start = before - 1;
-	splice(source, start, end, *comments ? pool_format("%s%s", comments, new_line(source, indent)) : "");
+	source_splice(source, start, end,
+	              *comments ? pool_format("%s%s", comments, new_line(source, indent)) : "");
 }
