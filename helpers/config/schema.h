@@ -14,7 +14,6 @@ enum shape {
 
 struct field {
 	const char *name;
-	enum shape shape;
 	/* Gives the canonical text of a single value, or NULL for "no value", or faults. */
 	const char *(*read)(const struct field *field, const char *text);
 	long long least, most;
@@ -22,15 +21,17 @@ struct field {
 
 	const char *fallback; /* the default, as YAML */
 	const char *same_as;  /* or the sibling whose value is the default */
-	bool required;
-	bool secret; /* may hold a password */
 
 	/* Ends with a nameless field. A bare value in a record's place sets the first, if it is required. */
 	const struct field *fields;
 	/* What a list, or a map with free names, holds. */
 	const struct field *item;
-	bool additive;        /* a box's list adds to the global one */
 	const char *identity; /* the key that tells a list's records apart */
+
+	enum shape shape;
+	bool required;
+	bool secret;   /* may hold a password */
+	bool additive; /* a box's list adds to the global one */
 };
 
 extern const struct field schema;

@@ -29,7 +29,7 @@ load ../support/config
 	given_box_config default '' 'netwrok: open'
 	refused "$FILE:3: unknown key 'netwrok'; did you mean 'network'?" show
 	contains "$stderr" 'aibox -b default config edit'
-	echo '"\e[2J": 1' >"$GLOBAL"
+	printf '%s\n' '"\e[2J": 1' >"$GLOBAL"
 	refused "$GLOBAL:1: unknown key '?[2J'" check
 	contains "$stderr" 'aibox config edit --global'
 }

@@ -44,7 +44,7 @@ static inline void expect(struct call call, const char *expected)
 {
 	const char *actual = outcome(call);
 
-	if (*expected == '!' ? strncmp(actual, expected, strlen(expected)) : strcmp(actual, expected))
+	if (strncmp(actual, expected, *expected == '!' ? strlen(expected) : SIZE_MAX) != 0)
 		fail_msg("for:\n%.300s\nexpected:\n%s\nactual:\n%.300s", call.text, expected, actual);
 }
 
