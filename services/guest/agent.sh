@@ -50,3 +50,58 @@ put_section() {
 put_note() {
 	put_section "$1" 'this box' "$SETTINGS/note.md"
 }
+
+# put_defaults FILE JSON: merges our values into a settings file, around the owner's. A value is ours
+# to change or take back only while it is absent or still as we left it, which FILE.aibox records.
+put_defaults() {
+	local file=$1 record=$1.aibox before='{}' own='{}' merged
+	[[ ! -s $record ]] || before=$(<"$record")
+	[[ $before != "$2" || ! -s $file ]] || return 0
+	[[ ! -s $file ]] || own=$(<"$file")
+	if ! merged=$(jq --arg before "$before" --argjson now "$2" '
+		def merge($before; $now): reduce ($before + $now | keys[]) as $key (.;
+			[.[$key], $before[$key], $now[$key]] as [$own, $old, $new]
+			| if $own == null or $own == $old then .[$key] = $new
+			elif all($own, $old // {}, $new // {}; type == "object") then .[$key] |= merge($old // {}; $new // {})
+			else . end
+			| if .[$key] == null then del(.[$key]) else . end);
+		merge(($before | fromjson? | objects) // {}; $now)' <<<"$own" 2>/dev/null); then
+		printf 'aibox: %s is not a JSON object, so this box'\''s defaults were left out of it\n' "$file" >&2
+		return 0
+	fi
+	put_text "$file" "$merged"
+	put_text "$record" "$2"
+}
+
+# take_model ARGUMENT...: sets MODEL to the value of --model or -m, and ARGUMENTS to the rest.
+take_model() {
+	MODEL='' ARGUMENTS=()
+	while (($#)) && [[ $1 != -- ]]; do
+		if [[ $1 == --model=* ]]; then
+			MODEL=${1#*=}
+		elif [[ ($1 == --model || $1 == -m) && $# -ge 2 ]]; then
+			MODEL=$2
+			shift
+		else
+			ARGUMENTS+=("$1")
+		fi
+		shift
+	done
+	ARGUMENTS+=("$@")
+}
+
+# find_local_model ARGUMENT...: true for "--model SERVER/NAME", where services/guest/model-servers
+# lists SERVER. Then LOCAL_URL is the server, MODEL is NAME, and ARGUMENTS are the rest.
+# shellcheck disable=SC2034 # Read by the scripts.
+find_local_model() {
+	local server port
+	take_model "$@"
+	while read -r server port; do
+		[[ $MODEL == "$server"/?* ]] || continue
+		{ : <>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null ||
+			fail "this box cannot reach $server; on the host: aibox -b $HOSTNAME net allow 127.0.0.1:$port"
+		LOCAL_SERVER=$server LOCAL_URL=http://127.0.0.1:$port MODEL=${MODEL#*/}
+		return 0
+	done </aibox/services/guest/model-servers
+	return 1
+}
