@@ -1,5 +1,11 @@
 # shellcheck shell=bash
-# systemd units for the guest's own helpers.
+# Putting the guest's own helpers and their units in its root.
+
+# guest_add_helper ROOT NAME: into the guest's memory, so that it does not keep a shared folder busy.
+guest_add_helper() {
+	mkdir -p -- "$1/run/aibox/bin"
+	cp -- "$AIBOX_BIN/aibox-guest-$2" "$1/run/aibox/bin/"
+}
 
 # guest_early_unit ROOT NAME DESCRIPTION SERVICE_LINE...: a daemon that starts beside the link, and
 # that keeps running while the other units stop.

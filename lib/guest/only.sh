@@ -1,13 +1,9 @@
 # shellcheck shell=bash
 # The share's guest-only folders (helpers/guest-only). A change to the list takes a restart.
 
-use config mounts
+use config guest-units mounts
 
 ONLY_STORE=/var/lib/aibox/guest-only
-
-only_guest_settings() {
-	:
-}
 
 # only_existing NAME...: found here, where a walk is quick. No link is followed, and no file is read.
 only_existing() {
@@ -18,13 +14,12 @@ only_existing() {
 		2>/dev/null || true
 }
 
-# The guest's init runs the helper if it finds it. Both files are in the guest's memory, to outlast the share.
+# The guest's init runs the helper if it finds these settings.
 only_guest_root() {
 	local names
 	config_list names guest-only
 	has_share && ((${#names[@]} > 0)) || return 0
-	mkdir -p -- "$1/run/aibox/bin"
-	cp -- "$AIBOX_BIN/aibox-guest-only" "$1/run/aibox/bin/"
+	guest_add_helper "$1" only
 	{
 		printf '%s\0' 'aibox guest-only v1' "${CONFIG[share]}" "$ONLY_STORE" "${names[@]}" ''
 		only_existing "${names[@]}"
