@@ -41,7 +41,7 @@ usage_account_load() {
 	fi
 	config_list providers providers
 	USAGE_CAPS=()
-	for provider in "${providers[@]}"; do USAGE_CAPS[$provider]=${CONFIG[providers.$provider.daily - tokens]-}; done
+	for provider in "${providers[@]}"; do USAGE_CAPS[$provider]=${CONFIG["providers.$provider.daily-tokens"]-}; done
 }
 
 # Today, for each provider with a key: [{"provider","tokens","held","cap","hours":[24 counts]}]. Needs config_load.
