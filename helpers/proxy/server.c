@@ -1,0 +1,133 @@
+#include "proxy/server.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/unix_socket.h"
+#include "common/util.h"
+#include "proxy/netlog.h"
+#include "proxy/reply.h"
+#include "proxy/session.h"
+
+/* Only the pages that a thread touches cost memory. */
+#define THREAD_STACK_SIZE (512 * 1024)
+#define OUT_OF_DESCRIPTORS_PAUSE_MS 50
+
+enum { KEEPER, EXPIRY_TIMER, FIRST_LISTENER };
+
+static struct pollfd *waits;
+static uint16_t *ports;
+static size_t wait_count;
+static pthread_attr_t thread_attributes;
+
+static void watch(int fd, uint16_t port)
+{
+	waits = xreallocarray(waits, wait_count + 1, sizeof(*waits));
+	ports = xreallocarray(ports, wait_count + 1, sizeof(*ports));
+	waits[wait_count] = (struct pollfd){.fd = fd, .events = POLLIN};
+	ports[wait_count++] = port;
+}
+
+static void stop_listening(uint16_t port)
+{
+	for (size_t index = FIRST_LISTENER; index < wait_count; index++) {
+		if (ports[index] != port)
+			continue;
+		close(waits[index].fd);
+		waits[index] = waits[--wait_count];
+		ports[index] = ports[wait_count];
+		return;
+	}
+}
+
+static bool take_order(void)
+{
+	struct order order;
+	int listener;
+
+	if (unix_receive(waits[KEEPER].fd, &order, sizeof(order), &listener) != sizeof(order))
+		return false;
+	if (listener >= 0)
+		watch(listener, order.port);
+	else if (order.port)
+		stop_listening(order.port);
+	else
+		connections_review();
+	return true;
+}
+
+static void *serve_connection(void *connection)
+{
+	session_run(connection);
+	connection_remove(connection);
+	return NULL;
+}
+
+static void accept_connection(int listener, uint16_t port)
+{
+	static const struct http_error no_thread = {503, "The host cannot start another thread"};
+	int client = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	pthread_t thread;
+
+	if (client < 0) {
+		if (errno == EMFILE || errno == ENFILE)
+			poll(NULL, 0, OUT_OF_DESCRIPTORS_PAUSE_MS);
+		return;
+	}
+	struct connection *connection = connection_add(client, port);
+
+	if (connection && pthread_create(&thread, &thread_attributes, serve_connection, connection) == 0)
+		return;
+	if (!port)
+		reply_error(client, connection ? &no_thread : &over_the_limit);
+	if (connection)
+		connection_remove(connection);
+	else
+		close(client);
+}
+
+static void confine_to(const char *policy_path, const char *log_path)
+{
+	char *policy_copy = xstrdup(policy_path), *log_copy = xstrdup(log_path);
+
+	confine(&(struct confinement){
+		.read_paths = (const char *[]){dirname(policy_copy), NULL},
+		.write_paths = (const char *[]){dirname(log_copy), NULL},
+		.network = true,
+		.system_files = true,
+	});
+	free(policy_copy);
+	free(log_copy);
+}
+
+void server_run(int keeper, const char *policy_path, const char *log_path)
+{
+	confine_to(policy_path, log_path);
+	netlog_start(log_path);
+	pthread_attr_init(&thread_attributes);
+	pthread_attr_setstacksize(&thread_attributes, THREAD_STACK_SIZE);
+	pthread_attr_setdetachstate(&thread_attributes, PTHREAD_CREATE_DETACHED);
+	watch(keeper, 0);
+	watch(connections_start(policy_path), 0);
+
+	for (;;) {
+		if (poll(waits, wait_count, -1) < 0)
+			continue;
+		for (size_t index = FIRST_LISTENER; index < wait_count; index++)
+			if (waits[index].revents)
+				accept_connection(waits[index].fd, ports[index]);
+		if (waits[EXPIRY_TIMER].revents)
+			connections_review();
+		if (waits[KEEPER].revents && !take_order())
+			break;
+	}
+	for (size_t index = FIRST_LISTENER; index < wait_count; index++)
+		close(waits[index].fd);
+	connections_stop();
+	_exit(0);
+}

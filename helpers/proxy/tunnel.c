@@ -1,0 +1,114 @@
+#include "proxy/tunnel.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "common/util.h"
+#include "proxy/hello.h"
+#include "proxy/stream.h"
+
+#define UPSTREAM_ANSWER_MS 60000
+#define UPSTREAM_HEAD_LIMIT 16384
+#define PROXY_LOGIN_REQUIRED 407
+
+struct verdict upstream_refusal(int status)
+{
+	if (status == PROXY_LOGIN_REQUIRED)
+		return verdict_of(FAILED,
+		                  "the upstream proxy wants another name or password; see upstream-proxy");
+	return verdict_of(FAILED, "the upstream proxy answered with status %d", status);
+}
+
+/* Peeks first, since a server that speaks first may be right behind the head. Returns 0 on failure. */
+static size_t receive_head_only(int server, char *head)
+{
+	long long deadline = now_ms() + UPSTREAM_ANSWER_MS;
+	size_t length = 0;
+
+	for (long long left = UPSTREAM_ANSWER_MS; left > 0; left = deadline - now_ms()) {
+		poll(&(struct pollfd){.fd = server, .events = POLLIN}, 1, (int)left);
+		ssize_t count = recv(server, head + length, UPSTREAM_HEAD_LIMIT - length, MSG_PEEK);
+
+		if (count <= 0)
+			return 0;
+		size_t whole = http_head_length(head, length + (size_t)count, length);
+		size_t wanted = whole ? whole - length : (size_t)count;
+
+		if (recv(server, head + length, wanted, 0) != (ssize_t)wanted)
+			return 0;
+		length += wanted;
+		if (whole)
+			return whole;
+	}
+	return 0;
+}
+
+struct verdict tunnel_ask_upstream(struct connection *connection, const struct verdict *allowed)
+{
+	const struct endpoint *target = &connection->target;
+	char *request = xasprintf("CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n%s\r\n", target->host,
+	                          target->port, target->host, target->port, connection->route.authorization);
+	char text[UPSTREAM_HEAD_LIMIT];
+	size_t length = stream_send_text(connection->server, request)
+	                        ? receive_head_only(connection->server, text)
+	                        : 0;
+	struct http_head response;
+
+	free(request);
+	if (length == 0 || http_parse_response(text, length, &response))
+		return verdict_of(FAILED, "the upstream proxy gave no valid answer");
+	return response.status / 100 == 2 ? *allowed : upstream_refusal(response.status);
+}
+
+/* Wait for more from the guest, and meanwhile pass on whatever the server says. */
+static bool await_guest(struct connection *connection, struct http_reader *guest)
+{
+	struct pollfd waits[] = {{.fd = connection->client, .events = POLLIN},
+	                         {.fd = connection->server, .events = POLLIN}};
+	char greeting[1024];
+
+	while (poll(waits, 2, -1) > 0 && !waits[0].revents) {
+		ssize_t count = recv(connection->server, greeting, sizeof(greeting), 0);
+
+		if (count <= 0 || !stream_send(connection->client, greeting, (size_t)count))
+			return false;
+		connection->received += (uint64_t)count;
+	}
+	return http_reader_fill(guest, 0) > 0;
+}
+
+static struct verdict refuse_hello(const struct connection *connection, const char *fault, const char *name)
+{
+	static const uint8_t access_denied_alert[] = {21, 3, 3, 0, 2, 2, 49};
+
+	send(connection->client, access_denied_alert, sizeof(access_denied_alert), MSG_NOSIGNAL);
+	return verdict_of(BLOCKED_SERVER_NAME, "%s%s", fault, name);
+}
+
+struct verdict tunnel_carry(struct connection *connection, struct http_reader *guest,
+                            const struct verdict *allowed)
+{
+	enum hello hello = HELLO_NOT_TLS;
+	struct endpoint name;
+
+	if (!stream_send_text(connection->client, "HTTP/1.1 200 Connection established\r\n\r\n"))
+		return *allowed;
+	/* One address often serves many sites, and the server name chooses among them. */
+	while (connection->target.port == HTTPS_PORT) {
+		hello = hello_server_name((uint8_t *)guest->data + guest->start, guest->end - guest->start,
+		                          &name);
+		if (hello != HELLO_INCOMPLETE)
+			break;
+		if (!await_guest(connection, guest))
+			return *allowed;
+	}
+	if (hello == HELLO_MALFORMED)
+		return refuse_hello(connection, "is malformed", "");
+	if (hello == HELLO_NAMED && strcmp(name.host, connection->target.host) != 0)
+		return refuse_hello(connection, "names ", name.host);
+	if (stream_flush(guest, connection->server, &connection->sent))
+		stream_relay(connection);
+	return *allowed;
+}

@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# A box's network rules, gathered from its settings, its harnesses and the rules with a time limit.
+# helpers/proxy/policy.h describes what the proxy is given. All need config_load.
+
+use box config presets timed-rules
+
+# One "KIND RULE EXPIRY SOURCE" line for each rule, with tabs between. KIND is allow or private.
+policy_rules() {
+	local rules rule harnesses harness
+	config_list rules allow
+	((${#rules[@]} == 0)) || printf 'allow\t%s\t0\tconfig\n' "${rules[@]}"
+	config_list rules allow-private
+	((${#rules[@]} == 0)) || printf 'private\t%s\t0\tconfig\n' "${rules[@]}"
+	config_list harnesses harnesses
+	for harness in "${harnesses[@]}"; do
+		[[ ! -f $AIBOX_ROOT/services/$harness/hosts ]] || printf 'allow\tpreset:%s\t0\tharness\n' "$harness"
+	done
+	timed_rules "$DATA_DIR" global
+	timed_rules "$BOX_DATA" box
+}
+
+# policy_expand KIND RULE EXPIRY: the proxy's lines for one rule.
+policy_expand() {
+	local kind=$1 hosts host
+	if [[ $2 != preset:* ]]; then
+		printf '%s\t%s\t%s\t-\n' "$@"
+		return
+	fi
+	# A company's mirror is often on its own network.
+	! preset_is_mirror "${2#preset:}" || kind=private
+	preset_hosts hosts "${2#preset:}"
+	for host in "${hosts[@]}"; do printf '%s\t%s\t%s\t%s\n' "$kind" "$host" "$3" "$2"; done
+}
+
+policy_print() {
+	local rules rule brokered host
+	use keys upstream
+	upstream_load
+	rules=$(policy_rules) && brokered=$(keys_brokered_hosts) || return
+	printf 'aibox-policy 1\nnetwork\t%s\n' "${CONFIG[network]}"
+	[[ $BOX == default ]] || printf 'command\taibox -b %s\n' "$BOX"
+	while IFS=$'\t' read -r -a rule; do
+		((${#rule[@]} == 0)) || policy_expand "${rule[@]:0:3}"
+	done <<<"$rules"
+	for host in $brokered; do printf 'brokered\t%s\n' "$host"; done
+	if [[ -n $UPSTREAM_PROXY ]]; then
+		printf 'upstream\t%s\ndirect\t%s\n' "${UPSTREAM_PROXY//[[:cntrl:]]/}" "${UPSTREAM_NO_PROXY//[[:space:]]/,}"
+	fi
+	printf 'end\n'
+}
+
+# policy_has_preset NAME
+policy_has_preset() {
+	[[ $(policy_rules) == *$'\tpreset:'"$1"$'\t0\t'* ]]
+}
+
+# "PRESET FILE" lines for the presets that the share's files call for and the box lacks.
+policy_suggestions() {
+	local preset file
+	[[ ${CONFIG[share]} != none ]] || return 0
+	while IFS=$'\t' read -r preset file; do
+		policy_has_preset "$preset" || printf '%s\t%s\n' "$preset" "$file"
+	done < <(presets_for_folder "${1:-${CONFIG[share]}}")
+}
+
+# A new box's one question. The caller applies the change, if the box runs.
+net_offer_presets() {
+	local preset file presets=() reasons=''
+	[[ ${CONFIG[network]} == allowlist ]] || return 0
+	while IFS=$'\t' read -r preset file; do
+		presets+=("preset:$preset")
+		reasons+="${reasons:+, }$preset (for $file)"
+	done < <(policy_suggestions "${CONFIG[share]}")
+	((${#presets[@]})) || return 0
+	if ! confirm "Let the box reach $reasons?" yes; then
+		note "To allow them later: $(box_command net allow "${presets[@]}")"
+		return 0
+	fi
+	for preset in "${presets[@]}"; do config_change "$BOX_CONFIG" add allow "$preset"; done
+	config_load
+}

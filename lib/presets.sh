@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/NAME/hosts,
+# with one rule a line, but for apt and npm, which stand for the mirrors in the image's manifest.
+
+# The names of the files that call for each preset.
+declare -gA PRESET_OF_FILE=(
+	[package.json]=npm
+	[pyproject.toml]=pypi [requirements.txt]=pypi [setup.py]=pypi [Pipfile]=pypi [uv.lock]=pypi
+	[Cargo.toml]=cargo
+	[go.mod]=go
+	[pom.xml]=maven [build.gradle]=maven [build.gradle.kts]=maven [build.sbt]=maven
+	[.github]=github
+	[Dockerfile]=docker [Containerfile]=docker [compose.yaml]=docker [compose.yml]=docker
+	[docker-compose.yaml]=docker [docker-compose.yml]=docker
+)
+PRESET_SEARCH_DEPTH=3
+PRESET_SEARCH_SECONDS=3
+
+preset_is_mirror() {
+	[[ $1 == apt || $1 == npm ]]
+}
+
+# preset_hosts ARRAY NAME
+preset_hosts() {
+	local -n preset_rules=$1
+	local preset_file preset_line
+	preset_rules=()
+	if preset_is_mirror "$2"; then
+		mapfile -t preset_rules < <(preset_mirror_hosts "$2")
+		return
+	fi
+	for preset_file in "$AIBOX_ROOT/services/presets/$2" "$AIBOX_ROOT/services/$2/hosts"; do
+		[[ -f $preset_file ]] || continue
+		while read -r preset_line _ || [[ -n $preset_line ]]; do
+			[[ -z $preset_line || $preset_line == '#'* ]] || preset_rules+=("$preset_line")
+		done <"$preset_file"
+	done
+}
+
+# The image is the box's own, or the one that it will be made from.
+preset_mirror_hosts() {
+	local image
+	use disk
+	if [[ -f $BOX_DATA/disk.json ]]; then
+		image=$(disk_query .image)
+	else
+		image=$(image_newest "${CONFIG[distro]}") || return 0
+	fi
+	jq -r --arg tool "$1" '[.mirrors[$tool][]? | capture("^https?://([^/]*@)?(?<host>[^/?#\\s]+)").host] | unique[]' \
+		"$IMAGES_DIR/$image/manifest.json" || warn "preset:$1 allows nothing, since the manifest of image $image cannot be read"
+}
+
+# presets_for_folder FOLDER: "PRESET FILE" lines. The guest may have written the folder, so only
+# names are read, no link is followed, and all that is printed comes from the table above.
+presets_for_folder() {
+	local name tests=()
+	local -A found=()
+	for name in "${!PRESET_OF_FILE[@]}"; do tests+=(-o -name "$name"); done
+	while read -r name; do
+		found[${PRESET_OF_FILE[$name]}]=$name
+	done < <(timeout "$PRESET_SEARCH_SECONDS" find -P "$1" -mindepth 1 -maxdepth "$PRESET_SEARCH_DEPTH" \
+		\( "${tests[@]:1}" \) -printf '%f\n' -prune -o \
+		\( -name '.*' -o -name node_modules -o -name vendor -o -name target \) -prune 2>/dev/null | sort -ru)
+	for name in "${!found[@]}"; do printf '%s\t%s\n' "$name" "${found[$name]}"; done | sort
+}
