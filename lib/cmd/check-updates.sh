@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+#: aibox check-updates [--all-boxes] [--json]
+#:
+#: Show what has a newer version: aibox, the guest's system, its kernel and each harness.
+#:
+#: It installs nothing and starts no box. What it cannot find out, it calls unknown.
+#:
+#:   --all-boxes   every box, and not just the current one
+
+use updates checkout json
+
+cmd_check_updates() {
+	local all=false json=false boxes=() name rows
+	while (($#)); do
+		case $1 in
+		--all-boxes) all=true ;;
+		--json) json=true ;;
+		*) reject_argument "$1" ;;
+		esac
+		shift
+	done
+	if [[ -n $NAMED_BOX || -n $(box_names) ]]; then updates_choose_boxes boxes "$all"; fi
+	! $FANCY || note 'Looking for updates...'
+	rows=$(
+		check_scripts
+		for name in "${boxes[@]}"; do check_box "$name"; done
+	)
+	if $json; then print_json <<<"$rows"; else print_table <<<"$rows"; fi
+	[[ $rows != *$'\037outdated\037'* ]] || $json || note "To update: $(update_hint "$all")"
+}
+
+update_hint() {
+	if $1 || [[ -z ${BOX-} ]]; then echo 'aibox update all --all-boxes'; else box_command update all; fi
+}
+
+# row BOX TARGET INSTALLED AVAILABLE STATE DETAIL
+row() {
+	local IFS=$'\037'
+	set -- "${@//[[:cntrl:]]/ }"
+	printf '%s\n' "$*"
+}
+
+check_scripts() {
+	use cmd/version
+	checkout_compare
+	if [[ -n $CHECKOUT_PROBLEM ]]; then
+		row '' scripts "${CHECKOUT_HERE:-$AIBOX_VERSION}" '' unknown "$CHECKOUT_PROBLEM"
+	elif ((CHECKOUT_BEHIND)); then
+		row '' scripts "$CHECKOUT_HERE" "$CHECKOUT_THERE" outdated "$(counted "$CHECKOUT_BEHIND" 'new commit')"
+	else
+		row '' scripts "$CHECKOUT_HERE" "$CHECKOUT_THERE" current ''
+	fi
+}
+
+check_box() {
+	local harnesses target why='the box is not running'
+	box_paths "$1"
+	config_load
+	config_list harnesses harnesses
+	INSTALLED=() AVAILABLE=() OS_PACKAGES=''
+	if link_is_up; then
+		updates_ask_guest os kernel "${harnesses[@]}"
+		why="the box could not ask the registry; see $BOX_LOGS/versions.log"
+	fi
+	check_os "$why"
+	updates_kernel
+	INSTALLED[kernel]=$KERNEL_INSTALLED
+	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${AVAILABLE[kernel]:-0}" "$KERNEL_WAITING"; then
+		row "$BOX" kernel "$KERNEL_INSTALLED" "$KERNEL_WAITING" pending 'fetched; the next start uses it'
+	else
+		check_version kernel "$why"
+	fi
+	for target in "${harnesses[@]}"; do check_version "$target" "$why"; done
+}
+
+# The system has no one version that moves, so its packages are counted.
+check_os() {
+	case $OS_PACKAGES in
+	'') row "$BOX" os "${INSTALLED[os]-}" '' unknown "$1" ;;
+	0) row "$BOX" os "${INSTALLED[os]-}" "${AVAILABLE[os]-}" current '' ;;
+	*) row "$BOX" os "${INSTALLED[os]-}" "$(counted "$OS_PACKAGES" package)" outdated '' ;;
+	esac
+}
+
+# check_version TARGET WHY_UNKNOWN
+check_version() {
+	local have=${INSTALLED[$1]-} newest=${AVAILABLE[$1]-}
+	if [[ $have == - ]]; then
+		row "$BOX" "$1" none "$newest" missing "install it: $(box_command setup "$1")"
+	elif [[ -z $have || -z $newest ]]; then
+		row "$BOX" "$1" "$have" "$newest" unknown "$2"
+	elif version_is_newer "$newest" "$have"; then
+		row "$BOX" "$1" "$have" "$newest" outdated ''
+	else
+		row "$BOX" "$1" "$have" "$newest" current ''
+	fi
+}
+
+print_json() {
+	local box target have newest state detail separator=''
+	printf '['
+	while IFS=$'\037' read -r box target have newest state detail; do
+		printf '%s{%s}' "$separator" "$(json_members box "$box" target "$target" installed "$have" \
+			available "$newest" state "$state" detail "$detail")"
+		separator=,
+	done
+	printf ']\n'
+}
+
+print_table() {
+	local box target have newest state detail
+	{
+		printf 'BOX\tTARGET\tINSTALLED\tAVAILABLE\tSTATE\n'
+		while IFS=$'\037' read -r box target have newest state detail; do
+			printf '%s\t%s\t%s\t%s\t%s\n' "${box:--}" "$target" "${have:-unknown}" "${newest:-unknown}" "$state${detail:+ ($detail)}"
+		done
+	} | table
+}

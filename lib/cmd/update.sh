@@ -1,0 +1,196 @@
+# shellcheck shell=bash
+#: aibox update TARGET... [--all-boxes] [--yes]
+#:
+#: Update aibox, the guest's system, its kernel or a harness.
+#:
+#: Targets are taken one at a time, and each gets a line on stdout. One that fails keeps its old
+#: version and does not hold back the rest. A stopped box is started for it, then stopped again.
+#:
+#:   scripts           aibox itself, if it is a git checkout
+#:   os                the guest's Debian packages, after a snapshot
+#:   kernel            fetched and checked on the host, and used from the box's next start
+#:   HARNESS           its newest version; HARNESS@VERSION names one, which may be older
+#:   all               all of these
+#:
+#:   --all-boxes       every box, and not just the current one
+#:   --yes             restart a harness's web page once it is updated
+#:
+#:   aibox update claude os
+#:   aibox update claude@2.1.357
+
+use updates checkout lifecycle live progress
+
+KERNEL_FETCHED=$IMAGES_DIR/.kernel
+
+cmd_update() {
+	local all_boxes=false targets=() boxes=() name scripts=false
+	UPDATE_FAILED=false
+	while (($#)); do
+		case $1 in
+		--all-boxes) all_boxes=true ;;
+		-y | --yes) ASSUME_YES=true ;;
+		-*) reject_argument "$1" ;;
+		scripts) scripts=true ;;
+		*) check_target "$1" && targets+=("$1") ;;
+		esac
+		shift
+	done
+	$scripts || ((${#targets[@]})) || usage_error 'name what to update, or "all"'
+	((${#targets[@]} == 0)) || updates_choose_boxes boxes "$all_boxes"
+	for name in "${boxes[@]}"; do attempt update_box "$name" "$all_boxes" "${targets[@]}"; done
+	rm -rf -- "$KERNEL_FETCHED.$$"
+	# Last, since the libraries that the others load would be from two versions.
+	if $scripts || [[ " ${targets[*]} " == *' all '* && -e $AIBOX_ROOT/.git ]]; then attempt_target scripts update_scripts; fi
+	! $UPDATE_FAILED
+}
+
+check_target() {
+	local names
+	mapfile -t names < <(harness_names)
+	if [[ $1 == *@* ]]; then
+		harness_exists "${1%%@*}" || usage_error "only a harness takes a version, and '${1%%@*}' is not one"
+		[[ ${1#*@} =~ $VERSION_FORM ]] || usage_error "'${1#*@}' is not a version"
+	elif [[ $1 != os && $1 != kernel && $1 != all ]] && ! harness_exists "$1"; then
+		reject_word target "$1" scripts os kernel all "${names[@]}"
+	fi
+}
+
+# attempt COMMAND...: in a subshell, where "set -e" still holds. Sets ATTEMPT_STATUS.
+attempt() {
+	set +e
+	(
+		set -e
+		"$@"
+	)
+	ATTEMPT_STATUS=$?
+	set -e
+	((ATTEMPT_STATUS == 0)) || UPDATE_FAILED=true
+}
+
+# attempt_target LABEL COMMAND...
+attempt_target() {
+	LABEL=$1
+	attempt "${@:2}"
+	((ATTEMPT_STATUS == 0)) || report failed
+}
+
+report() {
+	printf '%s: %s\n' "$LABEL" "$1"
+}
+
+update_scripts() {
+	checkout_update
+	if ((CHECKOUT_BEHIND == 0)); then
+		report "$CHECKOUT_HERE is the newest"
+		return
+	fi
+	report "$CHECKOUT_HERE -> $CHECKOUT_THERE"
+	note 'A running box takes up the new scripts at its next start.'
+}
+
+# box_targets ALL_BOXES TARGET...: each once. With --all-boxes, a harness is meant where a box has it.
+box_targets() {
+	local target harnesses
+	config_list harnesses harnesses
+	for target in "${@:2}"; do
+		case $target in
+		all) printf '%s\n' os kernel "${harnesses[@]}" ;;
+		os | kernel) echo "$target" ;;
+		*) if ! $1 || harness_is_wanted "${target%%@*}"; then echo "$target"; fi ;;
+		esac
+	done | awk '!seen[$0]++'
+}
+
+# update_box NAME ALL_BOXES TARGET...
+update_box() {
+	local target prefix='' was_running=false
+	UPDATE_FAILED=false
+	box_paths "$1"
+	! $2 || prefix=$BOX/
+	lock "update-$BOX" "the updates of box '$BOX'"
+	config_load
+	! vm_running || was_running=true
+	for target in $(box_targets "${@:2}"); do
+		case $target in
+		os) attempt_target "${prefix}os" update_os ;;
+		kernel) attempt_target "${prefix}kernel" update_kernel ;;
+		*) attempt_target "$prefix${target%%@*}" update_harness "$target" ;;
+		esac
+	done
+	$was_running || ! vm_running || stop_unless_used
+	! $UPDATE_FAILED
+}
+
+stop_unless_used() {
+	use sessions
+	lock_box
+	[[ -n $(sessions_describe) ]] || vm_stop
+}
+
+die_unknown() {
+	die "box '$BOX' cannot find the newest version of $1" "$(tail -n 5 -- "$BOX_LOGS/versions.log" | cut -c 1-200)" \
+		"see what it may reach: $(box_command net list)"
+}
+
+# update_in_guest TARGET [VERSION]
+update_in_guest() {
+	run_logged "Updating $1" "$BOX_LOGS/update.log" "$(box_command update "$1")" \
+		link_run 7200 "sudo /aibox/services/guest/update $*"
+}
+
+update_os() {
+	box_start
+	updates_ask_guest os
+	[[ -n $OS_PACKAGES ]] || die_unknown 'its packages'
+	if ((OS_PACKAGES == 0)); then
+		report 'all packages are the newest'
+		return
+	fi
+	use snapshot
+	snapshot_automatic update
+	update_in_guest os
+	report "$(counted "$OS_PACKAGES" package) updated"
+}
+
+update_harness() {
+	local name=${1%%@*} have wanted
+	harness_is_wanted "$name" || die "$name is not in box '$BOX'" "add it: $(box_command setup "$name")"
+	box_start
+	updates_ask_guest "$name"
+	have=${INSTALLED[$name]:--} wanted=${AVAILABLE[$name]-}
+	[[ $1 != *@* ]] || wanted=${1#*@}
+	[[ -n $wanted ]] || die_unknown "$name"
+	if [[ $wanted == "$have" ]] || { [[ $1 != *@* && $have != - ]] && ! version_is_newer "$wanted" "$have"; }; then
+		if [[ $1 == *@* ]]; then report "$have is installed already"; else report "$have is the newest"; fi
+		return
+	fi
+	update_in_guest "$name" "$wanted"
+	report "${have/#-/none} -> $wanted"
+	offer_web_restart "$name"
+}
+
+offer_web_restart() {
+	[[ -f $AIBOX_ROOT/services/$1/service ]] || return 0
+	link_run 30 "systemctl is-active --quiet aibox-web@$1" </dev/null >/dev/null 2>&1 || return 0
+	if confirm "The web page of $1 still runs the old version. Restart it?"; then
+		"$AIBOX_ROOT/aibox" -b "$BOX" service-restart "$1" >&2
+	else
+		note "To do it later: $(box_command service-restart "$1")"
+	fi
+}
+
+update_kernel() {
+	local fetched=$KERNEL_FETCHED.$$ newest
+	disk_exists || die "box '$BOX' has no disk yet" "make it: $(box_command start)"
+	use kernel-fetch
+	[[ -d $fetched ]] || kernel_fetch "$fetched"
+	newest=$(kernel_version "$fetched")
+	lock_box
+	updates_kernel
+	if version_is_newer "$newest" "$KERNEL_INSTALLED"; then
+		kernel_offer "$fetched"
+		report "$KERNEL_INSTALLED -> $newest, from the box's next start"
+	else
+		report "$KERNEL_INSTALLED is the newest"
+	fi
+}
