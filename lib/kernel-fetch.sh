@@ -3,6 +3,8 @@
 
 use image-build
 
+KERNEL_FETCH_NEEDS_GIB=2
+
 kernel_manifest() {
 	cd "$1" || return
 	sha256sum boot/* | jq -Rn --rawfile kernel kernel-version '($kernel | rtrimstr("\n") | split(" ")) as [$release, $version] | {
@@ -13,7 +15,7 @@ kernel_manifest() {
 # kernel_fetch FOLDER: FOLDER is IMAGES_DIR/.kernel.PID, and exists only once it is whole. Needs config_load.
 kernel_fetch() (
 	local old out=$IMAGES_DIR/.partial
-	image_build_begin
+	image_build_begin "$KERNEL_FETCH_NEEDS_GIB"
 	for old in "$IMAGES_DIR"/.kernel.*; do
 		[[ -d /proc/${old##*.} ]] || rm -rf -- "$old"
 	done
