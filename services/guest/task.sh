@@ -6,7 +6,7 @@
 # stdout is the harness's own events, one JSON object a line, and FILE gets its last message.
 # Status 0: the agent finished. 1: it failed. 2: bad usage. 3: it still wanted tools after N turns.
 
-source /aibox/services/guest/agent.sh
+source "${BASH_SOURCE[0]%/*}/agent.sh"
 
 TASK_OUT_OF_TURNS=3
 
