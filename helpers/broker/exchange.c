@@ -128,6 +128,9 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 		.curl = curl, .client = exchange->client->fd, .key = key, .must_count = is_limited(exchange)};
 	CURLcode result = upstream_call(exchange, &relay);
 
+	/* Some providers report as they go, so the last report in a broken reply may not be the closing one.
+	 */
+	relay.meter.final &= result == CURLE_OK;
 	/* Before the reply ends, so that the guest's next request meets the true count. */
 	ledger_settle(hold, meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? hold->entry.tokens
 	                                                                             : (struct tokens){0}));

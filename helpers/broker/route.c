@@ -14,16 +14,16 @@
 #define MAX_REST 512
 
 static const struct endpoint endpoints[] = {
-	{API_ANTHROPIC, "POST", "/messages", "max_tokens", false},
-	{API_ANTHROPIC, "POST", "/messages/count_tokens", NULL, false},
-	{API_ANTHROPIC, "GET", "/models", NULL, false},
-	{API_ANTHROPIC, "GET", "/models/[A-Za-z0-9]*", NULL, false},
+	{"POST", "/messages", "max_tokens", API_ANTHROPIC, false},
+	{"POST", "/messages/count_tokens", NULL, API_ANTHROPIC, false},
+	{"GET", "/models", NULL, API_ANTHROPIC, false},
+	{"GET", "/models/[A-Za-z0-9]*", NULL, API_ANTHROPIC, false},
 	/* Not max_completion_tokens, which some providers of this API ignore. */
-	{API_OPENAI, "POST", "/chat/completions", "max_tokens", true},
-	{API_OPENAI, "POST", "/responses", "max_output_tokens", false},
-	{API_OPENAI, "POST", "/responses/compact", "", false},
-	{API_OPENAI, "GET", "/models", NULL, false},
-	{API_OPENAI, "GET", "/models/[A-Za-z0-9]*", NULL, false},
+	{"POST", "/chat/completions", "max_tokens", API_OPENAI, true},
+	{"POST", "/responses", "max_output_tokens", API_OPENAI, false},
+	{"POST", "/responses/compact", "", API_OPENAI, false},
+	{"GET", "/models", NULL, API_OPENAI, false},
+	{"GET", "/models/[A-Za-z0-9]*", NULL, API_OPENAI, false},
 };
 
 static bool matches_any(const char *text, const char *const *patterns, int flags)

@@ -8,10 +8,10 @@
 enum api { API_ANTHROPIC, API_OPENAI };
 
 struct endpoint {
-	enum api api;
 	const char *method, *path;
 	/* The field that this endpoint obeys as a limit on output; NULL where no tokens are billed. */
 	const char *output_limit;
+	enum api api;
 	/* A stream has a report of its tokens only if the request asks for one. */
 	bool reports_on_request;
 };

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Counting tokens, and the ways a guest might try to get past the cap.
+# shellcheck disable=SC2030,SC2031,SC2153,SC2154 # Variables come from bats and support/broker.bash.
 
 load ../support/broker
 
@@ -49,7 +50,7 @@ given_task() {
 	equals "$STATUS $(jq -c '[keys, (.error | keys)]' <<<"$BODY")" '400 [["error"],["code","message","param","type"]]'
 
 	end_started
-	start_broker
+	start_broker default
 	ask
 	refused 400 'aibox -b default config set providers.anthropic.daily-tokens'
 	upstream_got 3
@@ -110,7 +111,7 @@ given_task() {
 
 @test "a reply without its closing report costs the most that the request allowed, and a refused one nothing" {
 	given_cap 1M
-	local request total
+	local request events total
 
 	ask 'STATUS: 529'
 	ask 'STATUS: 400'
@@ -119,8 +120,10 @@ given_task() {
 		call /anthropic/v1/messages -d "$request"
 		spent_is $((total += $(most_input "$request") + 500))
 	done
-	run -18 guest /anthropic/v1/messages -d "$(body 'USAGE: 70 9\nCUT: 3' '"stream":true,"max_tokens":500')"
-	spent_is $((total + 70 + 500))
+	for events in 3 5; do
+		run -18 guest /anthropic/v1/messages -d "$(body "USAGE: 70 9\nCUT: $events" '"stream":true,"max_tokens":500')"
+		spent_is $((total += 70 + 500))
+	done
 }
 
 @test "many requests at once overshoot the cap by less than one request's most" {
@@ -154,7 +157,7 @@ given_task() {
 
 	kill -KILL "$BROKER"
 	eventually 10 spent_is $(($(most_input "$request") + 500))
-	start_broker
+	start_broker default
 	ask
 	refused 400 'daily cap'
 }

@@ -65,7 +65,7 @@ cannot_leave_its_folders() {
 	wait "$BROKER" || status=$?
 	equals "$status" 1
 
-	start_broker
+	start_broker default
 	kill "$BROKER"
 	eventually 10 eval '! answers'
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the key broker passes on, to where, and with which key.
+# shellcheck disable=SC2153 # STATUS comes from support/broker.bash.
 
 load ../support/broker
 

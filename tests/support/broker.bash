@@ -4,20 +4,11 @@
 # shellcheck disable=SC2034 # The tests read these variables.
 
 load ../support/common
+load ../support/certificate
 load ../support/namespace
 
 KEY=sk-test-4f9a1c77e2b05d3868aa
 MOCK_ADDRESS=203.0.113.10
-
-# make_certificate FOLDER NAME...: ca.pem, and server.pem with server.key for the names.
-make_certificate() {
-	local folder=$1 names new_key=(-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2)
-	printf -v names 'DNS:%s,' "${@:2}"
-	openssl req -x509 "${new_key[@]}" -subj '/CN=Test authority' -keyout "$folder/ca.key" -out "$folder/ca.pem"
-	openssl req -x509 "${new_key[@]}" -subj /CN=mock -CA "$folder/ca.pem" -CAkey "$folder/ca.key" \
-		-addext "subjectAltName=${names%,}" -addext basicConstraints=CA:FALSE \
-		-keyout "$folder/server.key" -out "$folder/server.pem"
-} 2>/dev/null
 
 setup_file() {
 	local names=(api.anthropic.com api.openai.com api.deepseek.com)
@@ -59,11 +50,11 @@ answers() {
 	curl -s -o /dev/null --unix-socket "$SOCKET" http://broker/
 }
 
-# start_broker [BOX]: sets BROKER to its process and SOCKET to its socket.
+# start_broker BOX: sets BROKER to its process and SOCKET to its socket.
 start_broker() {
 	# shellcheck disable=SC2016 # Expanded by in_library.
-	SOCKET=$(AIBOX_BOX=${1:-default} in_library '' 'echo "$BOX_RUN/broker.sock"')
-	start_in_network "$AIBOX_ROOT/services/host/door" "${1:-default}" broker 2>>"$HOME/broker.log"
+	SOCKET=$(AIBOX_BOX=$1 in_library '' 'echo "$BOX_RUN/broker.sock"')
+	start_in_network "$AIBOX_ROOT/services/host/door" "$1" broker 2>>"$HOME/broker.log"
 	BROKER=$!
 	eventually 20 answers
 }
@@ -71,7 +62,7 @@ start_broker() {
 # given_broker [CONFIG_LINE...]
 given_broker() {
 	given_box_config default "$@"
-	start_broker
+	start_broker default
 }
 
 given_cap() {
