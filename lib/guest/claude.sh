@@ -24,8 +24,7 @@ claude_may_copy() {
 	local folder folders
 	[[ -f $1 && -r $1 ]] || return 1
 	[[ -L $1 || -L $CLAUDE_HOST_FOLDER ]] || return 0
-	use vet
-	vet_load_other_boxes
+	use vet && vet_load_other_boxes || return 1
 	mapfile -d '' folders < <(print_writable_folders)
 	for folder in "${folders[@]}" "${OTHER_FOLDERS[@]}"; do
 		folder_steers "$folder" "$1" || continue

@@ -58,14 +58,14 @@ put_defaults() {
 	[[ ! -s $record ]] || before=$(<"$record")
 	[[ $before != "$2" || ! -s $file ]] || return 0
 	[[ ! -s $file ]] || own=$(<"$file")
-	if ! merged=$(jq --arg before "$before" --argjson now "$2" '
+	if ! merged=$(jq -s --arg before "$before" --argjson now "$2" '
 		def merge($before; $now): reduce ($before + $now | keys[]) as $key (.;
 			[.[$key], $before[$key], $now[$key]] as [$own, $old, $new]
 			| if $own == null or $own == $old then .[$key] = $new
 			elif all($own, $old // {}, $new // {}; type == "object") then .[$key] |= merge($old // {}; $new // {})
 			else . end
 			| if .[$key] == null then del(.[$key]) else . end);
-		merge(($before | fromjson? | objects) // {}; $now)' <<<"$own" 2>/dev/null); then
+		if map(type) == ["object"] then .[0] else error end | merge(($before | fromjson? | objects) // {}; $now)' <<<"$own" 2>/dev/null); then
 		printf 'aibox: %s is not a JSON object, so this box'\''s defaults were left out of it\n' "$file" >&2
 		return 0
 	fi
