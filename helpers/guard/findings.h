@@ -1,0 +1,24 @@
+/* The differences between the present and the baseline that matter. */
+#pragma once
+
+#include "guard/tree.h"
+
+struct finding {
+	const struct state *before, *after; /* NULL for a file that was added, or removed */
+	const char *path;
+	enum kind kind;
+	char id[33]; /* names this version of this path */
+	long long since;
+	bool urgent, accepted;
+};
+
+/* Sorted by path. They point into the two lists that were compared. */
+struct findings {
+	struct finding *at;
+	size_t count;
+};
+
+struct findings findings_between(const struct states *accepted, const struct states *present,
+                                 const struct words *roots);
+const struct finding *findings_find(const struct findings *findings, const char *path);
+const char *finding_change(const struct finding *finding);

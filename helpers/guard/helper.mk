@@ -1,0 +1,1 @@
+guard_PACKAGES := jansson libseccomp libmd

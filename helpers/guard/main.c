@@ -1,0 +1,156 @@
+/*
+ * Compares the files that a host runs without asking with the versions that the user accepted.
+ * Everything in a share is a hostile guest's. lib/guard.sh is the only caller, and holds a lock
+ * around every action that changes the guard's folder (store.h).
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/util.h"
+#include "guard/baseline.h"
+#include "guard/live.h"
+#include "guard/report.h"
+#include "guard/restore.h"
+#include "guard/sandbox.h"
+
+#define USAGE                                                                                                \
+	"scan FOLDER SINCE | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | restore FOLDER PATH SAVED "  \
+	"| "                                                                                                 \
+	"classify [WATCH...] <PATHS | visible"
+
+static struct settings settings;
+static struct baseline baseline;
+static struct tree tree;
+
+static void put_repository(void *out, struct folder *folder)
+{
+	if (!folder->repository)
+		return;
+	char *path = folder_path(folder), *shown = visible_word(path);
+
+	field_put(out, path);
+	field_put(out, shown);
+	field_put(out, words_holding(&baseline.roots, path) ? "known" : "first-sight");
+	free(path);
+	free(shown);
+}
+
+static void write_repositories(void)
+{
+	struct text text;
+
+	text_start(&text);
+	field_put(text.stream, "aibox-guard-repositories 1");
+	tree_visit(&tree, put_repository, text.stream);
+	text_finish(&text);
+	store_write("seen/repositories", text.data, text.length, false);
+	free(text.data);
+}
+
+static int compare_words(const void *first, const void *second)
+{
+	return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+/* An ID that is no finding any more is passed over: that version is gone. */
+static void mark_accepted(struct findings *findings, FILE *in)
+{
+	static struct words ids;
+	char *line = NULL;
+	size_t size;
+
+	words_start(&ids);
+	while (getline(&line, &size, in) > 0)
+		words_add(&ids, xasprintf("%.*s", (int)strcspn(line, "\n"), line));
+	free(line);
+	qsort(ids.at, ids.count, sizeof(char *), compare_words);
+	for (size_t index = 0; index < findings->count; index++) {
+		const char *id = findings->at[index].id;
+
+		findings->at[index].accepted = bsearch(&id, ids.at, ids.count, sizeof(char *), compare_words);
+	}
+}
+
+static const struct findings *scan(FILE *accepted_ids)
+{
+	static struct states present;
+	static struct findings findings;
+	struct text report;
+
+	sandbox_enter(&settings, ".");
+	tree_start(&tree, &settings, true);
+	tree_refresh(&tree);
+	write_repositories();
+	present = tree_states(&tree);
+	findings = findings_between(&baseline.states, &present, &settings.roots);
+	if (accepted_ids)
+		mark_accepted(&findings, accepted_ids);
+	baseline_update(&baseline, &settings, &present, &findings);
+	objects_prune(&baseline.states, &present);
+
+	free(findings.at);
+	findings = findings_between(&baseline.states, &present, &settings.roots);
+	report_recall_times(&findings);
+	report_fields(&report, &findings, 0);
+	store_write(SEEN_BY_SCAN, report.data, report.length, true);
+	free(report.data);
+	return &findings;
+}
+
+static void classify(char *const *watch)
+{
+	char *path = NULL;
+	size_t size;
+
+	while (getdelim(&path, &size, '\0', stdin) > 0) {
+		enum kind kind = rules_classify_whole(path, watch);
+
+		if (kind == KIND_NONE)
+			continue;
+		field_put(stdout, kinds[kind].name);
+		field_put(stdout, path);
+	}
+	free(path);
+}
+
+static void run_scan(const char *action, const char *argument)
+{
+	settings_load(&settings);
+	baseline_load(&baseline);
+	if (strcmp(action, "scan") == 0 && argument)
+		report_json(stdout, scan(NULL), strtoll(argument, NULL, 10));
+	else if (strcmp(action, "accept") == 0)
+		scan(stdin);
+	else if (strcmp(action, "adopt") != 0)
+		die_usage(USAGE);
+	else if (!baseline_covers(&baseline, &settings))
+		scan(NULL);
+}
+
+int main(int count, char **arguments)
+{
+	const char *action = count > 1 ? arguments[1] : "";
+
+	if (strcmp(action, "visible") == 0) {
+		confine(&(struct confinement){0});
+		copy_visible(stdin, stdout);
+	} else if (strcmp(action, "classify") == 0) {
+		confine(&(struct confinement){0});
+		classify(arguments + 2);
+	} else if (count < 3) {
+		die_usage(USAGE);
+	} else if (chdir(arguments[2]) < 0) {
+		die_errno("cannot enter %s", arguments[2]);
+	} else if (strcmp(action, "watch") == 0) {
+		live_run();
+	} else if (strcmp(action, "restore") == 0 && count == 5) {
+		restore(arguments[3], arguments[4]);
+	} else {
+		run_scan(action, arguments[3]);
+	}
+	if (fflush(stdout) != 0 || ferror(stdout) || ferror(stdin))
+		die_errno("cannot pass the result on");
+	return 0;
+}

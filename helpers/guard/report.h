@@ -1,0 +1,19 @@
+/* Findings, for the shell and as JSON. Both have the urgent ones first. */
+#pragma once
+
+#include "guard/findings.h"
+
+#define SEEN_BY_SCAN "seen/scan"
+#define SEEN_BY_WATCHER "seen/live"
+
+/* Give each finding that the newest report in seen/ already had the time that it has there. */
+void report_recall_times(struct findings *findings);
+/*
+ * The fields are: the format, the seconds between scans (0 with inotify), the number of findings and
+ * of urgent ones; then for each: id, since, urgent, change, kind, reason, path, the path made visible,
+ * and the mode and object before and after. lib/guard.sh reads them.
+ */
+void report_fields(struct text *text, const struct findings *findings, long long scan_seconds);
+void report_json(FILE *out, const struct findings *findings, long long since);
+/* True if the accepted version can be put back. */
+bool finding_restorable(const struct finding *finding);

@@ -1,0 +1,22 @@
+#include "guard/sandbox.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "common/confine.h"
+
+void sandbox_enter(const struct settings *settings, const char *writable)
+{
+	static char own_folder[] = ".";
+	struct words readable;
+
+	words_start(&readable);
+	words_add(&readable, own_folder);
+	for (char **root = settings->roots.at; *root; root++)
+		words_add(&readable, *root);
+	/* Its hash tables are seeded from /dev/urandom. */
+	json_object_seed(0);
+	confine(&(struct confinement){.read_paths = (const char *const *)readable.at,
+	                              .write_paths = (const char *const[]){writable, NULL}});
+	free(readable.at);
+}

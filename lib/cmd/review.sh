@@ -1,0 +1,154 @@
+# shellcheck shell=bash
+#: aibox review [--since SNAPSHOT] [--risky] [--json] [PATH|ID...]
+#: aibox review --accept [PATH|ID...] [--yes]
+#: aibox review --restore PATH|ID... [--yes]
+#: Show what changed in the share, risky changes first, without running any of it.
+#:
+#: A risky change is one to a file that this computer runs without asking, such as a git hook.
+#: After those come each repository's new commits and uncommitted changes.
+#: The exit status is 1 while a risky change is not accepted.
+#:
+#:   --since SNAPSHOT  commits and files since that snapshot, instead of since the last --accept
+#:   --risky           only the risky changes; naming a path or an ID does the same for just those
+#:   --accept          accept the named changes; with no name, all of them and the new commits
+#:   --restore         put the accepted version back, or remove a new file; a copy is kept
+#:
+#: A folder stands for all below it. An ID, from --json, names one version of a file.
+
+use review
+
+cmd_review() {
+	local action=show since='' json=false risky=false names=()
+	while (($#)); do
+		case $1 in
+		--accept | --restore)
+			[[ $action == show || $action == "${1#--}" ]] || usage_error 'give only one of --accept and --restore'
+			action=${1#--}
+			;;
+		--since) need_value "$@" && since=$2 && shift ;;
+		--since=?*) since=${1#*=} ;;
+		--json) json=true ;;
+		--risky) risky=true ;;
+		-y | --yes) ASSUME_YES=true ;;
+		--) names+=("${@:2}") && break ;;
+		-*) reject_argument "$1" ;;
+		*) names+=("$1") ;;
+		esac
+		shift
+	done
+	((${#names[@]} == 0)) || risky=true
+	[[ $action != restore || ${#names[@]} != 0 ]] || usage_error '--restore needs a path or an ID'
+	[[ -z $since || $action-$risky == show-false ]] || usage_error '--since goes only with a whole review'
+
+	box_select
+	config_load
+	if [[ -n $since ]]; then use snapshot && snapshot_require "$since"; fi
+	review_begin
+	if ((${#names[@]} > 0)); then review_choose "${names[@]}"; else review_choose_all; fi
+	case $action in
+	show) review_show "$json" "$risky" "$since" ;;
+	accept) if $risky; then review_accept_chosen; else review_accept_all; fi ;;
+	restore) review_confirm_restore && review_restore_chosen ;;
+	esac
+	# What is left, for a caller that keeps a list.
+	if [[ $action != show ]] && $json; then
+		guard_scan "$REVIEW_WORK/findings" || guard_fail
+		review_choose_all
+		review_show true true '' || true
+	fi
+}
+
+review_begin() {
+	[[ -f $BOX_DATA/guard/baseline ]] || note 'The guard has no record of this share yet, so it is accepted as it is now.'
+	mkdir -p -- "$BOX_DATA/guard"
+	# A review that was killed left its folder.
+	find "$BOX_DATA/guard" -maxdepth 1 -name 'review.*' -mtime +0 -exec rm -rf -- {} +
+	REVIEW_WORK=$(mktemp -d -- "$BOX_DATA/guard/review.XXXXXX")
+	trap 'rm -rf -- "$REVIEW_WORK"' EXIT
+	guard_scan "$REVIEW_WORK/findings" || guard_fail
+	! has_share || [[ -d ${CONFIG[share]} ]] ||
+		die "the share ${CONFIG[share]} is missing" "if it was moved: $(box_command config set share FOLDER)"
+}
+
+# review_show JSON RISKY_ONLY SNAPSHOT
+review_show() {
+	local colour=false
+	review_finding_parts >"$REVIEW_WORK/parts"
+	review_load_repositories
+	guard_unlock
+	$2 || review_repository_parts "$REVIEW_WORK" "$3" >>"$REVIEW_WORK/parts"
+	review_document "$REVIEW_WORK" "$3" >"$REVIEW_WORK/document"
+	if $1; then
+		cat -- "$REVIEW_WORK/document"
+		((GUARD_COUNT == 0))
+		return
+	fi
+	[[ ! -t 1 ]] || colour=$FANCY
+	REVIEW_COLOUR=$colour review_jq show --raw-output <"$REVIEW_WORK/document" >"$REVIEW_WORK/text"
+	$2 || write_file "$BOX_DATA/guard/shown" review_shown_print
+	review_page "$REVIEW_WORK/text"
+	if interactive && [[ -t 1 ]] && ! $ASSUME_YES; then review_ask_each; fi
+	((GUARD_COUNT == 0)) || die "$(guard_count_text "$GUARD_COUNT") not accepted" \
+		"put one back: $(box_command review --restore PATH)" "accept one, or all: $(box_command review --accept '[PATH]')"
+}
+
+review_shown_print() {
+	echo 'aibox-guard-shown 1'
+	review_chosen id
+	sed -n '/^::tips$/,/^$/s/^    //p' -- "$REVIEW_WORK/parts" | review_only_ids
+}
+
+# Acts by ID, so that an answer holds only for the version that was shown.
+review_ask_each() {
+	local index answer accept=() restore=()
+	for index in "${REVIEW_CHOSEN[@]}"; do
+		guard_finding "$index"
+		read -r -p "$BOLD${FINDING[change]} ${FINDING[shown]}$PLAIN: [a]ccept, [r]estore, [S]kip, [q]uit? " answer || break
+		case ${answer,,} in
+		a | accept) accept+=("${FINDING[id]}") ;;
+		r | restore) restore+=("${FINDING[id]}") ;;
+		q | quit) break ;;
+		esac
+	done
+	((${#accept[@]} + ${#restore[@]} > 0)) || return 0
+	guard_scan || guard_fail
+	review_choose "${accept[@]}"
+	review_accept_chosen
+	((${#restore[@]} > 0)) || return 0
+	review_choose "${restore[@]}"
+	review_restore_chosen
+}
+
+# The guest may have gone on working while the user read the review.
+review_confirm_unseen() {
+	local shown=$BOX_DATA/guard/shown unseen
+	[[ -f $shown ]] || return 0
+	review_accepted_commits >"$REVIEW_WORK/accepted"
+	unseen=$({ review_chosen id && cat -- "$REVIEW_WORK/tips"; } | grep -cvxF -f "$shown" -f "$REVIEW_WORK/accepted") || true
+	((unseen > 0)) || return 0
+	guard_unlock
+	confirm 'There are risky changes or commits that your last review did not show. Accept those too?' ||
+		die 'nothing was accepted' "see them: $(box_command review)"
+	guard_lock
+}
+
+review_accept_all() {
+	review_load_repositories
+	review_bind_mounts
+	review_tips >"$REVIEW_WORK/tips"
+	review_confirm_unseen
+	review_accept_chosen
+	review_accept_commits <"$REVIEW_WORK/tips"
+	rm -f -- "$BOX_DATA/guard/shown"
+	note 'The next review starts from the present commits.'
+}
+
+review_confirm_restore() {
+	local paths
+	! $ASSUME_YES || return 0
+	mapfile -t paths < <(review_chosen shown)
+	note 'These go back to their accepted versions, or are removed if they are new. A copy of each is kept.' "${paths[@]}"
+	guard_unlock
+	confirm 'Restore them?' || exit 1
+	guard_lock
+}

@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# The guard's watcher. It runs while the box does, and the guest has no way to talk to it.
+
+GUARD_RETRY_SECONDS=30
+
+# A watcher ends when its settings change, and the tunnel starts the next.
+# A fault here must not hold back the other doors' settings.
+guard_configure() {
+	use guard
+	(guard_baseline) || true
+}
+
+guard_serve() {
+	use guard guard-notify
+	# Reads the baseline. The tunnel would start a watcher that cannot again and again.
+	until (guard_baseline && guard_helper adopt); do pause "$GUARD_RETRY_SECONDS"; done
+	process_record guard $$
+	exec "$AIBOX_BIN/aibox-guard" watch "$BOX_DATA/guard" > >(guard_notify_loop >&2)
+}
+
+guard_forwards() {
+	:
+}

@@ -1,0 +1,156 @@
+# shellcheck shell=bash
+# The guard: which of the files that the host runs without asking differ from what the user accepted.
+# helpers/guard reads the share; its store.h maps the folder that is kept for each box.
+
+use box config mounts process
+
+GUARD_NOTICE_LIMIT=10
+
+declare -ga GUARD_ROOTS=() GUARD_READ_ONLY=() GUARD_FIELDS=()
+declare -gA FINDING=()
+
+# guard_helper ACTION [ARGUMENT...]
+guard_helper() {
+	helper guard "$1" "$BOX_DATA/guard" "${@:2}"
+}
+
+guard_lock() {
+	lock "guard-$BOX" "the guard of box '$BOX'"
+}
+
+guard_unlock() {
+	unlock "guard-$BOX"
+}
+
+# guard_outermost ARRAY PATH...: the paths that lie within no other.
+guard_outermost() {
+	local -n outermost=$1
+	local path other
+	outermost=()
+	for path in "${@:2}"; do
+		for other in "${@:2}"; do
+			[[ $path == "$other" ]] || ! path_within "$path" "$other" || continue 2
+		done
+		for other in "${outermost[@]}"; do [[ $path != "$other" ]] || continue 2; done
+		outermost+=("$path")
+	done
+}
+
+# Fills GUARD_ROOTS and GUARD_READ_ONLY. A mount inside a writable one may have become a link,
+# so it is dropped before anything is resolved.
+guard_load_roots() {
+	local index root writable=()
+	if process_alive qemu && [[ -f $BOX_RUN/mounts ]]; then mounts_load_running; else mounts_load; fi
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
+	done
+	guard_outermost GUARD_ROOTS "${writable[@]}"
+	GUARD_READ_ONLY=()
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
+		[[ ! -d ${MOUNT_HOSTS[index]} ]] || GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}")
+	done
+	((${#GUARD_ROOTS[@]} > 0)) || return 0
+	# A folder that is missing must not be taken as empty.
+	mapfile -d '' writable < <(realpath -qze -- "${GUARD_ROOTS[@]}")
+	guard_outermost GUARD_ROOTS "${writable[@]}"
+}
+
+guard_settings_print() {
+	local value values
+	printf 'aibox-guard-settings 1\0'
+	for value in "${GUARD_ROOTS[@]}"; do printf 'root\0%s\0' "$value"; done
+	config_list values watch
+	for value in "${values[@]}"; do printf 'watch\0%s\0' "$value"; done
+	config_list values snapshots.skip
+	for value in "${values[@]}"; do printf 'skip\0%s\0' "$value"; done
+}
+
+# Takes the lock, and brings the settings up to date. A mount or a `watch` entry that is new to the
+# guard is taken as found, and so are a new mount's commits.
+guard_prepare() {
+	local folder=$BOX_DATA/guard
+	[[ -v 'CONFIG[share]' ]] || config_load
+	guard_lock
+	guard_load_roots
+	[[ -d $folder/seen ]] || mkdir -p -- "$folder"/{objects,seen} || return
+	! guard_settings_print | cmp -s - "$folder/settings" || [[ ! -f $folder/baseline || -e $folder/adopting ]] || return 0
+	: >"$folder/adopting"
+	write_file "$folder/settings" guard_settings_print || return
+	guard_helper adopt || return
+	use review-git
+	review_adopt_commits || return
+	# The list must not say "first sight" a second time, when the guest has added commits.
+	rm -f -- "$folder/adopting" "$folder/seen/repositories"
+}
+
+guard_fail() {
+	die "the guard could not check the share (its records are in $BOX_DATA/guard)" \
+		"if they are damaged, move that folder away: the share is then accepted as it is"
+}
+
+# Call it before the guest runs.
+guard_baseline() {
+	guard_prepare || guard_fail
+	guard_unlock
+}
+
+# guard_findings_json [SINCE_EPOCH]: scans, and prints the findings that first appeared at or after then.
+guard_findings_json() (
+	guard_prepare && guard_helper scan "${1:-0}"
+)
+
+# guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT findings.
+# Sets GUARD_COUNT, GUARD_URGENT_COUNT, GUARD_SCAN_SECONDS and GUARD_LOADED.
+# shellcheck disable=SC2034 # Read by the callers.
+guard_read() {
+	local fields=0
+	[[ -z ${2-} ]] || fields=$((4 + $2 * 12))
+	[[ -f $BOX_DATA/guard/seen/$1 ]] || return 1
+	mapfile -d '' -n "$fields" GUARD_FIELDS <"$BOX_DATA/guard/seen/$1"
+	[[ ${GUARD_FIELDS[0]-} == 'aibox-guard-seen 1' && ${GUARD_FIELDS[*]:1:3} =~ ^[0-9]+\ [0-9]+\ [0-9]+$ ]] || return 1
+	GUARD_SCAN_SECONDS=${GUARD_FIELDS[1]} GUARD_COUNT=${GUARD_FIELDS[2]} GUARD_URGENT_COUNT=${GUARD_FIELDS[3]}
+	GUARD_LOADED=$(((${#GUARD_FIELDS[@]} - 4) / 12))
+}
+
+# guard_finding INDEX: fills FINDING from the loaded report. "shown" is the path, made safe to print.
+guard_finding() {
+	local name field=$((4 + $1 * 12))
+	for name in id since urgent change kind reason path shown {before,after}_{mode,object}; do
+		FINDING[$name]=${GUARD_FIELDS[field++]}
+	done
+}
+
+guard_scan() {
+	guard_prepare && guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
+}
+
+# guard_count_text COUNT
+guard_count_text() {
+	if (($1 == 1)); then printf '1 risky change'; else printf '%s risky changes' "$1"; fi
+}
+
+# For the end of a shell or a run. Says nothing when all is well, and never fails.
+guard_notice() (
+	local index lines=()
+	if ! (guard_scan) || ! guard_read scan "$GUARD_NOTICE_LIMIT"; then
+		warn 'the guard could not check the share' "try: $(box_command review)"
+		return 0
+	fi
+	((GUARD_COUNT > 0)) || return 0
+	for ((index = 0; index < GUARD_LOADED; index++)); do
+		guard_finding "$index"
+		lines+=("${FINDING[change]} ${FINDING[shown]}")
+	done
+	((GUARD_COUNT == GUARD_LOADED)) || lines+=("and $((GUARD_COUNT - GUARD_LOADED)) more")
+	warn "$(guard_count_text "$GUARD_COUNT") to files that this computer runs without asking:" \
+		"${lines[@]}" "before you use git or open an editor there: $(box_command review)"
+)
+
+# guard_classify: reads NUL-ended paths within a repository, as from `git diff --name-only -z`, and
+# prints KIND\0PATH\0 for each risky one, judged by name alone. CI definitions have the kind "ci".
+guard_classify() {
+	local patterns
+	config_list patterns watch
+	helper guard classify "${patterns[@]}"
+}
