@@ -16,7 +16,25 @@ path_within() {
 
 # Points the BOX variables at the box that the user means, which need not exist.
 box_choose() {
-	box_paths "${NAMED_BOX:-default}"
+	local name=$NAMED_BOX files=("$CONFIG_DIR"/boxes/*.yaml)
+	if [[ -z $name && ${files[*]} != "$CONFIG_DIR/boxes/default.yaml" ]]; then box_of_folder name "$CALLER_DIR" || true; fi
+	box_paths "${name:-default}"
+}
+
+# box_of_folder VARIABLE FOLDER: the box whose share holds that folder, whose path has no link in it.
+box_of_folder() {
+	local shares index folder=$2
+	use config
+	mapfile -d '' shares < <(config_shares)
+	while [[ -n $folder ]]; do
+		for ((index = 0; index < ${#shares[@]}; index += 2)); do
+			[[ $folder -ef ${shares[index + 1]} ]] || continue
+			printf -v "$1" '%s' "${shares[index]}"
+			return 0
+		done
+		folder=${folder%/*}
+	done
+	return 1
 }
 
 # The same, for a command that needs the box to exist.
@@ -29,7 +47,7 @@ box_select() {
 
 # box_command WORD...: the aibox command line for the current box, to suggest to the user.
 box_command() {
-	if [[ $BOX == default && -z ${BOX_FOUND_BY_FOLDER-} ]]; then
+	if [[ $BOX == default && -z ${NAMED_BOX-} ]]; then
 		printf 'aibox %s' "$*"
 	else
 		printf 'aibox -b %s %s' "$BOX" "$*"

@@ -89,5 +89,6 @@ disk_grow_live() {
 	[[ -f $BOX_RUN/grow-to ]] || return 0
 	local size
 	size=$(<"$BOX_RUN/grow-to")
-	virt_domain blockresize vda "${size}B" && disk_update '.layers[.active].size = $size' --argjson size "$size"
+	virt_domain blockresize vda "${size}B" && disk_update '.layers[.active].size = $size' --argjson size "$size" &&
+		rm -- "$BOX_RUN/grow-to"
 }

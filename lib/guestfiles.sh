@@ -2,7 +2,7 @@
 # What a guest finds at /aibox, read-only: our guest scripts and helpers, and its own settings.
 # It is a copy made at each start, so updating aibox does not disturb a running box.
 
-use mounts upstream
+use mounts parts
 
 GUEST_HOME=/home/agent
 GUEST_STATE=/var/lib/aibox/state
@@ -75,7 +75,9 @@ guest_write_root() {
 	printf '%s\n' "$BOX" >"$root/etc/hostname"
 	ln -s ../aibox-link.service "$root/run/systemd/system/sysinit.target.wants/"
 	mapfile -t masked < <(grep -v '^#' "$AIBOX_ROOT/services/guest/masked-units")
-	for masked in "${masked[@]}"; do ln -s /dev/null "$root/run/systemd/system/$masked"; done
+	# systemd takes an empty file as a mask too, and that costs no process each.
+	for masked in "${masked[@]}"; do : >"$root/run/systemd/system/$masked"; done
+	parts_call guest guest_root "$root"
 }
 
 # guest_files_write KERNEL_RELEASE: needs config_load and mounts_load.

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Units do not see the user's shell, so what a box needs of it is captured at start and run.
 
+use config
+
 declare -gA HOST_ENV=()
 
 # Where the user's network, agent and password manager are found.
@@ -9,11 +11,21 @@ HOST_ENV_NAMES=(
 	DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS GNUPGHOME PASSWORD_STORE_DIR
 )
 
+# Those, and each that the loaded "env" setting passes on by name.
 host_env_print() {
-	local name
+	local name entry entries passed=()
+	local -A wanted=()
+	config_list passed env
+	for name in "${passed[@]}"; do [[ $name == *=* ]] || wanted[$name]=1; done
 	printf 'PATH=%s\0' "$CALLER_PATH"
 	for name in "${HOST_ENV_NAMES[@]}"; do
 		[[ -z ${!name-} ]] || printf '%s=%s\0' "$name" "${!name}"
+	done
+	((${#wanted[@]})) || return 0
+	# As we were started: our own variables and changes are not the user's.
+	mapfile -d '' entries <"/proc/$$/environ"
+	for entry in "${entries[@]}"; do
+		[[ $entry != ?*=* || -z ${wanted[${entry%%=*}]-} ]] || printf '%s\0' "$entry"
 	done
 }
 

@@ -1,13 +1,15 @@
 # shellcheck shell=bash
 # Carrying a change of settings into a box that is running.
 
-use box config doors
+use box config doors forwards guest-settings
 
 live_apply() {
 	[[ -d $BOX_RUN ]] || return 0
 	lock "live-$BOX" "the settings of box '$BOX'"
 	config_load
 	doors_configure
+	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
+	forwards_sync
 	unlock "live-$BOX"
 }
 

@@ -9,6 +9,18 @@ mounts_add() {
 	MOUNT_HOSTS+=("$1") MOUNT_GUESTS+=("$2") MOUNT_WRITABLE+=("$3")
 }
 
+mounts_drop() {
+	unset "MOUNT_HOSTS[$1]" "MOUNT_GUESTS[$1]" "MOUNT_WRITABLE[$1]"
+	MOUNT_HOSTS=("${MOUNT_HOSTS[@]}") MOUNT_GUESTS=("${MOUNT_GUESTS[@]}") MOUNT_WRITABLE=("${MOUNT_WRITABLE[@]}")
+}
+
+mounts_print_writable() {
+	local index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || printf '%s\0' "${MOUNT_HOSTS[index]}"
+	done
+}
+
 has_share() {
 	[[ ${CONFIG[share]:-none} != none ]]
 }

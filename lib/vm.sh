@@ -9,6 +9,18 @@ vm_running() {
 	process_alive qemu
 }
 
+vm_state() {
+	if ! vm_running; then
+		if process_alive vm && [[ ! -e $BOX_RUN/stopping ]]; then echo starting; else echo stopped; fi
+	elif [[ -e $BOX_RUN/stopping ]]; then
+		echo stopping
+	elif [[ -e $BOX_RUN/ready || -e $BOX_RUN/link.up ]]; then
+		echo running
+	else
+		echo starting
+	fi
+}
+
 vm_record() {
 	local pid
 	read -r pid <"$BOX_RUN/v/libvirt/qemu/run/aibox-$BOX.pid" || true

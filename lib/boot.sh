@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
+
+use lifecycle accelerator domain doors guestfiles guest-settings pending progress share-hints vet
+
+boot_check() {
+	local index
+	mounts_load
+	vet_mounts
+	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
+	index=${#MOUNT_HOSTS[@]}
+	parts_call guest guest_mounts
+	if ((index == 0 && ${#MOUNT_HOSTS[@]})); then vet_load_other_boxes; fi
+	while ((index < ${#MOUNT_HOSTS[@]})); do
+		if (vet_mount "$index") 2>/dev/null; then
+			index=$((index + 1))
+		else
+			warn "${MOUNT_HOSTS[index]} is left out, since it is not safe to mount"
+			mounts_drop "$index"
+		fi
+	done
+	disk_create
+	disk_refuse_shrinking
+	link_make_keys
+	accelerator_choose
+}
+
+boot_prepare() {
+	local image
+	image=$(disk_query .image)
+	lock "live-$BOX" "the settings of box '$BOX'"
+	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
+	image_stage_boot_files "$image" "$BOX_DATA/boot"
+	mounts_save
+	host_env_capture
+	link_write_config
+	guest_files_write "$(jq -r .boot.release "$IMAGES_DIR/$image/manifest.json")"
+	guest_settings_write
+	doors_configure
+	((CONFIG[disk] == $(disk_size))) || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
+	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
+	pending_settle "${BOOT_KEYS[@]}"
+	domain_xml "$ACCELERATOR" >"$BOX_RUN/domain.xml"
+	unlock "live-$BOX"
+}
+
+# Each log then tells of one boot, and the one before it is kept.
+boot_rotate_logs() {
+	local log
+	for log in "$BOX_LOGS"/{console,vm}.log "$(virt_qemu_log)"; do
+		[[ ! -s $log ]] || mv -f -- "$log" "$log.1"
+	done
+}
+
+# boot_fail CAUSE LOG...: ends the VM, and shows the end of each log.
+boot_fail() {
+	local log ends=()
+	progress_clear
+	vm_stop --force
+	for log in "${@:2}"; do
+		[[ ! -s $log ]] || ends+=("$(tail -n 12 -- "$log" | tr -d '\0\r' | cut -c 1-200)")
+	done
+	die "box '$BOX' did not start: $1" "${ends[@]}" "the whole logs: $(box_command logs)"
+}
+
+boot_look_for_failure() {
+	local cause
+	if [[ -e $BOX_RUN/failure ]]; then
+		boot_fail "$(<"$BOX_RUN/failure")" "$BOX_LOGS/vm.log"
+	elif cause=$(grep -asm 1 -oE '(aibox: boot failed: |Kernel panic|Freezing execution|emergency mode).{0,200}' "$BOX_LOGS/console.log"); then
+		cause=${cause#aibox: boot failed: }
+		boot_fail "${cause%$'\r'}" "$BOX_LOGS/console.log"
+	elif grep -qsE 'KVM internal error|KVM: entry failed' "$(virt_qemu_log)"; then
+		boot_fail "KVM does not work on this host; use emulation: $(box_command config set accelerator emulation)"
+	elif process_gone vm && ! vm_running; then
+		boot_fail 'the VM ended' "$BOX_LOGS"/{vm,console}.log
+	fi
+}
+
+# boot_await COMMAND...
+boot_await() {
+	local started=$SECONDS
+	until wait_until 1 "$@"; do
+		boot_look_for_failure
+		((SECONDS - started < LINK_BOOT_SECONDS)) ||
+			boot_fail "the guest did not answer in $((LINK_BOOT_SECONDS / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
+		progress_show "Starting box '$BOX' ($((SECONDS - started)) s)"
+	done
+	progress_clear
+}
+
+boot_launched() {
+	vm_running && [[ ! -e $BOX_RUN/grow-to ]]
+}
+
+# A failed provisioning leaves the box usable, for the user to look into it.
+boot_finish() {
+	boot_await link_is_up
+	: >"$BOX_RUN/ready"
+	boot_provision
+}
+
+boot_afresh() {
+	vm_stop
+	boot_check
+	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
+	boot_rotate_logs
+	boot_prepare
+	supervisor_choose
+	supervisor_start vm
+	share_hints
+	boot_await boot_launched
+	supervisor_start tunnel
+	boot_finish
+}
+
+# The VM runs, but its tunnel was stopped, or the command that started it was interrupted.
+boot_resume() {
+	process_alive tunnel || supervisor_start tunnel
+	if [[ -e $BOX_RUN/ready ]]; then
+		# Work may be going on in there, so a guest that does not answer is not stopped.
+		box_require_up
+	else
+		boot_finish
+	fi
+}

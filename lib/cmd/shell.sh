@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+#: aibox [shell] [PORT|HOST_PORT:GUEST_PORT]...
+#:
+#: Open a shell in the box, starting it if needed.
+#:
+#: The shell starts in the current folder when that is shared. Each port is forwarded from
+#: 127.0.0.1 on the host for as long as the shell lasts.
+#:
+#:   aibox 5173 8080:80
+
+use sessions forwards
+
+cmd_shell() {
+	local pair folder script terminal=-T started=$EPOCHSECONDS
+	for pair; do parse_port_pair "$pair"; done
+	box_select
+	box_start
+	config_load
+	session_folder folder
+	session_script script "$folder" 'exec bash -l'
+	[[ ! -t 0 ]] || terminal=-tt
+
+	session_begin 'a shell'
+	trap session_end EXIT
+	session_forward "$@"
+	session_ssh "$terminal" "$script"
+	! session_lost_link "$SESSION_STATUS" || note "The link to box '$BOX' was lost."
+	session_notices "$started"
+	return "$SESSION_STATUS"
+}

@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+#: aibox status [--json] [--check]
+#:
+#: Show the state of the box.
+#:
+#:   --json    print it as JSON
+#:   --check   print nothing, and exit 0 only when the box runs and its link is up
+
+use box config vm json parts pending
+
+cmd_status() {
+	local option format=text check=false
+	for option; do
+		case $option in
+		--json) format=json ;;
+		--check) check=true ;;
+		*) reject_argument "$option" ;;
+		esac
+	done
+	box_select
+	status_read
+	if ! $check || [[ $format == json ]]; then
+		config_load
+		pending_keys STATUS_PENDING
+		[[ $STATUS_STATE != stopped ]] || STATUS_PENDING=()
+		"status_print_$format"
+	fi
+	! $check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up ]]
+}
+
+status_read() {
+	STATUS_STATE=$(vm_state) STATUS_TUNNEL=stopped STATUS_SUPERVISOR='' STATUS_ACCELERATOR=''
+	[[ $STATUS_STATE != stopped ]] || return 0
+	if link_is_up; then
+		STATUS_TUNNEL=up
+	elif process_alive tunnel; then
+		STATUS_TUNNEL=connecting
+	fi
+	{ read -r STATUS_SUPERVISOR <"$BOX_RUN/supervisor" && read -r STATUS_ACCELERATOR <"$BOX_RUN/accelerator"; } 2>/dev/null || true
+}
+
+status_print_json() {
+	local share=${CONFIG[share]} functions function key pending=() members=
+	[[ $share != none ]] || share=
+	for key in "${STATUS_PENDING[@]}"; do pending+=("\"$key\""); done
+	parts_list functions status status_json
+	for function in "${functions[@]}"; do members+=,$("$function"); done
+	printf '{'
+	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
+	printf ',"cpus":%s,"memory":%s,"disk":%s,"tunnel":{' "${CONFIG[cpus]}" "${CONFIG[memory]}" "${CONFIG[disk]}"
+	json_members state "$STATUS_TUNNEL" supervisor "$STATUS_SUPERVISOR"
+	local IFS=,
+	printf '},"restart_needed":[%s]%s}\n' "${pending[*]}" "$members"
+}
+
+status_print_text() {
+	{
+		printf 'Box\t%s\n' "$BOX"
+		printf 'State\t%s\n' "$STATUS_STATE${STATUS_ACCELERATOR:+ ($STATUS_ACCELERATOR)}"
+		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
+		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"
+		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
+		parts_call status status_text
+		((${#STATUS_PENDING[@]} == 0)) ||
+			printf 'Waiting\tchanges to %s need a restart: %s\n' "${STATUS_PENDING[*]}" "$(box_command restart)"
+	} | table
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Starting and deleting the current box. lib/vm.sh stops it.
+
+use box config vm
+
+# box_start: returns with the link up and the guest provisioned, whatever state the box was in.
+box_start() {
+	local held=${HELD_LOCKS[box-$BOX]-}
+	if box_is_ready; then return 0; fi
+	use boot
+	lock_box
+	config_load
+	if box_is_ready; then
+		:
+	elif vm_running && [[ ! -e $BOX_RUN/stopping ]] && process_alive virtiofsd; then
+		boot_resume
+	else
+		boot_afresh
+	fi
+	[[ -n $held ]] || unlock "box-$BOX"
+}
+
+box_is_ready() {
+	[[ -e $BOX_RUN/ready && ! -e $BOX_RUN/stopping ]] && link_is_up
+}
+
+# For commands that do not start a box. A link that is on its way back is waited for.
+box_require_up() {
+	link_is_up && return
+	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
+	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
+	wait_until 120 box_link_settled || true
+	link_is_up || die "the link to box '$BOX' is down" "see why: $(box_command logs)" "or restart it: $(box_command restart)"
+}
+
+box_link_settled() {
+	link_is_up || ! vm_running
+}
+
+# Installs in the running guest the packages, harnesses and authorities that its settings name.
+box_provision() {
+	use live
+	live_apply
+	boot_provision
+}
+
+boot_provision() {
+	use pending progress
+	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
+		link_run 7200 /aibox/services/guest/provision
+	pending_settle "${PROVISION_KEYS[@]}"
+}
+
+# Removes the box with its disks, snapshots and logs, and never a shared folder. The config goes
+# last, so that an interrupted removal can be run again.
+box_delete() {
+	lock_box
+	vm_stop --force
+	if have_user_systemd; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
+	[[ ! -d $BOX_DATA ]] || chmod -R u+rwX -- "$BOX_DATA"
+	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"
+	rm -f -- "$BOX_CONFIG"
+}

@@ -1,0 +1,167 @@
+# shellcheck shell=bash
+# Which folders a box may be given. The guest is taken to do its worst with each of them.
+
+use box config identity mounts
+
+declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
+
+GUEST_SYSTEM_FOLDERS=(/bin /etc /lib /lib64 /sbin /tmp /usr/bin /usr/lib /usr/local/bin /usr/sbin /var/lib /var/tmp /home/agent)
+GUEST_RESERVED_FOLDERS=(/aibox /dev /proc /sys /opt/aibox /run/aibox /run/systemd /var/lib/aibox)
+
+# The writable folders of the current box, as configured and as running, each ending in NUL.
+print_writable_folders() {
+	if (config_load) 2>/dev/null; then
+		config_load
+		mounts_load
+		mounts_print_writable
+	fi
+	[[ -f $BOX_RUN/mounts ]] || return 0
+	mounts_load_running
+	mounts_print_writable
+}
+
+vet_load_other_boxes() {
+	local name folder
+	OTHER_BOXES=() OTHER_FOLDERS=()
+	for name in $(box_names); do
+		[[ $name != "$BOX" ]] || continue
+		while IFS= read -rd '' folder; do
+			OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
+		done < <(box_paths "$name" && print_writable_folders)
+	done
+	# A box with a fault in its file still has its share.
+	while IFS= read -rd '' name && IFS= read -rd '' folder; do
+		[[ $name == "$BOX" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
+	done < <(config_shares 2>/dev/null)
+}
+
+# refuse_folder CAUSE [FIX...]: for the folder that vet_mount is looking at.
+refuse_folder() {
+	die "cannot share $VETTED: $1" "${@:2}" "$VETTED_FIX"
+}
+
+vet_exists() {
+	[[ -e $1 ]] || refuse_folder 'there is no such folder'
+	[[ -d $1 ]] || refuse_folder 'it is a file, not a folder'
+	[[ -r $1 && -x $1 ]] || refuse_folder 'you may not read it'
+}
+
+vet_not_private() {
+	local path
+	! folder_holds "$1" "$HOME" || refuse_folder 'it is your home folder, or holds it'
+	for path in "$HOME"/.{ssh,aws,gnupg}; do
+		! folders_overlap "$1" "$path" || refuse_folder "$path holds credentials, and is never mounted"
+	done
+	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml; do
+		if folders_overlap "$1" "$path" || folder_steers "$1" "$path"; then
+			refuse_folder "it holds or lies inside $path, which belongs to aibox itself"
+		fi
+	done
+	for path in /proc /sys; do
+		! folder_holds "$path" "$1" || refuse_folder "it is part of $path"
+	done
+	! folder_holds "$1" /dev || refuse_folder "it holds the host's devices"
+}
+
+vet_runs_nothing() {
+	local path folders
+	for path in "$HOME"/.[!.]*/ "$USER_CONFIG_DIR" "$USER_DATA_DIR"; do
+		if folders_overlap "$1" "$path" || folder_steers "$1" "$path"; then
+			refuse_folder "programs on the host take their settings from ${path%/}, so it can only be mounted read-only"
+		fi
+	done
+	IFS=: read -ra folders <<<"$CALLER_PATH"
+	for path in "${folders[@]}"; do
+		[[ $path == /* ]] || continue
+		if folder_holds "$1" "$path" || folder_steers "$1" "$path"; then
+			refuse_folder "$path is on your PATH, so the host would run what the guest puts there" \
+				'take it off PATH (for a Python environment: deactivate), and try again'
+		fi
+	done
+}
+
+# vet_against_other_boxes FOLDER WRITABLE
+vet_against_other_boxes() {
+	local index other
+	for index in "${!OTHER_FOLDERS[@]}"; do
+		other=${OTHER_FOLDERS[index]}
+		if $2 && folders_overlap "$1" "$other"; then
+			refuse_folder "it overlaps $other, which box '${OTHER_BOXES[index]}' can write" \
+				"use that box: aibox -b ${OTHER_BOXES[index]}"
+		fi
+		! folder_steers "$other" "$1" ||
+			refuse_folder "box '${OTHER_BOXES[index]}' can write in $other, and could put a link in its place"
+	done
+}
+
+# vet_pair OUTER_INDEX INNER_INDEX
+vet_pair() {
+	local outer=${MOUNT_HOSTS[$1]} inner=${MOUNT_HOSTS[$2]}
+	[[ ${MOUNT_GUESTS[$1]} != "${MOUNT_GUESTS[$2]}" ]] || refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
+	[[ ${MOUNT_WRITABLE[$1]} == true ]] || return 0
+	if folder_holds "$outer" "$inner" || folder_steers "$outer" "$inner"; then
+		refuse_folder "$inner is reached through $outer, where the guest can already change it"
+	fi
+}
+
+vet_guest_path() {
+	local path fix="give it another place: $(box_command config add mounts "'{host: DIR, guest: /mnt/NAME, writable: true}'")"
+	for path in "${GUEST_SYSTEM_FOLDERS[@]}" "${GUEST_RESERVED_FOLDERS[@]}"; do
+		! path_within "$path" "$1" || refuse_folder "as $1, it would hide the guest's own $path" "$fix"
+	done
+	for path in "${GUEST_RESERVED_FOLDERS[@]}"; do
+		! path_within "$1" "$path" || refuse_folder "as $1, it would lie in the guest's own $path" "$fix"
+	done
+}
+
+# vet_mount INDEX: dies unless that entry of the MOUNT arrays is safe. Needs vet_load_other_boxes.
+vet_mount() {
+	local other
+	VETTED=${MOUNT_HOSTS[$1]} VETTED_FIX="change the mounts: $(box_command config edit)"
+	if (($1 == 0)) && has_share; then VETTED_FIX="choose a folder: $(box_command config set share DIR)"; fi
+	[[ -f $BOX_CONFIG ]] || VETTED_FIX='choose another folder with --share DIR'
+	vet_not_private "$VETTED"
+	[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_runs_nothing "$VETTED"
+	vet_against_other_boxes "$VETTED" "${MOUNT_WRITABLE[$1]}"
+	vet_guest_path "${MOUNT_GUESTS[$1]}"
+	for other in "${!MOUNT_HOSTS[@]}"; do
+		((other != $1)) || continue
+		vet_pair "$other" "$1"
+		vet_pair "$1" "$other"
+	done
+	${VET_MAY_BE_MISSING:-false} || vet_exists "$VETTED"
+}
+
+# Checks every folder that the MOUNT arrays hold.
+vet_mounts() {
+	local index
+	((${#MOUNT_HOSTS[@]})) || return 0
+	vet_load_other_boxes
+	for index in "${!MOUNT_HOSTS[@]}"; do vet_mount "$index"; done
+}
+
+print_mount_entries() {
+	local index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		printf '%q %q %s\n' "${MOUNT_HOSTS[index]}" "${MOUNT_GUESTS[index]}" "${MOUNT_WRITABLE[index]}"
+	done
+}
+
+# config_vet GLOBAL_FILE BOX_FILE: for the loaded candidate. A change is checked only for what it adds,
+# so that a fault elsewhere, such as a renamed share, does not stand in the way of its own repair.
+config_vet() {
+	local known='' entries index loaded=false
+	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]] && [[ -f $BOX_CONFIG ]]; then
+		known=$( (config_load && mounts_load && print_mount_entries) 2>/dev/null) || true
+	fi
+	mounts_load
+	mapfile -t entries < <(print_mount_entries)
+	for index in "${!entries[@]}"; do
+		[[ $'\n'$known$'\n' != *$'\n'"${entries[index]}"$'\n'* ]] || continue
+		$loaded || vet_load_other_boxes
+		loaded=true
+		vet_mount "$index"
+	done
+	use disk
+	disk_refuse_shrinking
+}
