@@ -49,5 +49,7 @@ install: all
 clean:
 	rm -rf build
 
--include tests/checks.mk
+ifneq ($(filter-out all install clean,$(MAKECMDGOALS)),)
+include tests/checks.mk
+endif
 -include $(wildcard build/*/helpers/*/*.d build/*/tests/*/*/*.d)

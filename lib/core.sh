@@ -11,7 +11,8 @@ CALLER_UMASK=$(umask)
 CALLER_PATH=$PATH
 umask 077
 export LC_ALL=C
-PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+# The first folder exists only where AppArmor needs it (services/host/allow-namespaces).
+PATH=/usr/local/libexec/aibox:$PATH:/usr/local/sbin:/usr/sbin:/sbin
 unset CDPATH "${!GIT_@}" "${!LIBVIRT_@}" "${!VIRSH_@}" TAR_OPTIONS POSIXLY_CORRECT
 # From bash 5.2, "&" in the replacement of ${text//a/b} stands for the match.
 shopt -u patsub_replacement 2>/dev/null || true

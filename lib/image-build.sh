@@ -12,14 +12,6 @@ as_build_root() {
 	setpriv --pdeathsig KILL unshare "${users[@]}" --mount --pid --fork --kill-child --mount-proc "$@"
 }
 
-debian_keyring() {
-	local file
-	for file in /usr/share/keyrings/debian-archive-keyring.{gpg,pgp}; do
-		[[ -r $file ]] && printf '%s\n' "$file" && return
-	done
-	die "Debian's archive keyring is not installed, so its packages cannot be checked" "install it: aibox setup packages"
-}
-
 # The first Debian mirror in the host's own apt settings, if it has any.
 host_apt_mirror() {
 	have apt-get || return 0
@@ -57,7 +49,8 @@ require_free_space() {
 # image_run_recipe WORK OUT HARNESS...
 image_run_recipe() {
 	local keyring apt_mirror npm_registry name
-	keyring=$(debian_keyring)
+	keyring=$(debian_keyring) ||
+		die "Debian's archive keyring is not installed, so its packages cannot be checked" "install it: aibox setup packages"
 	apt_mirror=${CONFIG['mirrors.apt']:-$(host_apt_mirror)}
 	npm_registry=${CONFIG['mirrors.npm']:-$(host_npm_registry)}
 	upstream_load

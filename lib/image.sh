@@ -22,3 +22,26 @@ image_stage_boot_files() {
 		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
 		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"
 }
+
+# Removes each image that is not the newest of its kind and that no box's layers stand on. Needs the lock "images".
+image_prune() {
+	local manifest image used='' disks=("$DATA_DIR"/boxes/*/disk.json)
+	# If one box cannot be read, any image may be in use.
+	((${#disks[@]} == 0)) || used=$(jq -r '.layers[].image' "${disks[@]}" 2>/dev/null) || return 0
+	for manifest in "$IMAGES_DIR"/*/manifest.json; do
+		image=${manifest%/*}
+		image=${image##*/}
+		[[ $'\n'$used$'\n' != *$'\n'"$image"$'\n'* && $image != "$(image_newest "${image%-*-*}")" ]] || continue
+		rm -rf -- "$IMAGES_DIR/.partial"
+		mv -T -- "$IMAGES_DIR/$image" "$IMAGES_DIR/.partial"
+		rm -rf -- "$IMAGES_DIR/.partial"
+	done
+}
+
+debian_keyring() {
+	local file
+	for file in /usr/share/keyrings/debian-archive-keyring.{gpg,pgp}; do
+		[[ -r $file ]] && printf '%s\n' "$file" && return
+	done
+	return 1
+}

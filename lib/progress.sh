@@ -30,6 +30,11 @@ progress_follow() {
 	progress_clear
 }
 
+# Setup's first steps come before the helper that keeps a log bounded.
+copy_to_log() {
+	if [[ -x $AIBOX_BIN/aibox-log ]]; then "$AIBOX_BIN/aibox-log" --copy "$1"; else tee -a -- "$1"; fi
+}
+
 # run_logged WHAT LOG RETRY COMMAND...: on failure, dies with the log's end, its path and RETRY.
 run_logged() {
 	local what=$1 log=$2 retry=$3
@@ -39,7 +44,7 @@ run_logged() {
 	# In the background only so that "set -e" holds inside it; Ctrl-C still reaches it.
 	(
 		trap - INT
-		"$@" </dev/null 2>&1 | "$AIBOX_BIN/aibox-log" --copy "$log" | progress_follow "$what"
+		"$@" </dev/null 2>&1 | copy_to_log "$log" | progress_follow "$what"
 	) &
 	wait "$!" || die "$what failed:" "$(tail -n 12 -- "$log" | cut -c 1-300)" "log: $log" "then try again: $retry"
 }

@@ -71,6 +71,27 @@ session_ssh() {
 	wait "$SESSION_CLIENT" || SESSION_STATUS=$?
 }
 
+# session_command -T|-tt FOLDER WORDS: one command, which ends with this process. Sets SESSION_STATUS.
+session_command() {
+	local script
+	SESSION_TAG=aibox-$$-$SRANDOM
+	# The guest's shell stays as the parent, in silence: sshd cannot report a death by signal as a status.
+	session_script script "$2" "{ (exec -- $3 2>&3 3>&-); } 3>&2 2>/dev/null; exit"
+	trap 'session_pass_signal INT' INT
+	trap 'session_pass_signal TERM' TERM
+	trap 'session_pass_signal HUP' HUP
+	session_ssh "$1" ": $SESSION_TAG; $script"
+	trap - INT TERM HUP
+	! session_lost_link "$SESSION_STATUS" || warn "the link to box '$BOX' was lost while the command ran" "see: $(box_command status)"
+}
+
+# ssh passes no signal on. The tag finds the shell that leads the command's process group.
+session_pass_signal() {
+	trap - INT TERM HUP
+	link_run 10 "kill -$1 -- -\$(pgrep -of '^[^ ]* -c : $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true
+	kill "$SESSION_CLIENT" 2>/dev/null || true
+}
+
 # The agents that the guest says are alive, of those that the host started and nobody is attached to.
 detached_agents() {
 	local records=("$BOX_RUN"/agents/*.what) record alive

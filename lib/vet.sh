@@ -119,7 +119,7 @@ vet_mount() {
 	local other
 	VETTED=${MOUNT_HOSTS[$1]} VETTED_FIX="change the mounts: $(box_command config edit)"
 	if (($1 == 0)) && has_share; then VETTED_FIX="choose a folder: $(box_command config set share DIR)"; fi
-	[[ -f $BOX_CONFIG ]] || VETTED_FIX='choose another folder with --share DIR'
+	[[ -f $BOX_CONFIG ]] || VETTED_FIX=${VET_FIX:-choose another folder}
 	vet_not_private "$VETTED"
 	[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_runs_nothing "$VETTED"
 	vet_against_other_boxes "$VETTED" "${MOUNT_WRITABLE[$1]}"

@@ -32,16 +32,21 @@ virt_write_settings() {
 	END
 }
 
+virt_find_driver() {
+	local driver
+	for driver in /usr/lib{,64,/*-linux-gnu}/libvirt/connection-driver/libvirt_driver_qemu.so; do
+		[[ -f $driver ]] && printf '%s\n' "$driver" && return
+	done
+	return 1
+}
+
 # Only the QEMU driver: the others would probe the host's networks, storage and devices at each start.
 virt_link_driver() {
 	local driver
-	for driver in /usr/lib{,64,/*-linux-gnu}/libvirt/connection-driver/libvirt_driver_qemu.so; do
-		[[ -f $driver ]] || continue
-		mkdir -p -- "$BOX_RUN/v/drivers"
-		ln -sf -- "$driver" "$BOX_RUN/v/drivers/"
-		export LIBVIRT_DRIVER_DIR=$BOX_RUN/v/drivers
-		return
-	done
+	driver=$(virt_find_driver) || return 0
+	mkdir -p -- "$BOX_RUN/v/drivers"
+	ln -sf -- "$driver" "$BOX_RUN/v/drivers/"
+	export LIBVIRT_DRIVER_DIR=$BOX_RUN/v/drivers
 }
 
 # Becomes the daemon.

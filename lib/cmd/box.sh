@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+#: aibox box list [--json]
+#: aibox box create NAME [--share DIR] [--yes]
+#: aibox box reset [NAME] [--logout] [--yes]
+#: aibox box remove NAME [--yes]
+#:
+#: List, make, reset and remove boxes.
+#:
+#: 'create' makes a stopped box with the default settings, and no share unless one is given.
+#: 'reset' takes a snapshot, then returns the disk to the newest clean image. Logins and
+#: conversations are kept, unless --logout is given. 'remove' deletes the box's disks, snapshots and
+#: settings. Neither touches the shared folder.
+
+use sessions disk json
+
+cmd_box() {
+	local words=() share='' logout=false json=false action
+	while (($#)); do
+		case $1 in
+		--share) need_value "$@" && share=$2 && shift ;;
+		--share=*) share=${1#*=} ;;
+		--logout) logout=true ;;
+		--json) json=true ;;
+		-y | --yes) ASSUME_YES=true ;;
+		-*) reject_argument "$1" ;;
+		*) words+=("$1") ;;
+		esac
+		shift
+	done
+	action=${words[0]-list}
+	[[ $action =~ ^(list|create|reset|remove)$ ]] || reject_word action "$action" list create reset remove
+	[[ -z $share || $action == create ]] || usage_error "--share goes with 'box create'"
+	! $logout || [[ $action == reset ]] || usage_error "--logout goes with 'box reset'"
+	! $json || [[ $action == list ]] || usage_error "--json goes with 'box list'"
+	((${#words[@]} <= 2)) || reject_argument "${words[2]}"
+	[[ $action != list || ${#words[@]} -lt 2 ]] || reject_argument "${words[1]}"
+	[[ $action =~ ^(list|reset)$ || -n ${words[1]-} ]] || usage_error "'box $action' needs the box's name"
+	NAMED_BOX=${words[1]-$NAMED_BOX}
+
+	case $action in
+	list) box_list "$json" ;;
+	create) box_make "${share:-none}" ;;
+	reset) box_reset "$logout" ;;
+	remove) box_remove ;;
+	esac
+}
+
+box_list() {
+	local name share used rows=()
+	local -A shares=()
+	while IFS= read -rd '' name && IFS= read -rd '' share; do shares[$name]=$share; done < <(config_shares)
+	for name in $(box_names); do
+		box_paths "$name"
+		used=$(du -sB1 -- "$BOX_DATA" 2>/dev/null | cut -f 1) || true
+		if $1; then
+			rows+=("{$(json_members name "$name" state "$(vm_state)" share "${shares[$name]-}"),\"disk_used\":${used:-0}}")
+		else
+			rows+=("$name"$'\t'"$(vm_state)"$'\t'"$(human_size "${used:-0}")"$'\t'"${shares[$name]:-none}")
+		fi
+	done
+	if $1; then
+		(IFS=, && echo "[${rows[*]}]")
+	elif ((${#rows[@]})); then
+		printf '%s\n' $'NAME\tSTATE\tDISK USED\tSHARE' "${rows[@]}" | table
+	else
+		note 'There is no box yet. Make one: aibox setup'
+	fi
+}
+
+box_make() {
+	use setup
+	box_paths "$NAMED_BOX"
+	VET_MAY_BE_MISSING=true box_create "$1"
+	steps_complete share
+	note "Box '$BOX' is made. Open a shell in it: aibox -b $BOX"
+}
+
+box_reset() {
+	local image was_running=false lost='everything installed in it'
+	use snapshot
+	box_select
+	config_load
+	image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image to reset to' 'build it: aibox setup image'
+	! $1 || lost+=', and for good its logins and conversations'
+	confirm "Reset box '$BOX'? It loses $lost." || die 'nothing was changed'
+	sessions_confirm_end 'reset the box'
+	lock_box
+	! vm_running || was_running=true
+	vm_stop
+	! disk_exists || snapshot_automatic reset
+	lock images 'the base images'
+	image=$(image_newest "${CONFIG[distro]}")
+	disk_start_from_image "$image"
+	! $1 || disk_make_state
+	disk_collect
+	image_prune
+	unlock images
+	! $was_running || box_start
+	note "Box '$BOX' is reset."
+}
+
+box_remove() {
+	box_select
+	confirm "Remove box '$BOX' with its disks, snapshots and logins? Its shared folder is kept." || die 'nothing was changed'
+	sessions_confirm_end 'remove the box'
+	box_delete
+	lock images 'the base images'
+	image_prune
+	note "Box '$BOX' is removed."
+}

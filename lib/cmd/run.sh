@@ -1,0 +1,141 @@
+# shellcheck shell=bash
+#: aibox run [--yes] [-p PORT]... [HARNESS] [-- ARGUMENT...]
+#:
+#: Run an agent in the current folder.
+#:
+#: HARNESS defaults to the box's first agent; what follows -- goes to it. Outside every share, run
+#: offers to make a box for this repository. On a terminal the agent outlives a lost link or a
+#: closed window, and the next run in that folder offers to reattach.
+#:
+#:   -p PORT|HOST:GUEST   forward a port from 127.0.0.1 on the host while it runs
+#:   --yes                agree to each question
+#:
+#:   aibox run claude -- --continue
+
+use agents forwards harness hostenv live payer runs
+
+cmd_run() {
+	local harness='' ports=() folder words started=$EPOCHSECONDS
+	while (($#)); do
+		case $1 in
+		-p | --port) need_value "$@" && parse_port_pair "$2" && ports+=("$2") && shift ;;
+		-y | --yes) ASSUME_YES=true ;;
+		--) shift && break ;;
+		-*) usage_error "unknown option '$1'; the agent's own go after --" ;;
+		*) [[ -z $harness ]] && harness=$1 || usage_error "unexpected argument '$1'; the agent's own go after --" ;;
+		esac
+		shift
+	done
+	[[ -z $harness ]] || run_check_agent "$harness"
+	run_choose_box "$harness"
+	config_load
+	[[ -n $harness ]] || harness=$(run_default_agent)
+	box_start
+	run_ensure_installed "$harness"
+	payer_choose "$(harness_provider "$harness")" "$harness"
+	host_env_capture
+	live_apply
+	session_folder folder
+	guest_path_of folder "$CALLER_DIR" || note "This folder is not in box '$BOX', so $harness starts in $folder."
+
+	session_begin "$(agent_description "$harness" "$folder")"
+	trap session_end EXIT
+	session_forward "${ports[@]}"
+	if [[ -t 0 && -t 1 ]]; then
+		run_on_terminal "$harness" "$folder" "$@"
+	else
+		run_begin "$harness" "$folder"
+		shell_words words "/aibox/services/$harness/run" "$@"
+		session_command -T "$folder" "$words"
+	fi
+	runs_end "$RUN_ID"
+	session_notices "$started"
+	return "$SESSION_STATUS"
+}
+
+run_check_agent() {
+	local name agents=()
+	! harness_is_agent "$1" || return 0
+	for name in $(harness_names); do
+		! harness_is_agent "$name" || agents+=("$name")
+	done
+	reject_word agent "$1" "${agents[@]}"
+}
+
+run_default_agent() {
+	local harness harnesses
+	config_list harnesses harnesses
+	for harness in "${harnesses[@]}"; do
+		harness_is_agent "$harness" && echo "$harness" && return
+	done
+	die "box '$BOX' has no agent" "name one, and it is installed: $(box_command run claude)"
+}
+
+run_ensure_installed() {
+	! harness_is_wanted "$1" || return 0
+	confirm "$1 is not in box '$BOX'. Install it?" yes || die "$1 is not installed" "install it: $(box_command setup "$1")"
+	use setup/harnesses
+	harness_add "$1"
+}
+
+# Found without git, which would read a repository's settings.
+project_root() {
+	local folder=$CALLER_DIR
+	while [[ -n $folder && ! $folder -ef $HOME ]]; do
+		[[ -e $folder/.git ]] && printf '%s\n' "$folder" && return
+		folder=${folder%/*}
+	done
+	printf '%s\n' "$CALLER_DIR"
+}
+
+free_box_name() {
+	local stem name count=1
+	stem=$(printf '%s' "${1,,}" | tr -cs 'a-z0-9' '-' | cut -c 1-32)
+	stem=${stem#-}
+	stem=${stem%-}
+	name=${stem:=project}
+	while [[ $name == default || -e $CONFIG_DIR/boxes/$name.yaml ]]; do name=$stem-$((++count)); done
+	echo "$name"
+}
+
+run_choose_box() {
+	local root
+	if [[ -n $NAMED_BOX ]] || box_of_folder NAMED_BOX "$CALLER_DIR"; then
+		box_select
+		return
+	fi
+	use setup vet
+	root=$(project_root)
+	box_paths "$(free_box_name "${root##*/}")"
+	steps_complete "${SETUP_HOST_STEPS[@]}"
+	config_load
+	CONFIG[share]=$root
+	mounts_load
+	VET_FIX='go to a project folder and run this again, or name a box: aibox -b NAME run' vet_mounts
+	confirm "No box has this folder. Make box '$BOX', which shares $root?" yes ||
+		die 'no box has this folder' 'use one that there is: aibox -b NAME run'
+	box_create "$root"
+	if [[ -n $1 ]] && ! harness_is_wanted "$1"; then config_change "$BOX_CONFIG" add harnesses "$1"; fi
+}
+
+# run_begin HARNESS GUEST_FOLDER
+run_begin() {
+	local host_folder=$CALLER_DIR unused
+	guest_path_of unused "$CALLER_DIR" || host_folder=${MOUNT_HOSTS[0]-}
+	runs_begin "$host_folder" "$1"
+	note "$PAYER_NOTICE"
+}
+
+run_on_terminal() {
+	local harness=$1 folder=$2 id
+	shift 2
+	if id=$(agent_find_detached "$harness" "$folder") && confirm "$harness is still running here. Reattach?" yes; then
+		RUN_ID=$(<"$BOX_RUN/agents/$id.run")
+		agent_attach "$id" "$folder"
+		return
+	fi
+	id=$EPOCHSECONDS-$$
+	run_begin "$harness" "$folder"
+	agent_register "$id" "$harness" "$folder" "$RUN_ID"
+	agent_attach "$id" "$folder" "$PAYER_NOTICE" "/aibox/services/$harness/run" "$@"
+}

@@ -1,0 +1,134 @@
+# shellcheck shell=bash
+#: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none] [--network MODE]
+#: aibox setup --status [--json]
+#:
+#: Set up this computer and a box, and start it.
+#:
+#: It asks only what it has no answer for, and does only what is not done, so it can be run again
+#: at any time. A STEP runs alone; a harness's name as a STEP adds that harness to the box.
+#:
+#:   --yes            take the default for each question, and agree to installing packages
+#:   --share DIR      the folder that the agent gets, or 'none'
+#:   --harness A,B    the agents and tools to install, or 'none'
+#:   --network MODE   allowlist, open or none
+#:   --rebuild        with the step 'image': build a new one, though there is one
+#:   --status         list the steps, and whether each is done
+
+use setup questions lifecycle json pending
+
+cmd_setup() {
+	local named=() answers=() status=false json=false
+	SETUP_REBUILD=false
+	while (($#)); do
+		# shellcheck disable=SC2034 # SETUP_REBUILD is read by the image step.
+		case $1 in
+		--share=* | --harness=* | --network=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+		--share | --network) need_value "$@" && answers+=("${1#--}" "$2") && shift ;;
+		--harness) need_value "$@" && answers+=(harnesses "$2") && shift ;;
+		-y | --yes) ASSUME_YES=true ;;
+		--rebuild) SETUP_REBUILD=true ;;
+		--status) status=true ;;
+		--json) json=true ;;
+		-*) reject_argument "$1" ;;
+		*) setup_check_step "$1" && named+=("$1") ;;
+		esac
+		shift
+	done
+	$status || ! $json || usage_error '--json goes with --status'
+	! $SETUP_REBUILD || [[ " ${named[*]} " == *' image '* ]] || usage_error "--rebuild goes with the step 'image'"
+	box_paths "${NAMED_BOX:-default}"
+	if $status; then
+		setup_status "$json"
+		return
+	fi
+	trap 'progress_clear; die "setup was stopped" "go on where it stopped: aibox setup"' INT
+	use progress
+	if ((${#named[@]})); then setup_named "${named[@]}"; else setup_all; fi
+}
+
+setup_check_step() {
+	local harnesses
+	[[ " ${SETUP_STEPS[*]} " != *" $1 "* ]] && ! harness_exists "$1" || return 0
+	mapfile -t harnesses < <(harness_names)
+	reject_word step "$1" "${SETUP_STEPS[@]}" "${harnesses[@]}"
+}
+
+# Picks the box, and saves the answers that were given as options.
+setup_enter_box() {
+	steps_complete "${SETUP_HOST_STEPS[@]}"
+	box_choose
+	set -- "${answers[@]}"
+	while (($#)); do
+		save_answer "$1" "$2"
+		shift 2
+	done
+	config_load
+}
+
+setup_all() {
+	local waiting
+	setup_enter_box
+	ask_questions
+	steps_complete "${SETUP_BOX_STEPS[@]}"
+	if box_is_ready; then
+		use live
+		((${#answers[@]} == 0)) || live_apply
+	else
+		note 'Start the box'
+		box_start
+	fi
+	steps_complete "${SETUP_LAST_STEPS[@]}"
+	pending_keys waiting
+	((${#waiting[@]} == 0)) || note "Changes to ${waiting[*]} need a restart: $(box_command restart)"
+	setup_welcome
+}
+
+setup_named() {
+	local step entered=false
+	for step; do
+		if [[ " ${SETUP_HOST_STEPS[*]} " != *" $step "* ]] && ! $entered; then
+			setup_enter_box
+			entered=true
+		fi
+		[[ $step =~ ^(packages|helpers|image|path)$ || -f $BOX_CONFIG ]] || ask_questions
+		if harness_exists "$step"; then
+			use setup/harnesses
+			harness_add "$step"
+		else
+			step_run "$step"
+		fi
+	done
+}
+
+setup_welcome() {
+	local harnesses harness next=("$(box_command shell)"$'\topen a shell in it')
+	config_list harnesses harnesses
+	for harness in "${harnesses[@]}"; do
+		harness_is_agent "$harness" || continue
+		next+=("$(box_command key set "$(harness_provider "$harness")")"$'\tpay with an API key, which stays on the host (or log in when the agent asks)')
+		next+=("$(box_command run "$harness")"$'\tstart the agent')
+		break
+	done
+	note ''
+	note "Box '$BOX' is running. Shared folder: ${CONFIG[share]}" "$(printf '%s\n' "${next[@]}" | table)"
+}
+
+setup_status() {
+	local step state rows=() readable=false
+	if step_done helpers; then
+		box_choose
+		config_load
+		readable=true
+	fi
+	for step in "${SETUP_STEPS[@]}"; do
+		state=todo
+		if [[ " ${SETUP_HOST_STEPS[*]} " == *" $step "* ]] || $readable && step_done "$step"; then state='done'; fi
+		! step_declined "$step" || state=declined
+		if $1; then
+			rows+=("{$(json_members step "$step" state "$state" title "$(step_title "$step")")}")
+		else
+			rows+=("$step"$'\t'"$state"$'\t'"$(step_title "$step")")
+		fi
+	done
+	if $1; then (IFS=, && echo "[${rows[*]}]"); else printf '%s\n' "${rows[@]}" | table; fi
+}

@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# What aibox needs on the host, and which packages bring it.
+
+use virt virtiofs image
+
+# PROBE | apt | dnf | pacman. A probe is a command's name, "lib NAME", or a function's name.
+RUN_NEEDS='
+virsh | libvirt-clients | libvirt-client | libvirt
+have_libvirt_daemon | libvirt-daemon libvirt-daemon-driver-qemu | libvirt-daemon-driver-qemu | libvirt
+qemu-system-x86_64 | qemu-system-x86 | qemu-system-x86-core | qemu-system-x86
+qemu-img | qemu-utils | qemu-img | qemu-img
+virtiofsd_find | virtiofsd | virtiofsd | virtiofsd
+bwrap | bubblewrap | bubblewrap | bubblewrap
+ssh | openssh-client | openssh-clients | openssh
+setpriv | util-linux | util-linux | util-linux
+jq | jq | jq | jq
+git | git | git | git
+rsync | rsync | rsync | rsync
+curl | curl ca-certificates | curl | curl
+mke2fs | e2fsprogs | e2fsprogs | e2fsprogs
+newuidmap | uidmap | shadow-utils | shadow
+have_bootstrap_tool | mmdebstrap | debootstrap wget gnupg2 | debootstrap wget gnupg
+debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
+
+BUILD_NEEDS='
+have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
+make | make | make | make
+pkg-config | pkg-config | pkgconf-pkg-config | pkgconf
+lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
+lib libcurl | libcurl4-openssl-dev | libcurl-devel | curl
+lib jansson | libjansson-dev | jansson-devel | jansson
+lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
+lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
+
+have_libvirt_daemon() {
+	{ have libvirtd || have virtqemud; } && virt_find_driver
+}
+
+have_bootstrap_tool() {
+	have mmdebstrap || have debootstrap
+}
+
+have_static_libc() {
+	have cc && [[ $(cc -print-file-name=libc.a) == /* ]]
+}
+
+need_is_met() {
+	if [[ $1 == 'lib '* ]]; then
+		pkg-config --exists "${1#lib }"
+	elif declare -F "$1"; then
+		"$1"
+	else
+		have "$1"
+	fi >/dev/null 2>&1
+}
+
+package_manager() {
+	local manager
+	for manager in apt-get dnf pacman; do
+		have "$manager" && echo "${manager%-get}" && return
+	done
+	return 1
+}
+
+# missing_packages apt|dnf|pacman: one a line.
+missing_packages() {
+	local needs=$RUN_NEEDS probe
+	local -A names=()
+	# An installed copy has its helpers built, and no Makefile.
+	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
+	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
+		[[ -n $probe ]] && ! need_is_met "${probe% }" || continue
+		if [[ $1 == apt ]] && grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|jammy)' /etc/os-release; then
+			names[apt]=${names[apt]/virtiofsd/qemu-system-common}
+		fi
+		# shellcheck disable=SC2086 # A list of names.
+		printf '%s\n' ${names[$1]}
+	done <<<"$needs" | sort -u
+}
+
+# install_command apt|dnf|pacman PACKAGE...: a line of shell, to show and to run as root.
+install_command() {
+	case $1 in
+	apt) echo "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${*:2}" ;;
+	dnf) echo "dnf install -y ${*:2}" ;;
+	pacman) echo "pacman -S --needed --noconfirm ${*:2}" ;;
+	esac
+}
+
+# Building an image needs a range of user IDs of the user's own. has_id_range /etc/subuid|/etc/subgid
+has_id_range() {
+	((EUID == 0)) || awk -F : -v uid="$EUID" -v name="$(id -un)" \
+		'($1 == uid || $1 == name) && $3 >= 65536 { found = 1 } END { exit !found }' "$1" 2>/dev/null
+}
+
+id_range_command() {
+	local first
+	first=$(cat /etc/subuid /etc/subgid 2>/dev/null | awk -F : 'BEGIN { end = 100000 } $2 + $3 > end { end = $2 + $3 } END { printf "%.0f", end }') || true
+	echo "touch /etc/subuid /etc/subgid && usermod --add-subuids $first-$((first + 65535)) --add-subgids $first-$((first + 65535)) $(quoted "$(id -un)")"
+}
+
+# The real operations, since many things can forbid them.
+namespaces_work() {
+	unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true
+} 2>/dev/null
+
+apparmor_restricts_namespaces() {
+	grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Running setup steps. lib/setup/NAME.sh opens with a "#:" line and defines NAME_step_done and NAME_step_run.
+
+use box config
+
+# These two come before any setting can be read.
+SETUP_HOST_STEPS=(packages helpers)
+SETUP_BOX_STEPS=(image box ssh-key share tunnel)
+SETUP_LAST_STEPS=(harnesses path)
+# shellcheck disable=SC2034 # Read by the command.
+SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
+
+step_title() {
+	sed -n '/^#: /{s///p;q}' "$AIBOX_ROOT/lib/setup/$1.sh"
+}
+
+step_done() {
+	use "setup/$1"
+	"${1//-/_}_step_done"
+}
+
+step_run() {
+	use "setup/$1"
+	note "$(step_title "$1")"
+	"${1//-/_}_step_run"
+}
+
+steps_complete() {
+	local step
+	for step; do
+		if ! step_done "$step"; then step_run "$step"; fi
+	done
+}
+
+# A "no" is an answer too, and is not asked for again unless the step is named.
+step_declined() {
+	[[ -e $STATE_DIR/declined/$1 ]]
+}
+
+# step_confirm STEP QUESTION
+step_confirm() {
+	if confirm "$2" yes; then
+		rm -f -- "$STATE_DIR/declined/$1"
+		return 0
+	fi
+	! interactive || write_file "$STATE_DIR/declined/$1" true
+	note "  Left out. To do it later: aibox setup $1"
+	return 1
+}
+
+# box_create SHARE: makes the current box with the default settings. An interrupted one is completed by starting it.
+box_create() {
+	use vet policy
+	steps_complete "${SETUP_HOST_STEPS[@]}"
+	lock_box
+	[[ ! -e $BOX_CONFIG ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
+	config_change "$BOX_CONFIG" set share "$1"
+	config_load
+	net_offer_presets
+	config_load
+	steps_complete image box ssh-key
+	unlock "box-$BOX"
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+#: Install the host's packages
+
+use host-needs progress
+
+packages_step_done() {
+	[[ -z $(missing_packages apt) ]] && has_id_range /etc/subuid && has_id_range /etc/subgid && namespaces_work
+}
+
+# sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.
+as_root() {
+	if ((EUID == 0)); then
+		(umask 022 && sh -c "$1")
+	else
+		(umask 022 && sudo -k sh -c "$1")
+	fi
+}
+
+# run_as_root QUESTION SCRIPT
+run_as_root() {
+	local by_hand=("run this as root:" "  $2" "then: aibox setup")
+	note '  This will run as root:' "  $2"
+	((EUID == 0)) || have sudo || die 'sudo is not installed' "${by_hand[@]}"
+	confirm "$1" yes || die 'aibox cannot work without that' "${by_hand[@]}"
+	run_logged 'The installation' "$STATE_DIR/packages.log" 'aibox setup' as_root "$2"
+}
+
+packages_step_run() {
+	local manager missing script=''
+	[[ $HOSTTYPE == x86_64 ]] || die "aibox runs only on x86-64, and this is $HOSTTYPE"
+	manager=$(package_manager) || manager=
+	mapfile -t missing < <(missing_packages "${manager:-apt}")
+	if ((${#missing[@]})); then
+		[[ -n $manager ]] || die 'these are missing, and there is no apt, dnf or pacman to install them with:' \
+			"${missing[*]}" 'those are their names in Debian; install them, then: aibox setup'
+		script=$(install_command "$manager" "${missing[@]}")
+	fi
+	if ! has_id_range /etc/subuid || ! has_id_range /etc/subgid; then script+="${script:+ && }$(id_range_command)"; fi
+	if apparmor_restricts_namespaces && ! namespaces_work; then
+		script+="${script:+ && }$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
+	fi
+	[[ -z $script ]] || run_as_root 'Go ahead?' "$script"
+	packages_check
+}
+
+packages_check() {
+	local missing
+	hash -r
+	missing=$(missing_packages "$(package_manager || echo apt)")
+	[[ -z $missing ]] || die "still missing after the installation: ${missing//$'\n'/ }" "log: $STATE_DIR/packages.log"
+	namespaces_work || die 'this host does not let you make user namespaces, which aibox confines its parts with' \
+		"$({ unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true; } 2>&1 || true)" \
+		'check that neither is 0: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone'
+}

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+#: Make the shared folder
+
+use vet
+
+share_step_done() {
+	[[ -f $BOX_CONFIG ]] && { ! has_share || [[ -d ${CONFIG[share]} ]]; }
+}
+
+share_step_run() {
+	mounts_load
+	VET_MAY_BE_MISSING=true vet_mounts
+	if has_share && [[ ! -e ${CONFIG[share]} ]]; then
+		(umask "$CALLER_UMASK" && mkdir -p -- "${CONFIG[share]}") ||
+			die "cannot make ${CONFIG[share]}" 'choose another: aibox setup --share DIR'
+	fi
+	vet_mounts
+}
