@@ -62,11 +62,20 @@ guest_write_environment() {
 	printf '%s\nSetEnv %s\n' "$(<"$AIBOX_ROOT/services/guest/sshd_config")" "${variables[*]}" >"$1/run/aibox/ssh/sshd_config"
 }
 
+# guest_mask LIST FOLDER: systemd takes an empty file as a mask.
+guest_mask() {
+	local name
+	mkdir -p -- "$2"
+	while read -r name; do
+		[[ $name == '#'* ]] || : >"$2/$name"
+	done <"$AIBOX_ROOT/services/guest/$1"
+}
+
 # guest_write_root FOLDER: the guest's init copies this tree over its own root.
 guest_write_root() {
-	local root=$1 masked
+	local root=$1
 	cp -R -- "$AIBOX_ROOT/services/guest/root" "$root"
-	mkdir -p -- "$root"/run/aibox/{ssh,bin} "$root/run/systemd/system/sysinit.target.wants"
+	mkdir -p -- "$root"/run/{aibox/{ssh,bin},sshd} "$root/run/systemd/system/sysinit.target.wants"
 	# In the guest's memory, so that it can still shut down when the share has failed.
 	cp -- "$AIBOX_BIN/aibox-guest-link" "$root/run/aibox/bin/"
 	cp -- "$BOX_DATA/ssh/host_key" "$root/run/aibox/ssh/host_key"
@@ -74,9 +83,8 @@ guest_write_root() {
 	guest_write_environment "$root"
 	printf '%s\n' "$BOX" >"$root/etc/hostname"
 	ln -s ../aibox-link.service "$root/run/systemd/system/sysinit.target.wants/"
-	mapfile -t masked < <(grep -v '^#' "$AIBOX_ROOT/services/guest/masked-units")
-	# systemd takes an empty file as a mask too, and that costs no process each.
-	for masked in "${masked[@]}"; do : >"$root/run/systemd/system/$masked"; done
+	guest_mask masked-units "$root/run/systemd/system"
+	guest_mask masked-generators "$root/run/systemd/system-generators"
 	parts_call guest guest_root "$root"
 }
 

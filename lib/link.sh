@@ -40,6 +40,8 @@ link_write_config() {
 		# The cheapest to run under emulation; the port itself is private.
 		KexAlgorithms curve25519-sha256
 		Ciphers aes128-gcm@openssh.com
+		# For an sshd that ends before its greeting.
+		ConnectTimeout 60
 		ServerAliveInterval 20
 		ServerAliveCountMax 6
 		SendEnv COLORTERM TERM_PROGRAM TERM_PROGRAM_VERSION NO_COLOR

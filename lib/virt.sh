@@ -9,7 +9,7 @@ virt_socket() {
 # virt COMMAND ARGUMENT...: virsh, on the current box's daemon.
 virt() {
 	LIBVIRT_AUTOSTART=0 XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$BOX_RUN/v \
-		timeout "${VIRT_SECONDS:-120}" virsh --quiet --no-pkttyagent --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
+		timeout "${VIRT_SECONDS:-120}" virsh --quiet --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
 }
 
 # virt_domain COMMAND ARGUMENT...: the same, on the box's domain.
@@ -60,5 +60,6 @@ virt_serve() {
 	# The cache holds what libvirt learns by probing QEMU, which is slow, so it is kept.
 	export XDG_RUNTIME_DIR=$BOX_RUN/v XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$STATE_DIR \
 		DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: LIBVIRT_LOG_OUTPUTS=4:stderr
-	exec "${daemon[@]}"
+	# It has no bus on purpose, and probes KVM even for an emulated guest; neither is news.
+	exec "${daemon[@]}" 2> >(grep --line-buffered -vE ' info : |virGDBus|virHostCPUGetCPUID' >&2)
 }
