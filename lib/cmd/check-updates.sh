@@ -64,8 +64,8 @@ check_box() {
 	fi
 	check_os "$why"
 	updates_kernel
-	INSTALLED[kernel]=$KERNEL_INSTALLED
-	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${AVAILABLE[kernel]:-0}" "$KERNEL_WAITING"; then
+	INSTALLED['kernel']=$KERNEL_INSTALLED
+	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${AVAILABLE['kernel']:-0}" "$KERNEL_WAITING"; then
 		row "$BOX" kernel "$KERNEL_INSTALLED" "$KERNEL_WAITING" pending 'fetched; the next start uses it'
 	else
 		check_version kernel "$why"
@@ -76,9 +76,9 @@ check_box() {
 # The system has no one version that moves, so its packages are counted.
 check_os() {
 	case $OS_PACKAGES in
-	'') row "$BOX" os "${INSTALLED[os]-}" '' unknown "$1" ;;
-	0) row "$BOX" os "${INSTALLED[os]-}" "${AVAILABLE[os]-}" current '' ;;
-	*) row "$BOX" os "${INSTALLED[os]-}" "$(counted "$OS_PACKAGES" package)" outdated '' ;;
+	'') row "$BOX" os "${INSTALLED['os']-}" '' unknown "$1" ;;
+	0) row "$BOX" os "${INSTALLED['os']-}" "${AVAILABLE['os']-}" current '' ;;
+	*) row "$BOX" os "${INSTALLED['os']-}" "$(counted "$OS_PACKAGES" package)" outdated '' ;;
 	esac
 }
 

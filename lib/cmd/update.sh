@@ -22,6 +22,7 @@ use updates checkout lifecycle live progress
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
+# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 cmd_update() {
 	local all_boxes=false targets=() boxes=() name scripts=false
 	UPDATE_FAILED=false
