@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Replacing a config file: locked, checked, and in one rename.
 
-use box config
+use box config vet
 
 # config_locked COMMAND...: runs it in a subshell. One lock covers all config files, since checks compare boxes.
 config_locked() {
@@ -23,10 +23,10 @@ config_attempt() {
 	printf -v "$1" '%d' "$?"
 }
 
-# config_check_box GLOBAL_FILE BOX_FILE: the schema, then the rules of whoever defined config_vet.
+# config_check_box GLOBAL_FILE BOX_FILE: the schema, then what the box may be given.
 config_check_box() {
 	config_load "$1" "$2"
-	if declare -F config_vet >/dev/null; then config_vet "$1" "$2"; fi
+	config_vet "$1" "$2"
 }
 
 config_check_named_box() {

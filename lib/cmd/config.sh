@@ -22,7 +22,7 @@
 #:   aibox config add mounts '{host: ~/notes, writable: true}'
 #:   aibox config set --global providers.anthropic.daily-tokens 5M
 
-use box config live
+use box config
 
 cmd_config() {
 	local words=() global=false format=text action
@@ -101,5 +101,22 @@ config_update() {
 	else
 		config_change "$@"
 	fi
-	if [[ $1 == "$GLOBAL_CONFIG" ]]; then live_apply_all; else live_apply; fi
+	use live pending
+	local name
+	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
+		live_apply
+		config_note_pending "$BOX"
+		return
+	fi
+	live_apply_all
+	for name in $(box_names); do (config_note_pending "$name"); done
+}
+
+config_note_pending() {
+	local waiting
+	box_paths "$1"
+	[[ -f $BOX_RUN/settled ]] || return 0
+	config_load
+	pending_keys waiting
+	((${#waiting[@]} == 0)) || note "Changes to ${waiting[*]} wait for a restart: $(box_command restart)"
 }

@@ -113,3 +113,24 @@ load ../support/config
 	VISUAL=true run -0 aibox config edit
 	holds "${output##* }" 'version: 1' 'cpus: 1'
 }
+
+@test "a folder that a box may not have is refused, however the change is made" {
+	mkdir work
+	refused 'it is your home folder' set share '~'
+	refused "would break box 'default'" add --global mounts '~'
+	VISUAL='sed -i "\$a share: ~"' refused 'it is your home folder' edit
+	aibox config set share work
+	rmdir work
+	refused 'there is no such folder' check
+	aibox config set share none
+}
+
+@test "a change that a started box cannot take says that it waits for a restart" {
+	in_library 'config pending' 'config_load; mkdir -p "$BOX_RUN"; pending_settle "${BOOT_KEYS[@]}" "${PROVISION_KEYS[@]}"'
+	run -0 aibox config set network none
+	equals "$output" ''
+	run -0 aibox config set --global memory 1G
+	equals "$output" 'Changes to memory wait for a restart: aibox restart'
+	run -0 aibox config set memory 4G
+	equals "$output" ''
+}
