@@ -1,0 +1,21 @@
+/*
+ * A checkpoint in the making. Each pass is a scan, draft_fill, rsync and draft_seal, and between
+ * passes every file in the draft's tree is known to equal the entry that the manifest has for it.
+ *
+ * Besides "manifest" and "tree", the draft's folder holds "scan" (the new manifest), "wanted" (the
+ * list for rsync) and "summary" (JSON).
+ */
+#pragma once
+
+#include <stdbool.h>
+
+enum { EXIT_OVER_LIMIT = 3, EXIT_NO_SPACE = 4 };
+
+/*
+ * Makes the tree agree with the scan, as far as links to the bases and clones of the share can.
+ * bases ends with NULL, and a negative limit is none. Returns the exit status.
+ */
+int draft_fill(const char *share, long long limit, char **bases);
+
+/* Reads back what rsync copied. In the last pass, it settles for files that the host keeps changing. */
+void draft_seal(const char *share, bool last);

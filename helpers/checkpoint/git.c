@@ -1,0 +1,173 @@
+#include "checkpoint/git.h"
+
+#include "common/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define INDEX_BYTES_MAX (256 << 20)
+
+/* The layout in gitformat-index(5), with SHA-1 names. Any other reads as different. */
+#define INDEX_HEAD 12
+#define INDEX_VERSION 7
+#define ENTRY_MODE 24
+#define ENTRY_OBJECT 40
+#define ENTRY_FLAGS 60
+#define ENTRY_NAME 62
+#define FLAG_EXTENDED 0x40
+
+static bool has_child(struct manifest *manifest, const char *folder, const char *name)
+{
+	char *path = xasprintf("%s%s%s", folder, *folder ? "/" : "", name);
+	bool found = manifest_find(manifest, path);
+
+	free(path);
+	return found;
+}
+
+void git_find_folders(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+		bool named = strcmp(path_name(step->path), ".git") == 0;
+
+		step->git_folder = step->parent ? step->parent->git_folder : NULL;
+		if (named && (entry_is_folder(step->from) || entry_is_folder(step->to)))
+			step->git_folder = step;
+		/* A submodule's, or a bare repository. */
+		else if (entry_is_folder(step->from) && has_child(&plan->from.manifest, step->path, "HEAD") &&
+		         has_child(&plan->from.manifest, step->path, "objects"))
+			step->git_folder = step;
+	}
+}
+
+/* part is a path in the step's git folder. */
+static bool is_under(const struct step *step, const char *part)
+{
+	const char *rest = step->path + strlen(step->git_folder->path);
+
+	return path_within(rest + (*rest == '/'), part);
+}
+
+static bool is_history(const struct step *step)
+{
+	static const char *const parts[] = {"HEAD",     "refs",    "packed-refs", "logs",
+	                                    "reftable", "shallow", "worktrees"};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (is_under(step, parts[i]))
+			return true;
+	return false;
+}
+
+static bool is_object(const struct step *step)
+{
+	return (is_under(step, "objects") && !is_under(step, "objects/info")) || is_under(step, "lfs");
+}
+
+static void find_later_work(struct plan *plan)
+{
+	for (size_t i = plan->count; i-- > 1;) {
+		struct step *step = &plan->steps[i];
+
+		step->holds_edits |= step->edited;
+		step->parent->holds_edits |= step->holds_edits;
+		/* Packing moves every branch into one file, and so hides which of them moved on. */
+		if (step->git_folder && step->edited && is_history(step) &&
+		    (step->change != CHANGE_NONE || is_under(step, "packed-refs")))
+			step->git_folder->tangled = true;
+	}
+}
+
+void git_protect_history(struct plan *plan)
+{
+	find_later_work(plan);
+	for (size_t i = 1; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+
+		if (!step->git_folder)
+			continue;
+		step->whole = step->parent->whole || (step->git_folder == step && !entry_is_folder(step->to));
+		if (step->whole) {
+			step->tangled = step->parent->whole ? step->parent->tangled : step->holds_edits;
+			if (step->tangled)
+				step_keep(step, KEPT_HISTORY);
+		} else if (step->change == CHANGE_DELETED && is_object(step)) {
+			/* A later commit, stash or index may need it, and git prunes it if none does. */
+			step->change = CHANGE_NONE;
+			step->kept = KEPT_NOT;
+		} else if (step->git_folder->tangled && (is_history(step) || is_under(step, "index"))) {
+			step_keep(step, KEPT_HISTORY);
+		}
+	}
+}
+
+/* 0 if the entry is cut short. */
+static size_t index_entry_length(const unsigned char *entry, size_t left, bool compressed)
+{
+	if (left <= ENTRY_NAME)
+		return 0;
+
+	size_t length = ENTRY_NAME + (entry[ENTRY_FLAGS] & FLAG_EXTENDED ? 2 : 0);
+
+	/* Version 4 puts a number of any length before the name, and no padding after it. */
+	for (bool more = compressed; more && length < left; length++)
+		more = entry[length] & 0x80;
+	while (length < left && entry[length])
+		length++;
+	length = compressed ? length + 1 : (length + 8) & ~(size_t)7;
+	return length <= left ? length : 0;
+}
+
+bool git_same_index(const unsigned char *a, size_t a_length, const unsigned char *b, size_t b_length)
+{
+	size_t length = MIN(a_length, b_length), at = INDEX_HEAD;
+
+	if (length < INDEX_HEAD || memcmp(a, "DIRC", 4) != 0 || memcmp(a, b, INDEX_HEAD) != 0)
+		return false;
+	for (unsigned left = (unsigned)a[8] << 24 | (unsigned)(a[9] << 16 | a[10] << 8 | a[11]); left;
+	     left--) {
+		size_t size = index_entry_length(a + at, length - at, a[INDEX_VERSION] == 4);
+
+		if (!size || memcmp(a + at + ENTRY_MODE, b + at + ENTRY_MODE, 4) != 0 ||
+		    memcmp(a + at + ENTRY_OBJECT, b + at + ENTRY_OBJECT, size - ENTRY_OBJECT) != 0)
+			return false;
+		at += size;
+	}
+	/* A split index keeps most of its entries in another file. */
+	return !memmem(a + at, a_length - at, "link", 4) && !memmem(b + at, b_length - at, "link", 4);
+}
+
+static unsigned char *read_index(struct tree *tree, const struct entry *entry)
+{
+	int file = entry->kind == KIND_FILE && entry->size <= INDEX_BYTES_MAX ? tree_open(tree, entry->path)
+	                                                                      : -1;
+
+	if (file < 0)
+		return NULL;
+
+	unsigned char *bytes = xcalloc((size_t)entry->size, 1);
+	bool whole = read(file, bytes, (size_t)entry->size) == entry->size;
+
+	close(file);
+	if (whole)
+		return bytes;
+	free(bytes);
+	return NULL;
+}
+
+bool git_same_staging(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b)
+{
+	if (strcmp(path_name(a->path), "index") != 0 ||
+	    (!path_within(a->path, ".git") && !strstr(a->path, "/.git/")))
+		return false;
+
+	unsigned char *a_bytes = read_index(a_tree, a), *b_bytes = read_index(b_tree, b);
+	bool same = a_bytes && b_bytes && git_same_index(a_bytes, (size_t)a->size, b_bytes, (size_t)b->size);
+
+	free(a_bytes);
+	free(b_bytes);
+	return same;
+}

@@ -1,0 +1,265 @@
+#include "checkpoint/manifest.h"
+
+#include "common/util.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEAD "aibox-manifest 1"
+#define SCOPE_PREFIX "= "
+
+enum field { MODE, FLAGS, SIZE, INODE, MTIME, MTIME_NS, CTIME, CTIME_NS, FIELD_COUNT };
+
+/* The slash sorts first, so that a folder's content follows it with nothing between. */
+static int rank(char byte)
+{
+	if (byte == '/')
+		return 1;
+	return byte ? (unsigned char)byte + 1 : 0;
+}
+
+int path_order(const char *a, const char *b)
+{
+	while (*a && *a == *b)
+		a++, b++;
+	return rank(*a) - rank(*b);
+}
+
+bool path_within(const char *path, const char *folder)
+{
+	size_t length = strlen(folder);
+
+	return length == 0 || (strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/'));
+}
+
+const char *path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+bool path_is_plain(const char *path)
+{
+	if (!*path)
+		return true;
+	for (const char *part = path;;) {
+		const char *end = strchrnul(part, '/');
+
+		if (end - part <= 2 && strncmp(part, "..", (size_t)(end - part)) == 0)
+			return false;
+		if (!*end)
+			return end - path < PATH_MAX;
+		part = end + 1;
+	}
+}
+
+void scopes_add(struct scopes *scopes, const char *path)
+{
+	scopes->paths = xreallocarray(scopes->paths, scopes->count + 1, sizeof(*scopes->paths));
+	scopes->paths[scopes->count++] = path;
+}
+
+enum reach scopes_reach(const struct scopes *scopes, const char *path)
+{
+	enum reach reach = scopes->count ? REACH_OUTSIDE : REACH_INSIDE;
+
+	for (size_t i = 0; i < scopes->count; i++) {
+		if (path_within(path, scopes->paths[i]))
+			return REACH_INSIDE;
+		if (path_within(scopes->paths[i], path))
+			reach = REACH_ANCESTOR;
+	}
+	return reach;
+}
+
+static enum kind kind_of(mode_t mode)
+{
+	switch (mode & S_IFMT) {
+	case S_IFDIR:
+		return KIND_FOLDER;
+	case S_IFREG:
+		return KIND_FILE;
+	case S_IFLNK:
+		return KIND_LINK;
+	case S_IFIFO:
+		return KIND_PIPE;
+	case S_IFSOCK:
+		return KIND_SOCKET;
+	default:
+		return KIND_UNSAVED;
+	}
+}
+
+struct entry entry_from_stat(const char *path, const struct stat *status)
+{
+	return (struct entry){
+		.path = path,
+		.kind = kind_of(status->st_mode),
+		.mode = status->st_mode & ALLPERMS,
+		.size = S_ISDIR(status->st_mode) ? 0 : status->st_size,
+		.inode = status->st_ino,
+		.mtime = status->st_mtim,
+		.ctime = status->st_ctim,
+	};
+}
+
+bool entry_is_folder(const struct entry *entry)
+{
+	return entry && entry->kind == KIND_FOLDER;
+}
+
+bool entry_is_leaf(const struct entry *entry)
+{
+	return entry && entry->kind != KIND_FOLDER && entry->kind != KIND_SKIPPED &&
+	       entry->kind != KIND_UNSAVED;
+}
+
+bool same_time(struct timespec a, struct timespec b)
+{
+	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool entry_same_identity(const struct entry *a, const struct entry *b)
+{
+	return a->kind == b->kind && a->inode == b->inode && same_time(a->ctime, b->ctime) &&
+	       a->mode == b->mode && a->size == b->size && same_time(a->mtime, b->mtime);
+}
+
+void manifest_write_head(FILE *out, const struct scopes *scopes)
+{
+	fwrite(HEAD, 1, sizeof(HEAD), out);
+	for (size_t i = 0; i < scopes->count; i++)
+		fprintf(out, SCOPE_PREFIX "%s%c", scopes->paths[i], '\0');
+}
+
+/* Numbers are in hexadecimal, and a time before 1970 is in two's complement. */
+void manifest_write_entry(FILE *out, const struct entry *entry)
+{
+	fprintf(out, "%c %x %x %llx %llx %lx %lx %lx %lx %s%c", entry->kind, entry->mode, entry->flags,
+	        entry->size, entry->inode, entry->mtime.tv_sec, entry->mtime.tv_nsec, entry->ctime.tv_sec,
+	        entry->ctime.tv_nsec, entry->path, '\0');
+}
+
+static bool take_number(const char **text, unsigned long long *number)
+{
+	const char *next = *text;
+
+	for (*number = 0; *next != ' '; next++) {
+		bool digit = *next >= '0' && *next <= '9';
+
+		if ((!digit && (*next < 'a' || *next > 'f')) || next - *text == 16)
+			return false;
+		*number = *number << 4 | (unsigned)(digit ? *next - '0' : *next - 'a' + 10);
+	}
+	if (next == *text)
+		return false;
+	*text = next + 1;
+	return true;
+}
+
+static bool parse_entry(const char *record, struct entry *entry)
+{
+	unsigned long long fields[FIELD_COUNT];
+
+	if (!*record || !strchr("dflps-!", *record) || record[1] != ' ')
+		return false;
+
+	const char *rest = record + 2;
+
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		if (!take_number(&rest, &fields[i]))
+			return false;
+	*entry = (struct entry){
+		.path = rest,
+		.kind = (enum kind)record[0],
+		.mode = (unsigned)fields[MODE],
+		.flags = (unsigned)fields[FLAGS],
+		.size = (long long)fields[SIZE],
+		.inode = fields[INODE],
+		.mtime = {(time_t)fields[MTIME], (long)fields[MTIME_NS]},
+		.ctime = {(time_t)fields[CTIME], (long)fields[CTIME_NS]},
+	};
+	return entry->size >= 0 && fields[MODE] <= ALLPERMS && path_is_plain(rest);
+}
+
+static bool add_record(struct manifest *manifest, const char *record)
+{
+	struct entry *entry = &manifest->entries[manifest->count];
+
+	if (strncmp(record, SCOPE_PREFIX, strlen(SCOPE_PREFIX)) == 0) {
+		scopes_add(&manifest->scopes, record + strlen(SCOPE_PREFIX));
+		return true;
+	}
+	if (!parse_entry(record, entry))
+		return false;
+	if (manifest->count++ == 0)
+		return !*entry->path && entry_is_folder(entry);
+	return path_order(entry[-1].path, entry->path) < 0;
+}
+
+bool manifest_parse(struct manifest *manifest, char *text, size_t length)
+{
+	size_t records = 0;
+
+	*manifest = (struct manifest){0};
+	manifest->text = text;
+	if (length < sizeof(HEAD) || text[length - 1] || strcmp(text, HEAD) != 0)
+		return false;
+	for (size_t at = 0; at < length; at += strlen(text + at) + 1)
+		records++;
+	manifest->entries = xcalloc(records, sizeof(*manifest->entries));
+	for (size_t at = sizeof(HEAD); at < length; at += strlen(text + at) + 1)
+		if (!add_record(manifest, text + at))
+			return false;
+	return manifest->count > 0;
+}
+
+bool manifest_load(struct manifest *manifest, const char *file)
+{
+	FILE *in = fopen(file, "re");
+	struct stat status;
+
+	*manifest = (struct manifest){0};
+	if (!in && errno == ENOENT)
+		return false;
+	if (!in || fstat(fileno(in), &status) < 0)
+		die_errno("cannot read %s", file);
+
+	size_t length = (size_t)status.st_size;
+	char *text = xreallocarray(NULL, length, 1);
+
+	if (fread(text, 1, length, in) != length || !manifest_parse(manifest, text, length))
+		die("%s is damaged, or was written by a newer aibox", file);
+	fclose(in);
+	return true;
+}
+
+void manifest_free(struct manifest *manifest)
+{
+	free(manifest->scopes.paths);
+	free(manifest->entries);
+	free(manifest->text);
+	*manifest = (struct manifest){0};
+}
+
+static int compare_with_entry(const void *path, const void *entry)
+{
+	return path_order(path, ((const struct entry *)entry)->path);
+}
+
+struct entry *manifest_find(struct manifest *manifest, const char *path)
+{
+	if (manifest->count == 0)
+		return NULL;
+
+	struct entry *found = manifest->entries + manifest->next;
+
+	if (manifest->next == manifest->count || strcmp(found->path, path) != 0)
+		found = bsearch(path, manifest->entries, manifest->count, sizeof(*found), compare_with_entry);
+	if (found)
+		manifest->next = (size_t)(found - manifest->entries) + 1;
+	return found;
+}

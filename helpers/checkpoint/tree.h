@@ -1,0 +1,34 @@
+/* Reaching the paths under a root without following a link, since a guest may have planted any. */
+#pragma once
+
+#include "checkpoint/manifest.h"
+
+struct tree {
+	int root;  /* -1 if only the manifest was kept */
+	bool live; /* a share, which may change while it is read */
+	int parent;
+	char *parent_path;
+};
+
+/* A folder with "manifest" and "tree" in it. For a share as it is now, "tree" is a link to the share. */
+struct checkpoint {
+	struct manifest manifest;
+	struct tree tree;
+};
+
+struct tree tree_at(const char *root, bool live);
+/* The folder that holds path, or -1. The descriptor is the tree's, and lasts until the next call. */
+int tree_parent(struct tree *tree, const char *path);
+/* Opens for reading, and never waits on a pipe. */
+int tree_open(struct tree *tree, const char *path);
+bool tree_look(struct tree *tree, const char *path, struct entry *entry);
+bool tree_unchanged(struct tree *tree, const struct entry *entry);
+/* Removes a folder's content too. A missing path counts as removed. */
+bool tree_remove(struct tree *tree, const char *path);
+
+/* Compares bytes or link targets. False too if either cannot be read, or is no longer its entry. */
+bool same_content(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
+/* The same with modes, and with nothing read where both entries are of one settled file. */
+bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
+
+struct checkpoint checkpoint_open(const char *folder);
