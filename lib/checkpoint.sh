@@ -1,0 +1,247 @@
+# shellcheck shell=bash
+# Checkpoints: copies of a shared folder, in which unchanged files are hard links to earlier ones.
+# helpers/checkpoint decides what to copy and rsync copies it, both confined. A checkpoint holds:
+#
+#   key        the folder's root and the paths below it that are covered (none for all), NUL after each
+#   manifest   every path with its mode, times and identity
+#   tree/      the files
+#
+# A share is only ever bound by its root, as the guest decides where the paths below that lead.
+
+use confined json mounts vm
+
+# The checkpoints that this command is making, and why one could not be made: limit, space or error.
+declare -ga DRAFTS=()
+declare -gA CHECKPOINT_FAULT=()
+CHECKPOINT_SHARE_ACCESS=--read
+
+# checkpoint_roots ARRAY: the box's writable folders, without those that lie inside another.
+checkpoint_roots() {
+	local -n checkpoint_found=$1
+	local index root other all=()
+	if vm_running; then mounts_load_running; else mounts_load; fi
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} == true ]] || continue
+		root=${MOUNT_HOSTS[index]}
+		vm_running || IFS= read -rd '' root < <(realpath -zm -- "$root")
+		all+=("$root")
+	done
+	checkpoint_found=()
+	for root in "${all[@]}"; do
+		for other in "${all[@]}"; do
+			if [[ $root != "$other" ]] && path_within "$root" "$other"; then continue 2; fi
+		done
+		for other in "${checkpoint_found[@]}"; do [[ $root != "$other" ]] || continue 2; done
+		checkpoint_found+=("$root")
+	done
+}
+
+# checkpoint_key ID: sets CHECKPOINT_ROOT and CHECKPOINT_SCOPES.
+checkpoint_key() {
+	mapfile -d '' CHECKPOINT_SCOPES <"$HISTORY/checkpoints/$1/key" || die "the checkpoint $HISTORY/checkpoints/$1 is damaged"
+	CHECKPOINT_ROOT=${CHECKPOINT_SCOPES[0]}
+	CHECKPOINT_SCOPES=("${CHECKPOINT_SCOPES[@]:1}")
+}
+
+# checkpoint_new VARIABLE LIKE ROOT [SCOPE...]: an empty one. LIKE is the one that it will be compared with, or ''.
+checkpoint_new() {
+	local new_id=${EPOCHREALTIME/[.,]/}-$SRANDOM
+	local folder=$HISTORY/checkpoints/$new_id
+	{ mkdir -- "$folder" && printf '%s\0' "${@:3}" >"$folder/key" && printf '%s\n' "$2" >"$folder/like"; } 2>/dev/null ||
+		die "cannot write in $HISTORY" "if the disk is full, free some space: $(box_command snapshot list)"
+	printf -v "$1" '%s' "$new_id"
+}
+
+# checkpoint_new_like VARIABLE LIKE [SCOPE...]: of the same folder, and by default of the same paths.
+checkpoint_new_like() {
+	checkpoint_key "$2"
+	(($# == 2)) || CHECKPOINT_SCOPES=("${@:3}")
+	checkpoint_new "$1" "$2" "$CHECKPOINT_ROOT" "${CHECKPOINT_SCOPES[@]}"
+}
+
+# checkpoint_helper ID WORD...: runs the helper in that checkpoint, with its folder at /share.
+checkpoint_helper() {
+	checkpoint_key "$1"
+	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint "$CHECKPOINT_SHARE_ACCESS" "$CHECKPOINT_ROOT" /share \
+		--write "$HISTORY/checkpoints" /checkpoints --chdir "/checkpoints/$1" -- /aibox-checkpoint "${@:2}" 2> >(printable_stream >&2)
+}
+
+# checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
+# folder has its real path, by which worktrees name their repositories.
+checkpoint_scan() {
+	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like
+	checkpoint_key "$1"
+	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
+	config_list names snapshots.skip
+	config_list guest_only guest-only
+	for name in "${names[@]}" "${guest_only[@]}"; do words+=(--skip "$name"); done
+	for name in "${CHECKPOINT_SCOPES[@]}"; do words+=(--scope "$name"); done
+	read -r like <"$folder/like"
+	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
+	[[ ! -s $folder/manifest ]] || words+=(--like "/checkpoints/$1/manifest")
+	for ((name = 0; name < ${#CHECKPOINT_ROOT}; name++)); do
+		[[ ${CHECKPOINT_ROOT:name:1} != / || ! -e ${CHECKPOINT_ROOT:0:name}/.git ]] || words+=(--in-repository)
+	done
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "$CHECKPOINT_ROOT" "$CHECKPOINT_ROOT" \
+		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "$CHECKPOINT_ROOT" "${words[@]}" \
+		>"$folder/$2" 2> >(printable_stream >&2) && return
+	name=$?
+	rm -f -- "$folder/$2"
+	return "$name"
+}
+
+# checkpoint_bases ARRAY ID: the checkpoints to link to: the newest of each overlapping part of the
+# folder, and the one that each was compared with, which a revert may have brought back since.
+checkpoint_bases() {
+	local -n found_bases=$1
+	local -A seen=()
+	local all=("$HISTORY"/checkpoints/*) index key like root scope
+	checkpoint_key "$2"
+	root=$CHECKPOINT_ROOT scope=/${CHECKPOINT_SCOPES[0]-}
+	found_bases=()
+	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
+		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
+		mapfile -d '' key <"${all[index]}/key"
+		[[ ${key[0]} == "$root" && -z ${seen[/${key[1]-}]-} ]] || continue
+		path_within "/${key[1]-}" "$scope" || path_within "$scope" "/${key[1]-}" || continue
+		seen[/${key[1]-}]=1
+		found_bases+=("../${all[index]##*/}")
+		read -r like <"${all[index]}/like"
+		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("../$like")
+	done
+	read -r like <"$HISTORY/checkpoints/$2/like"
+	[[ -z $like ]] || found_bases+=("../$like")
+}
+
+# checkpoint_rsync FROM TO SANDBOX_OPTION...: copies the paths on stdin, whatever their size and time.
+checkpoint_rsync() {
+	confined --any-mode "${@:3}" -- rsync --links --perms --times --specials --sparse --inplace --ignore-times \
+		--no-implied-dirs --from0 --files-from=- "$1/" "$2/"
+}
+
+# checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, and 4 with too little space.
+checkpoint_pass() {
+	local folder=$HISTORY/checkpoints/$1 bases report status=0
+	checkpoint_scan "$1" scan || return
+	checkpoint_bases bases "$1"
+	checkpoint_helper "$1" fill /share "$3" "${bases[@]}" || return
+	[[ -s $folder/wanted ]] || return 0
+	report=$(checkpoint_rsync /share /tree --read "$CHECKPOINT_ROOT" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
+	[[ $report != *'No space left'* && $report != *'quota exceeded'* ]] || return 4
+	# 23 and 24 mean that files changed meanwhile. Reading the copies back finds which.
+	if ((status != 0 && status != 23 && status != 24)); then
+		warn "rsync ended with status $status" "${report:0:2000}"
+		return 1
+	fi
+	checkpoint_helper "$1" seal /share "$2"
+}
+
+# checkpoint_number VARIABLE ID NAME: from its summary.
+checkpoint_number() {
+	local summary=
+	[[ ! -f $HISTORY/checkpoints/$2/summary ]] || read -r summary <"$HISTORY/checkpoints/$2/summary" || true
+	if [[ ${summary##*\]} =~ \"$3\":([0-9]+) ]]; then printf -v "$1" '%s' "${BASH_REMATCH[1]}"; else printf -v "$1" 0; fi
+}
+
+# checkpoint_drafts first|last LIMIT: one pass over all the DRAFTS, which share the limit (-1 for none).
+checkpoint_drafts() {
+	local id status limit=$2 bytes
+	for id in "${DRAFTS[@]}"; do
+		[[ -z ${CHECKPOINT_FAULT[$id]-} ]] || continue
+		status=0
+		checkpoint_pass "$id" "$1" "$limit" || status=$?
+		case $status in
+		0) ;;
+		3) CHECKPOINT_FAULT[$id]=limit ;;
+		4) CHECKPOINT_FAULT[$id]=space ;;
+		*) CHECKPOINT_FAULT[$id]=error ;;
+		esac
+		if ((status != 0)); then
+			rm -rf -- "$HISTORY/checkpoints/$id"/{tree,manifest,wanted}
+			continue
+		fi
+		checkpoint_number bytes "$id" bytes
+		((limit < 0)) || limit=$((limit > bytes ? limit - bytes : 0))
+		[[ $1 == first ]] || rm -f -- "$HISTORY/checkpoints/$id"/{scan,wanted}
+	done
+}
+
+# checkpoint_capture LIMIT [COMMAND...]: copies the DRAFTS while the guest runs, runs the command,
+# pauses the guest and copies what has changed meanwhile. The caller resumes it.
+checkpoint_capture() {
+	! vm_running || checkpoint_drafts first "$1"
+	"${@:2}"
+	vm_pause
+	checkpoint_drafts last "$1"
+}
+
+# checkpoint_explain ARRAY ID: why it could not be made, and what to do about it.
+checkpoint_explain() {
+	local -n explanation=$1
+	local size
+	# shellcheck disable=SC2034 # The caller's array.
+	case ${CHECKPOINT_FAULT[$2]} in
+	limit)
+		checkpoint_number size "$2" bytes
+		explanation=("it holds $(human_size "$size"), and snapshots.share-limit is $(human_size "${CONFIG['snapshots.share-limit']}") for all folders together"
+			"raise the limit: $(box_command config set snapshots.share-limit SIZE)"
+			"or leave out what can be rebuilt: $(box_command config add snapshots.skip NAME)")
+		;;
+	space)
+		checkpoint_number size "$2" added_bytes
+		((size > 0)) && size=" for $(human_size "$size") more" || size=
+		explanation=("there is too little free space in $DATA_DIR$size" "free some; to see what snapshots use: $(box_command snapshot list)")
+		;;
+	*) explanation=("it could not be read or copied") ;;
+	esac
+}
+
+# checkpoint_folder VARIABLE ID: what it covers, for people.
+checkpoint_folder() {
+	checkpoint_key "$2"
+	if ((${#CHECKPOINT_SCOPES[@]} == 1)); then
+		printf -v "$1" '%s' "$CHECKPOINT_ROOT/${CHECKPOINT_SCOPES[0]}"
+	else
+		printf -v "$1" '%s' "$CHECKPOINT_ROOT"
+	fi
+}
+
+# Says what the DRAFTS lack.
+checkpoint_warn() {
+	local id lines where count
+	for id in "${DRAFTS[@]}"; do
+		checkpoint_folder where "$id"
+		if [[ -n ${CHECKPOINT_FAULT[$id]-} ]]; then
+			checkpoint_explain lines "$id"
+			warn "$where is NOT covered: ${lines[0]}" "${lines[@]:1}"
+			continue
+		fi
+		checkpoint_number count "$id" unsaved
+		((count > 0)) || continue
+		warn "$count paths in $CHECKPOINT_ROOT are NOT covered, being unreadable, too deep or devices:" \
+			"$(history_jq '.unsaved_paths[:5][] | shown' -r "$HISTORY/checkpoints/$id/summary")"
+	done
+}
+
+# checkpoint_json ID: its member of a snapshot's "folders".
+checkpoint_json() {
+	local summary='{"unsaved_paths":[],"unsaved":0,"skipped":0,"files":0,"bytes":0,"added_bytes":0}' id=$1 scope scopes=''
+	local fault=${CHECKPOINT_FAULT[$1]-}
+	checkpoint_key "$1"
+	for scope in "${CHECKPOINT_SCOPES[@]}"; do json_string scope "$scope" && scopes+=${scopes:+,}$scope; done
+	if [[ -z $fault ]]; then read -r summary <"$HISTORY/checkpoints/$1/summary"; else id=; fi
+	printf '{'
+	json_members host "$CHECKPOINT_ROOT" checkpoint "$id" reason "$fault"
+	printf ',"only":[%s],%s' "$scopes" "${summary#\{}"
+}
+
+# Removes the folder in which an interrupted restore was gathering files.
+checkpoint_remove_staging() {
+	local words
+	[[ -f $HISTORY/staging ]] || return 0
+	mapfile -d '' words <"$HISTORY/staging"
+	[[ ! -d ${words[0]} ]] || confined --any-mode --write "${words[0]}" /share -- rm -rf -- "/share/${words[1]}" 2>/dev/null ||
+		warn "cannot remove ${words[0]}/${words[1]}, which holds only copies"
+	rm -f -- "$HISTORY/staging"
+}

@@ -1,0 +1,191 @@
+# shellcheck shell=bash
+#: aibox snapshot create [NAME] [--disk-only]
+#: aibox snapshot list [--json]
+#: aibox snapshot diff NAME [--json]
+#: aibox snapshot revert NAME [--disk-only|--share-only] [--dry-run] [--json] [--yes]
+#: aibox snapshot restore NAME PATH... [--dry-run] [--json] [--yes]
+#: aibox snapshot open NAME [-- COMMAND...]
+#: aibox snapshot delete NAME... [--yes]
+#:
+#: Save the box's disk and its shared files together, and go back to them.
+#:
+#:   create    save the box, running or stopped, and print the snapshot's name
+#:   list      show each snapshot's age, size and origin, and what it covers
+#:   diff      show which shared files have changed since
+#:   revert    go back. The present state is saved first; logins and conversations stay
+#:   restore   bring back single files or folders, after saving them as they are now
+#:   open      boot a throw-away copy with no network, and open a shell or run a command in it
+#:   delete    remove snapshots, and free their space
+#:
+#:   --dry-run   show what would change, and change nothing
+#:
+#: Folders named in snapshots.skip are left out, unless git tracks a file in them.
+#: To take back what one agent run did, see: aibox undo --help
+#:
+#:   aibox snapshot create before-upgrade
+#:   aibox snapshot restore before-upgrade src/main.c
+#:   aibox snapshot revert before-upgrade
+
+use box config snapshot
+
+declare -gA SNAPSHOT_OPTIONS=(
+	[create]='--disk-only' [list]='--json' [diff]='--json' [open]='' [delete]='--yes'
+	[revert]='--disk-only --share-only --dry-run --json --yes' [restore]='--dry-run --json --yes'
+)
+
+cmd_snapshot() {
+	local words=() options=() option action part=both json=false dry_run=false
+	while (($#)); do
+		case $1 in
+		--) words+=("${@:2}") && break ;;
+		-y) options+=(--yes) ;;
+		-?*) options+=("$1") ;;
+		*) words+=("$1") ;;
+		esac
+		shift
+	done
+	action=${words[0]-list}
+	[[ $action =~ ^[a-z]+$ && -v SNAPSHOT_OPTIONS[$action] ]] || reject_word action "$action" "${!SNAPSHOT_OPTIONS[@]}"
+	for option in "${options[@]}"; do
+		[[ $option != *' '* && " ${SNAPSHOT_OPTIONS[$action]} " == *" $option "* ]] || usage_error "'snapshot $action' has no option '$option'"
+		# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
+		case $option in
+		--json) json=true ;;
+		--dry-run) dry_run=true ;;
+		--yes) ASSUME_YES=true ;;
+		*)
+			[[ $part == both || $option == "--$part-only" ]] || usage_error 'give --disk-only or --share-only, not both'
+			part=${option:2:-5}
+			;;
+		esac
+	done
+	snapshot_check_usage "$action" "${words[@]:1}"
+	box_select
+	config_load
+	history_paths
+	history_warn_unfinished
+	"snapshot_${action}_command" "${words[@]:1}"
+}
+
+snapshot_check_usage() {
+	local action=$1 least=1 most=1
+	shift
+	case $action in
+	list) least=0 most=0 ;;
+	create) least=0 ;;
+	restore | delete | open) most=$# ;;
+	esac
+	(($# >= least)) || usage_error "'snapshot $action' needs a snapshot's name"
+	(($# <= most)) || usage_error "unexpected argument '${*:most+1:1}'"
+	[[ $action != restore ]] || (($# >= 2)) || usage_error "'snapshot restore' needs the paths to bring back"
+	(($# == 0)) || snapshot_check_name "$1"
+}
+
+snapshot_create_command() {
+	history_begin
+	if (($#)); then SNAPSHOT_NAME=$1; else snapshot_free_name snapshot; fi
+	[[ ! -e $HISTORY/snapshots/$SNAPSHOT_NAME.json ]] ||
+		die "box '$BOX' has a snapshot '$1' already" "choose another name, or delete it: $(box_command snapshot delete "$1")"
+	disk_check_depth
+	snapshot_take manual "--$part-only"
+	history_end
+	if vm_running && ! $GUEST_FROZEN; then note "The guest did not freeze its disk, so the saved disk is as after a power cut."; fi
+	note "Saved $SNAPSHOT_COVERS. To go back: $(box_command snapshot revert "$SNAPSHOT_NAME")"
+	printf '%s\n' "$SNAPSHOT_NAME"
+	# The limit is the user's own choice; anything else is a failure.
+	[[ ${CHECKPOINT_FAULT[*]} != *space* && ${CHECKPOINT_FAULT[*]} != *error* ]]
+}
+
+snapshot_list_command() {
+	local list
+	list=$(snapshot_list_json)
+	if $json; then
+		printf '%s\n' "$list"
+	elif [[ $list == '[]' ]]; then
+		note "Box '$BOX' has no snapshots. Make one: $(box_command snapshot create)"
+	else
+		history_jq '"NAME\tAGE\tSIZE\tORIGIN\tCOVERS", (.[] | [.name, (.created | age), (.bytes | size), .origin, covers] | join("\t"))' \
+			-r <<<"$list" | table
+	fi
+}
+
+snapshot_diff_command() {
+	use snapshot-revert
+	history_begin
+	snapshot_load "$1"
+	revert_choose_folders "$1"
+	revert_compare since
+	history_end
+	((${#TARGETS[@]})) || die "snapshot '$1' holds none of the box's folders, so there is nothing to compare"
+	if $json; then
+		plans_jq '{snapshot: $name, folders: ., uncovered: ($uncovered / "\n")}' --arg name "$1" \
+			--arg uncovered "$(printf '%s\n' "${SNAPSHOT_UNCOVERED[@]}")"
+	else
+		plans_show since
+		! plans_change_nothing || note "No file that '$1' covers has changed."
+	fi
+}
+
+# snapshot_go_back ORIGIN NAME QUESTION COMMAND_WORDS: shows, asks, and does what was chosen.
+snapshot_go_back() {
+	revert_compare todo
+	history_end
+	REVERT_RESTARTS=false
+	if $REVERT_DISK && vm_running; then REVERT_RESTARTS=true; fi
+	if $dry_run; then
+		if $json; then revert_json "$2"; else revert_show "$2"; fi
+		return
+	fi
+	revert_show "$2" "$PREVIEW_LINES" >&2
+	if ! $REVERT_DISK && plans_change_nothing && [[ ! -f $HISTORY/unfinished ]]; then
+		! $json || revert_json "$2"
+		return
+	fi
+	confirm "$3 The present state is saved first." || die 'nothing was changed'
+	if $REVERT_RESTARTS; then
+		use lifecycle sessions
+		sessions_confirm_end revert
+	fi
+	revert_apply "$1" "$2" "$4"
+	plans_warn_kept
+	note "Done. To take this back: $(box_command snapshot revert "$SNAPSHOT_NAME")"
+	! $json || revert_json "$2" "$SNAPSHOT_NAME"
+	if $REVERT_RESTARTS; then
+		use lifecycle
+		box_start
+	fi
+}
+
+snapshot_revert_command() {
+	local words="snapshot revert $1"
+	use snapshot-revert
+	[[ $part == both ]] || words+=" --$part-only"
+	history_begin
+	revert_choose "$1" "$part"
+	snapshot_go_back revert "$1" "Go back to '$1'?" "$words"
+}
+
+snapshot_restore_command() {
+	local words="snapshot restore $1" path
+	use snapshot-revert
+	for path in "${@:2}"; do
+		restore_resolve path "$path"
+		words+=" $(quoted "$path")"
+	done
+	history_begin
+	restore_choose "$@"
+	snapshot_go_back restore "$1" "Restore from '$1'?" "$words"
+}
+
+snapshot_open_command() {
+	use snapshot-open
+	snapshot_open "$@"
+}
+
+snapshot_delete_command() {
+	local name
+	for name; do snapshot_require "$name"; done
+	confirm "Delete $* for good?" || die 'nothing was deleted'
+	snapshot_delete "$@"
+	note "Deleted $*."
+}

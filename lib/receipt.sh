@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# What a run did, from the host's own records. A record that cannot be read is null, and shows as unknown.
+
+use history
+
+# receipt_part LIBRARY COMMAND...: its JSON, or null.
+receipt_part() {
+	local part
+	part=$(use "$1" && "${@:2}") 2>/dev/null || part=null
+	printf '%s' "${part:-null}"
+}
+
+# receipt_gather SINCE_EPOCH
+receipt_gather() {
+	printf '{"risky":%s,"network":%s,"tokens":%s}\n' "$(receipt_part guard guard_findings_json "$1")" \
+		"$(receipt_part netlog netlog_summary_json "$1")" "$(receipt_part usage usage_between "$1" 0)"
+}
+
+# receipt_show RUN_FILE
+receipt_show() {
+	history_jq 'receipt_lines($aibox)' -r --arg aibox "$(box_command)" "$1" | printable_stream >&2
+}
