@@ -57,7 +57,17 @@ static CURL *await_handle(const struct exchange *exchange, long long deadline)
 	return curl;
 }
 
-/* Providers answer 400 at a spending limit too. It is the one status that no harness retries. */
+/*
+ * Codex and opencode give up on 400. Claude Code takes that for a gateway's dislike of some feature
+ * and tries without each in turn, but like all built on Anthropic's SDK it obeys X-Should-Retry on 429.
+ */
+static int status_at_cap(const struct exchange *exchange)
+{
+	return exchange->api == API_ANTHROPIC && http_header(&exchange->head, "X-Stainless-Retry-Count")
+	               ? 429
+	               : 400;
+}
+
 static bool await_admission(const struct exchange *exchange, struct hold *hold, long long deadline)
 {
 	const struct limits *limits = &exchange->limits;
@@ -74,16 +84,17 @@ static bool await_admission(const struct exchange *exchange, struct hold *hold, 
 		poll(NULL, 0, QUEUE_STEP_MS);
 	}
 	if (admission == OVER_DAILY_CAP)
-		return refuse(exchange, 400,
+		return refuse(exchange, status_at_cap(exchange),
 		              "this box has reached its daily cap of %lld tokens for %s. It starts afresh at "
 		              "midnight. "
 		              "To raise it, run on the host: %s config set providers.%s.daily-tokens NUMBER",
 		              limits->daily, exchange->provider, setting(exchange, "command"),
 		              exchange->provider);
 	if (admission == OVER_TASK_CAP)
-		return refuse(exchange, 400, "this task has reached its limit of %lld tokens", limits->task);
+		return refuse(exchange, status_at_cap(exchange),
+		              "this task has reached its limit of %lld tokens", limits->task);
 	if (admission == LEDGER_BROKEN && is_limited(exchange))
-		return refuse(exchange, 400,
+		return refuse(exchange, status_at_cap(exchange),
 		              "the token ledger is damaged or cannot be written, so the cap cannot be kept. "
 		              "On the host, see: %s status",
 		              setting(exchange, "command"));

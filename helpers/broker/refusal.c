@@ -15,6 +15,8 @@ static const char *error_type(int status)
 		return "permission_error";
 	case 413:
 		return "request_too_large";
+	case 429:
+		return "rate_limit_error";
 	default:
 		return status >= 500 ? "api_error" : "invalid_request_error";
 	}

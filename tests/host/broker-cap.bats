@@ -43,6 +43,8 @@ given_task() {
 	ask
 	refused 400 'daily cap of 100 tokens for anthropic'
 	equals "$(jq -c '[.type, .error.type]' <<<"$BODY")" '["error","invalid_request_error"]'
+	ask hello '' -H 'X-Stainless-Retry-Count: 0'
+	refused 429 '"rate_limit_error"'
 	contains "$HEAD" 'X-Should-Retry: false'
 	call /openai/v1/responses -d "$(body 'USAGE: 90 10')"
 	served
