@@ -14,6 +14,7 @@ guard_serve() {
 	use guard guard-notify
 	# Reads the baseline. The tunnel would start a watcher that cannot again and again.
 	until (guard_baseline && guard_helper adopt); do pause "$GUARD_RETRY_SECONDS"; done
+	guard_load_roots
 	process_record guard $$
 	exec "$AIBOX_BIN/aibox-guard" watch "$BOX_DATA/guard" > >(guard_notify_loop >&2)
 }

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# The guard against two references, on random input: git's own reading of a config, and a fresh scan.
+
+load ../support/common
+load ../support/namespace
+load ../support/guard
+
+setup() { given_share; }
+teardown() {
+	end_started
+	remove_home
+}
+
+random_input() {
+	python3 "$AIBOX_ROOT/tests/support/guard_random.py" "$1" "$SHARE/random" "${@:2}"
+}
+
+report() {
+	in_library guard 'guard_read "$1"; for ((i = 0; i < GUARD_LOADED; i++)); do
+		guard_finding "$i"; echo "${FINDING[id]} ${FINDING[kind]} ${FINDING[shown]}"; done' "$1"
+}
+
+@test "every config in which git finds a pager is urgent" {
+	take_baseline
+	random_input configs 1 3000 | sed 's|.*|added random/&/.git/config !|' | sort >"$HOME/expected"
+	findings | sort >"$HOME/found"
+
+	(($(wc -l <"$HOME/expected") > 300 && $(wc -l <"$HOME/found") < 3000))
+	equals "$(comm -23 "$HOME/expected" "$HOME/found")" ''
+}
+
+@test "after random changes the watcher reports what a fresh scan does" {
+	local seed
+	mkdir -p "$SHARE/random" "$(in_library '' 'echo "$BOX_RUN"')"
+	take_baseline
+	start "$AIBOX_ROOT/services/host/door" default guard
+	for seed in {1..15}; do
+		random_input churn "$seed" 600
+		findings >/dev/null
+		report scan >"$HOME/expected"
+		eventually 5 eval 'report live 2>/dev/null | cmp -s - "$HOME/expected"' || report live | diff - "$HOME/expected"
+	done
+	(($(wc -l <"$HOME/expected") > 10))
+}
