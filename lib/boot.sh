@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator domain doors guestfiles guest-settings pending progress share-hints vet
+use lifecycle accelerator domain doors guard guestfiles guest-settings kernel pending progress share-hints vet
 
 boot_check() {
 	local index
@@ -26,15 +26,16 @@ boot_check() {
 }
 
 boot_prepare() {
-	local image
+	local image kernel
 	image=$(disk_query .image)
+	kernel_choose kernel "$image"
 	lock "live-$BOX" "the settings of box '$BOX'"
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
-	image_stage_boot_files "$image" "$BOX_DATA/boot"
+	image_stage_boot_files "$kernel" "$BOX_DATA/boot"
 	mounts_save
 	host_env_capture
 	link_write_config
-	guest_files_write "$(jq -r .boot.release "$IMAGES_DIR/$image/manifest.json")"
+	guest_files_write "$(jq -r .boot.release "$kernel/manifest.json")"
 	guest_settings_write
 	doors_configure
 	((CONFIG[disk] == $(disk_size))) || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
@@ -96,6 +97,7 @@ boot_launched() {
 # A failed provisioning leaves the box usable, for the user to look into it.
 boot_finish() {
 	boot_await link_is_up
+	kernel_confirm
 	: >"$BOX_RUN/ready"
 	boot_provision
 }
@@ -106,6 +108,7 @@ boot_afresh() {
 	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
 	boot_prepare
+	guard_baseline
 	supervisor_choose
 	supervisor_start vm
 	share_hints

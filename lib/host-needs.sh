@@ -15,6 +15,7 @@ ssh | openssh-client | openssh-clients | openssh
 setpriv | util-linux | util-linux | util-linux
 jq | jq | jq | jq
 git | git | git | git
+diff | diffutils | diffutils | diffutils
 rsync | rsync | rsync | rsync
 curl | curl ca-certificates | curl | curl
 mke2fs | e2fsprogs | e2fsprogs | e2fsprogs
@@ -30,6 +31,7 @@ lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
 lib libcurl | libcurl4-openssl-dev | libcurl-devel | curl
 lib jansson | libjansson-dev | jansson-devel | jansson
 lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
+lib libmd | libmd-dev | libmd-devel | libmd
 lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
 
 have_libvirt_daemon() {

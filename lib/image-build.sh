@@ -77,28 +77,32 @@ image_manifest() {
 		}' --args "${@:2}"
 }
 
-# Builds an image for the loaded config. It gets its name, and so comes into use, only when whole.
-image_build() (
-	local work out=$IMAGES_DIR/.partial harnesses
-	config_list harnesses harnesses
+# For a subshell that runs the recipe: takes the lock, and makes IMAGE_WORK and IMAGES_DIR/.partial.
+image_build_begin() {
 	lock images 'the base images'
 	mkdir -p -- "$IMAGES_DIR"
 	image_remove_partial
-	require_free_space /var/tmp "$IMAGE_BUILD_NEEDS_GIB"
-	require_free_space "$IMAGES_DIR" $((IMAGE_BUILD_NEEDS_GIB / 2))
+	require_free_space /var/tmp "$1"
+	require_free_space "$IMAGES_DIR" $(($1 / 2))
 
 	# Not under the home folder, which apt's own user may not enter, nor /tmp, which is often memory.
-	work=$(mktemp -d /var/tmp/aibox-build.XXXXXX)
-	ln -s -- "$work" "$IMAGES_DIR/.work"
+	IMAGE_WORK=$(mktemp -d /var/tmp/aibox-build.XXXXXX)
+	ln -s -- "$IMAGE_WORK" "$IMAGES_DIR/.work"
 	trap image_remove_partial EXIT
-	mkdir -- "$out"
-	upstream_extra_certificates >"$work/extra.pem"
-	upstream_ca_bundle >"$work/trusted.pem"
-	chmod 711 "$work"
-	chmod 644 "$work"/*.pem
+	mkdir -- "$IMAGES_DIR/.partial"
+	upstream_extra_certificates >"$IMAGE_WORK/extra.pem"
+	upstream_ca_bundle >"$IMAGE_WORK/trusted.pem"
+	chmod 711 "$IMAGE_WORK"
+	chmod 644 "$IMAGE_WORK"/*.pem
+}
 
+# Builds an image for the loaded config. It gets its name, and so comes into use, only when whole.
+image_build() (
+	local out=$IMAGES_DIR/.partial harnesses
+	config_list harnesses harnesses
+	image_build_begin "$IMAGE_BUILD_NEEDS_GIB"
 	run_logged 'Building the image' "$STATE_DIR/image-build.log" 'aibox setup image' \
-		image_run_recipe "$work" "$out" "${harnesses[@]}"
+		image_run_recipe "$IMAGE_WORK" "$out" "${harnesses[@]}"
 	write_file "$out/manifest.json" image_manifest "$out" "${harnesses[@]}"
 	rm -- "$out"/{apt-mirrors,npm-registry,kernel-version}
 	chmod 400 "$out/disk.qcow2" "$out"/boot/*

@@ -12,12 +12,13 @@ image_newest() {
 	printf '%s\n' "${folder##*/}"
 }
 
-# image_stage_boot_files ID FOLDER: copies them, then checks the copy, which is what boots.
+# image_stage_boot_files SOURCE FOLDER: from an image's folder or a kernel's. Copies them, then checks the copy, which is what boots.
 image_stage_boot_files() {
-	local image=$IMAGES_DIR/$1 folder=$2 report
+	local image=$1 folder=$2 report
 	local fix=("build a new image: aibox setup image --rebuild" "then move the box to it: $(box_command box reset)")
+	[[ $image == "$IMAGES_DIR"/* ]] || fix=("remove that folder, then: $(box_command update kernel)")
 	rm -rf -- "$folder"
-	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files of image $1" "${fix[@]}"
+	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files in $image" "${fix[@]}"
 	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \
 		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
 		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"

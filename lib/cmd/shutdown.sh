@@ -11,6 +11,8 @@ use sessions
 cmd_shutdown() {
 	box_stop_as_asked 'shut down' "$@"
 	note "Box '$BOX' is stopped."
+	use guard
+	(config_load && guard_notice) || true
 }
 
 # box_stop_as_asked VERB OPTION...: returns with the box's lock held.

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What tests/run needs before it can test: packages, a user, the helpers and an image.
+
+AIBOX_TEST_USER=$(id -un)
+((EUID != 0)) || AIBOX_TEST_USER=aibox-test
+export AIBOX_TEST_USER
+
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_test_packages() {
+	local package missing=()
+	while read -r package; do
+		[[ $package != libclang-rt-* ]] || apt-cache show "$package" &>/dev/null || package=libclang-rt-dev
+		missing+=("$package")
+	done < <(comm -23 <(sort -u tests/packages/*) <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+	((${#missing[@]})) || return 0
+	echo "# installing ${missing[*]}"
+	as_root apt-get -qq update
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends -o Dpkg::Use-Pty=0 install "${missing[@]}" >/dev/null
+}
+
+prepare_machine() {
+	install_test_packages
+	# The product's own step installs what the product needs.
+	./setup.sh --status --json | grep -q '"packages","state":"done"' || ./setup.sh packages --yes
+	# Not 1000, which is the guest's user.
+	id "$AIBOX_TEST_USER" &>/dev/null || useradd --create-home --key UID_MIN=4321 --key HOME_MODE=0700 --shell /bin/bash "$AIBOX_TEST_USER"
+}
+
+# Goes on in a copy when the test user cannot read this checkout.
+prepare_tree() {
+	local copy
+	if ((EUID == 0)) && ! setpriv --reuid "$AIBOX_TEST_USER" --clear-groups test -r "$PWD/lib/core.sh"; then
+		copy=/var/lib/aibox-test/$(cksum <<<"$PWD" | cut -d ' ' -f 1)
+		install -d -m 755 "${copy%/*}" "$copy"
+		rsync -a --delete --chmod=go+rX --exclude=/build ./ "$copy/"
+		cd "$copy" || return
+	fi
+	umask 022
+	make -s -j "$(nproc)" WERROR=-Werror
+}
+
+# prepare_image HARNESS,...: built by setup, in a 0700 home under umask 077, and kept until its recipe changes.
+prepare_image() {
+	local recipe home harness files=(services/image/* services/guest/install.sh)
+	for harness in ${1//,/ }; do files+=("services/$harness/install"); done
+	recipe=$(cat "${files[@]}" | cksum | cut -d ' ' -f 1)
+	home=$(getent passwd "$AIBOX_TEST_USER" | cut -d : -f 6)/.cache/aibox-test/$1-$recipe
+	export AIBOX_TEST_HARNESSES=$1 AIBOX_TEST_IMAGES=$home/.local/share/aibox/images
+	! compgen -G "$AIBOX_TEST_IMAGES/*/manifest.json" >/dev/null || return 0
+	tests/support/as-user --online bash -ec 'umask 077; mkdir -p "$1"; HOME=$1 ./setup.sh image --harness "$2"' bash "$home" "$1"
+}
