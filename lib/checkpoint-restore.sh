@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # Sets variables that lib/checkpoint.sh and the commands read.
 # Comparing checkpoints with their folders, and putting them back. A plan is the JSON
 # {"host": ROOT, "changes": [...], "kept": [...]}; docs/snapshots.md describes it.
 

@@ -70,8 +70,9 @@ checkpoint_helper() {
 # checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
 # folder has its real path, by which worktrees name their repositories.
 checkpoint_scan() {
-	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like
+	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like above status=0
 	checkpoint_key "$1"
+	above=$CHECKPOINT_ROOT
 	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
 	config_list names snapshots.skip
 	config_list guest_only guest-only
@@ -80,15 +81,15 @@ checkpoint_scan() {
 	read -r like <"$folder/like"
 	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
 	[[ ! -s $folder/manifest ]] || words+=(--like "/checkpoints/$1/manifest")
-	for ((name = 0; name < ${#CHECKPOINT_ROOT}; name++)); do
-		[[ ${CHECKPOINT_ROOT:name:1} != / || ! -e ${CHECKPOINT_ROOT:0:name}/.git ]] || words+=(--in-repository)
+	while [[ $above == */* ]]; do
+		above=${above%/*}
+		[[ ! -e $above/.git ]] || words+=(--in-repository)
 	done
 	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "$CHECKPOINT_ROOT" "$CHECKPOINT_ROOT" \
 		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "$CHECKPOINT_ROOT" "${words[@]}" \
-		>"$folder/$2" 2> >(printable_stream >&2) && return
-	name=$?
-	rm -f -- "$folder/$2"
-	return "$name"
+		>"$folder/$2" 2> >(printable_stream >&2) || status=$?
+	((status == 0)) || rm -f -- "$folder/$2"
+	return "$status"
 }
 
 # checkpoint_bases ARRAY ID: the checkpoints to link to: the newest of each overlapping part of the
@@ -96,16 +97,17 @@ checkpoint_scan() {
 checkpoint_bases() {
 	local -n found_bases=$1
 	local -A seen=()
-	local all=("$HISTORY"/checkpoints/*) index key like root scope
+	local all=("$HISTORY"/checkpoints/*) index key like root scope part
 	checkpoint_key "$2"
 	root=$CHECKPOINT_ROOT scope=/${CHECKPOINT_SCOPES[0]-}
 	found_bases=()
 	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
 		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
 		mapfile -d '' key <"${all[index]}/key"
-		[[ ${key[0]} == "$root" && -z ${seen[/${key[1]-}]-} ]] || continue
-		path_within "/${key[1]-}" "$scope" || path_within "$scope" "/${key[1]-}" || continue
-		seen[/${key[1]-}]=1
+		part=/${key[1]-}
+		[[ ${key[0]} == "$root" && -z ${seen[$part]-} ]] || continue
+		path_within "$part" "$scope" || path_within "$scope" "$part" || continue
+		seen[$part]=1
 		found_bases+=("../${all[index]##*/}")
 		read -r like <"${all[index]}/like"
 		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("../$like")
@@ -167,6 +169,12 @@ checkpoint_drafts() {
 	done
 }
 
+# checkpoint_draft VARIABLE LIKE [SCOPE...]: checkpoint_new_like, as the only one of the DRAFTS.
+checkpoint_draft() {
+	checkpoint_new_like "$@"
+	DRAFTS=("${!1}")
+}
+
 # checkpoint_capture LIMIT [COMMAND...]: copies the DRAFTS while the guest runs, runs the command,
 # pauses the guest and copies what has changed meanwhile. The caller resumes it.
 checkpoint_capture() {
@@ -190,7 +198,7 @@ checkpoint_explain() {
 		;;
 	space)
 		checkpoint_number size "$2" added_bytes
-		((size > 0)) && size=" for $(human_size "$size") more" || size=
+		if ((size > 0)); then size=" for $(human_size "$size") more"; else size=; fi
 		explanation=("there is too little free space in $DATA_DIR$size" "free some; to see what snapshots use: $(box_command snapshot list)")
 		;;
 	*) explanation=("it could not be read or copied") ;;

@@ -86,7 +86,7 @@ def run_row:
 
 def some($most): (.[:$most] | join(", ")) + (if length > $most then " and \(length - $most) more" else "" end);
 
-def hosts_text: if . == [] then "none" else map(.host) | some(4) end;
+def hosts_text: if . == [] then "none" else map(.host) | unique | some(4) end;
 
 def duration: if . < 120 then "\(.) s" elif . < 7200 then "\(. / 60 | floor) min" else "\(. / 360 | floor / 10) h" end;
 

@@ -46,6 +46,7 @@ history_begin() {
 	else
 		mkdir -p -- "$HISTORY"/{snapshots,runs,checkpoints} || die "cannot make $HISTORY" "if the disk is full, free some space"
 	fi
+	# shellcheck disable=SC2034 # Read by lib/checkpoint.sh.
 	DRAFTS=()
 }
 

@@ -61,9 +61,8 @@ undo_apply() {
 	local saved folder
 	history_begin
 	[[ -f $HISTORY/runs/$UNDO_ID.json ]] || die "run $UNDO_ID has been pruned meanwhile"
-	checkpoint_new_like saved "$UNDO_BEFORE"
+	checkpoint_draft saved "$UNDO_BEFORE"
 	checkpoint_folder folder "$saved"
-	DRAFTS=("$saved")
 	checkpoint_capture -1
 	checkpoint_require_saved
 	runs_add undo "$folder" '' "$saved" '' "$UNDO_ID"

@@ -16,10 +16,11 @@ runs_scope() {
 	checkpoint_roots roots
 	for RUN_ROOT in "${roots[@]}"; do
 		path_within "$1" "$RUN_ROOT" || continue
-		for ((folder = ${#1}; folder >= ${#RUN_ROOT}; folder--)); do
-			[[ ${1:folder:1} == / || -z ${1:folder:1} ]] && [[ ! -L ${1:0:folder}/.git ]] || continue
-			if [[ -d ${1:0:folder}/.git ]]; then nearest=${1:0:folder} && break; fi
-			[[ ! -f ${1:0:folder}/.git ]] || nearest=${nearest:-${1:0:folder}}
+		folder=$1/
+		while folder=${folder%/*} && [[ -n $folder ]] && path_within "$folder" "$RUN_ROOT"; do
+			[[ ! -L $folder/.git ]] || continue
+			if [[ -d $folder/.git ]]; then nearest=$folder && break; fi
+			[[ ! -f $folder/.git ]] || nearest=${nearest:-$folder}
 		done
 		nearest=${nearest:-$1}
 		nearest=${nearest#"$RUN_ROOT"}
@@ -86,6 +87,7 @@ runs_begin() {
 	if runs_scope "$folder"; then
 		checkpoint_new before '' "$RUN_ROOT" ${RUN_SCOPE:+"$RUN_SCOPE"}
 		checkpoint_folder folder "$before"
+		# shellcheck disable=SC2034 # Read by lib/checkpoint.sh.
 		DRAFTS=("$before")
 		checkpoint_capture "${CONFIG['snapshots.share-limit']}"
 		vm_resume
@@ -106,10 +108,8 @@ runs_begin() {
 # runs_close BEFORE: records how the run in RUN_FILE left its folder. The guest may be paused already.
 runs_close() {
 	local after='' files=null plan
-	DRAFTS=()
 	if [[ -n $1 ]]; then
-		checkpoint_new_like after "$1"
-		DRAFTS=("$after")
+		checkpoint_draft after "$1"
 		if [[ -n ${RESUMER-} ]]; then checkpoint_drafts last -1; else checkpoint_capture "${CONFIG['snapshots.share-limit']}"; fi
 		vm_resume
 	fi

@@ -215,15 +215,12 @@ int draft_fill(const char *share, long long limit, char **bases)
 	return has_room(&draft) ? 0 : EXIT_NO_SPACE;
 }
 
-/* The guest is paused, so it is the host that has changed this file since the scan. */
+/* The guest is paused, so either the host has changed this file since the scan, or it cannot be copied. */
 static void settle_for(struct draft *draft, struct entry *entry, const struct entry *copy)
 {
 	struct entry now;
 
-	if (tree_unchanged(&draft->share, entry) && !(copy && entry->flags & ENTRY_UNSETTLED) &&
-	    !(copy && copy->size == entry->size))
-		die("rsync did not copy '%s'", entry->path);
-	if (entry_is_leaf(copy)) {
+	if (copy && entry_is_leaf(copy) && !tree_unchanged(&draft->share, entry)) {
 		*entry = *copy;
 		entry->flags = ENTRY_UNSETTLED | ENTRY_FRESH;
 		return;

@@ -27,19 +27,24 @@ static bool has_child(struct manifest *manifest, const char *folder, const char 
 	return found;
 }
 
+/* A submodule's, and a bare repository, can have any name. */
+static bool is_git_folder(struct plan *plan, const struct step *step)
+{
+	if (strcmp(path_name(step->path), ".git") == 0)
+		return entry_is_folder(step->from) || entry_is_folder(step->to);
+	return entry_is_folder(step->from) && has_child(&plan->from.manifest, step->path, "HEAD") &&
+	       has_child(&plan->from.manifest, step->path, "objects");
+}
+
 void git_find_folders(struct plan *plan)
 {
 	for (size_t i = 0; i < plan->count; i++) {
 		struct step *step = &plan->steps[i];
-		bool named = strcmp(path_name(step->path), ".git") == 0;
 
-		step->git_folder = step->parent ? step->parent->git_folder : NULL;
-		if (named && (entry_is_folder(step->from) || entry_is_folder(step->to)))
+		if (is_git_folder(plan, step))
 			step->git_folder = step;
-		/* A submodule's, or a bare repository. */
-		else if (entry_is_folder(step->from) && has_child(&plan->from.manifest, step->path, "HEAD") &&
-		         has_child(&plan->from.manifest, step->path, "objects"))
-			step->git_folder = step;
+		else if (step->parent)
+			step->git_folder = step->parent->git_folder;
 	}
 }
 

@@ -157,24 +157,24 @@ snapshot_go_back() {
 }
 
 snapshot_revert_command() {
-	local words="snapshot revert $1"
+	local again="snapshot revert $1"
 	use snapshot-revert
-	[[ $part == both ]] || words+=" --$part-only"
+	[[ $part == both ]] || again+=" --$part-only"
 	history_begin
 	revert_choose "$1" "$part"
-	snapshot_go_back revert "$1" "Go back to '$1'?" "$words"
+	snapshot_go_back revert "$1" "Go back to '$1'?" "$again"
 }
 
 snapshot_restore_command() {
-	local words="snapshot restore $1" path
+	local again="snapshot restore $1" path
 	use snapshot-revert
 	for path in "${@:2}"; do
 		restore_resolve path "$path"
-		words+=" $(quoted "$path")"
+		again+=" $(quoted "$path")"
 	done
 	history_begin
 	restore_choose "$@"
-	snapshot_go_back restore "$1" "Restore from '$1'?" "$words"
+	snapshot_go_back restore "$1" "Restore from '$1'?" "$again"
 }
 
 snapshot_open_command() {

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2154 # bats sets stderr.
 load ../support/common
 load ../support/snapshot
 
@@ -15,7 +16,7 @@ given_awkward_files() {
 	echo ignored >app/.gitignore
 	echo secret >app/ignored
 	mkdir -p empty/inner locked
-	printf x >$'new\nline' >$'\xff\xfe' >'#hash' >';semi' >'-rf' >' *[a]\ ' >$'\e[2J'
+	printf x | tee -- $'new\nline' $'\xff\xfe' '#hash' ';semi' '-rf' ' *[a]\ ' $'\e[2J'
 	echo hidden >locked/file
 	echo run >script
 	truncate -s 20M sparse
@@ -101,7 +102,7 @@ given_awkward_files() {
 	touch new/{,node_modules/}file
 	aibox snapshot revert one --yes
 	equals "$(cat app/node_modules/file .venv/file app/src/target/file app/a.txt target/project/a.txt | xargs)" '2 2 1 a a'
-	equals "$(find new | xargs)" 'new new/node_modules new/node_modules/file'
+	equals "$(find new | paste -sd ' ')" 'new new/node_modules new/node_modules/file'
 	git -C app rev-parse --verify target/x
 }
 
