@@ -54,13 +54,13 @@ policy_has_preset() {
 	[[ $(policy_rules) == *$'\tpreset:'"$1"$'\t0\t'* ]]
 }
 
-# "PRESET FILE" lines for the presets that the share's files call for and the box lacks.
+# policy_suggestions FOLDER|none: "PRESET FILE" lines for the presets that it calls for and the box lacks.
 policy_suggestions() {
 	local preset file
-	[[ ${CONFIG[share]} != none ]] || return 0
+	[[ $1 != none ]] || return 0
 	while IFS=$'\t' read -r preset file; do
 		policy_has_preset "$preset" || printf '%s\t%s\n' "$preset" "$file"
-	done < <(presets_for_folder "${1:-${CONFIG[share]}}")
+	done < <(presets_for_folder "$1")
 }
 
 # A new box's one question. The caller applies the change, if the box runs.

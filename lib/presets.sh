@@ -51,14 +51,14 @@ preset_mirror_hosts() {
 }
 
 # presets_for_folder FOLDER: "PRESET FILE" lines. The guest may have written the folder, so only
-# names are read, no link is followed, and all that is printed comes from the table above.
+# names are read, no link in it is followed, and all that is printed comes from the table above.
 presets_for_folder() {
 	local name tests=()
 	local -A found=()
 	for name in "${!PRESET_OF_FILE[@]}"; do tests+=(-o -name "$name"); done
 	while read -r name; do
 		found[${PRESET_OF_FILE[$name]}]=$name
-	done < <(timeout "$PRESET_SEARCH_SECONDS" find -P "$1" -mindepth 1 -maxdepth "$PRESET_SEARCH_DEPTH" \
+	done < <(timeout "$PRESET_SEARCH_SECONDS" find -H "$1" -mindepth 1 -maxdepth "$PRESET_SEARCH_DEPTH" \
 		\( "${tests[@]:1}" \) -printf '%f\n' -prune -o \
 		\( -name '.*' -o -name node_modules -o -name vendor -o -name target \) -prune 2>/dev/null | sort -ru)
 	for name in "${!found[@]}"; do printf '%s\t%s\n' "$name" "${found[$name]}"; done | sort

@@ -227,12 +227,11 @@ enum exchange_end exchange(struct connection *connection, struct http_reader *gu
                            const struct request *request, struct verdict *failure)
 {
 	static const struct http_error bad_body = {400, "The request's body is malformed or cut short"};
-	struct http_reader server;
-	struct exchange state = {connection, request, guest, &server, failure, false, false};
+	struct http_reader *server = stream_new_reader(connection->server);
+	struct exchange state = {connection, request, guest, server, failure, false, false};
 	enum exchange_end end = EXCHANGE_UNANSWERED;
 	pthread_t uploader;
 
-	http_reader_start(&server, connection->server);
 	if (!send_head(connection->server, request_head_for_server(request, &connection->route))) {
 		*failure = verdict_of(FAILED, "the connection closed before the request was sent");
 	} else if (!request->has_body) {
@@ -249,5 +248,6 @@ enum exchange_end exchange(struct connection *connection, struct http_reader *gu
 	}
 	if (!state.server_persists)
 		connection_drop_server(connection);
+	free(server);
 	return end;
 }

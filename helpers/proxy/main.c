@@ -19,8 +19,10 @@ static int check(const char *policy_path, const char *text)
 	struct endpoint target;
 	struct places places;
 
-	if (!endpoint_parse(&target, text, strlen(text)) || !target.port)
-		die_usage("check POLICY HOST:PORT");
+	if (!endpoint_parse(&target, text, strlen(text)) || !target.port) {
+		puts("invalid");
+		return 0;
+	}
 	connections_start(policy_path);
 	struct verdict by_name = connection_aim(&connection, &target);
 	struct verdict verdict =

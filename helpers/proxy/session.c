@@ -128,15 +128,15 @@ static bool serve_request(struct connection *connection, struct http_reader *gue
 
 void session_run(struct connection *connection)
 {
-	struct http_reader guest;
-
 	if (connection->host_port) {
 		serve_host_port(connection);
 		return;
 	}
-	http_reader_start(&guest, connection->client);
-	while (serve_request(connection, &guest) && !connection->cut)
+	struct http_reader *guest = stream_new_reader(connection->client);
+
+	while (serve_request(connection, guest) && !connection->cut)
 		continue;
+	free(guest);
 	connection_drop_server(connection);
 	reply_linger(connection->client);
 }

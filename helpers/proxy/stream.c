@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include "common/util.h"
 
 /*
  * A direction copies through a small buffer until that fills, then borrows a pipe and splices.
@@ -20,12 +23,20 @@ struct flow {
 	int from, to;
 	int pipe[2]; /* -1 while it has none */
 	size_t start, pending;
-	bool ended, wants_pipe;
+	bool ended, unheard, wants_pipe;
 	uint64_t *count;
 	char *buffer;
 };
 
 static atomic_int pipe_count;
+
+struct http_reader *stream_new_reader(int fd)
+{
+	struct http_reader *reader = xreallocarray(NULL, 1, sizeof(*reader));
+
+	http_reader_start(reader, fd);
+	return reader;
+}
 
 bool stream_send(int fd, const void *data, size_t length)
 {
@@ -122,7 +133,6 @@ static bool fill(struct flow *flow)
 	return true;
 }
 
-/* A peer that no longer listens may still have an answer on its way, so only this direction ends. */
 static void drain(struct flow *flow)
 {
 	ssize_t count =
@@ -135,6 +145,8 @@ static void drain(struct flow *flow)
 		flow->pending -= (size_t)count;
 		*flow->count += (uint64_t)count;
 	} else if (errno != EAGAIN) {
+		flow->unheard = true;
+		shutdown(flow->from, SHUT_RD);
 		end_flow(flow);
 	}
 }
@@ -162,12 +174,13 @@ static bool advance(struct flow *flow, int source_events, int sink_events, bool 
 
 void stream_relay(struct connection *connection)
 {
-	char buffers[2][BUFFER_SIZE];
+	char(*buffers)[BUFFER_SIZE] = xreallocarray(NULL, 2, BUFFER_SIZE);
 	int client = connection->client, server = connection->server;
 	struct flow up = {client, server, {-1, -1}, .count = &connection->sent, .buffer = buffers[0]};
 	struct flow down = {server, client, {-1, -1}, .count = &connection->received, .buffer = buffers[1]};
 
-	while (!(up.ended && down.ended) && !connection->cut) {
+	/* A server that no longer listens may still have an answer on its way; a guest has gone. */
+	while (!(up.ended && down.ended) && !down.unheard && !connection->cut) {
 		struct pollfd waits[] = {wait_for(&up, &down), wait_for(&down, &up)};
 		bool up_quiet = up.pipe[0] >= 0 && !up.pending,
 		     down_quiet = down.pipe[0] >= 0 && !down.pending;
@@ -185,4 +198,5 @@ void stream_relay(struct connection *connection)
 	}
 	return_pipe(&up);
 	return_pipe(&down);
+	free(buffers);
 }

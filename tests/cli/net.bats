@@ -1,0 +1,173 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr.
+
+load ../support/common
+load ../support/namespace
+
+setup() {
+	given_home
+	given_box_config default 'harnesses: []'
+	BOX_FILE=.config/aibox/boxes/default.yaml
+	LOG=.local/state/aibox/boxes/default/net/net.log
+}
+
+teardown() {
+	end_started
+	remove_home
+}
+
+# The rules that are not there by default, as "RULE SOURCE PRIVATE TIMED".
+rules() {
+	aibox "$@" net list --json |
+		jq -r '.rules[] | select(.rule | test("^preset:(apt|npm)$") | not) | "\(.rule) \(.source) \(.private) \(.expires != null)"'
+}
+
+# logged TIME ID EVENT HOST PORT DETAIL SENT RECEIVED FIX
+logged() {
+	mkdir -p "${LOG%/*}"
+	printf '1\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$@" >>"$LOG"
+}
+
+given_log() {
+	logged 100 a allowed good.test 443 preset:x 0 0 '' \
+		110 b blocked bad.test 443 not-listed 0 0 'net allow bad.test'
+	mv "$LOG" "$LOG.1"
+	logged 120 c allowed good.test 443 preset:x 0 0 '' \
+		130 a closed good.test 443 preset:x 2048 5000000000 '' \
+		140 d failed dead.test 80 'said "no"' 0 0 '' \
+		150 e blocked bad.test 443 not-listed 0 0 'net allow bad.test'
+}
+
+@test "allow stores rules in canonical form, in the place that the options name, and remove takes them out" {
+	aibox net allow HTTPS://Example.ORG./page 'bücher.example:22'
+	aibox net allow wiki.corp --private
+	aibox net allow '*.all.example' --global --for 1h
+	local expected=$'example.org box false false\nxn--bcher-kva.example:22 box false false\nwiki.corp box true false'
+	equals "$(rules)" "$expected"$'\n*.all.example global false true'
+
+	run -1 --separate-stderr aibox net remove example.org '*.all.example'
+	contains "$stderr" "aibox net remove '*.all.example' --global"
+	aibox net remove --global '*.all.example'
+	aibox net remove wiki.corp
+	equals "$(rules)" 'xn--bcher-kva.example:22 box false false'
+}
+
+@test "a rule with a time limit stays out of the config file, and ends or becomes permanent" {
+	aibox net allow 203.0.113.1 203.0.113.2 --for=1h
+	lacks "$(<"$BOX_FILE")" 203
+	run -0 aibox net check 203.0.113.1
+	aibox net allow 203.0.113.2
+	sed -i 's/\t[0-9]*$/\t1000/' .local/share/aibox/boxes/default/timed-rules
+	printf 'allow\tx.test\ta[$(touch planted)]\n' >>.local/share/aibox/boxes/default/timed-rules
+
+	run -1 aibox net check 203.0.113.1
+	equals "$(rules)" '203.0.113.2 box false false'
+	[[ ! -e planted ]]
+}
+
+@test "bad input is refused by name, with nothing changed" {
+	cp "$BOX_FILE" before
+	run -1 --separate-stderr aibox net allow fine.example 'not a host'
+	contains "$stderr" 'not a host'
+	run -1 aibox net allow fine.example --for soon
+	run -1 aibox net allow '*.corp.example' --private
+	run -1 --separate-stderr aibox net remove absent.example
+	contains "$stderr" 'there is no rule absent.example'
+	run -2 --separate-stderr aibox net alow x
+	contains "$stderr" "did you mean 'allow'"
+	run -2 aibox net allow
+	run -2 aibox net list --private
+	run -2 aibox net check 'a..b'
+	run -2 aibox net check '*.example.org'
+	run -2 aibox net log --last 'x[0]'
+	cmp before "$BOX_FILE"
+}
+
+@test "check names the rule or the command, for the box that was asked about" {
+	given_box_config web 'allow: ["203.0.113.9:22"]'
+
+	run -0 aibox -b web net check 203.0.113.9:22
+	equals "$output" '203.0.113.9:22 is allowed by 203.0.113.9:22'
+	run -1 --separate-stderr aibox -b web net check http://Other.example/x
+	equals "$output" 'other.example:80 is not on the allow list'
+	equals "$stderr" 'To allow it: aibox -b web net allow other.example'
+	run -1 aibox net check 203.0.113.9:22
+}
+
+@test "a harness brings its preset, which goes only with the harness" {
+	given_box_config default 'harnesses: [claude]'
+
+	equals "$(rules)" 'preset:claude harness false false'
+	contains "$(aibox net list)" claude.ai:443
+	run -1 --separate-stderr aibox net remove preset:claude
+	contains "$stderr" 'aibox config remove harnesses claude'
+}
+
+@test "every line of every preset is a rule in canonical form" {
+	local hosts
+	hosts=$(grep -hEv '^(#|$)' "$AIBOX_ROOT"/services/presets/* "$AIBOX_ROOT"/services/*/hosts | sort -u)
+	jq -Rn '{allow: [inputs]}' <<<"$hosts" >all.yaml
+
+	equals "$(aibox config check all.yaml --json | jq -r '.allow[] | select(startswith("preset:") | not)')" "$hosts"
+}
+
+@test "suggest goes by file names, follows no link, and a new box asks once" {
+	mkdir -p share/{app,node_modules/x} elsewhere
+	touch share/{package.json,app/Cargo.toml,pyproject.toml,node_modules/x/go.mod} elsewhere/pom.xml
+	ln -s ../elsewhere share/link
+	given_box_config default "share: $HOME/share"
+
+	equals "$(aibox net suggest --json | jq -c .)" \
+		'[{"rule":"preset:cargo","file":"Cargo.toml"},{"rule":"preset:pypi","file":"pyproject.toml"}]'
+	run -0 in_library policy 'config_load; net_offer_presets' </dev/null
+	contains "$output" 'aibox net allow preset:cargo preset:pypi'
+	lacks "$(<"$BOX_FILE")" preset
+	in_library policy 'config_load; ASSUME_YES=true; net_offer_presets'
+	equals "$(aibox net suggest --json)" '[]'
+}
+
+@test "log joins each connection's lines across a rotation, and groups the refusals" {
+	run -0 --separate-stderr aibox net log
+	contains "$stderr" 'Nothing has been logged'
+	given_log
+
+	run -0 env TZ=UTC "$AIBOX_ROOT/aibox" net log
+	equals "$(tr -s ' ' <<<"${lines[1]}")" '1970-01-01 00:01:40 good.test 443 allowed 2.0K 4.7G preset:x'
+	equals "$(tr -s ' ' <<<"${lines[-1]}")" 'bad.test:443 2 not-listed aibox net allow bad.test'
+	equals "$(aibox net log --json --last 3 | jq -c '[.connections[] | [.verdict, .open]]')" \
+		'[["allowed",true],["failed",false],["blocked",false]]'
+	lacks "$(aibox net log --blocked)" good.test
+}
+
+@test "a damaged or hostile log line is left out" {
+	logged 100 a blocked $'bad\e[2J' 443 x 0 0 '' 100 b blocked x.test 443 x 0 0 'net allow x; reboot' \
+		'a[1]' c blocked x.test 443 x 0 0 '' 100 d blocked x.test 04 x 0 0 '' 100 e failed y.test 1 "\\" 0 0 ''
+	printf '1\t100\tf\tblo' >>"$LOG"
+
+	equals "$(aibox net log --json | jq -c '[.connections[].host]')" '["y.test"]'
+}
+
+@test "the notice and the summary cover the time asked for" {
+	given_log
+
+	equals "$(in_library netlog 'netlog_blocked_notice 150' 2>&1)" 'Blocked bad.test:443. To allow it: aibox net allow bad.test'
+	equals "$(in_library netlog 'netlog_blocked_notice 151' 2>&1)" ''
+	equals "$(in_library netlog 'netlog_summary_json 100 125' | jq -c '[(.allowed[] | .connections, .received), .blocked[].count]')" \
+		'[2,5000000000,1]'
+	equals "$(in_library netlog 'netlog_summary_json 125' | jq -c .allowed)" '[]'
+	logged 160 f blocked c.test 1 x 0 0 '' 160 g blocked d.test 1 x 0 0 '' 160 h blocked e.test 1 x 0 0 ''
+	equals "$(in_library netlog 'netlog_blocked_notice 0' 2>&1)" \
+		'Blocked bad.test:443, c.test:1, d.test:1 and 1 more. See why, and how to allow: aibox net log --blocked'
+}
+
+@test "log --follow prints each line as it comes" {
+	start "$AIBOX_ROOT/aibox" net log --follow --blocked >text
+	start "$AIBOX_ROOT/aibox" net log --follow --json >json
+
+	logged 100 a allowed good.test 443 x 0 0 '' 110 b blocked bad.test 443 not-listed 0 0 'net allow bad.test'
+
+	eventually 10 grep -q 'bad.test:443 .*aibox net allow bad.test' text
+	eventually 10 grep -q bad.test json
+	lacks "$(<text)" good.test
+	equals "$(jq -r .verdict json)" $'allowed\nblocked'
+}
