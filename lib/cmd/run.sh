@@ -15,7 +15,7 @@
 use agents forwards harness hostenv live payer runs
 
 cmd_run() {
-	local harness='' ports=() folder words started=$EPOCHSECONDS
+	local harness='' ports=() folder words
 	while (($#)); do
 		case $1 in
 		-p | --port) need_value "$@" && parse_port_pair "$2" && ports+=("$2") && shift ;;
@@ -49,7 +49,6 @@ cmd_run() {
 		session_command -T "$folder" "$words"
 	fi
 	runs_end "$RUN_ID"
-	session_notices "$started"
 	return "$SESSION_STATUS"
 }
 

@@ -12,21 +12,23 @@
 #:   --harness A,B    the agents and tools to install, or 'none'
 #:   --network MODE   allowlist, open or none
 #:   --rebuild        with the step 'image': build a new one, though there is one
+#:   --sudo-stdin     read the password for sudo from standard input
 #:   --status         list the steps, and whether each is done
 
 use setup questions lifecycle json pending
 
 cmd_setup() {
 	local named=() answers=() status=false json=false
-	SETUP_REBUILD=false
+	SETUP_REBUILD=false SETUP_SUDO_STDIN=false
 	while (($#)); do
-		# shellcheck disable=SC2034 # SETUP_REBUILD is read by the image step.
+		# shellcheck disable=SC2034 # The SETUP variables are read by the steps.
 		case $1 in
 		--share=* | --harness=* | --network=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
 		--share | --network) need_value "$@" && answers+=("${1#--}" "$2") && shift ;;
 		--harness) need_value "$@" && answers+=(harnesses "$2") && shift ;;
 		-y | --yes) ASSUME_YES=true ;;
 		--rebuild) SETUP_REBUILD=true ;;
+		--sudo-stdin) SETUP_SUDO_STDIN=true ;;
 		--status) status=true ;;
 		--json) json=true ;;
 		-*) reject_argument "$1" ;;

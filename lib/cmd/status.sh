@@ -1,19 +1,21 @@
 # shellcheck shell=bash
-#: aibox status [--json] [--check]
+#: aibox status [--json] [--check] [--resources]
 #:
 #: Show the state of the box.
 #:
-#:   --json    print it as JSON
-#:   --check   print nothing, and exit 0 only when the box runs and its link is up
+#:   --json        print it as JSON
+#:   --check       print nothing, and exit 0 only when the box runs and its link is up
+#:   --resources   also ask the guest how much CPU, memory and disk it is using
 
 use box config vm json parts pending
 
 cmd_status() {
-	local option format=text check=false
+	local option format=text check=false resources=false
 	for option; do
 		case $option in
 		--json) format=json ;;
 		--check) check=true ;;
+		--resources) resources=true && use resources ;;
 		*) reject_argument "$option" ;;
 		esac
 	done
@@ -45,6 +47,7 @@ status_print_json() {
 	for key in "${STATUS_PENDING[@]}"; do pending+=("\"$key\""); done
 	parts_list functions status status_json
 	for function in "${functions[@]}"; do members+=,$("$function"); done
+	! $resources || members+=,\"resources\":$(resources_json)
 	printf '{'
 	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
 	printf ',"cpus":%s,"memory":%s,"disk":%s,"tunnel":{' "${CONFIG[cpus]}" "${CONFIG[memory]}" "${CONFIG[disk]}"
@@ -59,6 +62,7 @@ status_print_text() {
 		printf 'State\t%s\n' "$STATUS_STATE${STATUS_ACCELERATOR:+ ($STATUS_ACCELERATOR)}"
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"
+		! $resources || resources_text
 		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
 		parts_call status status_text
 		((${#STATUS_PENDING[@]} == 0)) ||

@@ -11,6 +11,8 @@ packages_step_done() {
 as_root() {
 	if ((EUID == 0)); then
 		(umask 022 && sh -c "$1")
+	elif ${SETUP_SUDO_STDIN:-false}; then
+		(umask 022 && sudo -k -S -p '' sh -c "exec </dev/null; $1" <&"$PASSWORD_INPUT")
 	else
 		(umask 022 && sudo -k sh -c "$1")
 	fi
@@ -22,6 +24,7 @@ run_as_root() {
 	note '  This will run as root:' "  $2"
 	((EUID == 0)) || have sudo || die 'sudo is not installed' "${by_hand[@]}"
 	confirm "$1" yes || die 'aibox cannot work without that' "${by_hand[@]}"
+	exec {PASSWORD_INPUT}<&0
 	run_logged 'The installation' "$STATE_DIR/packages.log" 'aibox setup' as_root "$2"
 }
 
