@@ -1,0 +1,140 @@
+#include "guest-gate/access.h"
+
+#include "common/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *after(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* Takes as long wherever the first difference is. */
+static bool is_secret(const char *text, size_t length, const char *secret)
+{
+	unsigned difference = 0;
+
+	if (length != strlen(secret))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		difference |= (unsigned char)(text[i] ^ secret[i]);
+	return difference == 0;
+}
+
+static char *basic_authorization(const char *user, const char *password)
+{
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	char *pair = xasprintf("%s:%s", user, password);
+	size_t length = strlen(pair);
+	char *result = xcalloc(sizeof("Basic ") + (length + 2) / 3 * 4, 1);
+	char *out = stpcpy(result, "Basic ");
+
+	for (size_t i = 0; i < length; i += 3) {
+		unsigned bits = 0;
+
+		for (size_t byte = 0; byte < 3; byte++)
+			bits = bits << 8 | (i + byte < length ? (unsigned char)pair[i + byte] : 0U);
+		for (size_t digit = 0; digit < 4; digit++)
+			*out++ = (char)(i + digit <= length ? digits[bits >> (18 - 6 * digit) & 63] : '=');
+	}
+	free(pair);
+	return result;
+}
+
+bool secrets_parse(char *text, const char *user, struct secrets *secrets)
+{
+	secrets->password = strsep(&text, "\n");
+	secrets->cookie = strsep(&text, "\n");
+	secrets->command = strsep(&text, "\n");
+	if (!text || strlen(secrets->password) < SECRET_LEAST_LENGTH)
+		return false;
+	if (strlen(strchrnul(secrets->cookie, '=')) <= SECRET_LEAST_LENGTH)
+		return false;
+	secrets->authorization = basic_authorization(user, secrets->password);
+	return true;
+}
+
+static bool header_is(const struct http_head *request, const char *name, const char *value)
+{
+	const char *actual = http_header(request, name);
+
+	return actual && strcmp(actual, value) == 0;
+}
+
+/* Cookies ignore ports, so a browser also sends ours with requests from other pages on 127.0.0.1. */
+static bool is_from_another_page(const struct http_head *request)
+{
+	const char *origin = http_header(request, "Origin"), *host = http_header(request, "Host");
+
+	if (origin) {
+		const char *authority = after(origin, "http://");
+
+		if (!authority)
+			authority = after(origin, "https://");
+		if (!authority || !host || strcasecmp(authority, host) != 0)
+			return true;
+	}
+	if (!header_is(request, "Sec-Fetch-Site", "same-site") &&
+	    !header_is(request, "Sec-Fetch-Site", "cross-site"))
+		return false;
+	bool follows_a_link =
+		strcmp(request->method, "GET") == 0 && header_is(request, "Sec-Fetch-Dest", "document");
+
+	return !follows_a_link;
+}
+
+static bool has_cookie(const struct http_head *request, const char *cookie)
+{
+	for (const char *rest = http_header(request, "Cookie"); rest && *rest;) {
+		size_t length = strcspn(rest, ";");
+
+		if (is_secret(rest, length, cookie))
+			return true;
+		rest += length + strspn(rest + length, "; ");
+	}
+	return false;
+}
+
+enum access access_decide(const struct http_head *request, const struct secrets *secrets)
+{
+	const char *authorization = http_header(request, "Authorization");
+	const char *ticket = after(request->target, TICKET_PREFIX);
+
+	if (is_from_another_page(request))
+		return ACCESS_FOREIGN;
+	if (after(request->target, LOGIN_PREFIX))
+		return ACCESS_LOGIN;
+	if (ticket && strspn(ticket, "0123456789abcdef") == TICKET_LENGTH)
+		return ACCESS_TICKET;
+	if (has_cookie(request, secrets->cookie) ||
+	    (authorization && is_secret(authorization, strlen(authorization), secrets->authorization)))
+		return ACCESS_GRANTED;
+	return ACCESS_ANONYMOUS;
+}
+
+bool access_form_is_right(const char *form, const struct secrets *secrets)
+{
+	const char *value = after(form, "password=");
+
+	if (!value)
+		return false;
+	/* A pasted password may have spaces around it. */
+	value += strspn(value, "+");
+	size_t length = strlen(value);
+
+	while (length > 0 && value[length - 1] == '+')
+		length--;
+	return is_secret(value, length, secrets->password);
+}
+
+const char *access_local_path(const char *path)
+{
+	if (path[0] != '/' || path[1] == '/' || path[1] == '\\')
+		return "/";
+	for (const char *rest = path; *rest; rest++)
+		if ((unsigned char)*rest <= ' ')
+			return "/";
+	return path;
+}

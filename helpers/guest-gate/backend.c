@@ -1,0 +1,174 @@
+#include "guest-gate/backend.h"
+
+#include "common/unix_socket.h"
+#include "common/util.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* An emulated guest can take minutes. */
+#define START_MS (600 * 1000LL)
+#define FIRST_PATIENCE_MS 500
+#define RETRY_MICROSECONDS 100000
+
+static bool has_port(const struct backend *backend)
+{
+	return backend->address[0] != '/';
+}
+
+static int try_connect(const struct backend *backend)
+{
+	if (!has_port(backend))
+		return unix_connect(backend->address, SOCK_STREAM);
+
+	struct sockaddr_in address = {.sin_family = AF_INET,
+	                              .sin_port = htons((uint16_t)strtol(backend->address, NULL, 10)),
+	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return -1;
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0) {
+		close(fd);
+		return -1;
+	}
+	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	return fd;
+}
+
+static bool start(const struct backend *backend)
+{
+	pid_t child;
+	int status;
+
+	return posix_spawnp(&child, backend->start_command[0], NULL, NULL, backend->start_command, environ) ==
+	               0 &&
+	       waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool is_running(const struct backend *backend)
+{
+	return access(backend->running_mark, F_OK) == 0;
+}
+
+static bool answers_in(int fd, int timeout_ms)
+{
+	static const char question[] = "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+	char answer[sizeof("HTTP/1.1 200")] = "";
+	const char *status = answer + strlen("HTTP/1.1 ");
+
+	return write_all(fd, question, strlen(question)) &&
+	       poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms) > 0 &&
+	       read(fd, answer, sizeof(answer) - 1) > 0 && status[0] != '5' && strcmp(status, "404") != 0;
+}
+
+/* Listening is not enough: opencode never answers what it gets in its first moments. */
+static void await_first_answer(const struct backend *backend)
+{
+	char *mark = xasprintf("%s/answered", backend->running_mark);
+	long long deadline = now_ms() + START_MS;
+	int patience_ms = FIRST_PATIENCE_MS;
+
+	while (access(mark, F_OK) < 0 && is_running(backend) && now_ms() < deadline) {
+		int fd = try_connect(backend);
+
+		if (fd >= 0 && answers_in(fd, patience_ms))
+			close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+		else
+			usleep(RETRY_MICROSECONDS);
+		if (fd >= 0) {
+			close(fd);
+			patience_ms += FIRST_PATIENCE_MS;
+		}
+	}
+	free(mark);
+}
+
+int backend_connect(const struct backend *backend)
+{
+	if (!is_running(backend)) {
+		/* The user may have started one by hand. */
+		int fd = try_connect(backend);
+
+		if (fd >= 0 || !start(backend))
+			return fd;
+	}
+	await_first_answer(backend);
+	return try_connect(backend);
+}
+
+static bool is_replaced(const char *name, bool with_password)
+{
+	static const char *const names[] = {"Host", "Origin", "Forwarded", "X-Forwarded-Host"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcasecmp(name, names[i]) == 0)
+			return true;
+	return with_password && strcasecmp(name, "Authorization") == 0;
+}
+
+/* The gate has compared Origin with Host. The server sees both as its own, or it would refuse the LAN. */
+static bool send_head(const struct backend *backend, int server, const struct http_head *request,
+                      const char *authorization)
+{
+	char *host = has_port(backend) ? xasprintf("127.0.0.1:%s", backend->address) : xstrdup("localhost");
+	char *text;
+	size_t length;
+	FILE *head = open_memstream(&text, &length);
+
+	if (!head)
+		die_errno("cannot write a request");
+	fprintf(head, "%s %s HTTP/1.%d\r\nHost: %s\r\n", request->method, request->target,
+	        request->minor_version, host);
+	if (http_header(request, "Origin"))
+		fprintf(head, "Origin: http://%s\r\n", host);
+	if (has_port(backend))
+		fprintf(head, "Authorization: %s\r\n", authorization);
+	for (size_t i = 0; i < request->header_count; i++)
+		if (!is_replaced(request->headers[i].name, has_port(backend)))
+			fprintf(head, "%s: %s\r\n", request->headers[i].name, request->headers[i].value);
+	fputs("\r\n", head);
+	bool sent = fclose(head) == 0 && write_all(server, text, length);
+
+	free(text);
+	free(host);
+	return sent;
+}
+
+static bool send_piece(int server, bool chunked, const char *content, size_t length)
+{
+	if (!chunked)
+		return write_all(server, content, length);
+	return dprintf(server, "%zx\r\n", length) > 0 && write_all(server, content, length) &&
+	       write_all(server, "\r\n", 2);
+}
+
+bool backend_send(const struct backend *backend, int server, const struct http_head *request,
+                  struct http_reader *reader, const char *authorization)
+{
+	struct http_body body;
+	const char *content = "";
+	ssize_t length;
+
+	if (!send_head(backend, server, request, authorization))
+		return false;
+	if (request->framing == HTTP_UNFRAMED)
+		return true;
+	http_body_start(&body, request->framing, request->content_length);
+	do {
+		length = http_read_body(reader, &body, -1, &content);
+		if (length < 0 ||
+		    !send_piece(server, request->framing == HTTP_CHUNKED, content, (size_t)length))
+			return false;
+	} while (length > 0);
+	return true;
+}
