@@ -1,37 +1,36 @@
 # shellcheck shell=bash
-# The link's forwards. Each is added to the master alone, so that one busy port breaks no other.
+# The link's forwards. They are added to a running master, so that one busy port breaks no other.
 # BOX_RUN/forwards lists those in place, as "-L SPEC" or "-R SPEC" lines.
 
-use link doors config
+use link doors config ports services lan
 
-# The console moves to the next free port, so it has a range.
-CONSOLE_PORT_COUNT=10
-
-# parse_port_pair PORT|HOST:GUEST: sets HOST_PORT and GUEST_PORT.
-parse_port_pair() {
-	[[ $1 =~ ^([1-9][0-9]{0,4})(:([1-9][0-9]{0,4}))?$ ]] || usage_error "'$1' is not PORT or HOST_PORT:GUEST_PORT"
-	HOST_PORT=${BASH_REMATCH[1]} GUEST_PORT=${BASH_REMATCH[3]:-${BASH_REMATCH[1]}}
-	((HOST_PORT <= 65535 && GUEST_PORT <= 65535)) || usage_error "'$1': ports go up to 65535"
-}
-
-# A guest's page there could leave a service worker behind, in the console's origin.
-is_console_port() {
-	(($1 >= CONFIG['web-port'] && $1 < CONFIG['web-port'] + CONSOLE_PORT_COUNT))
-}
+# Who hears of a forward that failed: the "user", or the tunnel's "log". Each is told once.
+FORWARDS_AUDIENCE=user
 
 # "localhost" makes the guest's sshd try both ::1 and 127.0.0.1.
 local_forward() {
 	printf -- '-L 127.0.0.1:%s:localhost:%s\n' "$1" "$2"
 }
 
-forwards_wanted() {
-	local port socket file
+forwards_of_settings() {
+	local port socket name line
 	while read -r port socket; do
 		printf -- '-R 127.0.0.1:%s:%s\n' "$port" "$socket"
 	done < <(doors_forwards)
+	for name in "${SERVICES[@]}"; do
+		service_forward line "$name"
+		printf '%s\n' "$line"
+	done
+}
+
+# Services come before sessions, so that they win a port that both want.
+forwards_wanted() {
+	local file
+	[[ ! -f $BOX_RUN/forwards.settings ]] || printf '%s\n' "$(<"$BOX_RUN/forwards.settings")"
+	lan_forwards
 	for file in "$BOX_RUN"/sessions/*.forwards; do
 		file=${file##*/}
-		if process_alive "sessions/${file%.forwards}"; then cat -- "$BOX_RUN/sessions/$file"; fi
+		if process_alive "sessions/${file%.forwards}"; then cat -- "$BOX_RUN/sessions/$file" || true; fi
 	done
 }
 
@@ -39,38 +38,138 @@ forward_is_active() {
 	grep -qsxF -- "$1" "$BOX_RUN/forwards"
 }
 
-# forward_request forward|cancel LINE
+# forward_request forward|cancel LINE...
 forward_request() {
+	local line options=()
+	for line in "${@:2}"; do
+		options+=("${line%% *}" "${line#* }")
+	done
 	link_client_command
-	timeout 20 "${LINK_SSH[@]}" -O "$1" "${2%% *}" "${2#* }" guest </dev/null >/dev/null 2>&1
+	timeout 20 "${LINK_SSH[@]}" -O "$1" "${options[@]}" guest </dev/null >/dev/null 2>&1
 }
 
-# Makes the master's forwards the wanted ones. Needs config_load.
-forwards_sync() {
-	local line lines=() active=()
-	local -A wanted=() in_place=()
-	[[ -S $BOX_RUN/link.ctl ]] || return 0
+forward_is_to_console() {
+	[[ $1 =~ ^-L\ 127\.0\.0\.1:([0-9]+): ]] && is_console_port "${BASH_REMATCH[1]}"
+}
+
+# read_lines ARRAY FILE: a missing file has none.
+read_lines() {
+	if [[ -f $2 ]]; then mapfile -t "$1" <"$2"; else mapfile -t "$1" </dev/null; fi
+}
+
+print_lines() {
+	(($# == 0)) || printf '%s\n' "$@"
+}
+
+# For a new master, which has none.
+forwards_forget() {
+	lock_forwards
+	rm -f -- "$BOX_RUN"/{link.ctl,forwards}
+	unlock_forwards
+}
+
+lock_forwards() {
 	lock "forwards-$BOX" "the forwards of box '$BOX'"
-	mapfile -t lines < <(forwards_wanted)
-	for line in "${lines[@]}"; do wanted[$line]=1; done
-	[[ ! -f $BOX_RUN/forwards ]] || mapfile -t active <"$BOX_RUN/forwards"
-	for line in "${active[@]}"; do
-		if [[ -n ${wanted[$line]-} ]]; then in_place[$line]=1; else forward_request cancel "$line" || true; fi
-	done
-	for line in "${lines[@]}"; do
-		[[ -z ${in_place[$line]-} ]] || continue
-		if forward_request forward "$line"; then in_place[$line]=1; else forward_report_busy "$line"; fi
-	done
-	for line in "${!in_place[@]}"; do printf '%s\n' "$line"; done >"$BOX_RUN/forwards"
+}
+
+unlock_forwards() {
 	unlock "forwards-$BOX"
 }
 
-forward_report_busy() {
-	local port=${1#*:}
-	port=${port%%:*}
-	if [[ $1 == -L* ]]; then
-		warn "port $port on the host is in use, or reserved for root, so it is not forwarded" "see who has it: ss -ltnp 'sport = :$port'"
+# Makes the master's forwards the wanted ones. It loads the settings anew, since the caller's may be
+# hours old. A fault in them, as in the middle of an edit, must not cost a running box its forwards.
+forwards_sync() {
+	local lines
+	[[ -d $BOX_RUN ]] || return 0
+	lock_forwards
+	if (config_load) 2>/dev/null; then
+		config_load
+		services_prepare
+		lan_plan
+		forwards_of_settings >"$BOX_RUN/forwards.settings"
 	else
-		warn "port $port in the guest is in use, so the host's is not reachable there" "see who has it: $(box_command exec sudo ss -ltnp)"
+		warn "the settings of box '$BOX' have a fault, so its forwards stay as they were" "see it: $(box_command config check)"
 	fi
+	if [[ -S $BOX_RUN/link.ctl ]] && process_alive tunnel/master; then
+		mapfile -t lines < <(forwards_wanted)
+		forwards_replace "${lines[@]}"
+		forwards_report
+	fi
+	unlock_forwards
+}
+
+# forwards_replace LINE...: also lists those that failed, in BOX_RUN/forwards.failed.
+forwards_replace() {
+	local line active in_place=() missing=() failed=()
+	local -A state=()
+	for line; do
+		if forward_is_to_console "$line"; then failed+=("$line"); else state[$line]=missing; fi
+	done
+	read_lines active "$BOX_RUN/forwards"
+	for line in "${active[@]}"; do
+		if [[ -n ${state[$line]-} ]]; then
+			state[$line]=placed in_place+=("$line")
+		else
+			forward_request cancel "$line" || true
+		fi
+	done
+	for line; do
+		[[ ${state[$line]-} == missing ]] || continue
+		state[$line]=asked missing+=("$line")
+		[[ $line != '-L /'* ]] || rm -f -- "$(cut -d : -f 1 <<<"${line#* }")"
+	done
+	# One request usually does. Asking again for a forward that is in place succeeds.
+	if ((${#missing[@]} > 1)) && forward_request forward "${missing[@]}"; then
+		in_place+=("${missing[@]}") missing=()
+	fi
+	for line in "${missing[@]}"; do
+		if forward_request forward "$line"; then in_place+=("$line"); else failed+=("$line"); fi
+	done
+	write_file "$BOX_RUN/forwards" print_lines "${in_place[@]}"
+	print_lines "${failed[@]}" >"$BOX_RUN/forwards.failed"
+}
+
+# Whether a later sync could change anything by itself: a port may come free, an address change, a shell be killed.
+forwards_unsettled() {
+	local sessions=("$BOX_RUN"/sessions/*.forwards)
+	[[ -s $BOX_RUN/forwards.failed || -e $BOX_RUN/lan.permanent ]] || ((${#sessions[@]}))
+}
+
+forwards_report() {
+	local line failed told record=$BOX_RUN/forwards.told-$FORWARDS_AUDIENCE
+	process_alive tunnel/master || return 0
+	read_lines failed "$BOX_RUN/forwards.failed"
+	read_lines told "$record"
+	for line in "${failed[@]}"; do
+		[[ " ${told[*]} " == *" $line "* ]] || forward_report_failure "$line"
+	done
+	print_lines "${failed[@]}" >"$record"
+}
+
+forward_report_failure() {
+	local port=${1#*:} name line obstacle
+	port=${port%%:*}
+	case $1 in
+	-R*)
+		warn "port $port in the guest is in use, so the host's is not reachable there" "see who has it: $(box_command exec sudo ss -ltnp)"
+		return
+		;;
+	'-L /'*)
+		warn "the link could not carry a service to the LAN" "see why: $(box_command tunnel logs)"
+		return
+		;;
+	esac
+	ports_survey "$BOX"
+	obstacle=$(port_obstacle "$port") || obstacle='is in use'
+	! grep -qsF -- "-L 127.0.0.1:$port:" "$BOX_RUN/forwards" || obstacle='is taken by another forward of this box'
+	ports_survey
+	for name in "${SERVICES[@]}"; do
+		service_forward line "$name"
+		[[ $line == "$1" ]] || continue
+		service_is_built_in "$name" && line='' || line=:${SERVICE_LISTEN[$name]}
+		warn "port $port on the host $obstacle, so service '$name' is not forwarded" \
+			"move it: $(box_command service-edit "$name" "$(port_next_free "$port")$line")"
+		return
+	done
+	warn "port $port on the host $obstacle, so it is not forwarded" "use a free one: $(port_next_free "$port"):${1##*:}"
 }

@@ -1,0 +1,148 @@
+/*
+ * Exposes one service on one address of the LAN, by relaying bytes unread to a socket of the link.
+ * It is a single process, so that its end also ends every open connection.
+ */
+#include "common/unix_socket.h"
+#include "common/util.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <limits.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CONNECTION_LIMIT 256
+#define CHECK_MS 1000
+
+struct direction {
+	int from, to;
+};
+
+static const char *socket_path;
+static long long end_epoch = LLONG_MAX, end_ms = LLONG_MAX;
+static atomic_int connections;
+
+/* By two clocks: the date can be set back, and some hosts do not count the time that they sleep. */
+static void exit_when_due(void)
+{
+	if (time(NULL) >= end_epoch || now_ms() >= end_ms) {
+		dprintf(STDOUT_FILENO, "ended\n");
+		_exit(0);
+	}
+}
+
+static void *relay(void *argument)
+{
+	const struct direction *direction = argument;
+	char buffer[65536];
+	ssize_t count;
+
+	while ((count = read(direction->from, buffer, sizeof(buffer))) > 0) {
+		exit_when_due();
+		if (!write_all(direction->to, buffer, (size_t)count))
+			break;
+	}
+	/* A half-close is passed on; a failure ends the other direction too. */
+	shutdown(direction->to, count == 0 ? SHUT_WR : SHUT_RDWR);
+	if (count != 0)
+		shutdown(direction->from, SHUT_RDWR);
+	return NULL;
+}
+
+static void *serve(void *argument)
+{
+	int client = *(int *)argument, server = unix_connect(socket_path, SOCK_STREAM);
+	struct direction inward = {client, server}, outward = {server, client};
+	pthread_t other;
+
+	free(argument);
+	setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	/* Phones leave without a word. */
+	setsockopt(client, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+	if (server >= 0 && pthread_create(&other, NULL, relay, &inward) == 0) {
+		relay(&outward);
+		pthread_join(other, NULL);
+	}
+	if (server >= 0)
+		close(server);
+	close(client);
+	connections--;
+	return NULL;
+}
+
+static void start_connection(int client)
+{
+	int *argument = xcalloc(1, sizeof(*argument));
+	pthread_t thread;
+
+	*argument = client;
+	if (++connections <= CONNECTION_LIMIT && pthread_create(&thread, NULL, serve, argument) == 0) {
+		pthread_detach(thread);
+		return;
+	}
+	connections--;
+	free(argument);
+	close(client);
+}
+
+static long long number(const char *text, long long most)
+{
+	char *end;
+	long long value = strtoll(text, &end, 10);
+
+	if (end == text || *end || value < 0 || value > most)
+		die("'%s' is not a number from 0 to %lld", text, most);
+	return value;
+}
+
+static int listen_on(const char *host, const char *port)
+{
+	struct sockaddr_in address = {.sin_family = AF_INET,
+	                              .sin_port = htons((uint16_t)number(port, UINT16_MAX))};
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+
+	if (inet_pton(AF_INET, host, &address.sin_addr) != 1)
+		die("'%s' is not an IPv4 address", host);
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
+	    bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
+		die_errno("cannot listen on %s:%s", host, port);
+	return fd;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 5)
+		die_usage("ADDRESS PORT SOCKET END_EPOCH|0");
+	socket_path = argv[3];
+
+	long long end = number(argv[4], LLONG_MAX / 2000);
+
+	if (end > 0) {
+		end_epoch = end;
+		end_ms = now_ms() + (end - time(NULL)) * 1000;
+	}
+	exit_when_due();
+	signal(SIGPIPE, SIG_IGN);
+
+	struct pollfd listener = {.fd = listen_on(argv[1], argv[2]), .events = POLLIN};
+
+	dprintf(STDOUT_FILENO, "listening\n");
+	for (;;) {
+		int ready = poll(&listener, 1, end > 0 ? CHECK_MS : -1);
+
+		exit_when_due();
+		int client = ready > 0 ? accept(listener.fd, NULL, NULL) : -1;
+
+		if (client >= 0)
+			start_connection(client);
+		else if (ready > 0 && (errno == EMFILE || errno == ENFILE))
+			sleep(1);
+	}
+}

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+#: aibox ssh-config [--install [--yes] | --uninstall]
+#:
+#: Print the box's host entry for ssh, scp, rsync and editors.
+#:
+#:   --install     add one Include line to ~/.ssh/config, which finds the entries of all boxes
+#:   --uninstall   remove that line
+#:
+#:   aibox ssh-config --install
+#:   ssh aibox-default
+#:   rsync -a data/ aibox-default:data/
+#:   ssh -N -D 1080 aibox-default
+
+use ssh-entry
+
+# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
+cmd_ssh_config() {
+	local action=print word
+	for word; do
+		case $word in
+		--install | --uninstall) if [[ $action == print ]]; then action=$word; else reject_argument "$word"; fi ;;
+		-y | --yes) ASSUME_YES=true ;;
+		*) reject_argument "$word" ;;
+		esac
+	done
+	if [[ $action == --uninstall ]]; then
+		ssh_entry_uninstall
+		return
+	fi
+	box_select
+	if [[ $action == --install ]]; then
+		ssh_entry_install
+		note "Connect with: ssh aibox-$BOX"
+		return
+	fi
+	ssh_entry_write
+	if ssh_entry_is_found; then
+		ssh_entry_check
+	else
+		note "To have ssh find this entry: $(box_command ssh-config --install)"
+	fi
+	cat -- "$BOX_DATA/ssh/entry"
+}
