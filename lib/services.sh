@@ -47,7 +47,7 @@ services_load() {
 		! service_is_built_in "$name" || continue
 		SERVICES+=("$name")
 		SERVICE_PORT[$name]=${CONFIG[services.$name.port]}
-		SERVICE_LISTEN[$name]=${CONFIG[services.$name.guest - port]}
+		SERVICE_LISTEN[$name]=${CONFIG["services.$name.guest-port"]}
 		SERVICE_TARGET[$name]=localhost:${SERVICE_LISTEN[$name]}
 	done
 }
