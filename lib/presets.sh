@@ -11,7 +11,7 @@ declare -gA PRESET_OF_FILE=(
 	[pom.xml]=maven [build.gradle]=maven [build.gradle.kts]=maven [build.sbt]=maven
 	[.github]=github
 	[Dockerfile]=docker [Containerfile]=docker [compose.yaml]=docker [compose.yml]=docker
-	[docker-compose.yaml]=docker [docker-compose.yml]=docker
+	['docker-compose.yaml']=docker ['docker-compose.yml']=docker
 )
 PRESET_SEARCH_DEPTH=3
 PRESET_SEARCH_SECONDS=3

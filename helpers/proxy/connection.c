@@ -139,7 +139,7 @@ static void crowd_out_idlest(void)
 		return;
 	idlest->crowded_out = true;
 	admitted_count--;
-	if (most == AWAITING_REQUEST)
+	if (most == NO_REQUEST)
 		shutdown(idlest->client, SHUT_RD);
 	else
 		cut(idlest);
@@ -157,6 +157,7 @@ struct connection *connection_add(int client, uint16_t host_port)
 		connection->client = client;
 		connection->server = -1;
 		connection->host_port = host_port;
+		connection->idleness = host_port ? BUSY : NO_REQUEST;
 		connection->crowded_out = admitted_count == CONNECTION_LIMIT;
 		admitted_count += !connection->crowded_out;
 		total_count++;
@@ -202,8 +203,7 @@ struct verdict connection_aim(struct connection *connection, const struct endpoi
 	reload_if_changed();
 	const struct upstream *route = decide_route(&policy, target);
 
-	if (!endpoint_equal(target, &connection->target) || route->kind != connection->route.kind ||
-	    !endpoint_equal(&route->endpoint, &connection->route.endpoint))
+	if (!endpoint_equal(target, &connection->target) || route->kind != UPSTREAM_NONE)
 		drop_server(connection);
 	connection->target = *target;
 	connection->route = *route;

@@ -12,7 +12,7 @@
 #define CONNECTION_LIMIT 1024
 
 /* At the limit, a new connection takes the place of the idlest. */
-enum idleness { BUSY, GUEST_DONE_SENDING, AWAITING_REQUEST };
+enum idleness { BUSY, GUEST_DONE_SENDING, NO_REQUEST };
 
 struct connection {
 	int client, server; /* the server is -1 while there is none */

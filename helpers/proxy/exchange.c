@@ -183,10 +183,11 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 	if (!send_head(connection->client, response_head_for_guest(response, framing, request->persistent)) ||
 	    (!bodiless && !download(exchange, response, framing == HTTP_CHUNKED)) || !request->persistent)
 		return EXCHANGE_CLOSES;
-	exchange->server_persists = (bodiless || response->framing != HTTP_UNFRAMED) &&
-	                            response->minor_version == 1 &&
-	                            !http_header_has_token(response, "Connection", "close") &&
-	                            exchange->server->start == exchange->server->end;
+	/* Some proxies hand a second request to the server unread, with our password in it. */
+	exchange->server_persists =
+		connection->route.kind == UPSTREAM_NONE && (bodiless || response->framing != HTTP_UNFRAMED) &&
+		response->minor_version == 1 && !http_header_has_token(response, "Connection", "close") &&
+		exchange->server->start == exchange->server->end;
 	return EXCHANGE_PERSISTS;
 }
 

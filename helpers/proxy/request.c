@@ -120,7 +120,7 @@ char *request_head_for_server(const struct request *request, const struct upstre
 	fprintf(out, "%s%s HTTP/1.1\r\nHost: %s\r\n%s", *request->path == '/' ? "" : "/", request->path,
 	        authority, route->authorization);
 	print_headers(out, &request->head, request->head.framing);
-	print_ending(out, request->upgrade, request->persistent);
+	print_ending(out, request->upgrade, request->persistent && route->kind == UPSTREAM_NONE);
 	return text_close(&text);
 }
 

@@ -104,7 +104,7 @@ static bool serve_request(struct connection *connection, struct http_reader *gue
 	char *text = NULL;
 	size_t length = 0;
 
-	connection->idleness = AWAITING_REQUEST;
+	connection->idleness = NO_REQUEST;
 	if (!connection->crowded_out)
 		error = http_read_head(guest, HTTP_HEAD_SECONDS * 1000, &text, &length);
 	connection->idleness = BUSY;
@@ -138,5 +138,6 @@ void session_run(struct connection *connection)
 		continue;
 	free(guest);
 	connection_drop_server(connection);
+	connection->idleness = NO_REQUEST;
 	reply_linger(connection->client);
 }

@@ -18,7 +18,7 @@ teardown() {
 
 # The rules that are not there by default, as "RULE SOURCE PRIVATE TIMED".
 rules() {
-	aibox "$@" net list --json |
+	aibox net list --json |
 		jq -r '.rules[] | select(.rule | test("^preset:(apt|npm)$") | not) | "\(.rule) \(.source) \(.private) \(.expires != null)"'
 }
 

@@ -64,6 +64,8 @@ class Web(http.server.BaseHTTPRequestHandler):
     def answer(self):
         record("requests", f"{self.command} {self.headers['Host']} {self.path}")
         self.served += 1
+        if self.path == "/never-close":
+            self.close_connection = False
         if self.path == "/first-only" and self.served > 1:
             self.close_connection = True
         elif self.path in RAW_ANSWERS:
