@@ -50,7 +50,7 @@ given_company_proxy() {
 	given_proxy "upstream-proxy: $COMPANY" 'network: open'
 
 	fetch -i http://good.test/headers http://unknown.test/ >seen
-	# tinyproxy reads only a connection's first request, and hands all the rest to the server.
+	# After a chunked answer, tinyproxy would hand a second request to the server unread.
 	fetch http://good.test/{never-close,headers} >>seen
 	fetch -i -X TRACE http://good.test/ >>seen
 	equals "$(grep -ao '^HTTP/1.1 ...' seen | xargs)" 'HTTP/1.1 200 HTTP/1.1 500 HTTP/1.1 405'

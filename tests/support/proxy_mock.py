@@ -64,13 +64,14 @@ class Web(http.server.BaseHTTPRequestHandler):
     def answer(self):
         record("requests", f"{self.command} {self.headers['Host']} {self.path}")
         self.served += 1
-        if self.path == "/never-close":
-            self.close_connection = False
         if self.path == "/first-only" and self.served > 1:
             self.close_connection = True
         elif self.path in RAW_ANSWERS:
             self.close_connection = True
             self.wfile.write(RAW_ANSWERS[self.path])
+        elif self.path == "/never-close":
+            self.close_connection = False
+            self.wfile.write(RAW_ANSWERS["/chunked"])
         elif self.path == "/hold":
             self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nheld\n")
         elif self.headers["Upgrade"] == "websocket":
