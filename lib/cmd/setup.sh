@@ -92,7 +92,11 @@ setup_named() {
 			setup_enter_box
 			entered=true
 		fi
-		[[ $step =~ ^(packages|helpers|image|path)$ || -f $BOX_CONFIG ]] || ask_questions
+		case $step in
+		packages | helpers | image | path) ;;
+		box) ask_questions ;;
+		*) [[ -f $BOX_CONFIG ]] || ask_questions ;;
+		esac
 		if harness_exists "$step"; then
 			use setup/harnesses
 			harness_add "$step"

@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# The choice between KVM and emulation, and the domain for each.
+
+load ../support/image
+
+setup() {
+	given_home
+	export XDG_DATA_HOME="$HOME/<it's> & \"odd\""
+	given_box_config default 'memory: 1G' 'cpus: 1'
+}
+
+teardown() {
+	remove_home
+}
+
+xpath() {
+	xmllint --xpath "$1" "$HOME/domain.xml"
+}
+
+@test "both domains pass libvirt's schema, have no network card, and differ only in how they run" {
+	in_library 'config domain' 'config_load; mkdir -p "$IMAGES_DIR/image"; qemu-img create -q -f qcow2 "$IMAGES_DIR/image/disk.qcow2" 1G
+		disk_start_from_image image; domain_xml kvm >domain.xml; domain_xml emulation >emulation.xml'
+	virt-xml-validate domain.xml domain
+	virt-xml-validate emulation.xml domain
+
+	equals "$(xpath 'concat(/domain/@type, " ", //cpu/@mode, " ", count(//interface), " ", //memory)')" 'kvm host-passthrough 0 1073741824'
+	equals "$(xpath 'string(//kernel)')" "$XDG_DATA_HOME/aibox/boxes/default/boot/vmlinuz"
+	lacks "$(xpath 'string(//cmdline)')" mitigations
+	equals "$(xpath //devices)" "$(xmllint --xpath //devices emulation.xml)"
+	equals "$(xmllint --xpath 'concat(/domain/@type, " ", //cpu/@mode)' emulation.xml)" 'qemu maximum'
+}
+
+choose() {
+	in_library 'config accelerator' 'config_load; accelerator_choose kvm cpuinfo; echo "$ACCELERATOR $ACCELERATOR_NOTICE"'
+}
+
+@test "KVM needs both the CPU's flag and a device that opens, and each lack names its fix" {
+	touch kvm
+	echo 'flags : fpu sse2' >cpuinfo
+	contains "$(choose)" 'emulation Using emulation'
+	echo 'flags : fpu svm sse2' >cpuinfo
+	equals "$(choose)" 'kvm '
+	chmod 0 kvm
+	contains "$(choose)" 'sudo usermod -aG'
+	rm -f kvm
+	contains "$(choose)" modprobe
+	aibox config set accelerator kvm
+	run -1 choose
+	contains "$output" 'config set accelerator auto'
+}

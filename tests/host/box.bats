@@ -1,0 +1,127 @@
+#!/usr/bin/env bats
+# Boxes that are made, chosen and removed, and starts that never reach a guest.
+
+load ../support/image
+
+setup() {
+	given_home
+	given_empty_image
+	DATA=$HOME/.local/share/aibox
+}
+
+teardown() {
+	remove_home
+}
+
+@test "a box is made, listed and removed, and its share is kept" {
+	aibox box create web --share 'my site'
+	echo work >'my site/file'
+	run -0 aibox box list --json
+	equals "$(jq -c 'map([.name, .state, .share, .disk_used > 0 and .disk_used < 5e6])' <<<"$output")" "[[\"web\",\"stopped\",\"$HOME/my site\",true]]"
+	run -1 aibox box create web
+	contains "$output" 'already'
+
+	run -1 aibox box remove web </dev/null
+	[[ -d $DATA/boxes/web ]]
+	aibox box remove web --yes
+	equals "$(aibox box list --json)$(ls "$DATA/boxes")$(<'my site/file')" '[]work'
+}
+
+@test "a name outside the allowed form is refused with that form" {
+	for name in 'My box' ../up 'a@b' "a'b"; do
+		run -2 aibox box create "$name"
+		contains "$output" 'a-z, 0-9'
+	done
+	[[ ! -e .config/aibox/boxes ]]
+}
+
+@test "the box is the one named, else the one that holds the folder, else default" {
+	given_box_config default
+	given_box_config web "share: $HOME/link"
+	mkdir -p site/deep
+	ln -s site link
+	chosen() { "$@" status --json | jq -r .box; }
+	equals "$(chosen aibox)" default
+	cd site/deep
+	equals "$(chosen aibox)" web
+	equals "$(AIBOX_BOX=default chosen aibox)" default
+	equals "$(AIBOX_BOX=default chosen aibox -b web)" web
+}
+
+@test "a stopped box says so, and exec, cp and --check fail without starting it" {
+	aibox box create default
+	equals "$(aibox status --json | jq -c '[.state, .tunnel.state, .share]')" '["stopped","stopped",null]'
+	run -1 aibox status --check
+	equals "$output" ''
+	run -1 aibox exec true
+	contains "$output" 'aibox start'
+	run -1 aibox cp box:a b
+	contains "$output" 'aibox start'
+	aibox shutdown
+}
+
+@test "boot files that do not match their sums refuse to boot" {
+	aibox box create default
+	echo tampered >>"$IMAGE/boot/initrd"
+	run -1 aibox start
+	contains "$output" 'refusing to boot'
+	contains "$output" 'initrd: FAILED'
+	equals "$(aibox status --json | jq -r .state)" stopped
+}
+
+@test "a VM that cannot start ends with QEMU's cause and leaves nothing, even under a very long home with no runtime folder" {
+	remove_home
+	unset XDG_RUNTIME_DIR
+	HOME+=/$(printf 'long%.0s' {1..50})
+	mkdir "$HOME"
+	given_empty_image
+	aibox box create default
+	LIBVIRT_DEFAULT_URI=test:///default run -1 aibox start
+	contains "$output" "box 'default' did not start"
+	contains "$output" 'kernel'
+	run -1 pgrep -f "$HOME"
+	in_library '' '[[ ! -e $BOX_RUN ]]'
+	XDG_RUNTIME_DIR=
+}
+
+@test "records left by a crash signal no stranger" {
+	aibox box create default
+	sleep 60 3>&- &
+	local stranger=$!
+	in_library process 'mkdir -p "$BOX_RUN"/{tunnel,v/libvirt/qemu/run}; echo "$1" >"$BOX_RUN/v/libvirt/qemu/run/aibox-default.pid"
+		for name in vm tunnel virtiofsd libvirt tunnel/master; do echo "$1 1 $HOST_BOOT_ID" >"$BOX_RUN/$name.pid"; done' "$stranger"
+	equals "$(aibox status --json | jq -r .state)" stopped
+	aibox shutdown
+	kill "$stranger"
+	in_library '' '[[ ! -e $BOX_RUN ]]'
+}
+
+@test "reset saves a snapshot and moves to the newest image; an image goes when nothing stands on it" {
+	aibox box create default
+	local old=$IMAGE
+	given_empty_image debian-13-20260202-000000
+	run -1 aibox box reset </dev/null
+	aibox box reset --yes
+	equals "$(jq -r .image "$DATA/boxes/default/disk.json")" debian-13-20260202-000000
+	contains "$(aibox snapshot list)" reset
+	[[ -d $old ]]
+	aibox box remove default --yes
+	[[ ! -e $old && -d $IMAGE ]]
+}
+
+@test "a disk cannot shrink" {
+	aibox box create default
+	run -1 aibox config set disk 10G
+	contains "$output" 'cannot shrink'
+	aibox config set disk 50G
+}
+
+@test "run outside every share asks first, and refuses the home folder" {
+	run -1 aibox run --yes claude
+	contains "$output" 'home folder'
+	mkdir -p My_App/.git My_App/src
+	cd My_App/src
+	run -1 aibox run claude </dev/null
+	contains "$output" "Make box 'my-app', which shares $HOME/My_App?"
+	equals "$(aibox box list --json)" '[]'
+}

@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# The guided setup, up to the start of the box.
+
+load ../support/image
+load ../support/terminal
+
+setup() {
+	given_home
+	given_empty_image
+}
+
+teardown() {
+	terminal_stop
+	remove_home
+}
+
+state_of() {
+	aibox setup --status --json | jq -r --arg step "$1" '.[] | select(.step == $step).state'
+}
+
+@test "each answer is checked and saved, and after Ctrl-C only the rest is asked" {
+	terminal_start "$AIBOX_ROOT/setup.sh" box
+	terminal_shows 'Folder to share [~/aibox-share]'
+	terminal_type '~'
+	terminal_shows 'it is your home folder'
+	terminal_type "$HOME/my work"
+	terminal_shows 'Memory ['
+	terminal_type '2 GB'
+	terminal_shows 'CPUs ['
+	terminal send-keys C-c
+	terminal_shows 'go on where it stopped'
+	terminal_stop
+
+	terminal_start "$AIBOX_ROOT/setup.sh" box share
+	terminal_shows 'CPUs ['
+	run ! terminal_has 'Folder to share'
+	terminal_type 1
+	terminal_shows 'Disk ['
+	terminal_type ''
+	terminal_shows 'Install ['
+	terminal_type 'claude, codex'
+	terminal_shows 'Network ['
+	terminal_type none
+	terminal_shows 'ended with 0'
+	equals "$(aibox config show --json | jq -c '[.share, .memory, .cpus, .harnesses, .network]')" \
+		"[\"$HOME/my work\",2147483648,1,[\"claude\",\"codex\"],\"none\"]"
+	[[ -d "my work" ]]
+}
+
+@test "with no terminal, setup needs --yes" {
+	run -1 aibox setup </dev/null
+	contains "$output" 'aibox setup --yes'
+	aibox setup box --yes --share none --harness none </dev/null
+	equals "$(aibox config show --json | jq -c '[.share, .harnesses]')" '["none",[]]'
+}
+
+@test "a step runs alone, and --status follows" {
+	equals "$(state_of image) $(state_of box) $(state_of ssh-key)" 'done todo todo'
+	aibox setup box --yes
+	equals "$(state_of box) $(state_of ssh-key) $(state_of path)" 'done todo todo'
+	aibox setup path --yes
+	equals "$(state_of path)" 'done'
+	.local/bin/aibox version
+	run -2 aibox setup imgae
+	contains "$output" "did you mean 'image'"
+}
+
+@test "a bad option value names its cause and makes no box" {
+	run -1 aibox setup --yes --network opne
+	contains "$output" open
+	run -1 aibox setup --yes --harness cluade
+	contains "$output" claude
+	equals "$(aibox box list --json)" '[]'
+}
+
+@test "missing packages are named for apt, dnf and pacman" {
+	missing() {
+		in_library host-needs 'have() { [[ $1 != @(bwrap|qemu-img) ]] && command -v "$1"; }; install_command "$1" $(missing_packages "$1")' "$1"
+	}
+	contains "$(missing apt)" 'install -y --no-install-recommends bubblewrap qemu-utils'
+	equals "$(missing dnf)" 'dnf install -y bubblewrap qemu-img'
+	equals "$(missing pacman)" 'pacman -S --needed --noconfirm bubblewrap qemu-img'
+}
+
+@test "a failed step shows its cause, its log and the next command" {
+	run -1 in_library progress 'run_logged Building "$HOME/log" "aibox setup image" sh -c "echo ==\> Fetching; echo no route; exit 3"'
+	contains "$output" 'no route'
+	contains "$output" "log: $HOME/log"
+	contains "$output" 'aibox setup image'
+}

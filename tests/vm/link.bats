@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# The link comes back by itself, and an agent outlives it.
+
+load ../support/box
+
+setup_file() {
+	given_model anthropic
+}
+
+teardown_file() {
+	remove_model
+	restore_box_settings
+}
+
+setup() {
+	given_box
+}
+
+teardown() {
+	terminal_stop
+}
+
+link_replaced() {
+	aibox status --check && [[ $(box_pid tunnel/master) != "$1" ]]
+}
+
+proxy_answers() {
+	equals "$(aibox exec curl -so /dev/null -w '%{http_code}' http://other.example.org/)" 403
+}
+
+@test "a master that is killed in the middle of a transfer returns with its forwards" {
+	local master
+	master=$(box_pid tunnel/master)
+	aibox exec sh -c 'touch started; cat /dev/zero' >/dev/null 2>"$BATS_TEST_TMPDIR/error" 3>&- &
+	eventually 30 test -e started
+	kill -9 "$master"
+	eventually 120 link_replaced "$master"
+	proxy_answers
+	contains "$(<"$BATS_TEST_TMPDIR/error")" 'was lost'
+}
+
+@test "after a sleep of the host, the guest's clock is set again" {
+	as_box_root 'date -s "3 hours ago"'
+	local tunnel
+	tunnel=$(box_pid tunnel)
+	# To the tunnel, a sleep is a wait that took far longer than it asked for.
+	kill -STOP "$tunnel"
+	sleep 8
+	kill -CONT "$tunnel"
+	clock_is_right() { (($(aibox exec date +%s) > EPOCHSECONDS - 60)); }
+	eventually 60 clock_is_right
+}
+
+@test "an interactive Claude Code outlives a killed master and a closed terminal" {
+	terminal_start "$AIBOX_ROOT/aibox" run claude
+	terminal_shows 'Claude Code' 300
+	local agent master
+	agent=$(aibox exec pgrep -ox claude)
+	master=$(box_pid tunnel/master)
+	kill -9 "$master"
+	eventually 120 link_replaced "$master"
+	eventually 60 in_box 'test -x /run/aibox/agents/*.socket'
+	terminal_stop
+
+	eventually 60 in_box '! test -x /run/aibox/agents/*.socket'
+	run -1 aibox restart </dev/null
+	contains "$output" "claude in $PROJECT (detached)"
+	terminal_start "$AIBOX_ROOT/aibox" run claude
+	terminal_shows 'Reattach?'
+	terminal_type ''
+	terminal_shows 'Claude Code' 120
+	equals "$(aibox exec pgrep -ox claude)" "$agent"
+	terminal send-keys -l /exit
+	terminal_shows /exit
+	terminal send-keys Enter
+	terminal_shows 'ended with 0' 120
+}
+
+@test "a guest that reboots shows in status, and comes back with its share and forwards" {
+	local master boot
+	master=$(box_pid tunnel/master)
+	boot=$(aibox exec cat /proc/sys/kernel/random/boot_id)
+	aibox exec sudo systemctl reboot || true
+	is_connecting() { [[ $(aibox status --json | jq -r .tunnel.state) == connecting ]]; }
+	eventually 120 is_connecting
+	eventually 300 link_replaced "$master"
+	[[ $(aibox exec cat /proc/sys/kernel/random/boot_id) != "$boot" ]]
+	aibox exec touch after
+	[[ -e after ]]
+	proxy_answers
+}
