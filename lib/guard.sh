@@ -121,6 +121,8 @@ guard_finding() {
 	done
 }
 
+# guard_scan [JSON_FILE]: scans and loads the report. The lock stays held.
+# shellcheck disable=SC2120 # Only review wants the file.
 guard_scan() {
 	guard_prepare && guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
 }

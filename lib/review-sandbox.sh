@@ -134,9 +134,13 @@ print_list() {
 	sed -n "1,$LIST_LIMIT s/^/    /p; $((LIST_LIMIT + 1)) s/.*/    and more/p"
 }
 
-# The tree of the files in a snapshot's copy of this repository.
+# The tree of the files in a snapshot's copy of this repository. From here on git has only the
+# snapshot's objects, which the guest could not overwrite since.
 tree_at_snapshot() {
 	mkdir -p "$WORK/empty"
+	local objects=/aibox/then$COMMON/objects
+	[[ -d $objects ]] || objects=$WORK/empty
+	ln -sfn -- "$objects" "$WORK/objects"
 	local then=/aibox/then$PWD
 	[[ -d $then ]] || then=$WORK/empty
 	cp "$GIT_DIR/index" "$WORK/index-then" 2>/dev/null
@@ -168,8 +172,9 @@ print_changes() {
 		name=since_snapshot
 		base=$(tree_at_snapshot) || return
 		git ls-files -z | sort -z | comm -z -13 - <(sort -z "$WORK/paths-then") >>"$WORK/untracked"
+	else
+		git update-index -q --ignore-submodules --refresh >/dev/null
 	fi
-	git update-index -q --ignore-submodules --refresh >/dev/null
 	grep -zv '/$' "$WORK/untracked" | add_to_index
 	part "$name"
 	git diff "${PATCH_OPTIONS[@]}" "$base" -- | limited 'the changes to the files are'
@@ -224,8 +229,8 @@ action_versions() {
 	echo 'ref: refs/heads/none' >"$WORK/verified/HEAD"
 	accepted_here >"$WORK/accepted"
 	while read -r commit; do printf '%s:%s\n' "$commit" "$path"; done <"$WORK/accepted" |
-		git cat-file --batch-check='%(objecttype) %(objectname)' | paste -d ' ' "$WORK/accepted" - |
-		grep -E '^[0-9a-f]+ blob ' | sort -u -k 3,3 | head -n "$VERSION_LIMIT" |
+		git cat-file --batch-check='%(objecttype) %(objectname)' >"$WORK/objects-there"
+	paste -d ' ' "$WORK/accepted" "$WORK/objects-there" | grep -E '^[0-9a-f]+ blob ' | sort -u -k 3,3 | head -n "$VERSION_LIMIT" |
 		while read -r commit _; do verified_digest "$commit" "$path"; done
 }
 

@@ -3,7 +3,7 @@
 
 def unindented: split("\n") | map(ltrimstr("    ")) | join("\n");
 def trimmed: if startswith("\n") then .[1:] | trimmed elif endswith("\n") then .[:-1] | trimmed else . end;
-def words: trimmed | unindented | trimmed;
+def words: trimmed | unindented;
 def lines: words | if . == "" then [] else split("\n") end;
 def patch: trimmed | ltrimstr("---\n") | if . == "" then . else . + "\n" end;
 

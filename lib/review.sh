@@ -148,7 +148,8 @@ review_accept_chosen() {
 	local ids paths
 	ids=$(review_chosen id) paths=$(review_chosen shown)
 	[[ -n $ids ]] || return 0
-	guard_helper accept <<<"$ids" && guard_read scan || guard_fail
+	guard_helper accept <<<"$ids" || guard_fail
+	guard_read scan || guard_fail
 	printf 'Accepted %s\n' "${paths//$'\n'/$'\n'Accepted }" >&2
 	review_await_watcher
 }

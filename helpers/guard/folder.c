@@ -139,6 +139,9 @@ static struct place find_place(const struct visit *visit)
 		place.in_dependencies = true;
 		place.kind = KIND_NONE;
 	}
+	/* A project may itself be called "target", or lie in such a folder. */
+	if (place.in_dependencies && has_entry(visit, ".git"))
+		place.in_dependencies = false;
 	for (const struct lead *lead = visit->leads.at; lead < visit->leads.at + visit->leads.count; lead++) {
 		if (strcmp(lead->path, visit->path) != 0)
 			continue;

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr.
 # Which changes the guard reports. Harder cases are in tests/host/guard-*.bats.
 
 load ../support/common

@@ -150,6 +150,15 @@ teardown() {
 	findings_are "changed $HOME/notes/.envrc" 'added app/.envrc' 'changed app/Makefile'
 }
 
+@test "a repository is watched in full even if it has a dependency folder's name" {
+	new_repository ../target
+	take_baseline
+	put ../target/.envrc x
+	put target/.envrc x
+
+	findings_are 'added target/.envrc'
+}
+
 @test "a project that is gone is no finding, and is compared as before when it returns" {
 	put .envrc one
 	take_baseline

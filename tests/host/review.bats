@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr.
 
 load ../support/common
 load ../support/guard
@@ -142,6 +143,31 @@ teardown() { remove_home; }
 
 	equals "$(reviewed '.repositories[1].problems[]')" 'the changes to the files are cut short at 4 MiB'
 	contains "$(reviewed '.repositories[0].problems[]')" 'index file smaller than expected'
+}
+
+@test "--since shows the commits and files that are newer than a snapshot, whatever objects were forged" {
+	local name good evil
+	for name in kept deleted forged; do put "$name" "old $name"; done
+	take_baseline
+	commit_all before
+	put draft 'before the snapshot'
+	put gone-draft 'gone'
+	aibox snapshot create earlier
+	echo committed >>file
+	put forged evil
+	git rm -q deleted
+	git commit -qam after
+	good=$(git rev-parse HEAD~:forged) evil=$(git rev-parse HEAD:forged)
+	cp -f ".git/objects/${evil:0:2}/${evil:2}" ".git/objects/${good:0:2}/${good:2}"
+	rm gone-draft
+	put new-draft new
+	GIT_AUTHOR_NAME=Other new_repository ../young
+
+	equals "$(reviewed '[.repositories[] | .commits[].message, .problems[]] | join(" ")' --since earlier)" 'after first'
+	equals "$(reviewed '.repositories[].since_snapshot' --since earlier | grep -E '^[-+][a-z]' | xargs)" \
+		'-old deleted +committed -old forged +evil -gone +new +one'
+	run -1 aibox review --since never
+	contains "$output" "no snapshot 'never'"
 }
 
 @test "--accept takes one path, and an ID only while that version is there" {

@@ -37,6 +37,7 @@ take_baseline() {
 }
 
 # Prints "CHANGE PATH" for each finding, by path, with "!" after an urgent one.
+# shellcheck disable=SC2120 # Few callers give a time.
 findings() {
 	in_library guard 'guard_findings_json "$@"' "$@" |
 		jq -r --arg share "$SHARE/" 'sort_by(.path)[] | "\(.change) \(.path | ltrimstr($share))\(if .urgent then " !" else "" end)"'
