@@ -11,7 +11,7 @@ teardown() { remove_home; }
 @test "each file that the host runs is found when it is new, and only those that run unseen are urgent" {
 	local path urgent=(.git/hooks/pre-push .git/commondir .git/config.worktree .git/modules/lib/hooks/post-checkout
 		.git/rebase-merge/git-rebase-todo .git/remotes/origin deep/.git/config deep/.git/hooks/x pointer/.git .husky/pre-commit lefthook.yml
-		.pre-commit-config.yaml .claude/settings.json .claude/hooks/stop.sh .mcp.json opencode.json node_modules/x/.git/config)
+		.pre-commit-config.yaml .claude/settings.json .claude/hooks/stop.sh .mcp.json opencode.json node_modules/y/.git/config)
 	local listed=(.git/info/attributes .git/objects/info/alternates .git/refs/replace/0 .gitattributes .gitmodules .lfsconfig
 		.envrc sub/.envrc mise.toml Justfile package.json .npmrc .cargo/config.toml .vscode/tasks.json .idea/runs/a.xml
 		.devcontainer/devcontainer.json .claude/commands/go.md .github/workflows/ci.yml Makefile scripts/deploy.sh)

@@ -3,6 +3,7 @@
 
 load ../support/common
 load ../support/guard
+load ../support/snapshot
 
 setup() { given_share; }
 teardown() { remove_home; }
@@ -147,6 +148,9 @@ teardown() { remove_home; }
 
 @test "--since shows the commits and files that are newer than a snapshot, whatever objects were forged" {
 	local name good evil
+	SHARE='' given_stopped_box
+	new_repository app
+	cd app
 	for name in kept deleted forged; do put "$name" "old $name"; done
 	take_baseline
 	commit_all before
