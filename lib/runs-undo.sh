@@ -20,9 +20,9 @@ undo_choose() {
 	[[ -n $UNDO_ID ]] || die "box '$BOX' has no run left to undo here" "see its runs: $(box_command undo --list)"
 	[[ -f $HISTORY/runs/$UNDO_ID.json ]] || die "box '$BOX' has no run $UNDO_ID" "see its runs: $(box_command undo --list)"
 	UNDO_RUN=$(jq -c --argjson id "$UNDO_ID" '.[] | select(.id == $id)' <<<"$list")
-	facts=$(jq -r --argjson live "$(runs_live)" '"\(.id | IN($live[])) \(.before // "") \(.after // "")"' "$HISTORY/runs/$UNDO_ID.json")
+	facts=$(jq -r --argjson run "$UNDO_RUN" '"\($run.state) \(.before // "") \(.after // "")"' "$HISTORY/runs/$UNDO_ID.json")
 	read -r state UNDO_BEFORE UNDO_AFTER <<<"$facts"
-	[[ $state == false ]] || die "run $UNDO_ID is still going" "end it, then try again"
+	[[ $state != running ]] || die "run $UNDO_ID is still going" "end it, then try again"
 	[[ -n $UNDO_BEFORE ]] || die "run $UNDO_ID started with no checkpoint, so it cannot be undone" \
 		"a snapshot may have the files: $(box_command snapshot list)"
 	checkpoint_is_shared "$UNDO_BEFORE" || die "$CHECKPOINT_ROOT is no longer a writable folder of box '$BOX'" \

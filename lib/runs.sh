@@ -51,12 +51,29 @@ runs_add() {
 	history_commit "$RUN_FILE" runs_record "$RUN_ID" "$@"
 }
 
-# The IDs of the runs whose command still runs, as a JSON array.
+# The runs whose agent has outlived the command that started it, and may have been attached to again.
+runs_of_agents() {
+	local records=("$BOX_RUN"/agents/*.run) record detached=''
+	((${#records[@]})) && vm_running || return 0
+	use sessions
+	! link_is_up || detached=$(detached_agents)
+	for record in "${records[@]}"; do
+		record=${record##*/}
+		record=${record%.run}
+		if ! link_is_up || process_alive "agents/$record" || [[ $'\n'$detached$'\n' == *$'\n'$record$'\n'* ]]; then
+			printf ' %s ' "$(<"$BOX_RUN/agents/$record.run")"
+		fi
+	done
+}
+
+# The IDs of the runs that are still going, as a JSON array.
 runs_live() {
-	local open id owner identity live=
+	local open id owner identity agents live=
 	open=$(history_query runs '.[] | select(.ended == null) | "\(.id) \(.owner)"')
-	while read -r id owner; do
-		if process_identity identity "${owner%% *}" && [[ $identity == "$owner" ]]; then live+=${live:+,}$id; fi
+	[[ -z $open ]] || agents=$(runs_of_agents)
+	while read -r id owner && [[ -n $id ]]; do
+		process_identity identity "${owner%% *}" || identity=
+		[[ $identity != "$owner" && $agents != *" $id "* ]] || live+=${live:+,}$id
 	done <<<"$open"
 	printf '[%s]\n' "$live"
 }

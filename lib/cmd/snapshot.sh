@@ -186,6 +186,8 @@ snapshot_delete_command() {
 	local name
 	for name; do snapshot_require "$name"; done
 	confirm "Delete $* for good?" || die 'nothing was deleted'
+	use snapshot-open
+	open_remove_abandoned
 	snapshot_delete "$@"
 	note "Deleted $*."
 }
