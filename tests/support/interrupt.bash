@@ -2,12 +2,13 @@
 # Killing a command at its Nth step, and running it on a disk that is nearly full.
 
 # killed_at_step N ARGUMENT...: runs aibox, and kills all its processes just before the Nth program that can
-# change anything. Fails if the command ends before that.
+# change anything, or with KILL_AT set, the Nth run of that program. Fails if the command ends before that.
 killed_at_step() {
 	local shims=$BATS_TEST_TMPDIR/shims program status=0
 	if [[ ! -d $shims ]]; then
 		mkdir "$shims"
 		for program in bwrap ln mkdir mv qemu-img rm sync virsh; do
+			[[ $program == "${KILL_AT:-$program}" ]] || continue
 			printf '#!/bin/sh\nread -r left <"$STEPS_LEFT"\necho $((left - 1)) >"$STEPS_LEFT"\n%s\nexec %s "$@"\n' \
 				'[ "$left" != 1 ] || kill -KILL "-$GROUP"' "$(command -v "$program")" >"$shims/$program"
 			chmod +x "$shims/$program"
