@@ -20,7 +20,7 @@ def size:
 
 def change_word($tense):
 	if $tense == "since" then .change
-	else {added: "restore", deleted: "delete", modified: "replace", touched: "set time"}[.change] end;
+	else {added: "restore", deleted: "delete", modified: "replace", touched: "touch"}[.change] end;
 
 def kept_words: {
 	edited: "changed since",
@@ -41,11 +41,13 @@ def folded:
 
 def path_text: (.path | shown) + (if .type == "folder" then "/" else "" end) + (if .paths then " (\(.paths | count("path")))" else "" end);
 
+def rest_text: group_by(.change) | map("\(length) more to \(.[0] | change_word("todo"))") | join(", ");
+
 def plan_lines($tense; $most):
 	select(.changes != [] or .kept != [])
 	| "\(.host | shown):",
 	(.changes | folded | (.[:$most][] | line(change_word($tense); path_text)),
-		if $most and length > $most then "  ... and \(length - $most) more (--dry-run lists them all)" else empty end),
+		if $most and length > $most then "  ... and \(.[$most:] | rest_text) (--dry-run lists them all)" else empty end),
 	(.kept | folded[] | line("leave"; "\(path_text): \(kept_words)"));
 
 # How many files a plan changes. A change of time alone is none.

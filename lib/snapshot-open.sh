@@ -3,12 +3,16 @@
 
 use sessions snapshot
 
+snapshot_require_disk() {
+	snapshot_load "$1"
+	$SNAPSHOT_HAS_DISK || die "snapshot '$1' holds files only, and no disk" "compare them: $(box_command snapshot diff "$1")"
+}
+
 # snapshot_lend NAME BOX: gives that box, which has no disk yet, an overlay on the snapshot's.
 # The snapshot cannot be deleted until the box is. Needs config_load.
 snapshot_lend() {
 	history_begin
-	snapshot_load "$1"
-	$SNAPSHOT_HAS_DISK || die "snapshot '$1' holds files only, and no disk" "compare them: $(box_command snapshot diff "$1")"
+	snapshot_require_disk "$1"
 	disk_lend "$1" "$2"
 	history_end
 }
@@ -41,7 +45,6 @@ open_make_box() {
 	write_file "$data/opened-by" echo "$owner"
 	write_file "$data/sealed" open_print_mounts
 	write_file "$CONFIG_DIR/boxes/$2.yaml" open_print_config "$1"
-	snapshot_lend "$1" "$2"
 }
 
 # Removes the copies whose command was killed.
@@ -58,13 +61,16 @@ open_remove_abandoned() {
 # snapshot_open NAME [COMMAND...]
 snapshot_open() {
 	local folder=/home/agent script terminal=-T
-	snapshot_load "$1"
+	snapshot_require_disk "$1"
 	open_remove_abandoned
 	printf -v OPENED_BOX 'open-%08x' "$SRANDOM"
-	trap 'box_paths "$OPENED_BOX" && box_delete' EXIT
 	open_make_box "$1" "$OPENED_BOX"
+	# In a process of its own: inside a trap, a bare "return" gives the status from before the trap.
+	trap 'unlock_all; "$AIBOX_ROOT/aibox" box remove "$OPENED_BOX" --yes' EXIT
+	snapshot_lend "$1" "$OPENED_BOX"
 	note "Opening '$1' as box '$OPENED_BOX', with no network and its shared files read-only. It is thrown away afterwards."
 	box_paths "$OPENED_BOX"
+	box_is_sealed || die "box '$BOX' could not be cut off from the network"
 	box_start
 	mounts_load_running
 	folder=${MOUNT_GUESTS[0]-$folder}

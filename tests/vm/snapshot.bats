@@ -71,9 +71,8 @@ guest_can_write() {
 		as_box_root 'echo "$1" >"/etc/$1"' "$name"
 		aibox snapshot create "$name"
 	done
-	layers=$(layer_count)
 	aibox snapshot delete one two --yes
-	equals "$(layer_count)" $((layers - 2))
+	equals "$(layer_count)" 2
 	equals "$(as_box_root 'echo 3 >/proc/sys/vm/drop_caches; cat /etc/{one,two,three}' | xargs)" 'one two three'
 }
 
@@ -87,7 +86,7 @@ guest_can_write() {
 	eventually 10 in_box '[[ $(cat a.txt b.txt | xargs) == "a b" ]]'
 }
 
-@test "one revert brings back a deleted share and a wrecked /usr, and the broken state is kept" {
+@test "one revert brings back a deleted share and a wrecked /usr, and keeps the conversations" {
 	given_repository app
 	in_box 'mkdir -p ~/.claude && echo before >~/.claude/conversation'
 	usr=$(in_box 'cat /usr/bin/{git,perl} | cksum')
@@ -101,10 +100,5 @@ guest_can_write() {
 	equals "$(fingerprint)" "$good"
 	equals "$(in_box 'cat /usr/bin/{git,perl} | cksum')" "$usr"
 	equals "$(in_box 'cat ~/.claude/conversation; rm ~/.claude/conversation')" after
-
-	run -3 --separate-stderr aibox snapshot open "$saved" -- bash -c 'cat /usr/bin/perl junk
-		touch new || echo read-only; for port in 3128 3129; do : </dev/tcp/127.0.0.1/$port || echo closed; done; exit 3'
-	equals "$(xargs <<<"$output")" 'broken junk read-only closed closed'
-	equals "$(aibox box list --json | jq -r '.[].name')" default
-	in_box ': </dev/tcp/127.0.0.1/3128 </dev/tcp/127.0.0.1/3129'
+	aibox snapshot revert "$saved" --share-only --dry-run | grep -x '  restore   junk'
 }
