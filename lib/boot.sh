@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator domain doors guard guestfiles guest-settings kernel pending progress share-hints vet
+use lifecycle accelerator domain doors forwards guard guestfiles guest-settings kernel pending progress share-hints vet
 
 boot_check() {
 	local index
@@ -19,6 +19,7 @@ boot_check() {
 			mounts_drop "$index"
 		fi
 	done
+	! box_is_sealed || mounts_load_file "$BOX_DATA/sealed"
 	disk_create
 	disk_refuse_shrinking
 	link_make_keys
@@ -38,7 +39,7 @@ boot_prepare() {
 	guest_files_write "$(jq -r .boot.release "$kernel/manifest.json")"
 	guest_settings_write
 	doors_configure
-	((CONFIG[disk] == $(disk_size))) || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
+	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"
 	domain_xml "$ACCELERATOR" >"$BOX_RUN/domain.xml"
@@ -99,7 +100,9 @@ boot_finish() {
 	boot_await link_is_up
 	kernel_confirm
 	: >"$BOX_RUN/ready"
-	boot_provision
+	# The tunnel only logs a busy port; this tells the user.
+	forwards_sync
+	box_is_sealed || boot_provision
 }
 
 boot_afresh() {

@@ -43,6 +43,7 @@ config_helper() {
 # shellcheck disable=SC2120 # Most callers want the default.
 config_load() {
 	local command entries index
+	if (($# == 0)) && box_is_sealed; then set -- ''; fi
 	config_command command
 	mapfile -d '' entries < <(exec "${command[@]}" pairs "${1-$GLOBAL_CONFIG}" "${2-${BOX_CONFIG-}}" 2>&1)
 	((${#entries[@]} > 0)) || config_fail ''

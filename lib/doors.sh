@@ -23,5 +23,6 @@ doors_configure() {
 
 doors_forwards() {
 	local door
+	! box_is_sealed || return 0
 	for door in "${DOORS[@]}"; do "${door}_forwards"; done
 }

@@ -13,6 +13,8 @@ virtiofsd_find | virtiofsd | virtiofsd | virtiofsd
 bwrap | bubblewrap | bubblewrap | bubblewrap
 ssh | openssh-client | openssh-clients | openssh
 setpriv | util-linux | util-linux | util-linux
+ip | iproute2 | iproute | iproute2
+busybox | busybox | busybox | busybox
 jq | jq | jq | jq
 git | git | git | git
 diff | diffutils | diffutils | diffutils
@@ -71,7 +73,7 @@ missing_packages() {
 	# An installed copy has its helpers built, and no Makefile.
 	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
 	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
-		[[ -n $probe ]] && ! need_is_met "${probe% }" || continue
+		if [[ -z $probe ]] || need_is_met "${probe% }"; then continue; fi
 		if [[ $1 == apt ]] && grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|jammy)' /etc/os-release; then
 			names[apt]=${names[apt]/virtiofsd/qemu-system-common}
 		fi

@@ -48,7 +48,7 @@ identity_locate() {
 	identity_resolve "$1"
 	identity_read_mounts
 	path=${RESOLVED[$1]%/}
-	PLACE[$1]=?:$path
+	PLACE[$1]="?:$path"
 	for index in "${!HOST_MOUNT_POINTS[@]}"; do
 		[[ $path/ == "${HOST_MOUNT_POINTS[index]%/}"/* ]] || continue
 		((${#HOST_MOUNT_POINTS[index]} >= ${#point})) || continue

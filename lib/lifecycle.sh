@@ -5,7 +5,7 @@ use box config vm
 
 # box_start: returns with the link up and the guest provisioned, whatever state the box was in.
 box_start() {
-	local held=${HELD_LOCKS[box-$BOX]-}
+	local held=${HELD_LOCKS["box-$BOX"]-}
 	if box_is_ready; then return 0; fi
 	use boot
 	lock_box
@@ -57,7 +57,6 @@ box_delete() {
 	lock_box
 	vm_stop --force
 	if have_user_systemd; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
-	[[ ! -d $BOX_DATA ]] || chmod -R u+rwX -- "$BOX_DATA"
 	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"
 	rm -f -- "$BOX_CONFIG"
 }

@@ -46,11 +46,15 @@ mounts_save() {
 
 # Fills the arrays with what the running box has. These host paths hold no link.
 mounts_load_running() {
+	mounts_load_file "$BOX_RUN/mounts"
+}
+
+mounts_load_file() {
 	local host guest writable
 	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 	while IFS= read -rd '' host && IFS= read -rd '' guest && IFS= read -rd '' writable; do
 		mounts_add "$host" "$guest" "$writable"
-	done <"$BOX_RUN/mounts"
+	done <"$1"
 }
 
 # guest_path_of VARIABLE HOST_PATH: where a resolved host path is in the running box, if it is there.

@@ -54,6 +54,12 @@ box_paths() {
 	printf -v BOX_RUN '%s/%08x' "$RUN_DIR" "$hash"
 }
 
+# A sealed box is for study: it has no doors, none of the settings that all boxes share, and only
+# the read-only folders that this file lists. Nothing is installed in it.
+box_is_sealed() {
+	[[ -f ${BOX_DATA-/nonexistent}/sealed ]]
+}
+
 # helper NAME ARGUMENT...: runs the C helper aibox-NAME.
 helper() {
 	[[ -x $AIBOX_BIN/aibox-$1 ]] || die "the helper aibox-$1 is not built" "build it: $(quoted "$AIBOX_ROOT/setup.sh") helpers"

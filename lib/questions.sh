@@ -11,11 +11,11 @@ is_answered() {
 
 # save_answer KEY TEXT. The share is made by a later step.
 save_answer() {
-	local value=$2
+	local value=$2 names
 	if [[ $1 == harnesses ]]; then
 		[[ $value != none ]] || value=
-		read -ra value <<<"${value//,/ }"
-		value=$(IFS=, && echo "[${value[*]}]")
+		read -ra names <<<"${value//,/ }"
+		value=$(IFS=, && echo "[${names[*]}]")
 	fi
 	VET_MAY_BE_MISSING=true config_change "$BOX_CONFIG" set "$1" "$value"
 }
@@ -40,11 +40,11 @@ ask() {
 
 # Half of the host's memory, up to the default.
 suggested_memory() {
-	local kilobytes gigabytes
+	local kilobytes gigabytes default=${CONFIG[memory]}
 	read -r _ kilobytes _ </proc/meminfo
 	gigabytes=$(((kilobytes + (1 << 19)) >> 21))
 	((gigabytes >= 1)) || gigabytes=1
-	((gigabytes << 30 < CONFIG[memory])) || gigabytes=$((CONFIG[memory] >> 30))
+	((gigabytes << 30 < default)) || gigabytes=$((default >> 30))
 	echo "${gigabytes}G"
 }
 

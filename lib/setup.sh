@@ -6,7 +6,7 @@ use box config
 # These two come before any setting can be read.
 SETUP_HOST_STEPS=(packages helpers)
 SETUP_BOX_STEPS=(image box ssh-key share tunnel)
-SETUP_LAST_STEPS=(harnesses path)
+SETUP_LAST_STEPS=(harnesses vscode path)
 # shellcheck disable=SC2034 # Read by the command.
 SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
 

@@ -64,6 +64,11 @@ need_value() {
 	(($# >= 2)) || usage_error "$1 needs a value"
 }
 
+# For the option --yes.
+assume_yes() {
+	ASSUME_YES=true
+}
+
 interactive() {
 	[[ -t 0 && -t 2 ]]
 }

@@ -105,7 +105,8 @@ vet_pair() {
 }
 
 vet_guest_path() {
-	local path fix="give it another place: $(box_command config add mounts "'{host: DIR, guest: /mnt/NAME, writable: true}'")"
+	local path fix
+	fix="give it another place: $(box_command config add mounts "'{host: DIR, guest: /mnt/NAME, writable: true}'")"
 	for path in "${GUEST_SYSTEM_FOLDERS[@]}" "${GUEST_RESERVED_FOLDERS[@]}"; do
 		! path_within "$path" "$1" || refuse_folder "as $1, it would hide the guest's own $path" "$fix"
 	done

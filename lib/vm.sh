@@ -64,7 +64,7 @@ vm_stop_helpers() {
 }
 
 vm_remove_runtime() {
-	rm -rf -- "$BOX_DATA/boot" "$BOX_RUN"
+	rm -rf -- "${BOX_DATA:?}/boot" "$BOX_RUN"
 }
 
 # vm_stop [--force]: ends everything of the box that runs, and clears what a crash left.

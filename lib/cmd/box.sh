@@ -21,7 +21,7 @@ cmd_box() {
 		--share=*) share=${1#*=} ;;
 		--logout) logout=true ;;
 		--json) json=true ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		-*) reject_argument "$1" ;;
 		*) words+=("$1") ;;
 		esac

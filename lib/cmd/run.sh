@@ -19,10 +19,13 @@ cmd_run() {
 	while (($#)); do
 		case $1 in
 		-p | --port) need_value "$@" && parse_port_pair "$2" && ports+=("$2") && shift ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		--) shift && break ;;
 		-*) usage_error "unknown option '$1'; the agent's own go after --" ;;
-		*) [[ -z $harness ]] && harness=$1 || usage_error "unexpected argument '$1'; the agent's own go after --" ;;
+		*)
+			[[ -z $harness ]] || usage_error "unexpected argument '$1'; the agent's own go after --"
+			harness=$1
+			;;
 		esac
 		shift
 	done
@@ -44,7 +47,7 @@ cmd_run() {
 	if [[ -t 0 && -t 1 ]]; then
 		run_on_terminal "$harness" "$folder" "$@"
 	else
-		run_begin "$harness" "$folder"
+		run_begin "$harness"
 		shell_words words "/aibox/services/$harness/run" "$@"
 		session_command -T "$folder" "$words"
 	fi
@@ -99,7 +102,7 @@ free_box_name() {
 
 run_choose_box() {
 	local root
-	if [[ -n $NAMED_BOX ]] || box_of_folder NAMED_BOX "$CALLER_DIR"; then
+	if [[ -n $NAMED_BOX ]] || box_of_folder _ "$CALLER_DIR"; then
 		box_select
 		return
 	fi
@@ -108,8 +111,7 @@ run_choose_box() {
 	box_paths "$(free_box_name "${root##*/}")"
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	config_load
-	CONFIG[share]=$root
-	mounts_load
+	mounts_add "$root" "$root" true
 	VET_FIX='go to a project folder and run this again, or name a box: aibox -b NAME run' vet_mounts
 	confirm "No box has this folder. Make box '$BOX', which shares $root?" yes ||
 		die 'no box has this folder' 'use one that there is: aibox -b NAME run'
@@ -117,10 +119,9 @@ run_choose_box() {
 	if [[ -n $1 ]] && ! harness_is_wanted "$1"; then config_change "$BOX_CONFIG" add harnesses "$1"; fi
 }
 
-# run_begin HARNESS GUEST_FOLDER
 run_begin() {
-	local host_folder=$CALLER_DIR unused
-	guest_path_of unused "$CALLER_DIR" || host_folder=${MOUNT_HOSTS[0]-}
+	local host_folder=$CALLER_DIR
+	guest_path_of _ "$CALLER_DIR" || host_folder=${MOUNT_HOSTS[0]-}
 	runs_begin "$host_folder" "$1"
 	note "$PAYER_NOTICE"
 }
@@ -134,7 +135,7 @@ run_on_terminal() {
 		return
 	fi
 	id=$EPOCHSECONDS-$$
-	run_begin "$harness" "$folder"
+	run_begin "$harness"
 	agent_register "$id" "$harness" "$folder" "$RUN_ID"
 	agent_attach "$id" "$folder" "$PAYER_NOTICE" "/aibox/services/$harness/run" "$@"
 }

@@ -26,7 +26,7 @@ cmd_setup() {
 		--share=* | --harness=* | --network=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
 		--share | --network) need_value "$@" && answers+=("${1#--}" "$2") && shift ;;
 		--harness) need_value "$@" && answers+=(harnesses "$2") && shift ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		--rebuild) SETUP_REBUILD=true ;;
 		--sudo-stdin) SETUP_SUDO_STDIN=true ;;
 		--status) status=true ;;

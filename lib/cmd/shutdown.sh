@@ -20,13 +20,18 @@ box_stop_as_asked() {
 	local verb=$1 option force=()
 	for option in "${@:2}"; do
 		case $option in
-		-f | --force) force=(--force) ASSUME_YES=true ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-f | --force) force=(--force) ;;
+		-y | --yes) assume_yes ;;
 		*) reject_argument "$option" ;;
 		esac
 	done
 	box_select
-	((${#force[@]})) || sessions_confirm_end "$verb"
+	if ((${#force[@]} == 0)); then
+		sessions_confirm_end "$verb"
+	elif [[ $(vm_state) == starting ]]; then
+		# The command that is waiting for that guest holds the lock.
+		process_stop qemu
+	fi
 	lock_box
 	vm_stop "${force[@]}"
 }

@@ -69,19 +69,22 @@ teardown() {
 	equals "$(aibox status --json | jq -r .state)" stopped
 }
 
-@test "a VM that cannot start ends with QEMU's cause and leaves nothing, even under a very long home with no runtime folder" {
+given_long_home() {
 	remove_home
 	unset XDG_RUNTIME_DIR
 	HOME+=/$(printf 'long%.0s' {1..50})
 	mkdir "$HOME"
 	given_empty_image
+}
+
+@test "a VM that cannot start ends with QEMU's cause and leaves nothing, even under a very long home with no runtime folder" {
+	given_long_home
 	aibox box create default
 	LIBVIRT_DEFAULT_URI=test:///default run -1 aibox start
 	contains "$output" "box 'default' did not start"
 	contains "$output" 'kernel'
 	run -1 pgrep -f "$HOME"
 	in_library '' '[[ ! -e $BOX_RUN ]]'
-	XDG_RUNTIME_DIR=
 }
 
 @test "records left by a crash signal no stranger" {

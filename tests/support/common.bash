@@ -28,7 +28,7 @@ given_home() {
 }
 
 remove_home() {
-	[[ $XDG_RUNTIME_DIR != /tmp/ab.* ]] || rm -rf -- "$XDG_RUNTIME_DIR"
+	[[ ${XDG_RUNTIME_DIR-} != /tmp/ab.* ]] || rm -rf -- "$XDG_RUNTIME_DIR"
 }
 
 # given_box_config NAME [LINE...]: a box's config file, with no disk or VM behind it.

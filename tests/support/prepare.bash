@@ -52,3 +52,8 @@ prepare_image() {
 	! compgen -G "$AIBOX_TEST_IMAGES/*/manifest.json" >/dev/null || return 0
 	tests/support/as-user --online bash -ec 'umask 077; mkdir -p "$1"; HOME=$1 ./setup.sh image --harness "$2"' bash "$home" "$1"
 }
+
+prepare_browser() {
+	[[ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ]] ||
+		npm ci --prefix tests/browser --ignore-scripts --no-audit --no-fund --loglevel=error
+}

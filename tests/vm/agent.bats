@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The main job: the real Claude Code works in the share, against a mock model.
+# shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/box
 

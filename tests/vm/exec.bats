@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # exec, cp and the shell.
+# shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/box
 
