@@ -136,8 +136,12 @@ ssh_entry_install() {
 	ssh_entry_check
 }
 
+ssh_include_is_there() {
+	grep -qsxF -- "$(ssh_include_line)" "$USER_SSH_CONFIG"
+}
+
 ssh_entry_uninstall() {
-	grep -qsxF -- "$(ssh_include_line)" "$USER_SSH_CONFIG" || return 0
+	ssh_include_is_there || return 0
 	if user_ssh_config_is_ours_to_edit; then
 		user_ssh_config_replace user_ssh_config_without_ours
 	else

@@ -30,7 +30,7 @@ cmd_ssh_config() {
 	box_select
 	if [[ $action == --install ]]; then
 		ssh_entry_install
-		note "Connect with: ssh aibox-$BOX"
+		note "Connect with: ssh aibox-$BOX" 'An editor that connects this way may trust the box with your desktop; see docs/vscode.md.'
 		return
 	fi
 	ssh_entry_write

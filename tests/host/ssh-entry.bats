@@ -57,7 +57,7 @@ given_shared_project() {
 
 @test "the Include line is asked for, added once for all boxes, and removed without a trace" {
 	given_box_config default
-	given_box_config second
+	given_guest second
 	printf 'User me\n\nHost work\n  Port 2222\n' | tee before >.ssh/config
 	chmod 640 .ssh/config
 
@@ -66,7 +66,8 @@ given_shared_project() {
 	cmp before .ssh/config
 
 	aibox ssh-config --install --yes
-	aibox -b second ssh-config --install
+	aibox ssh-config --install
+	aibox -b second tunnel start
 	equals "$(grep -c ^Include .ssh/config) $(stat -c %a .ssh/config)" '1 640'
 	equals "$(ssh "${SSH_CONFIG[@]}" -TG work | grep -E '^(user|port) ')" $'user me\nport 2222'
 	contains "$(ssh "${SSH_CONFIG[@]}" -TG aibox-second)" 'user agent'
