@@ -14,7 +14,7 @@ agent_description() {
 agent_find_detached() {
 	local id
 	for id in $(detached_agents); do
-		[[ $(<"$BOX_RUN/agents/$id.what") == "$(agent_description "$@")" ]] && echo "$id" && return
+		[[ $(<"$BOX_RUN/agents/$id.what") == "$(agent_description "$@")" ]] && echo "$id" && return 0
 	done
 	return 1
 }

@@ -40,7 +40,7 @@ box_of_folder() {
 # The same, for a command that needs the box to exist.
 box_select() {
 	box_choose
-	[[ -f $BOX_CONFIG ]] && return
+	[[ -f $BOX_CONFIG ]] && return 0
 	[[ $BOX != default ]] || die "there is no box yet" "make one: aibox setup"
 	die "there is no box '$BOX'" "see the boxes: aibox box list" "or make it: aibox box create $BOX"
 }

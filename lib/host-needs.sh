@@ -61,7 +61,7 @@ need_is_met() {
 package_manager() {
 	local manager
 	for manager in apt-get dnf pacman; do
-		have "$manager" && echo "${manager%-get}" && return
+		have "$manager" && echo "${manager%-get}" && return 0
 	done
 	return 1
 }

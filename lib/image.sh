@@ -42,7 +42,7 @@ image_prune() {
 debian_keyring() {
 	local file
 	for file in /usr/share/keyrings/debian-archive-keyring.{gpg,pgp}; do
-		[[ -r $file ]] && printf '%s\n' "$file" && return
+		[[ -r $file ]] && printf '%s\n' "$file" && return 0
 	done
 	return 1
 }

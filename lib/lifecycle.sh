@@ -26,7 +26,7 @@ box_is_ready() {
 
 # For commands that do not start a box. A link that is on its way back is waited for.
 box_require_up() {
-	link_is_up && return
+	link_is_up && return 0
 	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
 	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
 	wait_until 120 box_link_settled || true

@@ -55,7 +55,7 @@ wait_until() {
 process_stop() {
 	process_alive "$1" || return 0
 	kill -TERM "$PROCESS_ID" 2>/dev/null || true
-	wait_until "${2:-5}" process_gone "$1" && return
+	wait_until "${2:-5}" process_gone "$1" && return 0
 	kill -KILL "$PROCESS_ID" 2>/dev/null || true
 	wait_until 10 process_gone "$1"
 }

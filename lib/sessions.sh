@@ -42,7 +42,7 @@ session_forward() {
 # session_folder VARIABLE: the current folder when the box has it, else the share, else the guest's home.
 session_folder() {
 	use mounts
-	guest_path_of "$1" "$CALLER_DIR" && return
+	guest_path_of "$1" "$CALLER_DIR" && return 0
 	if [[ ${MOUNT_WRITABLE[0]-} == true ]]; then printf -v "$1" '%s' "${MOUNT_GUESTS[0]}"; else printf -v "$1" /home/agent; fi
 }
 

@@ -35,7 +35,7 @@ virt_write_settings() {
 virt_find_driver() {
 	local driver
 	for driver in /usr/lib{,64,/*-linux-gnu}/libvirt/connection-driver/libvirt_driver_qemu.so; do
-		[[ -f $driver ]] && printf '%s\n' "$driver" && return
+		[[ -f $driver ]] && printf '%s\n' "$driver" && return 0
 	done
 	return 1
 }

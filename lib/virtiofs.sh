@@ -15,7 +15,7 @@ virtiofsd_find() {
 		[[ $(<"$file") =~ \"type\"[[:space:]]*:[[:space:]]*\"fs\" ]] || continue
 		[[ $(<"$file") =~ \"binary\"[[:space:]]*:[[:space:]]*\"([^\"]+)\" ]] || continue
 		binary=${BASH_REMATCH[1]}
-		[[ -x $binary ]] && printf '%s\n' "$binary" && return
+		[[ -x $binary ]] && printf '%s\n' "$binary" && return 0
 	done
 	return 1
 }

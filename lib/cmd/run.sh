@@ -68,7 +68,7 @@ run_default_agent() {
 	local harness harnesses
 	config_list harnesses harnesses
 	for harness in "${harnesses[@]}"; do
-		harness_is_agent "$harness" && echo "$harness" && return
+		harness_is_agent "$harness" && echo "$harness" && return 0
 	done
 	die "box '$BOX' has no agent" "name one, and it is installed: $(box_command run claude)"
 }
@@ -84,7 +84,7 @@ run_ensure_installed() {
 project_root() {
 	local folder=$CALLER_DIR
 	while [[ -n $folder && ! $folder -ef $HOME ]]; do
-		[[ -e $folder/.git ]] && printf '%s\n' "$folder" && return
+		[[ -e $folder/.git ]] && printf '%s\n' "$folder" && return 0
 		folder=${folder%/*}
 	done
 	printf '%s\n' "$CALLER_DIR"
