@@ -19,7 +19,7 @@ service_entry_url() {
 	forwards_sync
 	service_forward line "$1"
 	forward_is_active "$line" ||
-		die "port ${SERVICE_PORT[$1]} on the host does not lead to $1" "move it: $(box_command service-edit "$1" PORT)"
+		die "port ${SERVICE_PORT[$1]} on the host does not lead to $1" "move it: $(service_move_command "$1")"
 	if service_is_built_in "$1"; then
 		ticket=$(random_hex)
 		# shellcheck disable=SC2016 # For the guest's shell.

@@ -166,9 +166,8 @@ forward_report_failure() {
 	for name in "${SERVICES[@]}"; do
 		service_forward line "$name"
 		[[ $line == "$1" ]] || continue
-		service_is_built_in "$name" && line='' || line=:${SERVICE_LISTEN[$name]}
 		warn "port $port on the host $obstacle, so service '$name' is not forwarded" \
-			"move it: $(box_command service-edit "$name" "$(port_next_free "$port")$line")"
+			"move it: $(service_move_command "$name" "$(port_next_free "$port")")"
 		return
 	done
 	warn "port $port on the host $obstacle, so it is not forwarded" "use a free one: $(port_next_free "$port"):${1##*:}"

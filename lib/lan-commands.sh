@@ -55,7 +55,7 @@ lan_choose_address() {
 
 lan_confirm() {
 	! is_console_port "${SERVICE_PORT[$1]}" ||
-		die "port ${SERVICE_PORT[$1]} is kept for aibox's console" "move the service: $(box_command service-edit "$1" PORT)"
+		die "port ${SERVICE_PORT[$1]} is kept for aibox's console" "move the service: $(service_move_command "$1")"
 	service_is_built_in "$1" ||
 		confirm "aibox puts no password in front of '$1'. Let everyone on the network reach it?" ||
 		die 'nothing was exposed'
@@ -67,6 +67,11 @@ lan_save() {
 	services_load
 }
 
+lan_stop_saving() {
+	lan_save "$1" false
+	note "$1 is no longer exposed at each start."
+}
+
 # lan_expose NAME ADDRESS END
 lan_expose() {
 	local name=$1 saved=false cause
@@ -74,8 +79,7 @@ lan_expose() {
 		lan_save "$name" true
 		saved=true
 	elif [[ $3 != permanent ]] && lan_is_permanent "$name"; then
-		lan_save "$name" false
-		note "$name is no longer exposed at each start."
+		lan_stop_saving "$name"
 	fi
 	if [[ -z $2 ]]; then
 		note "$name will be on the LAN whenever box '$BOX' runs."
@@ -93,7 +97,7 @@ lan_expose() {
 	cause=$(sed 's/^aibox-lan: //' "$BOX_RUN/lan/$name.said" 2>/dev/null) || cause='the tunnel did not answer'
 	! $saved || lan_save "$name" false
 	lan_withdraw "$name"
-	die "$name was not exposed: $cause" "give it another port: $(box_command service-edit "$name" PORT)" "or see: $(box_command tunnel logs)"
+	die "$name was not exposed: $cause" "give it another port: $(service_move_command "$name")" "or see: $(box_command tunnel logs)"
 }
 
 # The tunnel misses a signal that comes just before it waits, so it is sent again.
@@ -146,25 +150,35 @@ system_unit_is_active() {
 	have systemctl && systemctl is-active --quiet "$@" 2>/dev/null
 }
 
+# lan_withdraw NAME...
 lan_withdraw() {
+	local name
 	[[ -d $BOX_RUN ]] || return 0
 	lock_forwards
-	lan_close "$1"
-	forwards_sync
+	for name; do lan_close "$name"; done
+	unlock_forwards
 }
 
+# What is open is closed before the settings are read, so that a fault in them cannot keep it open.
 lan_off() {
-	local name names=("$@") closed=false
+	local name names exposed=()
 	for name; do [[ $name != -* ]] || reject_argument "$name"; done
+	box_select
+	lan_names names
+	for name in "${names[@]}"; do
+		if lan_read "$name" && [[ $# == 0 || " $* " == *" $name "* ]]; then exposed+=("$name"); fi
+	done
+	lan_withdraw "${exposed[@]}"
+	((${#exposed[@]} == 0)) || note "Off the LAN: ${exposed[*]}"
+
 	services_select
 	for name; do service_require "$name"; done
-	(($#)) || names=("${SERVICES[@]}")
-	for name in "${names[@]}"; do
-		lan_is_permanent "$name" || lan_read "$name" || continue
-		! lan_is_permanent "$name" || lan_save "$name" false
-		lan_withdraw "$name"
-		note "$name is off the LAN."
-		closed=true
+	(($#)) || set -- "${SERVICES[@]}"
+	for name; do
+		lan_is_permanent "$name" || continue
+		lan_stop_saving "$name"
+		exposed+=("$name")
 	done
-	$closed || note 'There was nothing to take off the LAN.'
+	forwards_sync
+	((${#exposed[@]})) || note 'There was nothing to take off the LAN.'
 }

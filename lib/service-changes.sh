@@ -51,6 +51,6 @@ service_apply() {
 
 # Stopping the gate also ends the connections that are open.
 service_stop_units() {
-	link_run 120 "sudo systemctl stop aibox-gate@$1.service aibox-web@$1.service" </dev/null 2>&1 | printable_stream >&2 ||
+	link_run 120 "sudo systemctl --no-warn stop aibox-gate@$1.service aibox-web@$1.service" </dev/null 2>&1 | printable_stream >&2 ||
 		die "$1 could not be stopped" "see why: $(box_command service-logs "$1")"
 }

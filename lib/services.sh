@@ -116,6 +116,13 @@ service_forward() {
 	printf -v "$1" -- '-L 127.0.0.1:%s:%s' "${SERVICE_PORT[$2]}" "${SERVICE_TARGET[$2]}"
 }
 
+# service_move_command NAME [HOST_PORT]: what to suggest when its port cannot be had.
+service_move_command() {
+	local ports=${2-FREE_PORT}
+	service_is_built_in "$1" || ports+=:${SERVICE_LISTEN[$1]}
+	box_command service-edit "$1" "$ports"
+}
+
 # service_configure NAME KEY VALUE: in the box's file, where every entry needs a port.
 service_configure() {
 	if [[ $2 == port || -n ${CONFIG[services.$1.port]-} ]]; then

@@ -91,7 +91,7 @@ service_state_text() {
 	starting) printf '◐ %s  starting' "$SERVICE_URL" ;;
 	unknown) printf '? %s  the guest did not answer' "$SERVICE_URL" ;;
 	off) printf '○ off%s' "${SERVICE_PORT[$1]:+, port ${SERVICE_PORT[$1]}}" ;;
-	blocked) printf '○ port %s on the host is taken; move it: %s' "${SERVICE_PORT[$1]}" "$(box_command service-edit "$1" PORT)" ;;
+	blocked) printf '○ port %s on the host is taken; move it: %s' "${SERVICE_PORT[$1]}" "$(service_move_command "$1")" ;;
 	down)
 		if service_is_built_in "$1"; then
 			printf '○ %s  failed, or not installed; see: %s' "$SERVICE_URL" "$(box_command service-logs "$1")"

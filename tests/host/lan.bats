@@ -92,6 +92,15 @@ call_ended() {
 	eventually 5 call_ended
 }
 
+@test "a fault in the settings does not keep a service exposed" {
+	aibox tunnel lan on app other --yes
+	echo 'memory: [' >>.config/aibox/boxes/default.yaml
+	run -1 aibox tunnel lan off app
+	contains "$output" 'Off the LAN: app'
+	phone_is_refused
+	host_listens 192.168.7.1:3001
+}
+
 @test "only a permanent exposure returns at the next start" {
 	aibox tunnel lan on app --permanent --yes
 	aibox tunnel lan on other --no-timeout --yes
