@@ -47,7 +47,8 @@ const struct state *states_find(const struct states *states, const char *path)
 
 void tree_start(struct tree *tree, const struct settings *settings, bool keep_objects)
 {
-	*tree = (struct tree){.scan.reading = {settings, keep_objects}, .root_count = settings->roots.count};
+	*tree = (struct tree){.scan.reading = {settings, keep_objects, 0},
+	                      .root_count = settings->roots.count};
 	tree->roots = xcalloc(tree->root_count, sizeof(struct folder *));
 	for (size_t index = 0; index < tree->root_count; index++)
 		tree->roots[index] = folder_new(&tree->scan, NULL, settings->roots.at[index]);
