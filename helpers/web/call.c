@@ -1,0 +1,163 @@
+/* From a request's fields to the words of a command. A value is one word, and never an option. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+#include "web/request.h"
+
+#define SIGNS "$?=!<"
+#define NAME_SIZE 32
+
+static const struct refusal fine;
+
+/* In place. Fails on a bad escape, and on one for NUL. */
+static bool percent_decode(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in; in++, out++) {
+		if (*in != '%') {
+			*out = (char)(*in == '+' ? ' ' : *in);
+			continue;
+		}
+		if (!isxdigit((unsigned char)in[1]) || !isxdigit((unsigned char)in[2]))
+			return false;
+		*out = (char)strtol((char[]){in[1], in[2], '\0'}, NULL, 16);
+		if (!*out)
+			return false;
+		in += 2;
+	}
+	*out = '\0';
+	return true;
+}
+
+/* A name with no "=" is true. */
+static struct refusal parse_query(json_t *fields, const char *query)
+{
+	char *copy = xstrdup(query), *rest = *copy ? copy : NULL;
+	bool valid = true;
+
+	while (valid && rest) {
+		char *value = strsep(&rest, "&"), *name = strsep(&value, "=");
+
+		valid = !json_object_get(fields, name) && (!value || percent_decode(value)) &&
+		        json_object_set_new(fields, name, value ? json_string(value) : json_true()) == 0;
+	}
+	free(copy);
+	return valid ? fine : refuse(400, "the query is malformed, or repeats a field");
+}
+
+/* The parser's own message is not passed on, since it quotes the body. */
+static struct refusal parse_fields(struct call *call, const struct route *route, const char *query,
+                                   const char *body, size_t length)
+{
+	if (strcmp(route->method, "GET") == 0) {
+		call->fields = json_object();
+		return parse_query(call->fields, query);
+	}
+	if (*query)
+		return refuse(400, "a POST takes its fields in the body, not in the query");
+	call->fields = length ? json_loadb(body, length, JSON_REJECT_DUPLICATES, NULL) : json_object();
+	return json_is_object(call->fields) ? fine : refuse(400, "the body is not a JSON object");
+}
+
+static bool field_name(char name[NAME_SIZE], const char *word)
+{
+	if (!strchr(SIGNS, *word))
+		return false;
+	word += strspn(word, SIGNS "-");
+	snprintf(name, NAME_SIZE, "%.*s", (int)strcspn(word, " "), word);
+	return true;
+}
+
+static struct refusal check_names(json_t *fields, const struct route *route)
+{
+	const char *given;
+	json_t *value;
+
+	json_object_foreach(fields, given, value)
+	{
+		bool known = strcmp(given, "box") == 0;
+		char name[NAME_SIZE];
+
+		for (const char *const *word = route->words; *word && !known; word++)
+			known = field_name(name, *word) && strcmp(name, given) == 0;
+		if (!known)
+			return refuse(400, "%s has no field '%.40s'", route->path, given);
+	}
+	return fine;
+}
+
+static struct refusal check_text(const char *name, const json_t *value, bool is_secret)
+{
+	const char *text = json_string_value(value);
+
+	if (!text || (!*text && !is_secret))
+		return refuse(400, "'%s' must be text, and not empty", name);
+	if (strlen(text) > VALUE_LIMIT)
+		return refuse(400, "'%s' is over the limit of %zu bytes", name, VALUE_LIMIT);
+	if (*text == '-' && !is_secret)
+		return refuse(400, "'%s' must not start with '-'", name);
+	for (const char *next = text; *next; next++)
+		if (iscntrl((unsigned char)*next))
+			return refuse(400, "'%s' must not hold a control character", name);
+	return fine;
+}
+
+static void add_word(struct call *call, const char *word)
+{
+	const char **end = call->words;
+
+	while (*end)
+		end++;
+	*end = word;
+}
+
+static struct refusal expand_word(struct call *call, const char *word)
+{
+	char name[NAME_SIZE];
+
+	if (!field_name(name, word)) {
+		add_word(call, word);
+		return fine;
+	}
+	const json_t *value = json_object_get(call->fields, name);
+
+	if (!value)
+		return *word == '$' ? refuse(400, "'%s' is missing", name) : fine;
+	if (*word == '!') {
+		if (json_is_true(value))
+			add_word(call, word + 1);
+		return json_is_boolean(value) ? fine : refuse(400, "'%s' must be true or false", name);
+	}
+	if (*word == '<') {
+		const char *flag = strchr(word, ' ');
+
+		call->secret = json_string_value(value);
+		if (flag)
+			add_word(call, flag + 1);
+	} else {
+		if (*word == '=')
+			add_word(call, word + 1);
+		add_word(call, json_string_value(value));
+	}
+	return check_text(name, value, *word == '<');
+}
+
+struct refusal call_parse(struct call *call, const struct route *route, const char *query, const char *body,
+                          size_t body_length)
+{
+	*call = (struct call){0};
+	struct refusal refusal = parse_fields(call, route, query ? query : "", body, body_length);
+	const json_t *box = json_object_get(call->fields, "box");
+
+	if (!refusal.status)
+		refusal = check_names(call->fields, route);
+	if (!refusal.status && box)
+		refusal = check_text("box", box, false);
+	call->box = json_string_value(box);
+	for (const char *const *word = route->words; *word && !refusal.status; word++)
+		refusal = expand_word(call, *word);
+	return refusal;
+}

@@ -1,0 +1,13 @@
+/* Running aibox for a request. */
+#pragma once
+
+#include "web/request.h"
+
+#define COMMAND_WORD_LIMIT (2 * ROUTE_WORD_LIMIT + 4)
+#define RESULT_LIMIT ((size_t)32 * 1024 * 1024)
+
+/* Fills argv, and ends it with NULL. */
+void command_words(const char *argv[COMMAND_WORD_LIMIT], const struct session *session,
+                   const struct call *call);
+/* Runs it to its end, and replies with what it printed. */
+void command_answer(const struct session *session, const struct route *route, const struct call *call);

@@ -1,0 +1,12 @@
+/* Commands that outlive their request. Each has a numbered folder, which runner.h describes. */
+#pragma once
+
+#include "web/request.h"
+
+/* These reply to the request. */
+void jobs_start(const struct session *session, const struct route *route, const struct call *call);
+void jobs_list(void);
+void jobs_show(const char *id);
+void jobs_cancel(const char *id);
+
+void jobs_cancel_all(void);

@@ -1,0 +1,107 @@
+#include "web/request.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BEARER "Bearer "
+
+struct refusal refuse(int status, const char *format, ...)
+{
+	struct refusal refusal = {.status = status};
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(refusal.message, sizeof(refusal.message), format, arguments);
+	va_end(arguments);
+	return refusal;
+}
+
+static bool equals(const char *text, const char *expected)
+{
+	return text && strcmp(text, expected) == 0;
+}
+
+static bool is_own_address(const char *text, const char *scheme, const struct session *session)
+{
+	char own[sizeof("http://127.0.0.1:4294967295")];
+
+	snprintf(own, sizeof(own), "%s127.0.0.1:%u", scheme, session->port);
+	return equals(text, own);
+}
+
+/* Takes the same time however much of the secret was right. */
+static bool bears(const char *authorization, const char *secret)
+{
+	volatile unsigned char difference = 0;
+
+	if (!authorization || strlen(authorization) != strlen(BEARER) + SECRET_LENGTH ||
+	    strncasecmp(authorization, BEARER, strlen(BEARER)) != 0)
+		return false;
+	for (size_t index = 0; index < SECRET_LENGTH; index++)
+		difference |= (unsigned char)(authorization[strlen(BEARER) + index] ^ secret[index]);
+	return difference == 0;
+}
+
+/* Any other name could be one that an attacker points at this computer. */
+static struct refusal check_host(const struct request *request, const struct session *session)
+{
+	if (!is_own_address(request->host, "", session))
+		return refuse(403, "the console answers only at http://127.0.0.1:%u/", session->port);
+	return (struct refusal){0};
+}
+
+struct refusal request_admit_page(const struct request *request, const struct session *session)
+{
+	if (!equals(request->method, "GET") && !equals(request->method, "HEAD"))
+		return refuse(405, "the page takes only GET");
+	if (request->fetch_destination && !equals(request->fetch_destination, "document"))
+		return refuse(403, "the console opens only in a tab of its own");
+	return check_host(request, session);
+}
+
+/* To a browser, another port of 127.0.0.1 is "same-site". Guests serve those. */
+static bool is_from_another_page(const struct request *request, const struct session *session)
+{
+	return (request->origin && !is_own_address(request->origin, "http://", session)) ||
+	       (request->fetch_site && !equals(request->fetch_site, "same-origin"));
+}
+
+static struct refusal check_length(const struct request *request, size_t *length)
+{
+	const char *text = request->content_length ? request->content_length : "0";
+
+	if (request->transfer_encoding)
+		return refuse(411, "send the body with a Content-Length");
+	if (!*text || text[strspn(text, "0123456789")])
+		return refuse(400, "the Content-Length is not a number");
+	unsigned long long value = strtoull(text, NULL, 10);
+
+	if (value > BODY_LIMIT)
+		return refuse(413, "the body is over the limit of 64 KiB");
+	*length = (size_t)value;
+	return (struct refusal){0};
+}
+
+struct refusal request_admit(const struct request *request, const struct session *session,
+                             const struct route **route, size_t *body_length)
+{
+	struct refusal refusal = check_host(request, session);
+	const struct route *found = routes;
+
+	if (refusal.status)
+		return refusal;
+	if (is_from_another_page(request, session))
+		return refuse(403, "only the console's own page may call it");
+	while (found->path && !equals(request->path, found->path))
+		found++;
+	if (!bears(request->authorization, found->kind == ROUTE_LOGIN ? session->code : session->token))
+		return refuse(401, "the token is missing or wrong; use the address that 'aibox web' printed");
+	if (!found->path)
+		return refuse(404, "there is no such route");
+	if (!equals(request->method, found->method))
+		return refuse(405, "%s takes only %s", found->path, found->method);
+	*route = found;
+	return check_length(request, body_length);
+}

@@ -1,0 +1,78 @@
+#include "web/routes.h"
+
+#include <stddef.h>
+
+#define ROUTE(method_, path_, kind_, ...)                                                                    \
+	{                                                                                                    \
+		.method = method_, .path = path_, .kind = kind_, .words = { __VA_ARGS__ }                    \
+	}
+#define QUERY(path_, ...) ROUTE("GET", path_, ROUTE_JSON, __VA_ARGS__)
+#define JOB(path_, ...) ROUTE("POST", path_, ROUTE_JOB, __VA_ARGS__)
+#define VERDICT(path_, ...)                                                                                  \
+	{                                                                                                    \
+		"GET", path_, ROUTE_JSON, {__VA_ARGS__}, true                                                \
+	}
+
+const struct route routes[] = {
+	ROUTE("POST", "/login", ROUTE_LOGIN, NULL),
+	ROUTE("GET", "/session", ROUTE_SESSION, NULL),
+	ROUTE("GET", "/watch", ROUTE_WATCH, NULL),
+	ROUTE("GET", "/jobs", ROUTE_JOB_LIST, NULL),
+	ROUTE("GET", "/job", ROUTE_JOB_SHOW, "$id"),
+	ROUTE("POST", "/job/cancel", ROUTE_JOB_CANCEL, "$id"),
+
+	QUERY("/status", "status", "--json", "!--resources"),
+	QUERY("/box/list", "box", "list", "--json"),
+	JOB("/box/create", "box", "create", "$name", "=--share", "--yes"),
+	JOB("/start", "start"),
+	JOB("/shutdown", "shutdown", "!--force", "!--yes"),
+	JOB("/restart", "restart", "!--yes"),
+	JOB("/tunnel/restart", "tunnel", "restart", "!--yes"),
+	JOB("/vscode", "vscode", "!--yes"),
+	ROUTE("POST", "/vscode/browser", ROUTE_TEXT, "vscode", "--browser", "--no-open"),
+	QUERY("/logs", "logs", "--json", "--lines", "200"),
+
+	VERDICT("/review", "review", "--json", "!--risky"),
+	JOB("/review/accept", "review", "--accept", "$id", "--yes"),
+	JOB("/review/restore", "review", "--restore", "$id", "--yes"),
+
+	JOB("/service/add", "service-add", "$name", "$ports"),
+	JOB("/service/edit", "service-edit", "$name", "$ports"),
+	JOB("/service/remove", "service-remove", "$name"),
+	JOB("/service/restart", "service-restart", "$name"),
+	ROUTE("GET", "/service/logs", ROUTE_TEXT, "service-logs", "$name"),
+	/* These print secrets, which must not lie in a job's output. */
+	ROUTE("POST", "/service/open", ROUTE_TEXT, "service-open", "$name", "--no-open"),
+	ROUTE("POST", "/service/password", ROUTE_TEXT, "service-password", "$name"),
+	JOB("/lan/on", "tunnel", "lan", "on", "$name", "=--timeout", "!--no-timeout", "!--permanent",
+            "!--yes"),
+	JOB("/lan/off", "tunnel", "lan", "off", "$name"),
+
+	QUERY("/snapshot/list", "snapshot", "list", "--json"),
+	QUERY("/snapshot/diff", "snapshot", "diff", "$name", "--json"),
+	QUERY("/snapshot/plan", "snapshot", "revert", "$name", "--dry-run", "--json"),
+	JOB("/snapshot/create", "snapshot", "create", "?name", "!--disk-only"),
+	JOB("/snapshot/revert", "snapshot", "revert", "$name", "!--disk-only", "!--share-only", "--yes"),
+	JOB("/snapshot/delete", "snapshot", "delete", "$name", "--yes"),
+	QUERY("/undo/list", "undo", "--list", "--json"),
+	QUERY("/undo/plan", "undo", "$run", "--dry-run", "--json"),
+	JOB("/undo", "undo", "$run", "--yes"),
+
+	QUERY("/net/list", "net", "list", "--json"),
+	QUERY("/net/log", "net", "log", "--json", "!--blocked", "=--last"),
+	QUERY("/net/suggest", "net", "suggest", "--json"),
+	VERDICT("/net/check", "net", "check", "$target", "--json"),
+	JOB("/net/allow", "net", "allow", "$rule", "=--for", "!--private", "!--global"),
+	JOB("/net/remove", "net", "remove", "$rule", "!--global"),
+	JOB("/net/mode", "config", "set", "network", "$mode"),
+
+	ROUTE("POST", "/update/check", ROUTE_REPORT, "check-updates", "--json"),
+	JOB("/update", "update", "$target", "--yes"),
+
+	QUERY("/setup/status", "setup", "--status", "--json"),
+	JOB("/setup", "setup", "?step", "=--share", "=--network", "--yes", "<password --sudo-stdin"),
+	QUERY("/key/list", "key", "list", "--json"),
+	JOB("/key/set", "key", "set", "$provider", "<key"),
+	JOB("/key/remove", "key", "remove", "$provider"),
+	{.path = NULL},
+};

@@ -1,0 +1,38 @@
+/* All that the console can ask of aibox. */
+#pragma once
+
+#include <stdbool.h>
+
+#define ROUTE_WORD_LIMIT 12
+
+enum route_kind {
+	ROUTE_JSON,   /* runs the command, and answers with what it printed */
+	ROUTE_TEXT,   /* the same, as {"text": ...} */
+	ROUTE_JOB,    /* starts the command, and answers with the job */
+	ROUTE_REPORT, /* a job whose stdout is a JSON result */
+	ROUTE_LOGIN,
+	ROUTE_SESSION,
+	ROUTE_WATCH,
+	ROUTE_JOB_LIST,
+	ROUTE_JOB_SHOW,
+	ROUTE_JOB_CANCEL,
+};
+
+/*
+ * The words of a command are literal, or begin with a sign and name a field of the request:
+ *
+ *   $name         the field's text          ?name   the same, if the field is there
+ *   =--option     that option and the text of the field "option", if it is there
+ *   !--option     that option, if the field "option" is true
+ *   <name         no word: the field, if it is there, is a secret that goes to stdin
+ *   <name --flag  the same, and then the flag is passed
+ */
+struct route {
+	const char *method, *path;
+	enum route_kind kind;
+	const char *words[ROUTE_WORD_LIMIT];
+	bool one_is_answer; /* exit status 1 with output is a result, not a failure */
+};
+
+/* Ends with a NULL path. */
+extern const struct route routes[];

@@ -1,0 +1,234 @@
+/* Owns the port and the console's lifetime. It reads nothing from a client. */
+#include "web/server.h"
+
+#include <arpa/inet.h>
+#include <err.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/util.h"
+#include "web/jobs.h"
+#include "web/site.h"
+#include "web/spawn.h"
+
+#define CONNECTION_LIMIT 128
+#define TICK_MS 250
+/* Counted in ticks and not by a clock, so that a suspended or starved host loses none of it. */
+#define TICKS_WITHOUT_TAB 16
+#define PAGE_LOAD_SECONDS 30
+
+struct server {
+	const struct server_options *options;
+	struct session session;
+	int listener, signals, session_fd;
+	pid_t connections[CONNECTION_LIMIT];
+	size_t connection_count;
+	bool had_tab;
+	int empty_ticks;
+};
+
+static int listen_on(unsigned port)
+{
+	struct sockaddr_in address = {.sin_family = AF_INET,
+	                              .sin_port = htons((uint16_t)port),
+	                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0)
+		die_errno("cannot make a socket");
+	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) == 0 && listen(fd, SOMAXCONN) == 0)
+		return fd;
+	if (errno != EADDRINUSE)
+		die_errno("cannot listen on port %u; choose another with --port", port);
+	close(fd);
+	return -1;
+}
+
+static unsigned take_port(struct server *server)
+{
+	char **ports = server->options->ports;
+	unsigned port = 0;
+
+	for (char **next = ports; *next; next++) {
+		port = (unsigned)strtoul(*next, NULL, 10);
+		server->listener = listen_on(port);
+		if (server->listener >= 0)
+			return port;
+	}
+	die("ports %s to %u are all taken; choose another with --port", ports[0], port);
+}
+
+static int watch_signals(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCHLD);
+	/* Not under nohup. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+
+	if (fd < 0)
+		die_errno("cannot watch for signals");
+	return fd;
+}
+
+/* Other users can read a browser's arguments, so it gets the one-time code and not the token. */
+static void open_browser(const struct server *server)
+{
+	char *url = xasprintf("http://127.0.0.1:%u/#code=%s", server->session.port, server->session.code);
+	const int fds[] = {SPAWN_NULL, SPAWN_NULL, SPAWN_NULL};
+
+	/* The box is chosen for the console's commands, and not for all that a browser starts. */
+	unsetenv("AIBOX_BOX");
+	if (!touch(FILE_CODE) ||
+	    spawn((char *[]){server->options->opener, url, NULL}, environ, fds, 3, SPAWN_NEW_SESSION) < 0)
+		warn("cannot open a browser with %s", server->options->opener);
+	free(url);
+}
+
+static void serve_connection(struct server *server)
+{
+	int client = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+
+	if (client < 0)
+		return;
+	char *documents = xasprintf("%s/" SITE_DOCUMENTS, server->session.folder);
+	char *settings = xasprintf("%s/" SITE_SETTINGS, server->session.folder);
+	const char *argv[] = {server->options->busybox, "httpd", "-i", "-h", documents, "-c", settings, NULL};
+	const int fds[] = {client, client, SPAWN_NULL, [SESSION_FD] = server->session_fd};
+	pid_t pid = spawn((char **)argv, (char *[]){NULL}, fds, COUNT_OF(fds), SPAWN_NEW_SESSION);
+
+	if (pid < 0)
+		warn("cannot run %s", argv[0]);
+	else
+		server->connections[server->connection_count++] = pid;
+	free(documents);
+	free(settings);
+	close(client);
+}
+
+/* Signals the group before its leader is reaped, while the number cannot be anyone else's. */
+static void end_connection(struct server *server, size_t index)
+{
+	pid_t pid = server->connections[index];
+
+	kill(-pid, SIGTERM);
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+	server->connections[index] = server->connections[--server->connection_count];
+}
+
+static void reap_children(struct server *server)
+{
+	for (;;) {
+		siginfo_t child = {0};
+		size_t index = 0;
+
+		if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) < 0 || child.si_pid == 0)
+			return;
+		while (index < server->connection_count && server->connections[index] != child.si_pid)
+			index++;
+		if (index < server->connection_count)
+			end_connection(server, index);
+		else
+			waitpid(child.si_pid, NULL, 0);
+	}
+}
+
+/* Returns the signal that asks us to stop, or 0. */
+static unsigned read_signals(struct server *server)
+{
+	struct signalfd_siginfo received;
+	unsigned stop = 0;
+
+	while (read(server->signals, &received, sizeof(received)) == sizeof(received))
+		if (received.ssi_signo != SIGCHLD)
+			stop = received.ssi_signo;
+	reap_children(server);
+	return stop;
+}
+
+/* A running job keeps the console open, so that a new tab can find it. */
+static bool is_abandoned(struct server *server)
+{
+	bool has_tab = is_locked(FILE_TABS);
+
+	server->had_tab |= has_tab;
+	if (has_tab || !server->had_tab || is_younger_than(FILE_LOADING, PAGE_LOAD_SECONDS)) {
+		server->empty_ticks = 0;
+		return false;
+	}
+	if (++server->empty_ticks == TICKS_WITHOUT_TAB && is_locked(FOLDER_JOBS))
+		fputs("The last tab is closed. The console stops when its jobs have ended.\n", stderr);
+	return server->empty_ticks >= TICKS_WITHOUT_TAB && !is_locked(FOLDER_JOBS);
+}
+
+static void serve(struct server *server)
+{
+	long long last_tick = now_ms();
+
+	for (;;) {
+		bool has_room = server->connection_count < CONNECTION_LIMIT;
+		struct pollfd events[] = {{.fd = server->signals, .events = POLLIN},
+		                          {.fd = has_room ? server->listener : -1, .events = POLLIN}};
+
+		poll(events, COUNT_OF(events), TICK_MS);
+		if (events[0].revents && read_signals(server))
+			return;
+		if (events[1].revents)
+			serve_connection(server);
+		if (now_ms() - last_tick >= TICK_MS) {
+			last_tick = now_ms();
+			if (is_abandoned(server))
+				return;
+		}
+	}
+}
+
+static void await_jobs(struct server *server)
+{
+	if (is_locked(FOLDER_JOBS))
+		fputs("Waiting for the console's jobs to end. Press Ctrl-C to cancel them.\n", stderr);
+	while (is_locked(FOLDER_JOBS)) {
+		poll(&(struct pollfd){.fd = server->signals, .events = POLLIN}, 1, TICK_MS);
+		if (read_signals(server) == SIGINT)
+			jobs_cancel_all();
+	}
+}
+
+int server_run(const struct server_options *options)
+{
+	struct server server = {.options = options, .signals = watch_signals()};
+
+	session_start(&server.session, take_port(&server), options->root);
+	site_create(&server.session, options->runtime);
+	server.session_fd = session_publish(&server.session);
+	printf("http://127.0.0.1:%u/#token=%s\n", server.session.port, server.session.token);
+	fflush(stdout);
+	fputs("The console stops when you close its last tab, or press Ctrl-C.\n", stderr);
+	if (options->opener)
+		open_browser(&server);
+
+	serve(&server);
+	close(server.listener);
+	while (server.connection_count > 0)
+		end_connection(&server, 0);
+	await_jobs(&server);
+	site_remove(server.session.folder);
+	fputs("The console has stopped.\n", stderr);
+	return 0;
+}

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+#: aibox web [--port N] [--no-open]
+#:
+#: Open the web console.
+#:
+#: It listens on 127.0.0.1 only, and prints its address, which holds a new token each time. It stops
+#: a few seconds after its last tab is closed, or at Ctrl-C. A job in progress is finished first.
+#:
+#:   --port N    start looking for a free port there (default: the setting web-port, 8787)
+#:   --no-open   only print the address
+
+use box config ports
+
+cmd_web() {
+	local first='' open=true opener='' busybox ports
+	while (($#)); do
+		case $1 in
+		--port=*) set -- --port "${1#*=}" "${@:2}" && continue ;;
+		--port) need_value "$@" && web_check_port "$2" && first=$2 && shift ;;
+		--no-open) open=false ;;
+		*) reject_argument "$1" ;;
+		esac
+		shift
+	done
+	if [[ -n $NAMED_BOX ]]; then box_select; else box_choose; fi
+	config_load
+	busybox=$(web_find_busybox)
+	[[ -x $AIBOX_BIN/aibox-web ]] || helper web
+	web_choose_ports ports "${first:-${CONFIG['web-port']}}"
+	! $open || opener=$(web_find_opener)
+	mkdir -p -- "$RUN_DIR"
+
+	# The console's commands and the browser start from the caller's settings, as they would in a terminal.
+	umask "$CALLER_UMASK"
+	PATH=$CALLER_PATH
+	if [[ -n $CALLER_LC_ALL ]]; then LC_ALL=$CALLER_LC_ALL; else unset LC_ALL; fi
+	AIBOX_BOX=$BOX exec "$AIBOX_BIN/aibox-web" serve "$AIBOX_ROOT" "$RUN_DIR" "$busybox" "$opener" "${ports[@]}"
+}
+
+# A browser leaves port 80 out of Host and Origin, and the other low ones are root's.
+web_check_port() {
+	[[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= 1024 && $1 <= 65535)) || usage_error "'$1' is not a port from 1024 to 65535"
+}
+
+web_find_busybox() {
+	have busybox || die 'the console needs BusyBox, which is not installed' 'install it: aibox setup packages'
+	[[ $'\n'$(busybox --list)$'\n' == *$'\n'httpd$'\n'* ]] ||
+		die "$(command -v busybox) was built without httpd" "install your distribution's package 'busybox'"
+	realpath -s -- "$(command -v busybox)"
+}
+
+# web_choose_ports ARRAY FIRST. A box's port is passed over even while the box is off: a page that its
+# guest served there may have left a service worker in the browser, which would see the token.
+web_choose_ports() {
+	local -n chosen=$1
+	local port last=$(($2 + CONSOLE_PORT_COUNT - 1))
+	chosen=()
+	ports_survey
+	for ((port = $2; port <= last && port <= 65535; port++)); do
+		[[ -n ${PORT_HOLDER[$port]-} ]] || chosen+=("$port")
+	done
+	((${#chosen[@]})) || die "ports $2 to $((port - 1)) are all taken" 'choose others: aibox web --port N'
+	[[ -z ${PORT_HOLDER[$2]-} ]] || note "Port $2 is taken by ${PORT_HOLDER[$2]}, so the console moves on."
+}
+
+web_find_opener() {
+	local opener=${BROWSER-}
+	opener=${opener%%:*}
+	[[ -n $opener || -z ${DISPLAY-}${WAYLAND_DISPLAY-} ]] || opener=xdg-open
+	if [[ -n $opener ]] && opener=$(type -P -- "$opener"); then
+		realpath -s -- "$opener"
+	else
+		note 'No browser was found: open this address in one.'
+	fi
+}

@@ -1,0 +1,104 @@
+// The token, calls to the CGI, and the stream that tells the server that a tab is open.
+
+/** @typedef {Record<string, string | boolean | undefined>} Fields */
+
+const RECONNECT_TRIES = 3;
+const SIBLING_WAIT_MS = 1500;
+
+// Only pages of this very origin, port included, can join it.
+const siblings = new BroadcastChannel('aibox');
+let token = '';
+
+export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} path @param {RequestInit} [options] @param {string} [bearer] */
+async function send(path, options, bearer = token) {
+  const headers = { Authorization: `Bearer ${bearer}`, 'Content-Type': 'application/json' };
+  const response = await fetch(`/cgi-bin/api/${path}`, { ...options, headers, credentials: 'omit' }).catch(() => {
+    throw new Refusal(0, 'The console does not answer. Start it again: aibox web');
+  });
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => ({ error: `The console answered with status ${response.status}.` }));
+  throw new Refusal(response.status, answer.error.trim());
+}
+
+/** @param {Fields} fields */
+function given(fields) {
+  return Object.entries(fields).filter(([, value]) => value);
+}
+
+/** @param {string} route @param {Fields} [fields] @returns {Promise<any>} */
+export async function get(route, fields = {}) {
+  const query = given(fields).map(([name, value]) => (value === true ? name : `${name}=${encodeURIComponent(String(value))}`));
+  return (await send(`${route}?${query.join('&')}`)).json();
+}
+
+/** @param {string} route @param {Fields} fields @returns {Promise<any>} */
+export async function post(route, fields) {
+  return (await send(route, { method: 'POST', body: JSON.stringify(Object.fromEntries(given(fields))) })).json();
+}
+
+/** @returns {Promise<string>} */
+function askSiblings() {
+  return new Promise(resolve => {
+    siblings.addEventListener('message', ({ data }) => data.token && resolve(data.token));
+    siblings.postMessage({ wanted: true });
+    setTimeout(resolve, SIBLING_WAIT_MS, '');
+  });
+}
+
+/** @param {string} code @returns {Promise<string>} */
+async function exchange(code) {
+  return (await (await send('login', { method: 'POST' }, code)).json()).token;
+}
+
+/** @returns {Promise<import('./types.js').Session>} */
+export async function logIn() {
+  const [, kind, secret] = /^#(token|code)=(\w*)/.exec(location.hash) ?? [];
+  if (kind) history.replaceState(null, '', '/');
+  const sources = [
+    () => (kind === 'code' ? exchange(secret) : secret),
+    () => sessionStorage.getItem('token'),
+    askSiblings,
+  ];
+  let failure;
+  for (const source of sources) {
+    try {
+      token = (await source()) ?? '';
+      if (!token) continue;
+      const session = await get('session');
+      sessionStorage.setItem('token', token);
+      siblings.onmessage = ({ data }) => data.wanted && siblings.postMessage({ token });
+      return session;
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  throw failure ?? new Refusal(401, "This tab has no token. Open the address that 'aibox web' printed.");
+}
+
+// It waits on no timer, since a browser slows those in a background tab.
+async function holdStream() {
+  for (let failures = 0; failures < RECONNECT_TRIES; failures++) {
+    try {
+      const reader = (await send('watch')).body?.getReader();
+      while (reader && !(await reader.read()).done) failures = 0;
+    } catch {
+      continue;
+    }
+  }
+}
+
+/**
+ * Resolves when the server has gone. A browser makes only six connections to one server, so the tabs
+ * take turns at one stream. Each also holds a lock of its own, which keeps it from being put to sleep.
+ */
+export function stayConnected() {
+  return navigator.locks.request('open', { mode: 'shared' }, () => navigator.locks.request('stream', holdStream));
+}

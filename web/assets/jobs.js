@@ -1,0 +1,135 @@
+// Jobs: starting them, following them, and the panel that shows them.
+import { get, post } from './api.js';
+import { dialog, showFailure } from './dialogs.js';
+import { announce, h } from './dom.js';
+import { now, span } from './format.js';
+import { invalidate, redraw, state } from './store.js';
+import { actions, button, dot, output } from './widgets.js';
+
+/** @typedef {import('./types.js').Job} Job */
+/** @typedef {import('./api.js').Fields} Fields */
+
+const SUCCESS_SHOWN_MS = 6000;
+// What aibox prints in place of a question, when it has no terminal.
+const UNASKED = /^([^]*?) No: there is no terminal to ask on/;
+
+/** @type {Record<string, string>} */
+const TITLES = {
+  'box/create': 'Make box $name', start: 'Start $box', shutdown: 'Shut down $box', restart: 'Restart $box',
+  'tunnel/restart': 'Restart the tunnel', vscode: 'Open VS Code',
+  'review/accept': 'Accept a change', 'review/restore': 'Restore a file',
+  'service/add': 'Add $name', 'service/edit': 'Change $name', 'service/remove': 'Remove $name', 'service/restart': 'Restart $name',
+  'lan/on': 'Put $name on the LAN', 'lan/off': 'Take $name off the LAN',
+  'snapshot/create': 'Save snapshot $name', 'snapshot/revert': 'Revert to $name', 'snapshot/delete': 'Delete $name', undo: 'Undo run $run',
+  'net/allow': 'Allow $rule', 'net/remove': 'Remove $rule', 'net/mode': 'Set the network to $mode',
+  'update/check': 'Check for updates', update: 'Update $target',
+  setup: 'Set up $step', 'key/set': 'Save the $provider key', 'key/remove': 'Remove the $provider key',
+};
+
+/** @type {Record<Job['state'], [import('./widgets.js').Tone, string]>} */
+const STATES = { running: ['warn', 'Running'], done: ['good', 'Done'], failed: ['bad', 'Failed'], cancelled: ['off', 'Cancelled'] };
+
+/** @type {Map<number, Job>} */
+const jobs = new Map();
+/** @type {Set<number>} */
+const shown = new Set();
+
+/** @param {Job} job */
+function titleOf(job) {
+  const fields = /** @type {Fields} */ ({ ...job.fields, box: job.box });
+  return (TITLES[job.route] ?? job.route).replace(/\$(\w+)/g, (_, name) => String(fields[name] ?? '')).trim();
+}
+
+/** @param {number} id */
+function hide(id) {
+  shown.delete(id);
+  redraw();
+}
+
+/** @param {Job} job */
+async function follow(job) {
+  shown.add(job.id);
+  for (let pause = 100; ; pause = Math.min(pause * 1.3, 700)) {
+    jobs.set(job.id, job);
+    redraw();
+    if (job.state !== 'running') break;
+    await new Promise(resolve => setTimeout(resolve, pause));
+    job = await get('job', { id: String(job.id) }).catch(error => ({ ...job, state: 'failed', output: error.message }));
+  }
+  announce(`${titleOf(job)}: ${STATES[job.state][1]}. ${job.state === 'failed' ? job.output : ''}`);
+  if (job.state !== 'failed') setTimeout(hide, SUCCESS_SHOWN_MS, job.id);
+  invalidate();
+  return job;
+}
+
+/** Takes up the jobs of an earlier page or another tab. */
+export async function findJobs() {
+  for (const job of /** @type {Job[]} */ (await get('jobs').catch(() => []))) {
+    if (jobs.has(job.id)) continue;
+    jobs.set(job.id, job);
+    if (job.state === 'running') void follow(job);
+    else if (job.route === 'update/check') jobs.set(job.id, await get('job', { id: String(job.id) }));
+  }
+  redraw();
+}
+
+/** @param {string} route @param {Fields} fields */
+async function launch(route, fields) {
+  const started = await post(route, { box: state.box, ...fields });
+  announce(`${titleOf(started)}: started.`);
+  return follow(started);
+}
+
+/**
+ * Runs a job in the panel. If aibox has a question, the user gets it in aibox's words.
+ * @param {string} route @param {Fields} [fields] @returns {Promise<boolean>} whether it succeeded
+ */
+export async function start(route, fields = {}) {
+  const job = await launch(route, fields).catch(showFailure);
+  const question = job?.state === 'failed' && !job.command.includes('--yes') && UNASKED.exec(job.output ?? '');
+  if (job && question) {
+    hide(job.id);
+    const run = () => void start(route, { ...fields, box: job.box, yes: true });
+    dialog(titleOf(job), h('p.lines', null, question[1]), [{ label: 'Go ahead', danger: true, run }]);
+  }
+  return job?.state === 'done';
+}
+
+/** For a form, which shows a failure itself. @param {string} route @param {Fields} fields */
+export async function submit(route, fields) {
+  const job = await launch(route, fields);
+  if (job.state !== 'failed') return;
+  hide(job.id);
+  throw new Error(job.output?.trim());
+}
+
+/** The chosen box's jobs on these routes, newest first. @param {...string} routes */
+export function jobsOf(...routes) {
+  return [...jobs.values()].filter(job => job.box === state.box && routes.includes(job.route)).sort((a, b) => b.id - a.id);
+}
+
+/** @param {...string} routes */
+export const isBusy = (...routes) => jobsOf(...routes).some(job => job.state === 'running');
+
+/** @param {Job} job */
+function jobView(job) {
+  const title = titleOf(job);
+  const text = job.output?.trimEnd() ?? '';
+  const running = job.state === 'running';
+  const [tone, word] = STATES[job.state];
+  const stop = () => post('job/cancel', { id: String(job.id) }).catch(showFailure);
+  const showOutput = () => dialog(title, () => output(`$ aibox ${job.command.join(' ')}\n${jobs.get(job.id)?.output ?? ''}`, 'Output'), [], true);
+  return h('li.job', { 'data-key': job.id },
+    h('div.title', null, h('strong', null, title), dot(tone, running ? span(now() - job.started) : word)),
+    running && h('progress', { 'aria-label': title }),
+    job.state === 'failed' ? output(text || `aibox ended with status ${job.status}.`, `Output of ${title}`)
+      : h('p.muted', null, text.split('\n').slice(-2).join('\n')),
+    actions(
+      job.box !== state.box && h('span.muted', null, `in ${job.box}`),
+      button('Output', showOutput, { kind: 'quiet', of: title }),
+      running ? button('Cancel', stop, { kind: 'quiet', of: title }) : button('Dismiss', () => hide(job.id), { kind: 'quiet', of: title })));
+}
+
+export function jobsPanel() {
+  return h('aside.jobs', { 'aria-label': 'Jobs' }, h('ul', null, [...jobs.values()].filter(job => shown.has(job.id)).map(jobView)));
+}

@@ -1,0 +1,117 @@
+// The frame: which box, which tab, and whether the server is still there.
+import { logIn, stayConnected } from './api.js';
+import { h, patch } from './dom.js';
+import { findJobs, jobsPanel } from './jobs.js';
+import { invalidate, redraw, state, use, useStatus } from './store.js';
+import { inbox, inboxCount } from './tabs/inbox.js';
+import { network } from './tabs/network.js';
+import { boxState, overview } from './tabs/overview.js';
+import { services } from './tabs/services.js';
+import { setup } from './tabs/setup.js';
+import { snapshots } from './tabs/snapshots.js';
+import { updates } from './tabs/updates.js';
+import { code, icon } from './widgets.js';
+
+const TABS = [
+  { name: 'Overview', view: overview, outline: 'M4 4h7v9H4zM15 4h5v5h-5zM15 13h5v7h-5zM4 17h7v3H4z' },
+  { name: 'Inbox', view: inbox, outline: 'M3 13l3-8h12l3 8v6H3zM3 13h5l2 3h4l2-3h5' },
+  { name: 'Services', view: services, outline: 'M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01' },
+  { name: 'Snapshots', view: snapshots, outline: 'M4.5 9A8 8 0 1 1 4 13M4 4v5h5M12 8v4l3 2' },
+  { name: 'Network', view: network, outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
+  { name: 'Updates', view: updates, outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
+  { name: 'Setup', view: setup, outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
+];
+const SETUP_TAB = TABS[TABS.length - 1];
+
+const app = /** @type {HTMLElement} */ (document.getElementById('app'));
+let firstBox = '';
+let tab = TABS[0];
+
+/** @param {string} box @param {typeof tab} to */
+const address = (box, to) => `#/${box}/${to.name.toLowerCase()}`;
+const focusHeading = () => app.querySelector('h1')?.focus();
+const brand = () => h('div.brand', null, h('img', { src: new URL('icon.svg', import.meta.url).href, alt: '' }), 'aibox');
+
+function readAddress() {
+  const [, box, name] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)/.exec(location.hash) ?? [];
+  state.box = box ?? firstBox;
+  tab = TABS.find(each => each.name.toLowerCase() === name) ?? TABS[0];
+}
+
+/** @param {string[]} names */
+function switcher(names) {
+  /** @param {Event} event */
+  const onchange = event => location.assign(address(/** @type {HTMLSelectElement} */ (event.target).value, tab));
+  return h('label.switcher', null, h('span', null, 'Box'),
+    h('select', { onchange }, [...new Set([...names, state.box])].map(name => h('option', { selected: name === state.box }, name))));
+}
+
+/** @param {typeof tab} shown @param {number} waiting */
+function navigation(shown, waiting) {
+  return h('nav', { 'aria-label': 'Sections' }, TABS.map(each =>
+    h('a', { href: address(state.box, each), 'aria-current': each === shown && 'page' },
+      icon(each.outline), h('span', null, each.name),
+      each.view === inbox && waiting > 0 && h('span.badge', null, waiting, h('span.unseen', null, ' waiting')))));
+}
+
+function frame() {
+  const status = useStatus();
+  const names = use('box/list', 30, { box: undefined }).data?.map(box => box.name);
+  const exists = names?.includes(state.box) ?? true;
+  const shown = exists ? tab : SETUP_TAB;
+  const content = exists ? shown.view() : setup(false);
+  const waiting = status.data && exists ? inboxCount() : 0;
+  document.title = `${waiting ? `(${waiting}) ` : ''}${shown.name} · ${state.box} · aibox`;
+  const hadFocus = app.contains(document.activeElement);
+  patch(app, [
+    h('button.skip', { onclick: focusHeading }, 'Skip to the content'),
+    h('header.side', null, brand(), switcher(names ?? []), navigation(shown, waiting)),
+    h('main', null,
+      h('div.heading', null, h('h1', { tabindex: -1 }, shown.name), status.data && !status.error && boxState(status.data)),
+      h('div.cards', { 'data-key': address(state.box, shown) }, content)),
+    jobsPanel(),
+  ]);
+  // A row that went away took the focus with it.
+  if (hadFocus && document.activeElement === document.body) app.querySelector('h1')?.focus({ preventScroll: true });
+}
+
+/** @param {string} title @param {import('./dom.js').Child} text */
+function end(title, text) {
+  state.views.clear();
+  redraw();
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+  document.title = `${title} · aibox`;
+  app.replaceChildren(h('main.ended', { role: 'alert' }, brand(), h('h1', null, title), h('p.muted', null, text)));
+}
+
+// The address of a new console on the same port differs only in its fragment, which loads no page.
+function onAddressChange() {
+  if (/^#(token|code)=/.test(location.hash)) return location.reload();
+  const before = tab;
+  readAddress();
+  redraw();
+  if (tab !== before) queueMicrotask(focusHeading);
+}
+
+function onVisibilityChange() {
+  if (document.hidden) return;
+  invalidate();
+  void findJobs();
+}
+
+async function run() {
+  const session = await logIn();
+  firstBox = session.box;
+  state.root = session.root;
+  readAddress();
+  state.views.add(frame);
+  redraw();
+  void findJobs();
+  setInterval(() => document.hidden || redraw(), 1000);
+  document.addEventListener('visibilitychange', onVisibilityChange);
+  await stayConnected();
+  end('The console has stopped', ['Your boxes are as they were. To open it again, run ', code('aibox web'), '.']);
+}
+
+addEventListener('hashchange', onAddressChange);
+run().catch(error => end('This tab is not logged in', error.message));

@@ -1,0 +1,128 @@
+import { confirm, dialog } from '../dialogs.js';
+import { h } from '../dom.js';
+import { capital, count, grouped, size } from '../format.js';
+import { isBusy, start } from '../jobs.js';
+import { state, use, useStatus } from '../store.js';
+import { button, card, code, dot, empty, facts, notice, output, row, when } from '../widgets.js';
+import { inboxCount } from './inbox.js';
+import { MODES } from './network.js';
+import { openInTab } from './services.js';
+
+/** @typedef {import('../types.js').Status} Status */
+
+const NEARLY_FULL = 0.9;
+
+/** @param {Status} status */
+export function boxState(status) {
+  if (status.state === 'stopped') return dot('off', 'Stopped');
+  if (status.state !== 'running') return dot('warn', capital(status.state));
+  return status.tunnel.state === 'up' ? dot('good', 'Running') : dot('warn', 'Running, no tunnel');
+}
+
+function shutDown() {
+  dialog(`Shut down ${state.box}?`, h('p', null, 'Its programs and services stop. Its disk and the shared folder are kept.'), [
+    { label: 'Cut the power', danger: true, run: () => void start('shutdown', { force: true }) },
+    { label: 'Shut down', run: () => void start('shutdown') },
+  ]);
+}
+
+function restart() {
+  confirm(`Restart ${state.box}?`, 'Its programs stop, and it starts again with its present settings.', 'Restart', () => start('restart'));
+}
+
+function showLogs() {
+  dialog(`Logs of ${state.box}`, () => when(use('logs', 3), logs => Object.entries(logs).map(([name, lines]) =>
+    h('details', null, h('summary', null, capital(name)), output(lines.join('\n') || 'Nothing yet.', name)))), [], true);
+}
+
+/** @param {Status} status */
+function notices(status) {
+  const waiting = inboxCount();
+  return h('div.notices', null,
+    status.unfinished && notice('bad', capital(status.unfinished)),
+    waiting > 0 && notice(status.guard.urgent ? 'bad' : 'warn', `${count(waiting, 'item')} in the inbox ${waiting === 1 ? 'needs' : 'need'} a decision.`,
+      h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
+    status.restart_needed.length > 0 &&
+      notice('warn', `Changes to ${status.restart_needed.join(', ')} wait for a restart.`, button('Restart now', restart)),
+    status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy('start', 'restart', 'shutdown') &&
+      notice('warn', 'The tunnel is down, so the box has no shells, ports or network.', button('Restart the tunnel', () => start('tunnel/restart'))));
+}
+
+/** @param {Status} status */
+function machine(status) {
+  const disabled = isBusy('start', 'restart', 'shutdown');
+  const power = status.state === 'stopped'
+    ? [button('Start', () => start('start'), { kind: 'primary', disabled })]
+    : [button('Restart', restart, { disabled }), button('Shut down', shutDown, { kind: 'danger' })];
+  const tunnel = status.tunnel.state;
+  return card({ title: status.box, tools: [button('Logs', showLogs, { kind: 'quiet' }), power] }, facts([
+    ['Virtual machine', [capital(status.state), status.accelerator && (status.accelerator === 'kvm' ? ', with KVM' : ', emulated')]],
+    ['Tunnel', dot(tunnel === 'up' ? 'good' : tunnel === 'stopped' ? 'off' : 'warn', capital(tunnel))],
+    ['Network', MODES[status.network]?.[0] ?? status.network],
+    ['Shared folder', status.share ? code(status.share) : 'None'],
+  ]));
+}
+
+/** @param {string} label @param {number} share from 0 to 1 */
+function bar(label, share) {
+  return h(share >= NEARLY_FULL ? 'progress.full' : 'progress', { value: Math.min(share, 1).toFixed(3), 'aria-label': label });
+}
+
+/** @param {string} label @param {string | null | undefined} used @param {string} total @param {number} share */
+function gauge(label, used, total, share) {
+  return h('section.card.gauge', null, h('h2', null, label),
+    h('p', null, h('strong', null, used ?? total), h('span.muted', null, used ? ` of ${total}` : ' available')), bar(label, share));
+}
+
+/** @param {Status} status */
+function resources(status) {
+  const live = status.tunnel.state === 'up' ? use('status', 5, { resources: true }).data?.resources : null;
+  return h('div.gauges', null,
+    gauge('CPU', live && `${Math.round(live.cpu_percent)}%`, count(status.cpus, 'CPU'), live ? live.cpu_percent / 100 : 0),
+    gauge('Memory', live && size(live.memory_used), size(status.memory), live ? live.memory_used / status.memory : 0),
+    gauge('Disk', live && size(live.disk_used), size(live?.disk_total ?? status.disk), live ? live.disk_used / (live.disk_total || 1) : 0));
+}
+
+/** @param {number[]} hours */
+function chart(hours) {
+  const most = Math.max(...hours);
+  const label = most ? `Tokens by the hour. The most, ${grouped(most)}, from ${hours.indexOf(most)}:00.` : 'No tokens yet today.';
+  return h('div.chart', { role: 'img', 'aria-label': label },
+    h('div.bars', null, hours.map((tokens, hour) => {
+      const height = Math.max(2, 100 * tokens / (most || 1));
+      return h('div', { title: `${hour}:00, ${count(tokens, 'token')}` },
+        h(tokens ? 'svg.spent' : 'svg', null, h('rect', { y: `${100 - height}%`, width: '100%', height: `${height}%`, rx: 2 })));
+    })),
+    h('div.axis', null, ['0:00', '6:00', '12:00', '18:00'].map(hour => h('span', null, hour))));
+}
+
+/** @param {import('../types.js').Usage} usage */
+function spending({ provider, tokens, cap, hours }) {
+  return h('div.usage', { 'data-key': provider },
+    h('div.gauge', null, h('h3', null, provider),
+      h('p', null, h('strong', null, grouped(tokens)), h('span.muted', null, cap === null ? ' with no daily cap' : ` of ${grouped(cap)}`)),
+      cap !== null && [bar(`${provider}: share of the daily cap`, cap ? tokens / cap : 1), tokens >= cap && dot('bad', 'The cap is reached')]),
+    chart(hours));
+}
+
+/** @param {Status} status */
+function editors(status) {
+  const installed = status.services.some(service => service.name === 'vscode-server');
+  const inBrowser = installed
+    ? button('Open', () => openInTab('vscode/browser', {}), { of: 'VS Code in the browser', disabled: status.tunnel.state !== 'up' })
+    : button('Install', () => start('setup', { step: 'vscode-server' }), { of: 'VS Code in the browser', disabled: isBusy('setup') });
+  return card({ title: 'VS Code' }, h('ul.rows', null,
+    row('browser', 'In the browser', "Served by the box, and kept inside your browser's sandbox.", inBrowser),
+    row('desktop', 'On the desktop', 'Your own VS Code, over Remote-SSH.', button('Open', () => start('vscode'), { of: 'VS Code on the desktop' }))));
+}
+
+export function overview() {
+  return when(useStatus(), status => [
+    notices(status),
+    machine(status),
+    resources(status),
+    card({ title: 'Tokens today' }, status.usage.length ? status.usage.map(spending) : empty('No API key yet',
+      ['Tokens are counted for each provider that has a key. Add one under ', h('a', { href: `#/${state.box}/setup` }, 'Setup'), '.'])),
+    editors(status),
+  ]);
+}

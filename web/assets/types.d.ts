@@ -1,0 +1,89 @@
+// The parts of aibox's --json output that the console reads. Times are Unix seconds, sizes are bytes.
+
+export interface Session { box: string; root: boolean }
+
+export interface Job {
+  id: number; route: string; box: string; command: string[]; started: number;
+  fields: Record<string, string | boolean>;
+  state: 'running' | 'done' | 'failed' | 'cancelled'; status: number | null;
+  output?: string; result?: unknown;
+}
+
+export interface Service {
+  name: string; host_port: number | null; guest_port: number | null; url: string | null; built_in: boolean;
+  state: 'up' | 'idle' | 'starting' | 'down' | 'blocked' | 'unknown' | 'off';
+  lan: { url: string | null; expires: number | null; permanent: boolean } | null;
+}
+
+export interface Usage { provider: string; tokens: number; cap: number | null; hours: number[] }
+
+export interface Status {
+  box: string; state: string; accelerator: string | null; share: string | null; network: string;
+  cpus: number; memory: number; disk: number;
+  tunnel: { state: string; supervisor: string | null };
+  restart_needed: string[]; unfinished: string | null;
+  guard: { state: string; risky: number | null; urgent: number | null };
+  services: Service[]; usage: Usage[];
+  resources?: { cpu_percent: number; memory_used: number; disk_used: number; disk_total: number } | null;
+}
+
+export interface Finding {
+  id: string; path: string; change: string; urgent: boolean; reason: string; details: string[]; restorable: boolean; diff: string;
+}
+
+export interface Commit { id: string; author: string; date: string; message: string; diff: string }
+
+export interface Repository {
+  path: string; branch: string | null; commits: Commit[]; staged: string; unstaged: string;
+  flagged: string[]; notes: string[]; problems: string[];
+}
+
+export interface Snapshot {
+  name: string; created: number; origin: string; bytes: number; disk: object | null;
+  folders: { host: string; covered: boolean }[];
+}
+
+export interface Run {
+  id: number; kind: string; harness: string | null; folder: string; started: number; ended: number | null;
+  undoes: number | null; state: string; covered: boolean;
+  files: { added: number; modified: number; deleted: number; git: boolean; paths: number } | null;
+  receipt: {
+    risky: { path: string }[] | null; tokens: number | null;
+    network: { allowed: { host: string }[]; blocked: { host: string }[] } | null;
+  } | null;
+}
+
+export interface Step { path: string; type: string; git: string | null; change?: string; reason?: string }
+export interface Plan { folders: { host: string; changes: Step[]; kept: Step[] }[]; uncovered?: string[]; disk?: boolean; restarts?: boolean }
+
+export interface Rule { rule: string; private: boolean; source: string; expires: number | null; hosts: string[] }
+export interface Policy { network: string; rules: Rule[]; brokered: string[]; presets: string[] }
+export interface Blocked { host: string; port: number; reason: string; count: number; last: number; command: string | null }
+
+export interface Connection {
+  time: number; host: string; port: number; verdict: string; open: boolean;
+  rule: string | null; reason: string | null; sent: number; received: number;
+}
+
+export interface Update { target: string; installed: string | null; available: string | null; state: string; detail: string | null }
+export interface SetupStep { step: string; state: string; title: string }
+export interface Key { name: string; source: 'none' | 'key' | 'command' | 'damaged' }
+
+export interface Answers {
+  status: Status;
+  'box/list': { name: string }[];
+  logs: Record<string, string[]>;
+  review: { risky: Finding[]; repositories: Repository[] };
+  'service/logs': { text: string };
+  'snapshot/list': Snapshot[];
+  'snapshot/diff': Plan;
+  'snapshot/plan': Plan;
+  'undo/list': Run[];
+  'undo/plan': Plan;
+  'net/list': Policy;
+  'net/log': { connections: Connection[]; blocked: Blocked[] };
+  'net/check': { allowed: boolean };
+  'net/suggest': { rule: string; file: string }[];
+  'setup/status': SetupStep[];
+  'key/list': { providers: Key[] };
+}
