@@ -52,6 +52,7 @@ given_company_proxy() {
 	fetch -i http://good.test/headers http://unknown.test/ >seen
 	# After a chunked answer, tinyproxy would hand a second request to the server unread.
 	fetch http://good.test/{never-close,headers} >>seen
+	lacks "$(<"$MOCK/requests")" CREDENTIALS
 	fetch -i -X TRACE http://good.test/ >>seen
 	equals "$(grep -ao '^HTTP/1.1 ...' seen | xargs)" 'HTTP/1.1 200 HTTP/1.1 500 HTTP/1.1 405'
 	lacks "$(<seen)" '<html'

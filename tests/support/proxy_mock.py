@@ -63,6 +63,8 @@ class Web(http.server.BaseHTTPRequestHandler):
 
     def answer(self):
         record("requests", f"{self.command} {self.headers['Host']} {self.path}")
+        if self.headers["Proxy-Authorization"]:
+            record("requests", f"CREDENTIALS {self.headers['Proxy-Authorization']}")
         self.served += 1
         if self.path == "/first-only" and self.served > 1:
             self.close_connection = True
