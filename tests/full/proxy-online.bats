@@ -7,7 +7,7 @@ setup() {
 	given_box
 }
 
-@test "apt and npm work in a new box, each by its preset" {
+@test "apt and npm work in a new box, and nothing is blocked" {
 	as_box_root 'apt-get update -q && apt-get install -qy hello'
 	equals "$(aibox exec hello)" 'Hello, world!'
 	aibox exec npm install --no-audit --no-fund is-number
