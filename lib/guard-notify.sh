@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Desktop notifications, for the findings that run unseen. Each is told once.
+# Desktop notifications, for the findings that run unseen. Each is told once in a boot.
 
 use guard hostenv
 
@@ -29,10 +29,10 @@ guard_finding_is_from_accepted_commit() {
 }
 
 guard_notify_new() {
-	local index id ids=() news=() record=$BOX_DATA/guard/notified
+	local index id ids=() news=() record=$BOX_RUN/guard.notified
 	local -A told=()
 	guard_read live "$NOTIFY_FINDING_LIMIT" || return 0
-	[[ ! -f $record ]] || while read -r id; do told[$id]=1; done <"$record"
+	[[ ! -f $record ]] || while read -r id; do told[${id:-none}]=1; done <"$record"
 	for ((index = 0; index < GUARD_LOADED && index < GUARD_URGENT_COUNT; index++)); do
 		guard_finding "$index"
 		[[ ${FINDING[id]} =~ ^[0-9a-f]+$ ]] || continue
@@ -49,7 +49,7 @@ guard_notify_new() {
 		desktop_notify "aibox: a risky change in box '$BOX'" "$text"$'\n'"Before you use git there: $(box_command review)" ||
 			log_event 'guard: no desktop notification could be shown; that needs notify-send and a desktop session'
 	fi
-	printf '%s\n' 'aibox-guard-notified 1' "${ids[@]}" >"$record"
+	printf '%s\n' "${ids[@]}" >"$record"
 	((${#news[@]} == 0)) || pause "$NOTIFY_GAP_SECONDS"
 }
 

@@ -104,10 +104,11 @@ guard_findings_json() (
 # Sets GUARD_COUNT, GUARD_URGENT_COUNT, GUARD_SCAN_SECONDS and GUARD_LOADED.
 # shellcheck disable=SC2034 # Read by the callers.
 guard_read() {
-	local fields=0
+	local fields=0 file=$BOX_DATA/guard/seen/scan
+	[[ $1 == scan ]] || file=$BOX_DATA/guard/live/report
 	[[ -z ${2-} ]] || fields=$((4 + $2 * 12))
-	[[ -f $BOX_DATA/guard/seen/$1 ]] || return 1
-	mapfile -d '' -n "$fields" GUARD_FIELDS <"$BOX_DATA/guard/seen/$1"
+	[[ -f $file ]] || return 1
+	mapfile -d '' -n "$fields" GUARD_FIELDS <"$file"
 	[[ ${GUARD_FIELDS[0]-} == 'aibox-guard-seen 1' && ${GUARD_FIELDS[*]:1:3} =~ ^[0-9]+\ [0-9]+\ [0-9]+$ ]] || return 1
 	GUARD_SCAN_SECONDS=${GUARD_FIELDS[1]} GUARD_COUNT=${GUARD_FIELDS[2]} GUARD_URGENT_COUNT=${GUARD_FIELDS[3]}
 	GUARD_LOADED=$(((${#GUARD_FIELDS[@]} - 4) / 12))

@@ -74,7 +74,7 @@ static void publish(struct watcher *watcher)
 	report_recall_times(&findings);
 	report_fields(&report, &findings, watcher->scan_seconds);
 	if (report.length != published->length || memcmp(report.data, published->data, report.length) != 0) {
-		store_write(SEEN_BY_WATCHER, report.data, report.length, true);
+		store_write(SEEN_BY_WATCHER, report.data, report.length, false);
 		/* A reader that is busy or gone must not stop the watching. */
 		write_all(STDOUT_FILENO, "\n", 1);
 	}
@@ -130,7 +130,7 @@ void live_run(void)
 	watch_set(&watcher.store_watch, store, NULL, false);
 	is_replaced("settings", &watcher.settings_file);
 	settings_load(&watcher.settings);
-	sandbox_enter(&watcher.settings, "seen");
+	sandbox_enter(&watcher.settings, "live");
 	tree_start(&watcher.tree, &watcher.settings, false);
 	while (!is_replaced("settings", &watcher.settings_file)) {
 		bool scanning = now_ms() >= next_scan;

@@ -4,9 +4,9 @@
 #include "guard/findings.h"
 
 #define SEEN_BY_SCAN "seen/scan"
-#define SEEN_BY_WATCHER "seen/live"
+#define SEEN_BY_WATCHER "live/report"
 
-/* Give each finding that the newest report in seen/ already had the time that it has there. */
+/* Give each finding that the newer of those two reports already had the time that it has there. */
 void report_recall_times(struct findings *findings);
 /*
  * The fields are: the format, the seconds between scans (0 with inotify), the number of findings and

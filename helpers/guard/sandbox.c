@@ -7,11 +7,12 @@
 
 void sandbox_enter(const struct settings *settings, const char *writable)
 {
-	static char own_folder[] = ".";
+	static char own_folder[] = ".", live_folder[] = "live";
 	struct words readable;
 
 	words_start(&readable);
 	words_add(&readable, own_folder);
+	words_add(&readable, live_folder);
 	for (char **root = settings->roots.at; *root; root++)
 		words_add(&readable, *root);
 	/* Its hash tables are seeded from /dev/urandom. */

@@ -5,9 +5,10 @@
  *   baseline     the accepted state of each watched file
  *   objects/     contents, named by their digest
  *   saved/       what a restore replaced
- *   seen/        the results of the last scan and of the watcher
+ *   seen/        the results of the last scan
+ *   live/        the watcher's results: a link into the runtime folder, which a guest cannot fill
  *
- * The first two and those in seen/ are lists of NUL-ended fields; the first field names the format.
+ * The first two and the results are lists of NUL-ended fields; the first field names the format.
  */
 #pragma once
 

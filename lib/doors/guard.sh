@@ -10,11 +10,20 @@ guard_configure() {
 	(guard_baseline) || true
 }
 
+# In memory, so that a guest cannot silence the watcher by filling the disk.
+guard_make_live_folder() {
+	guard_lock
+	mkdir -p -- "$BOX_RUN/guard"
+	[[ $BOX_DATA/guard/live -ef $BOX_RUN/guard ]] || ln -sfnT -- "$BOX_RUN/guard" "$BOX_DATA/guard/live"
+	guard_unlock
+}
+
 guard_serve() {
 	use guard guard-notify
 	# Reads the baseline. The tunnel would start a watcher that cannot again and again.
 	until (guard_baseline && guard_helper adopt); do pause "$GUARD_RETRY_SECONDS"; done
 	guard_load_roots
+	guard_make_live_folder
 	process_record guard $$
 	exec "$AIBOX_BIN/aibox-guard" watch "$BOX_DATA/guard" > >(guard_notify_loop >&2)
 }

@@ -7,12 +7,12 @@ GUARD_STATUS_LIMIT=5
 
 # Sets GUARD_STATE and loads the report that goes with it; GUARD_COUNT is empty if there is none.
 guard_status_load() {
-	local seen=$BOX_DATA/guard/seen report=scan
+	local live=$BOX_DATA/guard/live/report report=scan
 	GUARD_COUNT='' GUARD_URGENT_COUNT='' GUARD_LOADED=0
-	[[ ! $seen/live -nt $seen/scan ]] || report=live
+	[[ ! $live -nt $BOX_DATA/guard/seen/scan ]] || report=live
 	if process_alive guard; then
 		GUARD_STATE=starting
-		[[ $BOX_RUN/guard.pid -nt $seen/live ]] || GUARD_STATE=live report=live
+		[[ $BOX_RUN/guard.pid -nt $live ]] || GUARD_STATE=live report=live
 	elif process_alive qemu; then
 		GUARD_STATE=down report=scan
 		(guard_scan) 2>/dev/null || return 0

@@ -1,9 +1,10 @@
 #!/usr/bin/env bats
-# The guard against two references, on random input: git's own reading of a config, and a fresh scan.
+# The guard on random input, against git's reading of a config and a fresh scan; and when it is cut off.
 
 load ../support/common
 load ../support/namespace
 load ../support/guard
+load ../support/interrupt
 
 setup() { given_share; }
 teardown() {
@@ -41,4 +42,24 @@ report() {
 		eventually 5 eval 'report live 2>/dev/null | cmp -s - "$HOME/expected"' || report live | diff - "$HOME/expected"
 	done
 	(($(wc -l <"$HOME/expected") > 10))
+}
+
+@test "a restore that is killed at any step loses neither version, and the next one finishes" {
+	local step=0 call
+	put .envrc good
+	take_baseline
+	recovers() {
+		[[ $(<.envrc) == good ]] || aibox review --restore .envrc --yes
+		equals "$(<.envrc)" good
+		grep -rqx "$1" "$GUARD/saved"
+		findings_are
+		equals "$(ls -A | xargs)" '.envrc .git file'
+	}
+	while put .envrc "evil $((++step))" && killed_at_step "$step" review --restore .envrc --yes; do recovers "evil $step"; done
+	((step > 2))
+	for call in fsync:{1,2} rename:{1,2} renameat:1 fchmod:1; do
+		put .envrc "evil $call"
+		killed_at_call "${call%:*}" "${call#*:}" review --restore .envrc --yes
+		recovers "evil $call"
+	done
 }

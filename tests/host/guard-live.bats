@@ -128,6 +128,20 @@ notified_of() {
 	done
 }
 
+@test "a full disk does not silence it" {
+	mkdir -p "$HOME/.local/share"
+	hold_namespaces unshare --map-root-user --mount
+	local inside=(nsenter --target $! --user --mount --preserve-credentials)
+	"${inside[@]}" mount -t tmpfs -o size=1M small "$HOME/.local/share"
+	start "${inside[@]}" "$AIBOX_ROOT/services/host/door" default guard
+	eventually 10 test -f "$BOX_RUN/guard/report"
+	run -1 "${inside[@]}" dd if=/dev/zero of="$HOME/.local/share/filler" bs=4K count=1000
+	contains "$output" 'No space left'
+
+	put .envrc x
+	eventually 5 grep -qa app/.envrc "$BOX_RUN/guard/report"
+}
+
 @test "it is confined, does not wake while nothing happens, and ends when its settings change" {
 	start_watcher live
 	contains "$(<"/proc/$WATCHER/status")" $'Seccomp:\t2'
@@ -161,7 +175,7 @@ notified_of() {
 	put package.json '{"dependencies": {"a": "2"}}'
 	commit_all bump
 	eventually 5 status_is live app/.envrc app/.husky/pre-commit
-	eventually 10 grep -qE '^[0-9a-f]{32}$' "$GUARD/notified"
+	eventually 10 grep -qE '^[0-9a-f]{32}$' "$BOX_RUN/guard.notified"
 	put '.git/hooks/<b>' x
 	eventually 10 notified_of 'app/.git/hooks/&lt;b&gt;'
 
