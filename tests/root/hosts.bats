@@ -29,7 +29,7 @@ teardown() {
 		aibox setup --yes --harness claude
 		aibox status --json | jq -c .tunnel
 		echo "vm: $(systemctl --user is-active aibox-vm@default) $(systemctl --user is-enabled aibox-vm@default)"
-		cat "/proc/$(pgrep -nf guest=aibox-default,)/cgroup"' bash "$AIBOX_ROOT"
+		cat "/proc/$(cut -d " " -f 1 "$XDG_RUNTIME_DIR"/aibox/*/qemu.pid)/cgroup"' bash "$AIBOX_ROOT"
 	contains "$output" '{"state":"up","supervisor":"systemd"}'
 	contains "$output" 'vm: active static'
 	contains "$output" 'aibox-vm@default.service'
