@@ -75,7 +75,7 @@ guest_mask() {
 guest_write_root() {
 	local root=$1
 	cp -R -- "$AIBOX_ROOT/services/guest/root" "$root"
-	mkdir -p -- "$root"/run/{aibox/{ssh,bin},sshd} "$root/run/systemd/system/sysinit.target.wants"
+	mkdir -p -- "$root"/run/{aibox/{ssh,bin},sshd} "$root"/run/systemd/system/{sysinit,multi-user}.target.wants
 	# In the guest's memory, so that it can still shut down when the share has failed.
 	cp -- "$AIBOX_BIN/aibox-guest-link" "$root/run/aibox/bin/"
 	cp -- "$BOX_DATA/ssh/host_key" "$root/run/aibox/ssh/host_key"

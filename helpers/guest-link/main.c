@@ -39,13 +39,25 @@ static int open_port(void)
 }
 
 /* No SSH packet looks like this, so a master that still waits for an earlier sshd ends at once. */
-static void dismiss_master(int port)
+static bool dismiss_master(int port)
 {
 	static const char text[] = "\nAIBOX-GOODBYE: this end of the link has closed its SSH session.\n";
 
 	fcntl(port, F_SETFL, O_NONBLOCK);
-	write_all(port, text, sizeof(text) - 1);
+
+	bool sent = write(port, text, sizeof(text) - 1) > 0;
+
 	fcntl(port, F_SETFL, 0);
+	return sent;
+}
+
+static int port_in_use;
+
+/* The guest is going down, and the host should know now, not when it is back. */
+static void leave(int signal_number)
+{
+	(void)signal_number;
+	_exit(dismiss_master(port_in_use) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static void set_clock(const char *line)
@@ -105,6 +117,8 @@ int main(int argc, char **argv)
 
 	int port = open_port();
 
+	port_in_use = port;
+	signal(SIGTERM, leave);
 	dismiss_master(port);
 	for (;;) {
 		/* The host sends nothing after a request until it is echoed, so this takes none of SSH's bytes. */

@@ -80,7 +80,8 @@ proxy_answers() {
 	local master boot
 	master=$(box_pid tunnel/master)
 	boot=$(aibox exec cat /proc/sys/kernel/random/boot_id)
-	aibox exec sudo systemctl reboot || true
+	run aibox exec sudo systemctl reboot
+	lacks "$output" ailed
 	is_connecting() { [[ $(aibox status --json | jq -r .tunnel.state) == connecting ]]; }
 	eventually 120 is_connecting
 	eventually 300 link_replaced "$master"
