@@ -34,7 +34,7 @@ open_print_mounts() {
 open_print_config() {
 	local key
 	printf '%s\n' "# A throw-away copy of snapshot '$1' of box '$BOX'." 'version: 1' 'share: none' 'network: none' 'harnesses: []'
-	for key in memory disk; do printf '%s: %sM\n' "$key" "$((CONFIG[$key] >> 20))"; done
+	for key in memory disk; do printf '%s: %sM\n' "$key" "$((${CONFIG[$key]} >> 20))"; done
 	for key in distro cpus accelerator; do printf '%s: %s\n' "$key" "${CONFIG[$key]}"; done
 }
 
