@@ -44,6 +44,14 @@ checkpoint_plan() {
 	checkpoint_with_host "$1" "$plan"
 }
 
+checkpoint_name_sessions() {
+	local live
+	vm_running || return 0
+	use sessions
+	live=$(sessions_describe)
+	[[ -z $live ]] || note "These are running in box '$BOX', and their files may change under them:" "$live"
+}
+
 # Dies unless all the DRAFTS were made: nothing is replaced that has not been saved.
 checkpoint_require_saved() {
 	local id lines where

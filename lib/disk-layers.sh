@@ -130,6 +130,11 @@ disk_rename_parent() {
 	confined --write "$(disk_layer_file "$1")" /layer -- qemu-img rebase -u -f qcow2 -F qcow2 -b "$2.qcow2" /layer
 }
 
+# A merge may need as much again as the child takes, and a host disk that fills up stops the box.
+disk_has_room_for() {
+	(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")") < $(stat -f -c '%a * %S' -- "$BOX_DATA") * 9 / 10))
+}
+
 # disk_merge PARENT CHILD GRANDCHILD...: the parent's file takes over from its only child.
 disk_merge() {
 	local layer
@@ -158,7 +163,11 @@ disk_merge_one() {
 		select(($running and .[1] == $disk.active) | not) | . + (.[1] | children) | join(" ")' --argjson running "$running") || exit
 	while read -ra words; do
 		[[ ${words[0]-} && -z $(disk_borrowers "${words[0]}") ]] || continue
-		disk_merge "${words[@]}" </dev/null && return
+		if ! disk_has_room_for "${words[1]}"; then
+			warn "there is too little space to merge two layers of the disk of box '$BOX'" 'free some; the next deletion tries again'
+			break
+		fi
+		disk_merge "${words[@]}" </dev/null && return 0
 		warn "two layers of the disk of box '$BOX' could not be merged; nothing is lost, and the next deletion tries again"
 		break
 	done <<<"$candidates"

@@ -76,7 +76,7 @@ history_collect() {
 history_mark_unfinished() {
 	local headline="$1 was interrupted, and may be half done"
 	# A second try saves a half-done state, so the way back is still the first try's.
-	[[ ! -f $HISTORY/unfinished || $(<"$HISTORY/unfinished") != "$headline"$'\n'* ]] || return 0
+	! history_is_unfinished_with "$headline" || return 0
 	history_commit "$HISTORY/unfinished" printf '%s\n' "$headline" "finish it: $(box_command "$2")" "or go back: $(box_command "$3")"
 }
 
@@ -85,10 +85,20 @@ history_mark_finished() {
 	rm -f -- "$HISTORY/unfinished"
 }
 
+# history_is_unfinished_with TEXT: whether the interrupted work's headline has those words.
+history_is_unfinished_with() {
+	[[ -f $HISTORY/unfinished && $(head -n 1 -- "$HISTORY/unfinished") == *"$1"* ]]
+}
+
+# Unfinished, and not just under way.
+history_was_interrupted() {
+	history_paths
+	[[ -f $HISTORY/unfinished ]] && { [[ -n ${HELD_LOCKS[box-$BOX]-} ]] || flock -n "$STATE_DIR/locks/box-$BOX" true; }
+}
+
 history_warn_unfinished() {
 	local lines
-	[[ -f $HISTORY/unfinished && -z ${HISTORY_WARNED-} ]] || return 0
+	history_was_interrupted || return 0
 	mapfile -t lines <"$HISTORY/unfinished"
 	warn "${lines[@]}"
-	HISTORY_WARNED=true
 }

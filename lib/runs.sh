@@ -147,13 +147,13 @@ runs_close() {
 runs_end() {
 	local facts started before receipt
 	use receipt
-	history_begin
+	history_paths
 	RUN_FILE=$HISTORY/runs/$1.json
 	if [[ ! -f $RUN_FILE ]]; then
-		history_end
 		warn "the record of run $1 is gone, so it has no receipt"
-		return
+		return 0
 	fi
+	history_begin
 	facts=$(history_jq 'checked | "\(.created) \(.before // "")"' -r "$RUN_FILE")
 	read -r started before <<<"$facts"
 	runs_close "$before"

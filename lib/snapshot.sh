@@ -155,7 +155,10 @@ snapshot_delete() {
 		[[ -z $borrowers ]] || die "snapshot '$name' is in use by box '${borrowers%%$'\n'*}'" \
 			"leave that box first, or remove it: aibox box remove ${borrowers%%$'\n'*}"
 	done
-	for name; do rm -f -- "$HISTORY/snapshots/$name.json"; done
+	for name; do
+		rm -f -- "$HISTORY/snapshots/$name.json"
+		! history_is_unfinished_with "snapshot '$name'" || history_mark_finished
+	done
 	history_collect
 	history_end
 }

@@ -141,6 +141,7 @@ snapshot_go_back() {
 		! $json || revert_json "$2"
 		return
 	fi
+	$REVERT_RESTARTS || checkpoint_name_sessions
 	confirm "$3 The present state is saved first." || die 'nothing was changed'
 	if $REVERT_RESTARTS; then
 		use lifecycle sessions

@@ -75,6 +75,7 @@ undo_run_command() {
 		! $json || undo_json
 		return
 	fi
+	checkpoint_name_sessions
 	confirm "Undo run $UNDO_ID? The present state is saved first." || die 'nothing was changed'
 	undo_apply
 	plans_warn_kept

@@ -3,15 +3,22 @@
 
 use json
 
+# Sets SNAPSHOT_UNFINISHED to one line, or to nothing.
+snapshot_status_read() {
+	SNAPSHOT_UNFINISHED=
+	[[ -f $BOX_DATA/history/unfinished ]] || return 0
+	use history
+	history_was_interrupted || return 0
+	SNAPSHOT_UNFINISHED=$(<"$HISTORY/unfinished")
+	SNAPSHOT_UNFINISHED=${SNAPSHOT_UNFINISHED//$'\n'/; }
+}
+
 snapshot_status_json() {
-	local text=
-	[[ ! -f $BOX_DATA/history/unfinished ]] || text=$(<"$BOX_DATA/history/unfinished")
-	json_members unfinished "${text//$'\n'/; }"
+	snapshot_status_read
+	json_members unfinished "$SNAPSHOT_UNFINISHED"
 }
 
 snapshot_status_text() {
-	local text
-	[[ -f $BOX_DATA/history/unfinished ]] || return 0
-	text=$(<"$BOX_DATA/history/unfinished")
-	printf 'Unfinished\t%s\n' "${text//$'\n'/; }"
+	snapshot_status_read
+	[[ -z $SNAPSHOT_UNFINISHED ]] || printf 'Unfinished\t%s\n' "$SNAPSHOT_UNFINISHED"
 }

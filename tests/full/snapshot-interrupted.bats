@@ -61,7 +61,7 @@ create_recovers() {
 }
 
 given_layer_to_merge() {
-	write_disk 3 1
+	qemu-io -f qcow2 -c 'discard -q 1M 1M' "$(active_layer)"
 	aibox snapshot create middle
 	write_disk 4 1
 	aibox snapshot create last
@@ -71,6 +71,7 @@ given_layer_to_merge() {
 delete_recovers() {
 	[[ $(snapshot_names) != *middle* ]] || aibox snapshot delete middle --yes
 	aibox snapshot diff last
+	[[ ${output-} != *'next deletion tries again'* ]] || in_library snapshot disk_collect
 	store_is_tidy
 	equals "$(layer_count)" 3
 	disk_holds 5 1
@@ -122,10 +123,8 @@ with_every_amount_free() {
 		echo "$output"
 		rm "$HOME/filler"
 		((status <= 1))
-		if ((status == 1)); then
-			[[ $output == *'free some'* ]]
-			failures=$((failures + 1))
-		fi
+		((status == 0)) || contains "$output" 'free some'
+		[[ $output != *'free some'* ]] || failures=$((failures + 1))
 		"$2"
 	done
 	((status == 0 && failures > 0))

@@ -1,6 +1,7 @@
 # shellcheck disable=SC2154 # bats sets stderr.
 load ../support/common
 load ../support/snapshot
+load ../support/interrupt
 
 setup() {
 	given_home
@@ -288,6 +289,30 @@ given_awkward_files() {
 	BOX_DATA=${BOX_DATA%/*}/study disk_holds 2
 	rm -r "${BOX_DATA%/*}/study"
 	aibox snapshot delete two --yes
+}
+
+@test "a revert that is killed half way shows in status, and is finished or taken back" {
+	given_good_then_broken
+	killed_at_call renameat2 2 snapshot revert good --yes
+	contains "$(aibox status)" "the revert from snapshot 'good' was interrupted"
+	revert_recovers
+	equals "$(aibox status --json | jq .unfinished)" null
+}
+
+revert_without_space() {
+	local status=0
+	given_stopped_box
+	given_good_then_broken
+	leave_free 400
+	aibox snapshot revert good --yes 2>&1 || status=$?
+	equals "$status $(content)" "1 $BROKEN"
+	rm "$HOME/filler"
+	revert_recovers
+}
+
+@test "a revert with no room for its save changes nothing" {
+	run -0 on_small_disk revert_without_space
+	contains "$output" "nothing was changed, since $SHARE could not be saved first: there is too little free space"
 }
 
 @test "bad usage and unknown names are refused" {

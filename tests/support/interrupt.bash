@@ -61,7 +61,7 @@ given_good_then_broken() {
 # After an interrupted revert to 'good': the next one finishes it, and the broken state was not lost.
 revert_recovers() {
 	local first_save
-	if [[ $(content) != "$BROKEN" ]] && [[ $(content) != "$GOOD" ]]; then
+	if [[ $(content) != "$BROKEN" && $(content) != "$GOOD" ]]; then
 		contains "$(aibox snapshot list 2>&1)" "the revert from snapshot 'good' was interrupted"
 	fi
 	aibox snapshot revert good --yes 2>/dev/null
