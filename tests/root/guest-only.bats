@@ -46,6 +46,24 @@ listing() {
 	equals "$(guest 'cat packages/web/node_modules/b/file')" kept
 }
 
+@test "npm installs a monorepo, and again after a delete" {
+	echo '{"workspaces": ["packages/*"]}' >package.json
+	# Two versions of one package make npm use a node_modules at two depths.
+	for version in 1 2; do
+		mkdir -p "dep$version" "packages/app$version"
+		echo "{\"name\": \"dep\", \"version\": \"$version.0.0\"}" >"dep$version/package.json"
+		tar -czf "dep$version.tgz" "dep$version"
+		echo "{\"dependencies\": {\"dep\": \"file:../../dep$version.tgz\"}}" >"packages/app$version/package.json"
+	done
+
+	run -0 guest 'npm() { command npm "$1" --silent --offline --no-audit --cache .cache; }
+		npm install; rm -r node_modules packages/app2/node_modules; npm ci
+		jq -r .version {.,packages/app2}/node_modules/dep/package.json'
+
+	equals "$output" $'1.0.0\n2.0.0'
+	equals "$(find . -path '*node_modules*' | sort)" $'./node_modules\n./packages/app2/node_modules'
+}
+
 @test "deleting a folder, or its parent, leaves nothing anywhere" {
 	guest 'mkdir -p {.,a/b}/node_modules/x; rm -r node_modules a; mkdir node_modules
 		python3 -c "import os; os.rmdir(\"node_modules\")"'
