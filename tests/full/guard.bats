@@ -53,7 +53,7 @@ report() {
 		equals "$(<.envrc)" good
 		grep -rqx "$1" "$GUARD/saved"
 		findings_are
-		equals "$(ls -A | xargs)" '.envrc .git file'
+		equals "$(ls -A)" $'.envrc\n.git\nfile'
 	}
 	while put .envrc "evil $((++step))" && killed_at_step "$step" review --restore .envrc --yes; do recovers "evil $step"; done
 	((step > 2))
