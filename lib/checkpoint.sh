@@ -187,12 +187,13 @@ checkpoint_capture() {
 # checkpoint_explain ARRAY ID: why it could not be made, and what to do about it.
 checkpoint_explain() {
 	local -n explanation=$1
-	local size
+	local size limit
 	# shellcheck disable=SC2034 # The caller's array.
 	case ${CHECKPOINT_FAULT[$2]} in
 	limit)
 		checkpoint_number size "$2" bytes
-		explanation=("it holds $(human_size "$size"), and snapshots.share-limit is $(human_size "${CONFIG['snapshots.share-limit']}") for all folders together"
+		limit=$(human_size "${CONFIG['snapshots.share-limit']}")
+		explanation=("it holds $(human_size "$size"), and snapshots.share-limit is $limit for all folders together"
 			"raise the limit: $(box_command config set snapshots.share-limit SIZE)"
 			"or leave out what can be rebuilt: $(box_command config add snapshots.skip NAME)")
 		;;

@@ -35,7 +35,7 @@ history_commit() {
 # Takes the box's lock, and repairs what an interrupted command left. Needs config_load.
 history_begin() {
 	history_paths
-	HISTORY_HAD_LOCK=${HELD_LOCKS[box - $BOX]:+true}
+	HISTORY_HAD_LOCK=${HELD_LOCKS["box-$BOX"]:+true}
 	lock_box
 	if [[ -e $HISTORY/tidy ]]; then
 		rm -- "$HISTORY/tidy"
@@ -93,7 +93,7 @@ history_is_unfinished_with() {
 # Unfinished, and not just under way.
 history_was_interrupted() {
 	history_paths
-	[[ -f $HISTORY/unfinished ]] && { [[ -n ${HELD_LOCKS[box-$BOX]-} ]] || flock -n "$STATE_DIR/locks/box-$BOX" true; }
+	[[ -f $HISTORY/unfinished ]] && { [[ -n ${HELD_LOCKS["box-$BOX"]-} ]] || flock -n "$STATE_DIR/locks/box-$BOX" true; }
 }
 
 history_warn_unfinished() {

@@ -71,7 +71,7 @@ given_layer_to_merge() {
 delete_recovers() {
 	[[ $(snapshot_names) != *middle* ]] || aibox snapshot delete middle --yes
 	aibox snapshot diff last
-	[[ ${output-} != *'next deletion tries again'* ]] || in_library snapshot disk_collect
+	[[ ${SAID-} != *'next deletion tries again'* ]] || in_library snapshot disk_collect
 	store_is_tidy
 	equals "$(layer_count)" 3
 	disk_holds 5 1
@@ -119,12 +119,12 @@ with_every_amount_free() {
 		"$1"
 		leave_free "$free"
 		status=0
-		output=$(aibox "${@:3}" 2>&1) || status=$?
-		echo "$output"
+		SAID=$(aibox "${@:3}" 2>&1) || status=$?
+		echo "$SAID"
 		rm "$HOME/filler"
 		((status <= 1))
-		((status == 0)) || contains "$output" 'free some'
-		[[ $output != *'free some'* ]] || failures=$((failures + 1))
+		((status == 0)) || contains "$SAID" 'free some'
+		[[ $SAID != *'free some'* ]] || failures=$((failures + 1))
 		"$2"
 	done
 	((status == 0 && failures > 0))

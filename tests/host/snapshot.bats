@@ -1,4 +1,4 @@
-# shellcheck disable=SC2154 # bats sets stderr.
+# shellcheck disable=SC2153,SC2154 # bats sets stderr, and the helpers set BROKEN.
 load ../support/common
 load ../support/snapshot
 load ../support/interrupt
@@ -273,6 +273,12 @@ given_awkward_files() {
 	in_library snapshot 'config_load; for origin in reset update update reset update; do snapshot_automatic "$origin"; done'
 	equals "$(aibox snapshot list --json | jq -r 'map(.origin) | join(" ")')" 'manual revert reset reset update'
 	store_is_tidy
+}
+
+@test "an automatic snapshot keeps the lock of the command that asked for it" {
+	run -0 in_library snapshot 'config_load; lock_box; snapshot_automatic reset
+		flock -n "$STATE_DIR/locks/box-default" true || echo held'
+	equals "${lines[-1]}" held
 }
 
 @test "a snapshot whose disk another box rests on cannot be deleted until that box is gone" {

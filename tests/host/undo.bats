@@ -33,7 +33,7 @@ run_states() {
 	run -1 aibox undo
 	contains "$output" $'  replace   app/a.txt\n  restore   app/b.txt\n  delete    app/new/\n  delete    app/new/file\n  replace   app/.git/ ('
 	aibox undo --yes
-	equals "$(git -C app log --format=%s; git -C app status --short)" $'first\n?? mine'
+	equals "$(git -C app log --format=%s && git -C app status --short)" $'first\n?? mine'
 	equals "$(cat other/a.txt)" host
 	disk_holds 2
 	equals "$(run_states)" 'undone ended'
@@ -79,7 +79,7 @@ run_states() {
 	[[ $(cksum app/.git/index) != "$index" ]]
 	git -C app tag theirs
 	aibox undo --yes
-	equals "$(git -C app log --format=%s; git -C app status --short)" first
+	equals "$(git -C app log --format=%s && git -C app status --short)" first
 	git -C app fsck --strict
 }
 

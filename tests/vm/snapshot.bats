@@ -82,7 +82,7 @@ guest_can_write() {
 	agent_run app '"$AIBOX_ROOT/aibox" exec sh -c "echo agent >a.txt; git commit -qam agent; rm b.txt"; echo host >../other/a.txt'
 	cd app
 	aibox undo --yes
-	equals "$(git log --format=%s; git status --short; cat ../other/a.txt)" $'first\nhost'
+	equals "$(git log --format=%s && git status --short && cat ../other/a.txt)" $'first\nhost'
 	eventually 10 in_box '[[ $(cat a.txt b.txt | xargs) == "a b" ]]'
 }
 
