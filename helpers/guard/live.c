@@ -16,7 +16,8 @@
 
 /* Lets a burst of writes, such as a checkout, end before it is judged. */
 #define SETTLE_MS 200
-#define BUSY_SETTLE_MS 1000
+/* A busy share gets a rest of ten times each pass, up to this. */
+#define LONGEST_REST_MS 1000
 /* Folders with no watch are scanned for at most this share of one processor. */
 #define SCAN_SHARE 50
 
@@ -134,13 +135,16 @@ void live_run(void)
 	tree_start(&watcher.tree, &watcher.settings, false);
 	while (!is_replaced("settings", &watcher.settings_file)) {
 		bool scanning = now_ms() >= next_scan;
-		long long settle = SETTLE_MS + 10 * run_pass(&watcher, scanning);
+		long long rest = 10 * run_pass(&watcher, scanning);
+		long long rested = now_ms() + (rest < LONGEST_REST_MS ? rest : LONGEST_REST_MS);
 
 		if (scanning)
 			next_scan = now_ms() + watcher.scan_seconds * 1000;
 		long long until_scan = next_scan > now_ms() ? next_scan - now_ms() : 0;
 
-		if (poll(&events, 1, watcher.scan_seconds ? (int)until_scan : -1) > 0)
-			poll(NULL, 0, (int)(settle < BUSY_SETTLE_MS ? settle : BUSY_SETTLE_MS));
+		if (poll(&events, 1, watcher.scan_seconds ? (int)until_scan : -1) <= 0)
+			continue;
+		rest = rested - now_ms();
+		poll(NULL, 0, rest > SETTLE_MS ? (int)rest : SETTLE_MS);
 	}
 }
