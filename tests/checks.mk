@@ -10,7 +10,7 @@ PYTHON_FILES := $(wildcard tests/*/*.py)
 tested_helper = $(firstword $(subst /, ,$(1)))
 tested_code = build/san/$(call tested_helper,$(1)).a build/san/common.a
 
-.PHONY: unit-tests fuzzers lint lint-shell lint-c lint-python format
+.PHONY: unit-tests fuzzers lint lint-shell lint-c lint-python lint-javascript format
 
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
@@ -31,7 +31,10 @@ build/fuzz/%: build/san/tests/fuzz/%.o $$(call tested_code,$$*)
 	@mkdir -p $(@D)
 	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(call libraries,$(call tested_helper,$*))
 
-lint: lint-shell lint-c lint-python
+lint: lint-shell lint-c lint-python lint-javascript
+
+lint-javascript:
+	tests/browser/lint
 
 lint-shell: $$(patsubst $$(PERCENT),build/lint/$$(PERCENT).shell,$$(SHELL_FILES))
 lint-c: $(C_FILES:%=build/lint/%.format) $(patsubst %,build/lint/%.tidy,$(filter %.c,$(C_FILES)))

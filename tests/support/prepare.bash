@@ -54,6 +54,6 @@ prepare_image() {
 }
 
 prepare_browser() {
-	[[ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ]] ||
-		npm ci --prefix tests/browser --ignore-scripts --no-audit --no-fund --loglevel=error
+	command -v npm >/dev/null || as_root apt-get -qq -y --no-install-recommends install npm >/dev/null
+	tests/browser/prepare
 }
