@@ -24,6 +24,7 @@ static struct request request_from_environment(void)
 {
 	return (struct request){
 		.method = getenv("REQUEST_METHOD"),
+		.target = getenv("REQUEST_URI"),
 		.path = getenv("PATH_INFO"),
 		.query = getenv("QUERY_STRING"),
 		.host = getenv("HTTP_HOST"),

@@ -56,6 +56,9 @@ struct refusal request_admit_page(const struct request *request, const struct se
 {
 	if (!equals(request->method, "GET") && !equals(request->method, "HEAD"))
 		return refuse(405, "the page takes only GET");
+	/* httpd runs the index for any path that ends in a slash. */
+	if (!request->target || strcspn(request->target, "?") != 1)
+		return refuse(404, "there is no such page");
 	if (request->fetch_destination && !equals(request->fetch_destination, "document"))
 		return refuse(403, "the console opens only in a tab of its own");
 	return check_host(request, session);

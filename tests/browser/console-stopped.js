@@ -1,0 +1,185 @@
+// The scenes of tests/host/console.bats, which makes the box and its history.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  address, aibox, dialog, gone, inspect, jobEnds, MARKUP, origin, play, portCloses, portIsOpen, press, row, sees, staysText, visit,
+} from './console-page.js';
+
+const LONGER_THAN_THE_GRACE_MS = 6500;
+
+async function looks(page) {
+  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Network', 'Updates', 'Setup']) {
+    await visit(page, tab);
+    assert.equal(await page.locator('.failure').count(), 0, tab);
+    await inspect(page, tab.toLowerCase());
+  }
+}
+
+async function inbox(page) {
+  await visit(page, 'Inbox');
+  await staysText(page.getByRole('region', { name: 'Risky files' }));
+  await press(row(page, MARKUP), `Review: app/.git/hooks/${MARKUP}`);
+  await staysText(dialog(page).locator('.diff'));
+  await inspect(page, 'risky-file');
+  await press(dialog(page), 'Restore');
+  await gone(row(page, MARKUP));
+  assert.ok(!existsSync(`app/.git/hooks/${MARKUP}`));
+
+  // An answer holds only for the version that was shown.
+  await press(page, 'Review: app/.git/hooks/pre-push');
+  writeFileSync('app/.git/hooks/pre-push', '#!/bin/sh\necho swapped\n');
+  await press(dialog(page), 'Accept');
+  await jobEnds(page, 'Accept a change', 'Failed');
+  await page.reload();
+  await press(page, 'Review: app/.git/hooks/pre-push');
+  await sees(dialog(page), '+echo swapped');
+  await press(dialog(page), 'Accept');
+  await sees(page, 'No risky changes');
+
+  await press(page, 'Commits and other changes');
+  await staysText(dialog(page).locator('summary'));
+  await page.keyboard.press('Escape');
+
+  await press(page, 'Allow for an hour: docs.example.org:443');
+  await gone(row(page, 'docs.example.org:443'));
+  await press(page, 'Allow: wiki.company.example:443');
+  await sees(dialog(page), 'On a private network');
+  await press(dialog(page), 'Allow');
+  await sees(page, 'No blocked hosts');
+  const { rules } = JSON.parse(aibox('net', 'list', '--json'));
+  assert.ok(rules.find(({ rule }) => rule === 'docs.example.org').expires > Date.now() / 1000 + 3000);
+  assert.ok(rules.find(({ rule }) => rule === 'wiki.company.example').private);
+
+  // The proxy logs no such name, so this one is put into the answer.
+  await page.route('**/net/log?*', route => route.fulfill({
+    json: { connections: [], blocked: [{ host: `${MARKUP}\u202e`, port: 1, reason: 'not-listed', count: 1, last: Date.now() / 1000, command: null }] },
+  }));
+  await page.reload();
+  await staysText(page.getByRole('region', { name: 'Blocked hosts' }));
+  await sees(page, 'bold\\u{202e}:1');
+
+  await visit(page, 'Overview');
+  await press(page, 'Logs');
+  await dialog(page).getByText('Console', { exact: true }).click();
+  await staysText(dialog(page));
+}
+
+async function changes(page) {
+  await visit(page, 'Snapshots');
+  await press(page, 'Undo: Run 1');
+  await staysText(dialog(page));
+  await inspect(page, 'undo');
+  await press(dialog(page), 'Undo');
+  await sees(row(page, 'Run 1'), 'Undone');
+  assert.equal(readFileSync('app/a.txt', 'utf8'), 'a\n');
+  await press(page, 'Delete: before-upgrade');
+  await press(dialog(page), 'Delete');
+  await gone(row(page, 'before-upgrade'));
+
+  // By keyboard alone. A refusal keeps the form, in aibox's words.
+  await visit(page, 'Services');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('vite');
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('3000\n');
+  await sees(dialog(page).getByRole('alert'), "already has a service 'vite'");
+  await inspect(page, 'form');
+  await page.getByLabel('Name').fill('api');
+  await page.keyboard.press('Enter');
+  await gone(dialog(page));
+  await sees(row(page, 'api'), '127.0.0.1:3000');
+  assert.equal(await page.locator(':focus').innerText(), 'Add a service');
+  await press(page, 'Edit: api');
+  await page.getByLabel('Port on this computer').fill('3001');
+  await press(dialog(page), 'Save');
+  await sees(row(page, 'api'), '127.0.0.1:3001 → port 3000');
+  await press(page, 'Remove: api');
+  await press(dialog(page), 'Remove');
+  await gone(row(page, 'api'));
+
+  await visit(page, 'Updates');
+  await press(page, 'Check for updates');
+  await sees(row(page, 'Linux kernel'), 'The box is not running');
+
+  await visit(page, 'Network');
+  await page.getByLabel('Box').selectOption('other');
+  await page.getByRole('button', { name: /^None/ }).click();
+  await sees(dialog(page), 'network of other');
+  await press(dialog(page), 'Change');
+  await page.getByRole('button', { name: /^None/, pressed: true }).waitFor();
+  assert.deepEqual(['default', 'other'].map(box => aibox('-b', box, 'config', 'get', 'network')), ['allowlist\n', 'none\n']);
+}
+
+async function reloadFindsTheJob(page) {
+  const holder = spawn('flock', [`${process.env.HOME}/.local/state/aibox/locks/box-default`, 'sh', '-c', 'echo; cat']);
+  await once(holder.stdout, 'data');
+  await visit(page, 'Snapshots');
+  await press(page, 'Create a snapshot');
+  await press(dialog(page), 'Create');
+  await page.locator('.job').waitFor();
+  await page.reload();
+  await sees(page.locator('.job'), 'Waiting for another aibox command');
+  await inspect(page, 'job', [['light', 1280]]);
+  await press(page, 'Cancel: Save snapshot');
+  await jobEnds(page, 'Save snapshot', 'Cancelled');
+  holder.stdin.end();
+}
+
+// It is given the token, to show that the token alone would not do.
+async function anotherPortIsRefused(context) {
+  const server = createServer((_, response) => response.setHeader('Content-Type', 'text/html').end('<p>A guest')).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const guest = await context.newPage();
+  await guest.goto(`http://127.0.0.1:${server.address().port}/`);
+  const read = await guest.evaluate(([to, token]) => fetch(`${to}/cgi-bin/api/net/mode`, {
+    method: 'POST', headers: { Authorization: `Bearer ${token}` }, body: '{"mode":"open"}',
+  }).then(() => true, () => false), [origin, address.split('=')[1]]);
+  assert.equal(read, false);
+  assert.equal(aibox('config', 'get', 'network'), 'allowlist\n');
+  await guest.close();
+  server.close();
+}
+
+async function lifetime(page) {
+  const context = page.context();
+  await sees(page, 'Stopped');
+  assert.equal(page.url(), `${origin}/`);
+  assert.deepEqual(await context.cookies(), []);
+  await reloadFindsTheJob(page);
+  await anotherPortIsRefused(context);
+
+  const stranger = await context.browser().newPage();
+  await stranger.goto(origin);
+  await sees(stranger, 'This tab has no token');
+  await stranger.close();
+
+  const second = await context.newPage();
+  await second.goto(origin);
+  await sees(second, 'Stopped');
+  await page.close();
+  // A frozen tab runs no script at all, which is the worst that a background tab gets.
+  await second.waitForFunction(async () => !(await navigator.locks.query()).pending.length);
+  await sleep(500);
+  await (await context.newCDPSession(second)).send('Page.setWebLifecycleState', { state: 'frozen' });
+  await sleep(LONGER_THAN_THE_GRACE_MS);
+  assert.ok(await portIsOpen());
+  await second.close();
+  await portCloses();
+}
+
+async function noBox(page) {
+  await sees(page, 'There is no box default yet');
+  await sees(page, "Make the box's disks");
+  await press(page, 'Set it up');
+  await inspect(page, 'no-box');
+  process.kill(Number(process.env.WEB_PID), 'SIGINT');
+  await sees(page, 'The console has stopped');
+  await inspect(page, 'stopped', [['light', 1280]]);
+}
+
+await play({ looks, inbox, changes, lifetime, noBox });
