@@ -11,9 +11,10 @@ const AXE = new URL('tools/node_modules/axe-core/axe.min.js', import.meta.url);
 
 export const address = process.env.WEB_URL;
 export const { origin, port } = new URL(address);
+export const PROGRAM = `${process.env.AIBOX_ROOT}/aibox`;
 export const MARKUP = '<img src=x onerror=alert(1)><b>bold';
 
-export const aibox = (...words) => execFileSync(`${process.env.AIBOX_ROOT}/aibox`, words, { encoding: 'utf8', stdio: 'pipe' });
+export const aibox = (...words) => execFileSync(PROGRAM, words, { encoding: 'utf8', stdio: 'pipe' });
 export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
 export const sees = (scope, text) => scope.getByText(text).first().waitFor();
 export const dialog = page => page.getByRole('dialog');

@@ -23,6 +23,7 @@ given_used_box() {
 	local logs=$HOME/.local/state/aibox/boxes/default
 	export MARKUP='<img src=x onerror=alert(1)><b>bold'
 	given_stopped_box 'services: {vite: {port: 5173}}' 'harnesses: [claude, opencode]' 'allow: [preset:pypi, example.org]'
+	echo '{"version": 1, "mirrors": {"apt": [], "npm": []}, "boot": {"package_version": "6.12.1-1"}}' >"$HOME/.local/share/aibox/images/debian-13-1/manifest.json"
 	given_box_config other 'share: none'
 	given_repository app
 	mkdir -p app/.git/hooks "$logs/net"
@@ -58,6 +59,7 @@ given_used_box() {
 
 @test "it outlives a reload, a second tab and a frozen one, and stops with the last" {
 	given_stopped_box
+	mkdir -p "$HOME/.local/state/aibox/locks"
 	given_console --no-open
 	in_browser console-stopped lifetime
 	wait "$WEB_PID"
@@ -65,5 +67,5 @@ given_used_box() {
 
 @test "with no box it offers setup, and it says when it has stopped" {
 	given_console --no-open
-	WEB_PID=$WEB_PID in_browser console-stopped noBox
+	in_browser console-stopped noBox
 }

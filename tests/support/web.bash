@@ -73,5 +73,5 @@ release_box() {
 
 # in_browser SCRIPT SCENE: a scene of tests/browser/SCRIPT.js, against the console.
 in_browser() {
-	WEB_URL=$WEB_URL node "$AIBOX_ROOT/tests/browser/$1.js" "$2" 3>&-
+	WEB_URL=$WEB_URL WEB_PID=$WEB_PID timeout 600 node "$AIBOX_ROOT/tests/browser/$1.js" "$2" 3>&-
 }

@@ -81,7 +81,8 @@ function end(title, text) {
   redraw();
   for (const dialog of document.querySelectorAll('dialog')) dialog.close();
   document.title = `${title} · aibox`;
-  app.replaceChildren(h('main.ended', { role: 'alert' }, brand(), h('h1', null, title), h('p.muted', null, text)));
+  app.replaceChildren(h('main.ended', null, brand(), h('h1', { tabindex: -1 }, title), h('p.muted', null, text)));
+  focusHeading();
 }
 
 // The address of a new console on the same port differs only in its fragment, which loads no page.

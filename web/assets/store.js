@@ -82,6 +82,12 @@ export function use(route, seconds, fields) {
 
 export const useStatus = () => use('status', 3);
 
+/** A path of the share, without the share's own. @param {string} path */
+export function inShare(path) {
+  const share = useStatus().data?.share;
+  return share && path.startsWith(`${share}/`) ? path.slice(share.length + 1) : path;
+}
+
 export function invalidate() {
   for (const entry of entries.values()) entry.due = 0;
   redraw();

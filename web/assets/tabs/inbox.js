@@ -2,7 +2,7 @@ import { confirm, dialog, dialogAfter } from '../dialogs.js';
 import { h } from '../dom.js';
 import { ago, capital, count, now } from '../format.js';
 import { start } from '../jobs.js';
-import { ask, redraw, state, use, useStatus } from '../store.js';
+import { ask, inShare, redraw, state, use, useStatus } from '../store.js';
 import { button, card, code, diff, empty, list, notice, row, tag, when } from '../widgets.js';
 import { REASONS } from './network.js';
 
@@ -79,7 +79,7 @@ function hostRow(blocked) {
 function examine({ id, path, change, reason, details, restorable, diff: text }) {
   const accept = { label: 'Accept', run: () => void start('review/accept', { id }) };
   const restore = { label: 'Restore', danger: true, run: () => void start('review/restore', { id }) };
-  dialog(`${capital(change)}: ${path}`, [
+  dialog(`${capital(change)}: ${inShare(path)}`, [
     h('p', null, capital(reason)),
     details.length > 0 && h('ul', null, details.map(detail => h('li', null, code(detail)))),
     text && diff(text),
@@ -91,8 +91,8 @@ function examine({ id, path, change, reason, details, restorable, diff: text }) 
 
 /** @param {Finding} finding */
 function fileRow(finding) {
-  return row(finding.id, [code(finding.path), tag(capital(finding.change)), finding.urgent && tag('Urgent', 'bad')],
-    capital(finding.reason), button('Review', () => examine(finding), { of: finding.path }));
+  return row(finding.id, [code(inShare(finding.path)), tag(capital(finding.change)), finding.urgent && tag('Urgent', 'bad')],
+    capital(finding.reason), button('Review', () => examine(finding), { of: inShare(finding.path) }));
 }
 
 /** @param {import('../types.js').Repository} repository */
@@ -101,7 +101,7 @@ function repositoryView({ path, branch, commits, staged, unstaged, flagged, note
   const part = (title, text, message) => text + (message ?? '') &&
     h('details', null, h('summary', null, title), message && h('p.lines', null, message), text && diff(text));
   return h('section', null,
-    h('h3', null, code(path), ' ', tag(branch ?? 'no branch')),
+    h('h3', null, code(inShare(path)), ' ', tag(branch ?? 'no branch')),
     problems.map(problem => notice('bad', `Incomplete: ${problem}`)),
     notes.map(note => notice('warn', note)),
     flagged.length > 0 && notice('warn', `Hidden from git status, and compared here all the same: ${flagged.join(', ')}`),

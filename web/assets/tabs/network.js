@@ -73,7 +73,7 @@ function logRow({ time, host, port, verdict, open, rule, reason, sent, received 
   return h('tr', null,
     h('td.muted.time', null, clock(time)),
     h('td.host', null, code(`${host}:${port}`)),
-    h('td', null, dot(tone, open ? 'Open' : capital(verdict))),
+    h('td', null, dot(tone, open ? 'Active' : capital(verdict))),
     h('td.muted.roomy', null, rule ?? REASONS[reason ?? ''] ?? reason),
     h('td.muted.roomy.time', null, rule && !open && `${size(sent)} / ${size(received)}`));
 }

@@ -48,7 +48,7 @@ function makeBox() {
 /** @param {SetupStep} step */
 function stepRow(step) {
   const done = step.state === 'done';
-  return row(step.step, [step.title, dot(...STATES[step.state])], null,
+  return row(step.step, step.title, dot(...STATES[step.state]),
     button(done ? 'Run again' : 'Run', () => runStep(step), { kind: done ? 'quiet' : undefined, of: step.title, disabled: isBusy('setup') }));
 }
 

@@ -2,7 +2,7 @@ import { checkbox, confirm, dialog, dialogAfter, field, radios } from '../dialog
 import { h } from '../dom.js';
 import { ago, capital, count, grouped, size, span } from '../format.js';
 import { start } from '../jobs.js';
-import { ask, state, use } from '../store.js';
+import { ask, inShare, state, use } from '../store.js';
 import { button, card, code, empty, facts, notice, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Plan} Plan */
@@ -99,7 +99,7 @@ function receiptView({ files, receipt }) {
     files.deleted && `${files.deleted} deleted`, files.git && 'git data'].filter(Boolean).join(', ');
   return facts([
     ['Files', files ? changes || 'None' : 'Unknown'],
-    receipt && ['Risky', some(receipt.risky?.map(finding => finding.path))],
+    receipt && ['Risky', some(receipt.risky?.map(finding => inShare(finding.path)))],
     receipt && ['Reached', some(receipt.network?.allowed.map(each => each.host))],
     receipt && ['Blocked', some(receipt.network?.blocked.map(each => each.host))],
     receipt && ['Tokens', receipt.tokens === null ? 'Unknown' : grouped(receipt.tokens)],
@@ -113,7 +113,7 @@ function runRow(run) {
   const item = row(title,
     [title, tag(run.kind === 'undo' ? `Undo of run ${run.undoes}` : run.harness ?? ''),
       run.state !== 'ended' && tag(capital(run.state), run.state === 'running' ? 'good' : 'warn')],
-    [moment(run.started), run.ended !== null && ` · took ${span(run.ended - run.started)}`, ' · ', code(run.folder)],
+    [moment(run.started), run.ended !== null && ` · took ${span(run.ended - run.started)}`, ' · ', code(inShare(run.folder))],
     canUndo && button('Undo', () => undo(String(run.id)), { of: title }));
   item.classList.add('run');
   if (run.ended) item.append(receiptView(run));
