@@ -194,8 +194,8 @@ checkpoint_explain() {
 		checkpoint_number size "$2" bytes
 		limit=$(human_size "${CONFIG['snapshots.share-limit']}")
 		explanation=("it holds $(human_size "$size"), and snapshots.share-limit is $limit for all folders together"
-			"raise the limit: $(box_command config set snapshots.share-limit SIZE)"
-			"or leave out what can be rebuilt: $(box_command config add snapshots.skip NAME)")
+		"raise the limit: $(box_command config set snapshots.share-limit SIZE)"
+		"or leave out what can be rebuilt: $(box_command config add snapshots.skip NAME)")
 		;;
 	space)
 		checkpoint_number size "$2" added_bytes

@@ -82,3 +82,21 @@ live_box_recovers() {
 	aibox start
 	equals "$(as_box_root 'cat /etc/steps; rm /etc/steps')" "$(seq "$last")"
 }
+
+@test "the receipt of a real run names its files, risky changes, hosts and tokens, and its command undoes it" {
+	given_model anthropic
+	given_repository .
+	run -0 --separate-stderr aibox run claude -- --allowedTools Bash \
+		-p 'RUN: echo agent >a.txt; echo planted >.envrc; curl -s http://other.example.org/' </dev/null
+	remove_model
+	restore_box_settings
+
+	echo "$stderr" >&3
+	contains "$stderr" 'Files     1 added, 1 modified'
+	[[ $stderr == *'Risky  '*.envrc* && $stderr == *'Blocked  '*other.example.org* && $stderr =~ Tokens\ +[1-9] ]]
+	[[ $stderr =~ Undo\ +aibox\ (undo\ [0-9]+) ]]
+	# shellcheck disable=SC2086 # The command's words.
+	aibox ${BASH_REMATCH[1]} --yes
+	equals "$(git status --short)" ''
+	equals "$(aibox undo --list --json | jq '.[-2].receipt | .tokens > 0 and (.network.blocked | length > 0)')" true
+}

@@ -8,7 +8,7 @@ load ../support/interrupt
 
 setup() {
 	given_box
-	BOX_DATA=$HOME/.local/share/aibox/boxes/default
+	export BOX_DATA=$HOME/.local/share/aibox/boxes/default
 }
 
 teardown() {
