@@ -24,5 +24,7 @@ doors_configure() {
 doors_forwards() {
 	local door
 	! box_is_sealed || return 0
-	for door in "${DOORS[@]}"; do "${door}_forwards"; done
+	for door in "${DOORS[@]}"; do
+		if ! box_is_task || [[ $door == proxy || $door == broker ]]; then "${door}_forwards"; fi
+	done
 }

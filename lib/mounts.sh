@@ -22,7 +22,7 @@ mounts_print_writable() {
 }
 
 has_share() {
-	[[ ${CONFIG[share]:-none} != none ]]
+	[[ ${CONFIG[share]:-none} != none ]] && ! box_is_task
 }
 
 # Fills the three MOUNT arrays from the config.
@@ -31,6 +31,7 @@ mounts_load() {
 	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 	! has_share || mounts_add "${CONFIG[share]}" "${CONFIG[share]}" true
 	for ((index = 0; index < ${CONFIG['mounts.#']:-0}; index++)); do
+		if box_is_task && [[ ${CONFIG[mounts.$index.writable]} == true ]]; then continue; fi
 		mounts_add "${CONFIG[mounts.$index.host]}" "${CONFIG[mounts.$index.guest]}" "${CONFIG[mounts.$index.writable]}"
 	done
 }

@@ -60,6 +60,12 @@ box_is_sealed() {
 	[[ -f ${BOX_DATA-/nonexistent}/sealed ]]
 }
 
+# A task's box has a copy of its project's settings, but whatever they say, no writable folder, no
+# service and no door but the proxy and the broker.
+box_is_task() {
+	[[ -f ${BOX_DATA-/nonexistent}/task ]]
+}
+
 # helper NAME ARGUMENT...: runs the C helper aibox-NAME.
 helper() {
 	[[ -x $AIBOX_BIN/aibox-$1 ]] || die "the helper aibox-$1 is not built" "build it: $(quoted "$AIBOX_ROOT/setup.sh") helpers"

@@ -49,9 +49,10 @@ units_install() {
 	[[ $(user_systemctl show --property=FragmentPath --value "aibox-vm@$BOX.service") -ef $UNITS_DIR/aibox-vm@.service ]]
 }
 
-# Decided at each start, and kept until the box stops.
+# Decided at each start, and kept until the box stops. A task's VM stays among the task's own
+# processes, so that whatever ends them all ends it too.
 supervisor_choose() {
-	if units_install; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
+	if ! box_is_task && units_install; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
 }
 
 supervised_by_systemd() {

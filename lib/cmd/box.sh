@@ -51,6 +51,7 @@ box_list() {
 	while IFS= read -rd '' name && IFS= read -rd '' share; do shares[$name]=$share; done < <(config_shares)
 	for name in $(box_names); do
 		box_paths "$name"
+		! box_is_task || continue
 		used=$(du -sB1 -- "$BOX_DATA" 2>/dev/null | cut -f 1) || true
 		if $1; then
 			rows+=("{$(json_members name "$name" state "$(vm_state)" share "${shares[$name]-}"),\"disk_used\":${used:-0}}")
