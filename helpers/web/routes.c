@@ -10,7 +10,7 @@
 #define JOB(path_, ...) ROUTE("POST", path_, ROUTE_JOB, __VA_ARGS__)
 #define VERDICT(path_, ...)                                                                                  \
 	{                                                                                                    \
-		"GET", path_, ROUTE_JSON, {__VA_ARGS__}, true                                                \
+		"GET", path_, {__VA_ARGS__}, ROUTE_JSON, true                                                \
 	}
 
 const struct route routes[] = {
@@ -45,7 +45,7 @@ const struct route routes[] = {
 	ROUTE("POST", "/service/open", ROUTE_TEXT, "service-open", "$name", "--no-open"),
 	ROUTE("POST", "/service/password", ROUTE_TEXT, "service-password", "$name"),
 	JOB("/lan/on", "tunnel", "lan", "on", "$name", "=--timeout", "!--no-timeout", "!--permanent",
-            "!--yes"),
+            "=--address", "!--yes"),
 	JOB("/lan/off", "tunnel", "lan", "off", "$name"),
 
 	QUERY("/snapshot/list", "snapshot", "list", "--json"),

@@ -29,8 +29,8 @@ enum route_kind {
  */
 struct route {
 	const char *method, *path;
-	enum route_kind kind;
 	const char *words[ROUTE_WORD_LIMIT];
+	enum route_kind kind;
 	bool one_is_answer; /* exit status 1 with output is a result, not a failure */
 };
 

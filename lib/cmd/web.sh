@@ -39,7 +39,7 @@ cmd_web() {
 
 # A browser leaves port 80 out of Host and Origin, and the other low ones are root's.
 web_check_port() {
-	[[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= 1024 && $1 <= 65535)) || usage_error "'$1' is not a port from 1024 to 65535"
+	if [[ ! $1 =~ ^[1-9][0-9]{3,4}$ ]] || (($1 < 1024 || $1 > 65535)); then usage_error "'$1' is not a port from 1024 to 65535"; fi
 }
 
 web_find_busybox() {

@@ -124,6 +124,7 @@ async function builtInService(page) {
 
   await press(page, 'LAN: opencode');
   await page.getByLabel('30 minutes').check();
+  await page.getByLabel('Address').fill('198.51.100.1');
   await inspect(page, 'lan', LIGHT);
   await press(dialog(page), 'Put on the LAN');
   await sees(row(page, 'opencode'), /0:29:\d\d left/);

@@ -113,6 +113,10 @@ async function changes(page) {
   await press(dialog(page), 'Change');
   await page.getByRole('button', { name: /^None/, pressed: true }).waitFor();
   assert.deepEqual(['default', 'other'].map(box => aibox('-b', box, 'config', 'get', 'network')), ['allowlist\n', 'none\n']);
+  await page.getByRole('button', { name: /^Open/ }).click();
+  await sees(dialog(page), 'network of other');
+  await page.goBack();
+  await gone(dialog(page));
 }
 
 async function reloadFindsTheJob(page) {
@@ -159,13 +163,11 @@ async function lifetime(page) {
   await stranger.close();
 
   const second = await context.newPage();
-  await second.goto(origin);
+  await Promise.all([second.waitForResponse('**/watch'), second.goto(origin)]);
   await sees(second, 'Stopped');
-  await page.close();
   // A frozen tab runs no script at all, which is the worst that a background tab gets.
-  await second.waitForFunction(async () => !(await navigator.locks.query()).pending.length);
-  await sleep(500);
   await (await context.newCDPSession(second)).send('Page.setWebLifecycleState', { state: 'frozen' });
+  await page.close();
   await sleep(LONGER_THAN_THE_GRACE_MS);
   assert.ok(await portIsOpen());
   await second.close();
@@ -182,4 +184,16 @@ async function noBox(page) {
   await inspect(page, 'stopped', [['light', 1280]]);
 }
 
-await play({ looks, inbox, changes, lifetime, noBox });
+// For tests/root/console.bats.
+async function sudo(page) {
+  for (const [ending, result] of [['mistake', 'Failed'], ['password', 'Done']]) {
+    await press(page, "Run: Install the host's packages");
+    await page.getByLabel('Your password').fill(`-made-up ${ending}`);
+    await press(dialog(page), 'Run');
+    if (result === 'Failed') await sees(page.locator('.job'), 'incorrect password');
+    await jobEnds(page, 'Set up packages', result);
+  }
+  await sees(row(page, "Install the host's packages"), 'Done');
+}
+
+await play({ looks, inbox, changes, lifetime, noBox, sudo });

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The console's server and API, with real httpd, curl and aibox, on a stopped box.
-# shellcheck disable=SC2154 # bats sets stderr.
+# shellcheck disable=SC2030,SC2031,SC2153,SC2154 # bats sets stderr, and runs teardown in the test's shell.
 
 load ../support/common
 load ../support/snapshot
@@ -103,6 +103,8 @@ no_process_is_left() {
 	refused 404
 	api net/allow --data-binary @- < <(printf '%-65537s' '{"rule":"example.org"}')
 	refused 413 '64 KiB'
+	api net/allow -H Expect: --data-binary @- < <(head -c 20M /dev/zero)
+	refused 413
 	api net/allow -H 'Transfer-Encoding: chunked' -d '{"rule":"example.org"}'
 	refused 411
 	for body in '{"rule":' '[]' '{"rule":"a.org"} x' '{"rule":"a.org","rule":"b.org"}' '{"rule":"a\u0000b"}' $'{"rule":"\xff"}'; do

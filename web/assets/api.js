@@ -96,9 +96,10 @@ async function holdStream() {
 }
 
 /**
- * Resolves when the server has gone. A browser makes only six connections to one server, so the tabs
- * take turns at one stream. Each also holds a lock of its own, which keeps it from being put to sleep.
+ * Resolves when the server has gone. A browser makes only six connections to one server, so two tabs
+ * hold a stream and any others wait for their turn.
  */
 export function stayConnected() {
-  return navigator.locks.request('open', { mode: 'shared' }, () => navigator.locks.request('stream', holdStream));
+  return navigator.locks.request('first stream', { ifAvailable: true },
+    lock => (lock ? holdStream() : navigator.locks.request('second stream', holdStream)));
 }

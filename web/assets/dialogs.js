@@ -50,6 +50,10 @@ export function dialog(title, body, choices = [], wide = false) {
   return element;
 }
 
+export function closeDialogs() {
+  for (const element of document.querySelectorAll('dialog')) element.close();
+}
+
 /** @param {unknown} error */
 export function showFailure(error) {
   dialog('That did not work', failure(/** @type {Error} */ (error).message));

@@ -1,5 +1,6 @@
 // The frame: which box, which tab, and whether the server is still there.
 import { logIn, stayConnected } from './api.js';
+import { closeDialogs } from './dialogs.js';
 import { h, patch } from './dom.js';
 import { findJobs, jobsPanel } from './jobs.js';
 import { invalidate, redraw, state, use, useStatus } from './store.js';
@@ -79,7 +80,7 @@ function frame() {
 function end(title, text) {
   state.views.clear();
   redraw();
-  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+  closeDialogs();
   document.title = `${title} · aibox`;
   app.replaceChildren(h('main.ended', null, brand(), h('h1', { tabindex: -1 }, title), h('p.muted', null, text)));
   focusHeading();
@@ -88,6 +89,8 @@ function end(title, text) {
 // The address of a new console on the same port differs only in its fragment, which loads no page.
 function onAddressChange() {
   if (/^#(token|code)=/.test(location.hash)) return location.reload();
+  // An open dialog names one box, and must not act on another.
+  closeDialogs();
   const before = tab;
   readAddress();
   redraw();

@@ -65,7 +65,11 @@ function expose({ name, built_in: hasPassword }) {
     hasPassword ? notice('warn', 'Other devices on your network can log in with its password. The traffic is not encrypted.')
       : notice('bad', 'aibox puts no password in front of it. Everyone on your network can reach it.'),
     radios('For how long', 'time', [['30m', '30 minutes'], ['2h', '2 hours'], ['stop', 'Until the box stops'], ['always', 'At each start']], '2h'),
-  ], [{ label: 'Put on the LAN', run: ({ time }) => submit('lan/on', { name, yes: true, ...LAN_TIMES[time] ?? { timeout: time } }) }]);
+    field('Address of this computer', { name: 'address' }, 'Leave it empty to use the one on your private network.'),
+  ], [{
+    label: 'Put on the LAN',
+    run: ({ time, address }) => submit('lan/on', { name, address: address.trim(), yes: true, ...LAN_TIMES[time] ?? { timeout: time } }),
+  }]);
 }
 
 /** @param {string} name */
