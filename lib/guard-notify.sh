@@ -12,7 +12,7 @@ desktop_notify() {
 	body=${body//</&lt;}
 	body=${body//>/&gt;}
 	host_env_load
-	for name in PATH DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS; do
+	for name in DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS; do
 		[[ -z ${HOST_ENV[$name]-} ]] || environment+=("$name=${HOST_ENV[$name]}")
 	done
 	# notify-send reads backslash escapes in the body.

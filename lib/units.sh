@@ -79,8 +79,8 @@ supervisor_start() {
 		(
 			close_inherited_descriptors
 			cd /
-			# The environment of a unit, so that both ways behave alike.
-			exec env -i PATH="$PATH" HOME="$HOME" XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR-}" XDG_CONFIG_HOME="$USER_CONFIG_DIR" \
+			# The environment of a unit, so that both ways behave alike. The caller's PATH may lead into a share.
+			exec env -i PATH=/usr/local/bin:/usr/bin:/bin HOME="$HOME" XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR-}" XDG_CONFIG_HOME="$USER_CONFIG_DIR" \
 				XDG_DATA_HOME="$USER_DATA_DIR" XDG_STATE_HOME="$USER_STATE_DIR" \
 				env --default-signal setsid --fork "$AIBOX_ROOT/services/host/$1" "$BOX"
 		) </dev/null >/dev/null 2>&1

@@ -53,6 +53,7 @@ prepare_image() {
 	tests/support/as-user --online bash -ec 'umask 077; mkdir -p "$1"; HOME=$1 ./setup.sh image --harness "$2"' bash "$home" "$1"
 }
 
+# Not in tests/packages, since Debian's npm conflicts with other builds of Node, which bring their own.
 prepare_browser() {
 	command -v npm >/dev/null || as_root apt-get -qq -y --no-install-recommends install npm >/dev/null
 	tests/browser/prepare
