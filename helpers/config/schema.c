@@ -60,6 +60,8 @@ static const struct field git_remote[] = {
 	{"fetch", BOOLEAN(true)},
 	{"push", LIST_OF(read_branch_pattern)},
 	{"approve", BOOLEAN(false)},
+	{"force", BOOLEAN(false)},
+	{"ci", BOOLEAN(false)},
 	{0},
 };
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
 
-use hostenv link mounts upstream
+use guest/gate hostenv link mounts upstream
 
 print_guest_variables() {
 	local entry entries name words
@@ -26,6 +26,7 @@ write_guest_gitconfig() {
 	printf '[safe]\n\tdirectory = *\n' >"$1"
 	git -C / config --file "$1" user.name "$name"
 	git -C / config --file "$1" user.email "$email"
+	gate_print_rewrites >>"$1"
 }
 
 # The guest provisions again whenever this text changes.
@@ -44,9 +45,11 @@ print_agent_note() {
 		# Where you are
 
 		You are in an aibox: a Debian virtual machine with sudo, apart from the user's computer.
-		Install what you need; it stays. You have none of the user's logins, so commit your work and leave pushing to them.
+		Install what you need; it stays.
 
 	END
+	gate_print_note
+	echo
 	((${#MOUNT_GUESTS[@]})) || echo "No folder is shared with the user."
 	for index in "${!MOUNT_GUESTS[@]}"; do
 		access='read-only'

@@ -1,0 +1,54 @@
+#include "gate/request.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
+
+size_t request_length(const char prefix[REQUEST_PREFIX])
+{
+	static const char digits[] = "0123456789abcdef";
+	size_t length = 0;
+
+	for (size_t index = 0; index < REQUEST_PREFIX; index++) {
+		const char *digit = memchr(digits, prefix[index], sizeof(digits) - 1);
+
+		if (!digit)
+			return 0;
+		length = length * 16 + (size_t)(digit - digits);
+	}
+	return length > REQUEST_PREFIX && length <= REQUEST_LIMIT ? length - REQUEST_PREFIX : 0;
+}
+
+static const char *after(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
+bool request_parse(const char *data, size_t length, struct request *request)
+{
+	memset(request, 0, sizeof(*request));
+	if (length == 0 || length > REQUEST_LIMIT || data[length - 1] != '\0')
+		return false;
+	const char *path = after(data, "git-receive-pack /");
+
+	request->push = path != NULL;
+	if (!path && !(path = after(data, "git-upload-pack /")))
+		return false;
+	for (char *end = request->repository; *path; path++) {
+		if (strchr(plain, *path))
+			*end++ = *path;
+		else
+			end += snprintf(end, sizeof("%FF"), "%%%02X", (unsigned char)*path);
+	}
+	for (const char *field = path + 1; field < data + length; field += strlen(field) + 1)
+		request->version_2 = request->version_2 || strcmp(field, "version=2") == 0;
+	return request->repository[0] != '\0';
+}
+
+bool request_repository_is_plain(const struct request *request)
+{
+	const char *text = request->repository;
+
+	return memchr(text, '\0', sizeof(request->repository)) && *text && !text[strspn(text, plain)];
+}

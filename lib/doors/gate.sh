@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# The git gate's door. services/host/git-gate serves each connection, and reads the settings itself.
+
+use gate
+
+gate_forwards() {
+	[[ ${CONFIG['git.#']:-0} == 0 ]] || printf '%s %s\n' "$GATE_GUEST_PORT" "$BOX_RUN/gate.sock"
+}
+
+gate_configure() {
+	[[ ! -e $BOX_RUN/gate.path ]] || rm -f -- "$BOX_RUN/gate.path"
+}
+
+gate_serve() {
+	[[ ! -d $BOX_DATA/gate/incoming ]] || rm -rf -- "$BOX_DATA/gate/incoming" || true
+	# A guest sets these programs off, and the user's PATH may hold a folder in a share.
+	cd / && PATH=/usr/local/bin:/usr/bin:/bin exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/gate.sock" \
+		"$BASH" "$AIBOX_ROOT/services/host/git-gate" "$BOX" </dev/null
+}
