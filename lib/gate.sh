@@ -40,11 +40,12 @@ gate_parse_remote() {
 	[[ $REMOTE_NAME != */ ]]
 }
 
-# gate_rules ARRAY: the keys of the rules in CONFIG, such as git.0.
+# gate_rules ARRAY: the keys of the rules in CONFIG, such as git.0. A task has none: its work leaves as a bundle.
 gate_rules() {
 	local -n gate_keys=$1
 	local gate_index
 	gate_keys=()
+	! box_is_task || return 0
 	for ((gate_index = 0; gate_index < ${CONFIG['git.#']:-0}; gate_index++)); do gate_keys+=("git.$gate_index"); done
 }
 
