@@ -22,7 +22,7 @@ cmd_web() {
 		esac
 		shift
 	done
-	if [[ -n $NAMED_BOX ]]; then box_select; else box_choose; fi
+	if [[ -n $NAMED_BOX ]]; then box_select; else web_choose_box; fi
 	config_load
 	busybox=$(web_find_busybox)
 	[[ -x $AIBOX_BIN/aibox-web ]] || helper web
@@ -35,6 +35,14 @@ cmd_web() {
 	PATH=$CALLER_PATH
 	if [[ -n $CALLER_LC_ALL ]]; then LC_ALL=$CALLER_LC_ALL; else unset LC_ALL; fi
 	AIBOX_BOX=$BOX exec "$AIBOX_BIN/aibox-web" serve "$AIBOX_ROOT" "$RUN_DIR" "$busybox" "$opener" "${ports[@]}"
+}
+
+# With no box at all, the console offers to set one up.
+web_choose_box() {
+	local names
+	box_choose
+	mapfile -t names < <(box_names)
+	[[ -f $BOX_CONFIG ]] || box_paths "${names[0]-default}"
 }
 
 # A browser leaves port 80 out of Host and Origin, and the other low ones are root's.

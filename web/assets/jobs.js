@@ -10,6 +10,7 @@ import { actions, button, dot, output } from './widgets.js';
 /** @typedef {import('./api.js').Fields} Fields */
 
 const SUCCESS_SHOWN_MS = 6000;
+const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode'];
 // What aibox prints in place of a question, when it has no terminal.
 const UNASKED = /^([^]*?) No: there is no terminal to ask on/;
 
@@ -86,7 +87,7 @@ async function launch(route, fields) {
  */
 export async function start(route, fields = {}) {
   const job = await launch(route, fields).catch(showFailure);
-  const question = job?.state === 'failed' && !job.command.includes('--yes') && UNASKED.exec(job.output ?? '');
+  const question = job?.state === 'failed' && ASKING_ROUTES.includes(route) && !fields.yes && UNASKED.exec(job.output ?? '');
   if (job && question) {
     hide(job.id);
     const run = () => void start(route, { ...fields, box: job.box, yes: true });

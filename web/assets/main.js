@@ -3,7 +3,7 @@ import { logIn, stayConnected } from './api.js';
 import { closeDialogs } from './dialogs.js';
 import { h, patch } from './dom.js';
 import { findJobs, jobsPanel } from './jobs.js';
-import { invalidate, redraw, state, use, useStatus } from './store.js';
+import { invalidate, redraw, refresh, state, use, useStatus } from './store.js';
 import { inbox, inboxCount } from './tabs/inbox.js';
 import { network } from './tabs/network.js';
 import { boxState, overview } from './tabs/overview.js';
@@ -31,7 +31,7 @@ let tab = TABS[0];
 /** @param {string} box @param {typeof tab} to */
 const address = (box, to) => `#/${box}/${to.name.toLowerCase()}`;
 const focusHeading = () => app.querySelector('h1')?.focus();
-const brand = () => h('div.brand', null, h('img', { src: new URL('icon.svg', import.meta.url).href, alt: '' }), 'aibox');
+const brand = () => h('div.brand', null, 'aibox');
 
 function readAddress() {
   const [, box, name] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)/.exec(location.hash) ?? [];
@@ -108,6 +108,9 @@ async function run() {
   firstBox = session.box;
   state.root = session.root;
   readAddress();
+  // Asked for ahead of the first drawing, so that aibox works while the browser does.
+  useStatus();
+  refresh();
   state.views.add(frame);
   redraw();
   void findJobs();

@@ -19,8 +19,9 @@ const needsSudo = ({ step, state: progress }) => step === 'packages' && progress
 const passwordField = () => field('Your password, for sudo', { name: 'password', type: 'password' },
   'It goes to sudo through a pipe, and is kept nowhere. Leave it empty if sudo needs none.');
 
-const shareField = () => field('Folder to share', { name: 'share', placeholder: '~/projects/app' },
-  'The agent can read and change this folder, and nothing else of yours.');
+/** @param {string} ifEmpty */
+const shareField = ifEmpty => field('Folder to share', { name: 'share', placeholder: '~/projects/app' },
+  `The agent can read and change this folder, and nothing else of yours. Leave it empty ${ifEmpty}.`);
 
 /** @param {SetupStep} step */
 function runStep(step) {
@@ -32,7 +33,7 @@ function runStep(step) {
 /** @param {SetupStep[]} steps */
 function setUpAll(steps) {
   dialog(`Set up ${state.box}`, [
-    shareField(),
+    shareField('to have a new one made in your home'),
     radios('Network', 'network', Object.entries(MODES).map(([mode, words]) => [mode, words.join(': ')])),
     steps.some(needsSudo) && passwordField(),
   ], [{ label: 'Set up', run: ({ share, network, password }) => void start('setup', { share: share.trim(), network, password }) }]);
@@ -41,7 +42,7 @@ function setUpAll(steps) {
 function makeBox() {
   /** @param {string} name @param {string} share */
   const make = async (name, share) => (await start('box/create', { name, share })) && location.assign(`#/${name}/overview`);
-  dialog('Make another box', [field('Name', { name: 'name', required: true, placeholder: 'my-project' }), shareField()],
+  dialog('Make another box', [field('Name', { name: 'name', required: true, placeholder: 'my-project' }), shareField('to share none')],
     [{ label: 'Make the box', run: ({ name, share }) => void make(name.trim(), share.trim()) }]);
 }
 
