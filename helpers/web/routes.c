@@ -66,6 +66,11 @@ const struct route routes[] = {
 	JOB("/net/remove", "net", "remove", "$rule", "!--global"),
 	JOB("/net/mode", "config", "set", "network", "$mode"),
 
+	QUERY("/git/pending", "git", "pending", "--json"),
+	QUERY("/git/show", "git", "pending", "$id", "--json"),
+	JOB("/git/approve", "git", "approve", "$id", "--yes"),
+	JOB("/git/reject", "git", "reject", "$id"),
+
 	ROUTE("POST", "/update/check", ROUTE_REPORT, "check-updates", "--json"),
 	JOB("/update", "update", "$target", "--yes"),
 

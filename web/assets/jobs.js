@@ -23,6 +23,7 @@ const TITLES = {
   'lan/on': 'Put $name on the LAN', 'lan/off': 'Take $name off the LAN',
   'snapshot/create': 'Save snapshot $name', 'snapshot/revert': 'Revert to $name', 'snapshot/delete': 'Delete $name', undo: 'Undo run $run',
   'net/allow': 'Allow $rule', 'net/remove': 'Remove $rule', 'net/mode': 'Set the network to $mode',
+  'git/approve': 'Approve push $id', 'git/reject': 'Reject push $id',
   'update/check': 'Check for updates', update: 'Update $target',
   setup: 'Set up $step', 'key/set': 'Save the $provider key', 'key/remove': 'Remove the $provider key',
 };

@@ -23,7 +23,7 @@ export interface Status {
   tunnel: { state: string; supervisor: string | null };
   restart_needed: string[]; unfinished: string | null;
   guard: { state: string; risky: number | null; urgent: number | null };
-  services: Service[]; usage: Usage[];
+  services: Service[]; usage: Usage[]; git: { held: number };
   resources?: { cpu_percent: number; memory_used: number; disk_used: number; disk_total: number } | null;
 }
 
@@ -65,6 +65,11 @@ export interface Connection {
   rule: string | null; reason: string | null; sent: number; received: number;
 }
 
+export interface Push {
+  id: string; time: number; remote: string; risky: { path: string }[];
+  branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: { id: string; author: string; subject: string }[] }[];
+}
+
 export interface Update { target: string; installed: string | null; available: string | null; state: string; detail: string | null }
 export interface SetupStep { step: string; state: string; title: string }
 export interface Key { name: string; source: 'none' | 'key' | 'command' | 'damaged' }
@@ -84,6 +89,8 @@ export interface Answers {
   'net/log': { connections: Connection[]; blocked: Blocked[] };
   'net/check': { allowed: boolean };
   'net/suggest': { rule: string; file: string }[];
+  'git/pending': Push[];
+  'git/show': Push & { diff: string; diff_truncated: boolean };
   'setup/status': SetupStep[];
   'key/list': { providers: Key[] };
 }

@@ -83,11 +83,11 @@ export function facts(pairs) {
 /** It stays at its end as it grows. @param {string} text @param {string} label */
 export const output = (text, label) => h('div.output', { tabindex: 0, role: 'group', 'aria-label': label }, h('pre', null, text));
 
-/** @param {string} text */
-export function diff(text) {
+/** @param {string} text @param {string} [command] shows all of it */
+export function diff(text, command = 'aibox review') {
   const lines = text.replace(/\n$/, '').split('\n');
   const hidden = lines.length - DIFF_LINE_LIMIT;
   return h('div', null,
-    hidden > 0 && notice('warn', `The last ${count(hidden, 'line')} are not shown here. See them all with: aibox review`),
+    hidden > 0 && notice('warn', `The last ${count(hidden, 'line')} are not shown here. See them all with: ${command}`),
     h('pre.diff', null, lines.slice(0, DIFF_LINE_LIMIT).map(line => h(`span${LINE_KINDS.get(line[0]) ?? ''}`, null, `${line}\n`))));
 }

@@ -5,6 +5,7 @@ import { start } from '../jobs.js';
 import { ask, inShare, redraw, state, use, useStatus } from '../store.js';
 import { button, card, code, diff, empty, list, notice, row, tag, when } from '../widgets.js';
 import { REASONS } from './network.js';
+import { heldCount, heldPushes } from './pushes.js';
 
 /** @typedef {import('../types.js').Blocked} Blocked */
 /** @typedef {import('../types.js').Finding} Finding */
@@ -55,7 +56,7 @@ function waitingHosts() {
 }
 
 export function inboxCount() {
-  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0);
+  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0) + heldCount();
 }
 
 /** @param {Blocked} blocked */
@@ -135,5 +136,6 @@ export function inbox() {
       list(risky.slice(0, FILE_LIMIT).map(fileRow), 'No risky changes', 'aibox watches the shared folder while the box runs.'),
       risky.length > FILE_LIMIT && h('p.more', null, `${risky.length - FILE_LIMIT} more follow once these are decided.`),
     ])),
+    heldPushes(),
   ];
 }
