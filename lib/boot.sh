@@ -32,13 +32,18 @@ boot_prepare() {
 	kernel_choose kernel "$image"
 	lock "live-$BOX" "the settings of box '$BOX'"
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
+	echo "$BOX_RUN" >"$BOX_DATA/runtime"
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot"
 	mounts_save
 	host_env_capture
 	link_write_config
 	guest_files_write "$(jq -r .boot.release "$kernel/manifest.json")"
-	guest_settings_write
-	doors_configure
+	# Loaded anew, since a rule may have been removed while the checks ran.
+	(
+		config_load
+		guest_settings_write
+		doors_configure
+	)
 	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"

@@ -16,9 +16,14 @@ for door in "$AIBOX_ROOT"/lib/doors/*.sh; do
 done
 unset door
 
+# One door's fault must not leave another with rules that the user has taken away.
 doors_configure() {
-	local door
-	for door in "${DOORS[@]}"; do "${door}_configure"; done
+	local door status=0
+	for door in "${DOORS[@]}"; do
+		"${door}_configure" &
+		wait "$!" || status=1
+	done
+	return "$status"
 }
 
 doors_forwards() {

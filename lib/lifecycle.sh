@@ -39,15 +39,20 @@ box_link_settled() {
 
 # Installs in the running guest the packages, harnesses and authorities that its settings name.
 box_provision() {
+	local held=${HELD_LOCKS["box-$BOX"]-}
 	use live
+	lock_box
 	live_apply
 	boot_provision
+	[[ -n $held ]] || unlock "box-$BOX"
 }
 
 boot_provision() {
 	use pending progress
+	process_record provisioning "$BASHPID"
 	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
 		link_run 7200 /aibox/services/guest/provision
+	rm -f -- "$BOX_RUN/provisioning.pid"
 	pending_settle "${PROVISION_KEYS[@]}"
 }
 

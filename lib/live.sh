@@ -7,10 +7,17 @@ live_apply() {
 	[[ -d $BOX_RUN ]] || return 0
 	lock "live-$BOX" "the settings of box '$BOX'"
 	config_load
-	doors_configure
-	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
-	forwards_sync
+	local step status=0
+	for step in doors_configure live_apply_to_guest forwards_sync; do
+		"$step" &
+		wait "$!" || status=1
+	done
 	unlock "live-$BOX"
+	((status == 0)) || die "box '$BOX' has taken up its settings, except as said above"
+}
+
+live_apply_to_guest() {
+	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
 }
 
 # After a change to what all boxes share. One box's fault does not hold back the others.

@@ -52,6 +52,14 @@ box_paths() {
 		hash=$((((hash ^ (code & 255)) * 16777619) & 0xffffffff))
 	done
 	printf -v BOX_RUN '%s/%08x' "$RUN_DIR" "$hash"
+	box_follow_runtime
+}
+
+# A box that was started from cron or su has another runtime folder than a login gets, and must not look stopped.
+box_follow_runtime() {
+	local used
+	[[ -f $BOX_DATA/runtime ]] && read -r used <"$BOX_DATA/runtime" || return 0
+	[[ ! -O $used || -L $used || ! -O ${used%/*} || -L ${used%/*} ]] || BOX_RUN=$used
 }
 
 # A sealed box is for study: it has no doors, none of the settings that all boxes share, and only

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Settings that a running box takes up only at its next start. All need config_load.
+# Settings that a running box does not take up at once. All need config_load.
 
 BOOT_KEYS=(share mounts guest-only memory cpus disk accelerator claude)
 PROVISION_KEYS=(packages harnesses ca-certs)
@@ -23,16 +23,39 @@ pending_settle() {
 	done >>"$BOX_RUN/settled"
 }
 
-# pending_keys ARRAY
+declare -gA SETTLED=()
+
+pending_read() {
+	local line
+	SETTLED=()
+	[[ -f $BOX_RUN/settled ]] || return 0
+	while IFS= read -r line; do SETTLED[${line%% *}]=${line#* }; done <"$BOX_RUN/settled"
+}
+
+pending_is_settled() {
+	local value
+	pending_read
+	pending_describe value "$1"
+	[[ $value == "${SETTLED[$1]-}" ]]
+}
+
+# pending_keys ARRAY KEY...: those that have changed since the box took them up.
 pending_keys() {
 	local -n pending_found=$1
-	local key line value
-	local -A settled=()
+	local key value
 	pending_found=()
-	[[ -f $BOX_RUN/settled ]] || return 0
-	while IFS= read -r line; do settled[${line%% *}]=${line#* }; done <"$BOX_RUN/settled"
-	for key in "${BOOT_KEYS[@]}" "${PROVISION_KEYS[@]}"; do
+	pending_read
+	for key in "${@:2}"; do
 		pending_describe value "$key"
-		[[ $value == "${settled[$key]-}" ]] || pending_found+=("$key")
+		[[ $value == "${SETTLED[$key]-$value}" ]] || pending_found+=("$key")
 	done
+}
+
+# Prints a line for each kind of change that waits.
+pending_advice() {
+	local keys
+	pending_keys keys "${BOOT_KEYS[@]}"
+	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
+	pending_keys keys "${PROVISION_KEYS[@]}"
+	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait to be installed: $(box_command start)"
 }

@@ -19,7 +19,7 @@ progress_clear() {
 
 progress_follow() {
 	local title=$1 line started=$SECONDS
-	while IFS= read -r line; do
+	while IFS= read -r -n 4096 line; do
 		if [[ $line == '==> '* ]]; then
 			title=${line#'==> '}
 			progress_clear

@@ -6,7 +6,9 @@ use box config harness vet
 QUESTION_TRIES=5
 
 is_answered() {
-	grep -qsE "^[\"']?$1[\"']? *:" "$BOX_CONFIG" "$GLOBAL_CONFIG"
+	local given
+	given=$(config_helper given "$GLOBAL_CONFIG" "$BOX_CONFIG") || exit
+	[[ $'\n'$given$'\n' == *$'\n'"$1"$'\n'* ]]
 }
 
 # save_answer KEY TEXT. The share is made by a later step.

@@ -92,11 +92,12 @@ session_pass_signal() {
 	kill "$SESSION_CLIENT" 2>/dev/null || true
 }
 
-# The agents that the guest says are alive, of those that the host started and nobody is attached to.
+# The agents that the host started and nobody is attached to, less those that the guest says have ended.
 detached_agents() {
 	local records=("$BOX_RUN"/agents/*.what) record alive
 	((${#records[@]})) || return 0
-	alive=$(link_run 10 "ls $AGENTS_IN_GUEST" </dev/null 2>/dev/null | head -c 65536 | tr -d '\0') || true
+	alive=$(link_run 10 "ls $AGENTS_IN_GUEST; true" </dev/null 2>/dev/null | head -c 65536 | tr -d '\0') ||
+		alive=${records[*]/%.what/.socket}
 	for record in "${records[@]}"; do
 		record=${record##*/}
 		record=${record%.what}

@@ -48,14 +48,15 @@ step_confirm() {
 	return 1
 }
 
-# box_create SHARE: makes the current box with the default settings. An interrupted one is completed by starting it.
+# box_create SHARE: makes the current box with the default settings. Running it again completes an interrupted one.
 box_create() {
 	use vet policy
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	lock_box
-	[[ ! -e $BOX_CONFIG ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
-	config_change "$BOX_CONFIG" set share "$1"
+	[[ ! -e $BOX_CONFIG || ! -e $BOX_DATA/disk.json ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
+	[[ -e $BOX_CONFIG && $1 == none ]] || config_change "$BOX_CONFIG" set share "$1"
 	config_load
+	steps_complete share
 	net_offer_presets
 	config_load
 	steps_complete image box ssh-key

@@ -24,6 +24,8 @@ upstream_extra_certificates() {
 	local file configured files=()
 	config_list configured ca-certs
 	for file in "${configured[@]}"; do
+		use vet
+		vet_out_of_reach "$file" ca-certs
 		[[ -f $file && -r $file ]] || die "cannot read $file, which ca-certs names" "correct it: aibox config edit"
 		grep -q -- '^-----BEGIN CERTIFICATE-----' "$file" ||
 			die "$file, which ca-certs names, holds no PEM certificate" \

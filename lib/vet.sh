@@ -52,7 +52,8 @@ vet_not_private() {
 	for path in "$HOME"/.{ssh,aws,gnupg}; do
 		! folders_overlap "$1" "$path" || refuse_folder "$path holds credentials, and is never mounted"
 	done
-	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml; do
+	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "/tmp/aibox-$EUID" "/run/user/$EUID/aibox" \
+		"$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml; do
 		if folders_overlap "$1" "$path" || folder_steers "$1" "$path"; then
 			refuse_folder "it holds or lies inside $path, which belongs to aibox itself"
 		fi
@@ -141,6 +142,18 @@ vet_mounts() {
 	for index in "${!MOUNT_HOSTS[@]}"; do vet_mount "$index"; done
 }
 
+# vet_out_of_reach FILE SETTING: for a file that the host believes, and so no guest may write.
+vet_out_of_reach() {
+	local folder own
+	vet_load_other_boxes
+	mapfile -d '' own < <(mounts_load && mounts_print_writable && print_writable_folders)
+	for folder in "${own[@]}" "${OTHER_FOLDERS[@]}"; do
+		! folder_steers "$folder" "$1" ||
+			die "$1, which $2 names, is reached through $folder, where a guest can change it" \
+				"copy it to a folder that is not shared, and name the copy: $(box_command config edit)"
+	done
+}
+
 print_mount_entries() {
 	local index
 	for index in "${!MOUNT_HOSTS[@]}"; do
@@ -163,6 +176,8 @@ config_vet() {
 		loaded=true
 		vet_mount "$index"
 	done
+	config_list entries ca-certs
+	for index in "${!entries[@]}"; do vet_out_of_reach "${entries[index]}" ca-certs; done
 	use disk
 	disk_refuse_shrinking
 }

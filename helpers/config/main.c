@@ -22,6 +22,7 @@ static const char usage[] =
 	"  normalise KEY VALUE          the canonical value; KEY may also be 'size' or 'duration'\n"
 	"  edit GLOBAL BOX set|unset|add|remove KEY [VALUE]\n"
 	"                               the new content of BOX, or of GLOBAL if BOX is empty\n"
+	"  given FILE...                the top-level keys that the files set\n"
 	"  keys                         every key of the schema\n"
 	"An empty or missing file has no settings.";
 
@@ -148,6 +149,17 @@ static void print_keys(struct request *request)
 	list_keys(&request->out, &schema, NULL);
 }
 
+static void print_given(struct request *request)
+{
+	for (int i = 1; i < request->count; i++) {
+		struct source source = source_read(request->words[i]);
+		const struct node *layer = layer_read(&source);
+
+		for (size_t j = 0; j < layer->count; j++)
+			buffer_add(&request->out, pool_format("%s\n", layer->items[j]->name));
+	}
+}
+
 static void run(void *argument)
 {
 	static const struct {
@@ -161,6 +173,7 @@ static void run(void *argument)
 		{"shares", 2, 1 << 20, print_shares},
 		{"normalise", 3, 3, print_normalised},
 		{"edit", 5, 6, print_edited},
+		{"given", 2, 3, print_given},
 		{"keys", 1, 1, print_keys},
 	};
 	struct request *request = argument;

@@ -72,7 +72,6 @@ box_make() {
 	use setup
 	box_paths "$NAMED_BOX"
 	VET_MAY_BE_MISSING=true box_create "$1"
-	steps_complete share
 	note "Box '$BOX' is made. Open a shell in it: aibox -b $BOX"
 }
 
@@ -88,7 +87,8 @@ box_reset() {
 	lock_box
 	! vm_running || was_running=true
 	vm_stop
-	! disk_exists || snapshot_automatic reset
+	disk_create
+	snapshot_automatic reset
 	lock images 'the base images'
 	image=$(image_newest "${CONFIG[distro]}")
 	disk_start_from_image "$image"
@@ -102,7 +102,10 @@ box_reset() {
 
 box_remove() {
 	box_select
-	confirm "Remove box '$BOX' with its disks, snapshots and logins? Its shared folder is kept." || die 'nothing was changed'
+	# Nothing would name these again once the box's baseline is gone.
+	use guard
+	(config_load && guard_notice) || true
+	confirm "Remove box '$BOX' with its disks, logins, snapshots and undo history? Its shared folder is kept." || die 'nothing was changed'
 	sessions_confirm_end 'remove the box'
 	box_delete
 	lock images 'the base images'

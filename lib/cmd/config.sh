@@ -113,10 +113,8 @@ config_update() {
 }
 
 config_note_pending() {
-	local waiting
 	box_paths "$1"
 	[[ -f $BOX_RUN/settled ]] || return 0
 	config_load
-	pending_keys waiting
-	((${#waiting[@]} == 0)) || note "Changes to ${waiting[*]} wait for a restart: $(box_command restart)"
+	pending_advice >&2
 }

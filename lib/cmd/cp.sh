@@ -12,11 +12,14 @@
 use sessions copy
 
 cmd_cp() {
-	local word folder
-	for word; do
-		[[ $word != -- ]] || { shift && break; }
-		[[ $word != -* ]] || reject_argument "$word"
+	local paths=() folder
+	while (($#)); do
+		[[ $1 != -- ]] || { paths+=("${@:2}") && break; }
+		[[ $1 != -* ]] || reject_argument "$1"
+		paths+=("$1")
+		shift
 	done
+	set -- "${paths[@]}"
 	(($# == 2)) || usage_error 'cp needs a source and a destination'
 	[[ ${1:0:4} == box: && ${2:0:4} != box: || ${1:0:4} != box: && ${2:0:4} == box: ]] ||
 		usage_error 'exactly one of the two paths must start with box:'

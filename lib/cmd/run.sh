@@ -12,7 +12,7 @@
 #:
 #:   aibox run claude -- --continue
 
-use agents forwards harness hostenv live payer runs
+use agents forwards harness hostenv live payer pending runs
 
 cmd_run() {
 	local harness='' ports=() folder words
@@ -74,7 +74,10 @@ run_default_agent() {
 }
 
 run_ensure_installed() {
-	! harness_is_wanted "$1" || return 0
+	if harness_is_wanted "$1"; then
+		pending_is_settled harnesses || box_provision
+		return
+	fi
 	confirm "$1 is not in box '$BOX'. Install it?" yes || die "$1 is not installed" "install it: $(box_command setup "$1")"
 	use setup/harnesses
 	harness_add "$1"
@@ -108,6 +111,11 @@ run_choose_box() {
 	fi
 	use setup vet
 	root=$(project_root)
+	# Where setup leaves the user, and where a terminal opens. Neither can be shared.
+	if [[ -f $CONFIG_DIR/boxes/default.yaml ]] && { [[ $root -ef $HOME ]] || folder_holds "$AIBOX_ROOT" "$root"; }; then
+		box_select
+		return
+	fi
 	box_paths "$(free_box_name "${root##*/}")"
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	config_load

@@ -68,7 +68,6 @@ setup_enter_box() {
 }
 
 setup_all() {
-	local waiting
 	setup_enter_box
 	ask_questions
 	steps_complete "${SETUP_BOX_STEPS[@]}"
@@ -80,8 +79,7 @@ setup_all() {
 		box_start
 	fi
 	steps_complete "${SETUP_LAST_STEPS[@]}"
-	pending_keys waiting
-	((${#waiting[@]} == 0)) || note "Changes to ${waiting[*]} need a restart: $(box_command restart)"
+	pending_advice >&2
 	setup_welcome
 }
 

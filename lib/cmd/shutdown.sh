@@ -28,7 +28,7 @@ box_stop_as_asked() {
 	box_select
 	if ((${#force[@]} == 0)); then
 		sessions_confirm_end "$verb"
-	elif [[ $(vm_state) == starting ]]; then
+	elif [[ $(vm_state) == starting ]] || process_alive provisioning; then
 		# The command that is waiting for that guest holds the lock.
 		process_stop qemu
 	fi

@@ -23,8 +23,6 @@ cmd_status() {
 	status_read
 	if ! $check || [[ $format == json ]]; then
 		config_load
-		pending_keys STATUS_PENDING
-		[[ $STATUS_STATE != stopped ]] || STATUS_PENDING=()
 		"status_print_$format"
 	fi
 	! $check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up ]]
@@ -42,9 +40,10 @@ status_read() {
 }
 
 status_print_json() {
-	local share=${CONFIG[share]} functions function key pending=() members=
+	local share=${CONFIG[share]} functions function keys=() key pending=() members=
+	[[ $STATUS_STATE == stopped ]] || pending_keys keys "${BOOT_KEYS[@]}"
 	[[ $share != none ]] || share=
-	for key in "${STATUS_PENDING[@]}"; do pending+=("\"$key\""); done
+	for key in "${keys[@]}"; do pending+=("\"$key\""); done
 	parts_list functions status status_json
 	for function in "${functions[@]}"; do members+=,$("$function"); done
 	! $resources || members+=,\"resources\":$(resources_json)
@@ -65,7 +64,6 @@ status_print_text() {
 		! $resources || resources_text
 		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
 		parts_call status status_text
-		((${#STATUS_PENDING[@]} == 0)) ||
-			printf 'Waiting\tchanges to %s need a restart: %s\n' "${STATUS_PENDING[*]}" "$(box_command restart)"
+		[[ $STATUS_STATE == stopped ]] || pending_advice | sed 's/^/Waiting\t/'
 	} | table
 }

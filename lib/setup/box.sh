@@ -9,6 +9,7 @@ box_step_done() {
 
 box_step_run() {
 	lock_box
+	[[ -e $BOX_CONFIG ]] || write_file "$BOX_CONFIG" echo 'version: 1'
 	lock images 'the base images'
 	disk_create
 	unlock images

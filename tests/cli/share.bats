@@ -144,3 +144,13 @@ hints() {
 	run -0 hints
 	contains "$output" "1 file(s) in $HOME/work, such as b,"
 }
+
+@test "authorities that a guest could rewrite are refused" {
+	aibox config set share work
+	echo '-----BEGIN CERTIFICATE-----' | tee work/ca.pem >other/ca.pem
+	refused 'where a guest can change it' config add ca-certs work/ca.pem
+	aibox config add ca-certs other/ca.pem
+	given_box_config second "share: $HOME/other"
+	run -1 in_library upstream 'config_load; upstream_extra_certificates'
+	contains "$output" 'where a guest can change it'
+}

@@ -128,3 +128,68 @@ given_long_home() {
 	contains "$output" "Make box 'my-app', which shares $HOME/My_App?"
 	equals "$(aibox box list --json)" '[]'
 }
+
+# The runtime folder of a box that is booting, with a stand-in for QEMU.
+given_prepared_box() {
+	aibox box create default --share work
+	sleep 60 3>&- &
+	STAND_IN=$!
+	in_library boot 'config_load; boot_check; boot_prepare; process_record qemu "$1"' "$STAND_IN"
+}
+
+@test "a box that was started under another runtime folder is still seen, and a forced shutdown ends it" {
+	given_prepared_box
+	equals "$(XDG_RUNTIME_DIR='' aibox status --json | jq -r .state)" starting
+	XDG_RUNTIME_DIR='' aibox shutdown --force
+	run -1 kill -0 "$STAND_IN"
+	equals "$(aibox status --json | jq -r .state)" stopped
+}
+
+@test "a fault in one door does not keep a removed rule in another" {
+	echo '-----BEGIN CERTIFICATE-----' >ca.pem
+	aibox config add --global ca-certs ca.pem
+	given_prepared_box
+	aibox net allow example.org
+	in_library '' 'grep -q example.org "$BOX_RUN/proxy/policy"'
+	rm ca.pem
+	run -1 aibox net remove example.org
+	kill "$STAND_IN"
+	contains "$output" 'ca.pem'
+	in_library '' '! grep example.org "$BOX_RUN/proxy/policy"'
+}
+
+@test "an agent counts as live while the guest cannot be asked" {
+	given_prepared_box
+	in_library agents 'agent_register 1-1 claude /work 1'
+	run -1 aibox shutdown </dev/null
+	kill "$STAND_IN"
+	contains "$output" 'claude in /work (detached)'
+}
+
+@test "an interrupted create is completed by running it again" {
+	given_box_config web "share: $HOME/site"
+	aibox box create web --share site
+	[[ -d site && -f $DATA/boxes/web/disk.json ]]
+}
+
+@test "reset keeps the disk of logins unless told to log out, and saves a snapshot even without it" {
+	aibox box create default
+	local state=$DATA/boxes/default/state.qcow2
+	qemu-io -c 'write -P 7 1G 4k' "$state"
+	aibox box reset --yes
+	qemu-io -c 'read -P 7 1G 4k' "$state"
+	aibox box reset --yes --logout
+	qemu-io -c 'read -P 0 1G 4k' "$state"
+	rm "$state"
+	aibox box reset --yes
+	equals "$(aibox snapshot list --json | jq length)" 3
+}
+
+@test "removing a box names the risky files that nobody has accepted" {
+	aibox box create default --share work
+	git init -q work
+	in_library guard 'config_load; guard_baseline'
+	echo 'touch ran' >work/.git/hooks/pre-commit
+	run -0 aibox box remove default --yes
+	contains "$output" pre-commit
+}

@@ -88,3 +88,14 @@ state_of() {
 	contains "$output" "log: $HOME/log"
 	contains "$output" 'aibox setup image'
 }
+
+@test "settings that a file already has are kept, whatever its encoding, and the box is registered" {
+	mkdir -p .config/aibox/boxes work
+	printf 'share: ~/work\r\nnetwork: none\r\n' | iconv -t UTF-16 >.config/aibox/boxes/default.yaml
+	aibox setup box --yes
+	equals "$(aibox config show --json | jq -c '[.share, .network]')" "[\"$HOME/work\",\"none\"]"
+
+	echo '{share: none, memory: 1G, cpus: 1, disk: 8G, harnesses: [], network: open}' >.config/aibox/config.yaml
+	aibox -b other setup box </dev/null
+	equals "$(aibox -b other status --json | jq -r .network)" open
+}
