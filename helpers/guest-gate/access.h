@@ -15,7 +15,7 @@
 struct secrets {
 	const char *password;
 	const char *cookie;  /* NAME=VALUE */
-	const char *command; /* what shows the password, for the login page */
+	const char *command; /* how to call aibox for this box, for advice */
 	char *authorization; /* the HTTP Basic form of the password */
 };
 

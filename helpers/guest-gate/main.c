@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -28,6 +29,7 @@
 
 static const char *service, *secrets_path, *ticket_folder;
 static struct backend backend;
+static atomic_int connections;
 
 static struct http_reader reader;
 static int server = -1;
@@ -136,12 +138,12 @@ static void admit(const struct http_head *request, const struct secrets *secrets
 	}
 }
 
-static void connect_server(void)
+static void connect_server(const struct secrets *secrets)
 {
 	server = backend_connect(&backend);
 	if (server < 0)
-		refuse(502,
-		       xasprintf("%s did not start; see why with: aibox service-logs %s", service, service));
+		refuse(502, xasprintf("%s did not start; see why with: %s service-logs %s", service,
+		                      secrets->command, service));
 	if (pthread_create(&responder, NULL, pass_responses, NULL) != 0)
 		refuse(503, "the box has no room for another thread");
 }
@@ -164,7 +166,7 @@ static bool serve_request(const struct secrets *secrets)
 		refuse(error->status, error->reason);
 	admit(&request, secrets);
 	if (server < 0)
-		connect_server();
+		connect_server(secrets);
 
 	bool sent = backend_send(&backend, server, &request, &reader, secrets->authorization);
 	bool upgrades = http_header_has_token(&request, "Upgrade", "websocket");
@@ -179,6 +181,7 @@ static _Noreturn void serve_connection(int client)
 {
 	struct secrets secrets;
 
+	signal(SIGCHLD, SIG_DFL);
 	close(LISTENER);
 	http_reader_start(&reader, client);
 	load_secrets(&secrets);
@@ -191,10 +194,18 @@ static _Noreturn void serve_connection(int client)
 	_exit(0);
 }
 
+static void reap_connections(int signal_number)
+{
+	int saved = errno;
+
+	(void)signal_number;
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		connections--;
+	errno = saved;
+}
+
 int main(int argc, char **argv)
 {
-	int connections = 0;
-
 	if (argc < 7)
 		die_usage("SERVICE SECRETS_FILE TICKET_FOLDER PORT|SOCKET RUNNING_MARK START_COMMAND...");
 	service = argv[1];
@@ -202,6 +213,7 @@ int main(int argc, char **argv)
 	ticket_folder = argv[3];
 	backend = (struct backend){argv[4], argv[5], argv + 6};
 	signal(SIGPIPE, SIG_IGN);
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap_connections, .sa_flags = SA_RESTART}, NULL);
 	if (fcntl(LISTENER, F_SETFL, 0) < 0)
 		die_errno("no socket was passed");
 
@@ -212,8 +224,6 @@ int main(int argc, char **argv)
 			continue;
 		if (client < 0)
 			die_errno("cannot accept a connection");
-		while (waitpid(-1, NULL, WNOHANG) > 0)
-			connections--;
 
 		pid_t child = connections < CONNECTION_LIMIT ? fork() : -1;
 

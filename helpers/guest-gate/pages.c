@@ -44,18 +44,18 @@ void send_login_page(int client, const char *service, const struct secrets *secr
                      const char *problem)
 {
 	char *action = html_escaped(access_local_path(path)), *command = html_escaped(secrets->command);
-	char *page =
-		xasprintf("<!doctype html><html lang=en><meta charset=utf-8><title>%s</title>\n"
-	                  "<meta name=viewport content='width=device-width'>\n"
-	                  "<style>:root{color-scheme:light dark;font:16px/1.5 system-ui}"
-	                  "form{max-width:30rem;margin:20vh auto;padding:0 1rem}"
-	                  "input,button{font:inherit;padding:.4rem .7rem}[role=alert]{color:#d33}</style>\n"
-	                  "<form method=post action='" LOGIN_PREFIX "%s'><h1>%s</h1>\n"
-	                  "<p>To see the password, run this on the host:<br><code>%s</code></p>\n"
-	                  "<input type=password name=password aria-label=Password placeholder=Password "
-	                  "autofocus required>\n"
-	                  "<button>Open</button><p role=alert>%s</p></form>\n",
-	                  service, action, service, command, problem);
+	char *page = xasprintf(
+		"<!doctype html><html lang=en><meta charset=utf-8><title>%s</title>\n"
+		"<meta name=viewport content='width=device-width'>\n"
+		"<style>:root{color-scheme:light dark;font:16px/1.5 system-ui}"
+		"form{max-width:30rem;margin:20vh auto;padding:0 1rem}"
+		"input,button{font:inherit;padding:.4rem .7rem}[role=alert]{color:#d33}</style>\n"
+		"<form method=post action='" LOGIN_PREFIX "%s'><h1>%s</h1>\n"
+		"<p>To see the password, run this on the host:<br><code>%s service-password %s</code></p>\n"
+		"<input type=password name=password aria-label=Password placeholder=Password "
+		"autofocus required>\n"
+		"<button>Open</button><p role=alert>%s</p></form>\n",
+		service, action, service, command, service, problem);
 
 	send_response(
 		client, 401,

@@ -23,7 +23,6 @@ services_guest_settings() {
 		service_is_built_in "$name" || continue
 		read_fields "$BOX_DATA/services/$name"
 		# Browsers keep one set of cookies for all ports, so the name tells the boxes apart.
-		printf '%s\n' "${FIELDS[PASSWORD]}" "aibox.$BOX.$name=${FIELDS[COOKIE]}" \
-			"aibox -b $BOX service-password $name" >"$1/services/$name"
+		printf '%s\n' "${FIELDS[PASSWORD]}" "aibox.$BOX.$name=${FIELDS[COOKIE]}" "aibox -b $BOX" >"$1/services/$name"
 	done
 }

@@ -31,11 +31,16 @@ const checks = {
   },
 };
 
+async function gateGivesUp(page) {
+  await page.getByText(`${name} did not start`).waitFor();
+  throw new Error(`${name} did not start`);
+}
+
 await withPage(async page => {
   await page.goto(url, { waitUntil: 'commit' });
   if (process.env.PASSWORD) {
     await page.getByLabel('Password').fill(process.env.PASSWORD);
     await page.getByRole('button', { name: 'Open' }).click();
   }
-  await checks[name](page);
+  await Promise.race([checks[name](page), gateGivesUp(page)]);
 }, TIMEOUT_SECONDS);
