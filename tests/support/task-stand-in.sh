@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Added to the end of a copy of lib/lifecycle.sh, it puts a folder and a sleeping process in the place of
+# a task's VM. The guest's own script still runs. Two files in the home steer it:
+#
+#   no-boot       the box fails to start
+#   forged        what the guest hands over instead of its bundle
+
+box_start() {
+	[[ ! -e $HOME/no-boot ]] || die "box '$BOX' did not start: the VM ended"
+	disk_create
+	mkdir -p "$BOX_RUN/tunnel" "$BOX_DATA/home"
+	(close_inherited_descriptors && exec sleep 120) &>/dev/null &
+	process_record qemu $!
+	process_record tunnel/master $!
+	: >"$BOX_RUN/link.up"
+}
+
+vm_ask_to_power_off() {
+	process_stop qemu
+}
+
+link_run() {
+	local script=${2#*; }
+	vm_running || return 255
+	if [[ $script == *"'pack'" && -e $HOME/forged ]]; then cat "$HOME/forged" && return; fi
+	GIT_CONFIG_GLOBAL=$HOME/.gitconfig HOME=$BOX_DATA/home timeout "$1" bash -c "${script/\/aibox/$AIBOX_ROOT}"
+}

@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Tasks with no VM (tests/support/task-stand-in.sh), and an agent that runs its prompt as a script.
+
+source "${BASH_SOURCE[0]%/*}/image.bash"
+
+# For setup_file.
+given_stand_in_install() {
+	local root=$BATS_FILE_TMPDIR/aibox
+	mkdir "$root"
+	cp -R "$AIBOX_ROOT"/{aibox,lib,services} "$root/"
+	ln -s "$AIBOX_ROOT/build" "$root/build"
+	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/lifecycle.sh"
+	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/claude/task"
+}
+
+# For setup: a box with a key, and in its share the repository PROJECT, with one commit.
+given_project() {
+	AIBOX_ROOT=$BATS_FILE_TMPDIR/aibox
+	given_home
+	given_empty_image debian-13-20260101-000000
+	PROJECT="$HOME/share/my: \"app\"" TASKS=$HOME/.local/share/aibox/tasks
+	given_box_config default "share: $HOME/share" 'memory: 512M'
+	in_library keys 'secret_save anthropic key sk-made-up'
+	printf '%s\n' '[user]' 'name = Test' 'email = test@example.org' '[init]' 'defaultBranch = main' >.gitconfig
+	git init -q "$PROJECT"
+	cd "$PROJECT" || return
+	commit_file tracked first
+}
+
+remove_project() {
+	local folder
+	for folder in "$TASKS"/*/.work/admitted "$TASKS"/*/.work/queued; do
+		[[ ! -e $folder ]] || aibox tasks cancel "${folder%/.work/*}" 2>/dev/null || true
+	done
+	remove_home
+}
+
+# commit_file NAME TEXT
+commit_file() {
+	echo "$2" >"$1" && git add -- "$1" && git commit -qm "$2"
+}
+
+# task_fact ID FILTER
+task_fact() {
+	aibox tasks show "$1" --json | jq -rc "$2"
+}
+
+# task_is ID STATE
+task_is() {
+	[[ $(task_fact "$1" .state) == "$2" ]]
+}
+
+# task_pid ID ROLE
+task_pid() {
+	cut -d ' ' -f 1 "$TASKS/${1##*/}/.work/$2.pid"
+}
+
+boxes_left() {
+	find "$HOME/.config/aibox/boxes" "$HOME/.local/share/aibox/boxes" -maxdepth 1 -name 'task-*' 2>/dev/null || true
+}
+
+repository_state() {
+	find . -type f -exec cksum {} + | sort
+}

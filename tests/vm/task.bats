@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# One whole task with the real Claude Code. tests/full/task.bats has the ways that a task is stopped.
+# shellcheck disable=SC2154 # bats sets stderr.
+
+load ../support/box
+
+setup_file() {
+	given_model anthropic
+}
+
+teardown_file() {
+	remove_model
+	restore_box_settings
+}
+
+@test "Claude Code completes a task with the project's tools, and the fetched branch holds its commit" {
+	given_box
+	git init -q
+	echo first >tracked && git add tracked && git commit -qm first
+	echo private >uncommitted
+	in_box 'echo tool >/var/tmp/task-tool'
+
+	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls -A >listing; git add seen; git commit -m look"
+	local id=${output##*/}
+
+	contains "$stderr" '?? uncommitted'
+	contains "$stderr" '| > Bash: cat /var/tmp/task-tool'
+	equals "$(jq -c '[.state, .host.commits, .host.tokens > 0, .guest.answer]' "$output/result.json")" '["finished",2,true,"MOCK_DONE"]'
+	equals "$(git branch --list 'aibox/*')" ''
+
+	run -0 --separate-stderr aibox tasks fetch "$id"
+
+	equals "$(git log --format=%s "$output")" "Commit what task $id left uncommitted"$'\nlook\nfirst'
+	equals "$(git show "$output~:seen")" $'tool\nreference'
+	equals "$(git show "$output:listing")" $'.git\nlisting\nseen\ntracked'
+	equals "$(ls "$HOME/.local/share/aibox/boxes")" default
+	lacks "$(aibox snapshot list --json)" "task-$id"
+	in_box 'rm /var/tmp/task-tool'
+}
