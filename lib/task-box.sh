@@ -67,6 +67,9 @@ task_box_seal() {
 	write_file "$BOX_CONFIG" open_print_config "$TASK_BOX"
 	: >"$BOX_DATA/sealed"
 	! link_is_up || forwards_sync
+	# This ends the connections that are open. The tunnel starts both again, out of the guest's reach.
+	process_stop tunnel/proxy
+	process_stop tunnel/broker
 }
 
 # Deletes the current box's snapshots that were taken for tasks and that no task stands on any more.

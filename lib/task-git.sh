@@ -97,7 +97,7 @@ task_resolve() {
 task_list_uncommitted() {
 	local ignore options=() lines more=()
 	ignore=$(git -C / config --global --includes --path core.excludesFile 2>/dev/null) || ignore=$USER_CONFIG_DIR/git/ignore
-	[[ ! -f $ignore || -L $ignore ]] || options=(--read "$ignore" /.task/ignore)
+	[[ ! -f $ignore ]] || options=(--read "$ignore" /.task/ignore)
 	if ! task_in_repository --read "${options[@]}" -- uncommitted; then
 		warn 'the task will not see uncommitted files, and git could not list them:' "${TASK_SAID##*$'\n'}"
 	elif [[ -n $TASK_SAID ]]; then

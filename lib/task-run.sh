@@ -154,10 +154,9 @@ task_work_run() {
 	task_watch
 	task_update '.state = "collecting" | .host += {ended: now, stopped_by: (($by | select(. != "")) // null)}' --arg by "$TASK_STOPPED_BY"
 	[[ $TASK_STOPPED_BY != box-ended ]] || return 0
-	if [[ -n $TASK_STOPPED_BY ]]; then
-		note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
-		task_box_seal
-	fi
+	[[ -z $TASK_STOPPED_BY ]] || note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
+	# Also when the guest says that the agent has ended, or it could go on past its time.
+	task_box_seal
 	task_collect
 	wait_until 5 task_process process_gone reader || true
 }

@@ -151,7 +151,7 @@ tasks_remove() {
 	task_box_remove "${TASK[box]-}"
 	# The record goes first, so that what an interruption leaves is rubbish for the next clean.
 	rm -f -- "$TASK_DIR/result.json"
-	rm -rf -- "$TASK_DIR"
+	rm -rf -- "$TASK_DIR" "$STATE_DIR/locks/$TASK_BOX"
 	note "Task $TASK_ID is removed."
 }
 

@@ -71,6 +71,13 @@ is_under_way() {
 	equals "$(task_fact "$output" '[.state, .host.stopped_by, .host.files, .guest.status]')" '["timed-out","timeout",1,null]'
 }
 
+@test "a task that floods its transcript is stopped at the limit" {
+	run -1 --separate-stderr aibox task 'head -c 1M /dev/zero; sleep 60'
+
+	equals "$(task_fact "$output" '[.state, .host.stopped_by]')" '["failed","transcript-limit"]'
+	equals "$(stat -c %s "$output/transcript.jsonl")" 100000
+}
+
 @test "a task ends with its command, even a killed one" {
 	"$AIBOX_ROOT/aibox" task "$WORKING" >"$HOME/folder" 3>&- &
 	eventually 30 test -s "$HOME/folder"

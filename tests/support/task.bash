@@ -10,6 +10,7 @@ given_stand_in_install() {
 	cp -R "$AIBOX_ROOT"/{aibox,lib,services} "$root/"
 	ln -s "$AIBOX_ROOT/build" "$root/build"
 	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/lifecycle.sh"
+	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task-run.sh"
 	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/claude/task"
 }
 
