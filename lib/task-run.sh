@@ -79,7 +79,7 @@ task_transcript_size() {
 task_read_events() {
 	local size
 	size=$(task_transcript_size)
-	task_guest "$((${TASK[seconds]} + TASK_TRANSFER_SECONDS))" follow "$size" </dev/null 2>/dev/null |
+	task_guest "$((TASK['seconds'] + TASK_TRANSFER_SECONDS))" follow "$size" </dev/null 2>/dev/null |
 		stdbuf -o0 head -c "$((TASK_TRANSCRIPT_BYTES - size))" | tee -a -- "$TASK_DIR/transcript.jsonl" |
 		stdbuf -oL cut -b 1-1000000 | task_jq progress -Rr --unbuffered | printable_stream >&2
 }
@@ -94,7 +94,7 @@ task_read_to_end() {
 
 # Returns when the agent has ended, or has to be stopped.
 task_watch() {
-	local deadline=$((EPOCHSECONDS + ${TASK[seconds]}))
+	local deadline=$((EPOCHSECONDS + TASK['seconds']))
 	task_read_to_end &
 	task_process process_record reader $!
 	while task_process process_alive reader && ! task_stop_is_asked; do

@@ -17,7 +17,6 @@ teardown_file() {
 }
 
 setup() {
-	TASKS=$HOME/.local/share/aibox/tasks
 	git init -q "$SHARE/task-$BATS_SUITE_TEST_NUMBER"
 	cd "$SHARE/task-$BATS_SUITE_TEST_NUMBER" || return
 	commit_file tracked first
@@ -96,4 +95,19 @@ has_begun() {
 	run -1 in_library process 'process_identity _ "$1"' "$qemu"
 	task_is "$folder" interrupted
 	equals "$(git show "$(aibox tasks fetch "$folder"):partial")" partial
+}
+
+@test "each agent of the image completes a task, and its use of a tool shows as progress" {
+	local harness provider
+	for provider in openai deepseek; do
+		aibox config set --global "providers.$provider.upstream" "$(aibox config get providers.anthropic.upstream)"
+		aibox key set "$provider" <<<"$MODEL_KEY"
+	done
+	for harness in ${AIBOX_TEST_HARNESSES//,/ }; do
+		[[ -f $AIBOX_ROOT/services/$harness/task ]] || continue
+		run -0 --separate-stderr aibox task --harness "$harness" "RUN: echo $harness >made"
+
+		contains "$stderr" ": echo $harness >made"$'\n  | MOCK_DONE'
+		equals "$(git show "$(aibox tasks fetch "$output"):made")" "$harness"
+	done
 }

@@ -23,5 +23,5 @@ link_run() {
 	local script=${2#*; }
 	vm_running || return 255
 	if [[ $script == *"'pack'" && -e $HOME/forged ]]; then cat "$HOME/forged" && return; fi
-	GIT_CONFIG_GLOBAL=$HOME/.gitconfig HOME=$BOX_DATA/home timeout "$1" bash -c "${script/\/aibox/$AIBOX_ROOT}"
+	env GIT_CONFIG_GLOBAL="$HOME/.gitconfig" HOME="$BOX_DATA/home" timeout "$1" bash -c "${script/\/aibox/$AIBOX_ROOT}"
 }
