@@ -23,6 +23,7 @@
 #define CONNECTION_LIMIT 32
 #define REQUEST_SECONDS 30
 #define ACCEPT_RETRY_MS 50
+#define LINGER_MS 500
 
 /* Each leads a process group. */
 static pid_t handlers[CONNECTION_LIMIT];
@@ -33,6 +34,8 @@ static void refuse(int client, const char *reason)
 
 	send(client, packet, strlen(packet), MSG_NOSIGNAL | MSG_DONTWAIT);
 	free(packet);
+	/* A relay that cannot write the request may drop the answer too. */
+	poll(&(struct pollfd){.fd = client, .events = POLLRDHUP}, 1, LINGER_MS);
 }
 
 /* Takes no byte beyond the request, since the rest is for git. */
