@@ -10,7 +10,7 @@ GATE_PACK_LIMIT=50
 
 gate_cache_is_current() {
 	local file
-	[[ -f $1 ]] || return 1
+	[[ -f $1 && -d $BOX_DATA/gate/mirrors ]] || return 1
 	for file in "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml "$BOX_RUN/host-env"; do [[ $1 -nt $file ]] || return 1; done
 }
 

@@ -118,6 +118,7 @@ load ../support/git-gate
 
 	equals "$(aibox git pending --json | jq -c 'map([.id, .remote, .risky[].path, (.branches[] | .name, .old, .new, .commit_count, .commits[1].subject)])')" \
 		"[[\"$ID\",\"$APP\",\".envrc\",\"agent/x\",null,\"$shown\",2,\"Write first\"]]"
+	equals "$(aibox status --json | jq .git.held)" 1
 	run -0 aibox git pending "$ID"
 	contains "$output" '+two'
 	lacks "$output" $'\e'
