@@ -71,6 +71,12 @@ const struct route routes[] = {
 	JOB("/git/approve", "git", "approve", "$id", "--yes"),
 	JOB("/git/reject", "git", "reject", "$id"),
 
+	QUERY("/tasks/list", "tasks", "list", "--json"),
+	QUERY("/tasks/show", "tasks", "show", "$id", "--json"),
+	JOB("/tasks/fetch", "tasks", "fetch", "$id"),
+	JOB("/tasks/cancel", "tasks", "cancel", "$id"),
+	JOB("/tasks/discard", "tasks", "clean", "$id", "--yes"),
+
 	ROUTE("POST", "/update/check", ROUTE_REPORT, "check-updates", "--json"),
 	JOB("/update", "update", "$target", "--yes"),
 

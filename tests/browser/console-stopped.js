@@ -12,7 +12,7 @@ import {
 const LONGER_THAN_THE_GRACE_MS = 6500;
 
 async function looks(page) {
-  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Network', 'Updates', 'Setup']) {
+  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Tasks', 'Network', 'Updates', 'Setup']) {
     await visit(page, tab);
     assert.equal(await page.locator('.failure').count(), 0, tab);
     await inspect(page, tab.toLowerCase());

@@ -17,4 +17,26 @@ async function pushes(page) {
   await gone(row(page, 'agent/bad'));
 }
 
-await play({ pushes });
+async function tasks(page) {
+  const click = label => page.getByRole('button', { name: `${label}: task` }).click();
+  await visit(page, 'Tasks');
+  await click('Follow');
+  await staysText(dialog(page).getByRole('group', { name: 'Progress' }));
+  await press(dialog(page), 'Close');
+  await click('Stop');
+  await press(dialog(page), 'Stop');
+  await sees(row(page, 'Cancelled'), '1 commit, 1 file');
+  await inspect(page, 'tasks');
+  await click('Fetch');
+  await jobEnds(page, 'Fetch task');
+  await click('Result');
+  await sees(dialog(page), 'aibox/task-');
+  await sees(dialog(page), 'risky files: .envrc');
+  await inspect(page, 'task');
+  await press(dialog(page), 'Close');
+  await click('Discard');
+  await press(dialog(page), 'Discard');
+  await sees(page, 'No tasks yet');
+}
+
+await play({ pushes, tasks });

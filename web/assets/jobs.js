@@ -24,6 +24,7 @@ const TITLES = {
   'snapshot/create': 'Save snapshot $name', 'snapshot/revert': 'Revert to $name', 'snapshot/delete': 'Delete $name', undo: 'Undo run $run',
   'net/allow': 'Allow $rule', 'net/remove': 'Remove $rule', 'net/mode': 'Set the network to $mode',
   'git/approve': 'Approve push $id', 'git/reject': 'Reject push $id',
+  'tasks/fetch': 'Fetch task $id', 'tasks/cancel': 'Stop task $id', 'tasks/discard': 'Discard task $id',
   'update/check': 'Check for updates', update: 'Update $target',
   setup: 'Set up $step', 'key/set': 'Save the $provider key', 'key/remove': 'Remove the $provider key',
 };

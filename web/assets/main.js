@@ -10,6 +10,7 @@ import { boxState, overview } from './tabs/overview.js';
 import { services } from './tabs/services.js';
 import { setup } from './tabs/setup.js';
 import { snapshots } from './tabs/snapshots.js';
+import { tasks } from './tabs/tasks.js';
 import { updates } from './tabs/updates.js';
 import { code, icon } from './widgets.js';
 
@@ -18,6 +19,7 @@ const TABS = [
   { name: 'Inbox', view: inbox, outline: 'M3 13l3-8h12l3 8v6H3zM3 13h5l2 3h4l2-3h5' },
   { name: 'Services', view: services, outline: 'M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01' },
   { name: 'Snapshots', view: snapshots, outline: 'M4.5 9A8 8 0 1 1 4 13M4 4v5h5M12 8v4l3 2' },
+  { name: 'Tasks', view: tasks, outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
   { name: 'Network', view: network, outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
   { name: 'Updates', view: updates, outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
   { name: 'Setup', view: setup, outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },

@@ -70,6 +70,15 @@ export interface Push {
   branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: { id: string; author: string; subject: string }[] }[];
 }
 
+export interface Task {
+  id: string; state: string; repository: string; branch: string; harness: string; model: string | null; title: string;
+  host: {
+    created: number; started: number | null; ended: number | null; fetched: number | null; error: string | null; tokens: number | null;
+    work: 'none' | 'bundle' | 'disk' | 'refused'; commits: number; files: number; risky: { path: string }[];
+  };
+  guest: { answer: string | null; error: string | null };
+}
+
 export interface Update { target: string; installed: string | null; available: string | null; state: string; detail: string | null }
 export interface SetupStep { step: string; state: string; title: string }
 export interface Key { name: string; source: 'none' | 'key' | 'command' | 'damaged' }
@@ -91,6 +100,8 @@ export interface Answers {
   'net/suggest': { rule: string; file: string }[];
   'git/pending': Push[];
   'git/show': Push & { diff: string; diff_truncated: boolean };
+  'tasks/list': Task[];
+  'tasks/show': Task & { prompt: string; progress: string[] };
   'setup/status': SetupStep[];
   'key/list': { providers: Key[] };
 }
