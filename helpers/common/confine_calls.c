@@ -39,7 +39,7 @@ static const char descriptor_calls[] =
 static const char file_calls[] =
 	"stat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat "
 	"getdents64 getcwd umask rename renameat renameat2 unlink unlinkat inotify_add_watch "
-        "inotify_rm_watch";
+	"inotify_rm_watch";
 
 static void add_rule(scmp_filter_ctx filter, uint32_t action, const char *name,
                      const struct scmp_arg_cmp *conditions, size_t count)

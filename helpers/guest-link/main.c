@@ -64,7 +64,8 @@ static void set_clock(const char *line)
 {
 	long long milliseconds = strtoll(strrchr(line, ' '), NULL, 10);
 
-	if (clock_settime(CLOCK_REALTIME, &(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}))
+	if (clock_settime(CLOCK_REALTIME,
+	                  &(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}))
 		perror("cannot set the clock");
 }
 
@@ -121,7 +122,8 @@ int main(int argc, char **argv)
 	signal(SIGTERM, leave);
 	dismiss_master(port);
 	for (;;) {
-		/* The host sends nothing after a request until it is echoed, so this takes none of SSH's bytes. */
+		/* The host sends nothing after a request until it is echoed, so this takes none of SSH's
+		 * bytes. */
 		ssize_t count = read(port, input, sizeof(input));
 
 		/* The port reads as ended for as long as the host is not connected. */

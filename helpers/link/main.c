@@ -95,10 +95,10 @@ static void pass_to_ssh(int port)
 	} control = {.space = {0}};
 	char byte = 0;
 	struct msghdr message = {
-	        .msg_iov = &(struct iovec){.iov_base = &byte, .iov_len = 1},
-	        .msg_iovlen = 1,
-	        .msg_control = &control,
-	        .msg_controllen = sizeof(control),
+		.msg_iov = &(struct iovec){.iov_base = &byte, .iov_len = 1},
+		.msg_iovlen = 1,
+		.msg_control = &control,
+		.msg_controllen = sizeof(control),
 	};
 
 	control.header.cmsg_len = CMSG_LEN(sizeof(int));

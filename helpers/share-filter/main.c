@@ -16,8 +16,8 @@
 
 /* Only one user exists in the sandbox. These report success, or "tar x" as guest root would fail. */
 static const int pretended[] = {
-        SCMP_SYS(setgroups), SCMP_SYS(setresuid), SCMP_SYS(setresgid), SCMP_SYS(chown),
-        SCMP_SYS(fchown),    SCMP_SYS(lchown),    SCMP_SYS(fchownat),
+	SCMP_SYS(setgroups), SCMP_SYS(setresuid), SCMP_SYS(setresgid), SCMP_SYS(chown),
+	SCMP_SYS(fchown),    SCMP_SYS(lchown),    SCMP_SYS(fchownat),
 };
 
 /* These carry a mode where a filter cannot read it. The daemons do without them. */
@@ -29,9 +29,9 @@ static const struct {
 	/* The mode of an open counts only with O_CREAT, in the argument before it. */
 	bool opens;
 } mode_setters[] = {
-        {SCMP_SYS(chmod), 1, false},   {SCMP_SYS(fchmod), 1, false}, {SCMP_SYS(fchmodat), 2, false},
-        {SYSCALL_FCHMODAT2, 2, false}, {SCMP_SYS(creat), 1, false},  {SCMP_SYS(mknod), 1, false},
-        {SCMP_SYS(mknodat), 2, false}, {SCMP_SYS(open), 2, true},    {SCMP_SYS(openat), 3, true},
+	{SCMP_SYS(chmod), 1, false},   {SCMP_SYS(fchmod), 1, false}, {SCMP_SYS(fchmodat), 2, false},
+	{SYSCALL_FCHMODAT2, 2, false}, {SCMP_SYS(creat), 1, false},  {SCMP_SYS(mknod), 1, false},
+	{SCMP_SYS(mknodat), 2, false}, {SCMP_SYS(open), 2, true},    {SCMP_SYS(openat), 3, true},
 };
 
 static void check(int result)
@@ -45,8 +45,8 @@ static void refuse_mode_bit(scmp_filter_ctx filter, scmp_datum_t bit)
 	for (size_t i = 0; i < COUNT_OF(mode_setters); i++) {
 		unsigned int argument = mode_setters[i].mode_argument;
 		struct scmp_arg_cmp tests[] = {
-		        SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, bit, bit),
-		        SCMP_CMP(argument - 1, SCMP_CMP_MASKED_EQ, O_CREAT, O_CREAT),
+			SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, bit, bit),
+			SCMP_CMP(argument - 1, SCMP_CMP_MASKED_EQ, O_CREAT, O_CREAT),
 		};
 
 		check(seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(EPERM), mode_setters[i].number,

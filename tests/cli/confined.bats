@@ -1,4 +1,5 @@
 load ../support/common
+# shellcheck disable=SC2154 # bats sets stderr.
 
 setup() {
 	given_home

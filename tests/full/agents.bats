@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each real agent, through the broker, against a mock model.
+# shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/agents
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Updates from the real registries. No agent is given a prompt here, since there is a route out.
+# shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/box
 

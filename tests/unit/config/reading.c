@@ -89,7 +89,8 @@ static void urls(void **state)
 	value("upstream-proxy", "u:p@proxy.corp:8080", "http://u:p@proxy.corp:8080");
 	value("upstream-proxy", "http://u:p/w@proxy.corp", "!an '@' follows the host");
 	value("upstream-proxy", "socks5://proxy.corp", "!give a URL that starts with https://");
-	value("git", "a.org/ada/app", "[{remote: a.org/ada/app, fetch: true, push: [], approve: false}]");
+	value("git", "a.org/ada/app",
+	      "[{remote: a.org/ada/app, fetch: true, push: [], approve: false, force: false, ci: false}]");
 	reads("git: https://u:p@a.org/x", "git", "!f:1: git.remote: a remote cannot hold a password");
 }
 
