@@ -26,7 +26,7 @@ forwards_of_settings() {
 # Services come before sessions, so that they win a port that both want.
 forwards_wanted() {
 	local file
-	[[ ! -f $BOX_RUN/forwards.settings ]] || printf '%s\n' "$(<"$BOX_RUN/forwards.settings")"
+	[[ ! -s $BOX_RUN/forwards.settings ]] || printf '%s\n' "$(<"$BOX_RUN/forwards.settings")"
 	lan_forwards
 	for file in "$BOX_RUN"/sessions/*.forwards; do
 		file=${file##*/}

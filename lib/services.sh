@@ -31,6 +31,7 @@ service_exists() {
 services_load() {
 	local name names file
 	SERVICES=() SERVICE_PORT=() SERVICE_LISTEN=() SERVICE_TARGET=()
+	! box_is_task || return 0
 	for file in "$AIBOX_ROOT"/services/*/service; do
 		name=${file%/*}
 		name=${name##*/}
