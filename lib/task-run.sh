@@ -31,6 +31,11 @@ task_fail() {
 	die "$1"
 }
 
+# The guest's reason for a failure is its claim, and is recorded as one.
+task_record_complaint() {
+	task_update '.guest.error = (($said | select(. != "")) // null)' --rawfile said "$TASK_WORK/complaint"
+}
+
 task_stop_is_asked() {
 	if [[ -e $TASK_WORK/cancel ]]; then
 		TASK_STOPPED_BY=cancel
@@ -68,7 +73,9 @@ task_hand_over() {
 	[[ -z ${TASK[turns]} ]] || options+=(--max-turns "${TASK[turns]}")
 	{ cat -- "$TASK_DIR/prompt.txt" && task_print_base; } |
 		task_guest "$TASK_TRANSFER_SECONDS" start "$(stat -c %s -- "$TASK_DIR/prompt.txt")" "${TASK[harness]}" "${options[@]}" 2>&1 |
-		task_keep_complaint || die "the task's box could not make its clone" "$(<"$TASK_WORK/complaint")"
+		task_keep_complaint && return
+	task_record_complaint
+	die "the task's box could not make its clone"
 }
 
 task_transcript_size() {
@@ -124,7 +131,8 @@ task_collect() {
 	{ task_guest "$TASK_TRANSFER_SECONDS" pack </dev/null | head -c "$((TASK_BUNDLE_BYTES + 1))" >"$received"; } 2>&1 |
 		task_keep_complaint || status=$?
 	if ((status != 0 && $(stat -c %s -- "$received") <= TASK_BUNDLE_BYTES)); then
-		task_fail "the task's box did not hand over its commits: $(<"$TASK_WORK/complaint") (status $status)"
+		task_record_complaint
+		task_fail "the task's box did not hand over its commits (status $status)"
 	fi
 	task_guest "$TASK_ANSWER_SECONDS" report </dev/null 2>/dev/null | head -c "$TASK_CLAIMS_BYTES" >"$TASK_WORK/claims" || true
 	task_update '.guest = ($claims | claims)' --rawfile claims "$TASK_WORK/claims"

@@ -70,6 +70,6 @@ def details:
 	row("Work"; work),
 	row("Risky"; risky_lines),
 	row("Blocked"; [.host.network.blocked[]? | "\(.host):\(.port)"] | select(length > 0) | join(", ")),
-	row("Agent's error"; select(.guest.status != 0).guest.error),
+	row("Guest's error"; select(.guest.status != 0).guest.error),
 	row("Agent's answer"; .guest.answer),
 	row("Next"; select((is_active | not) and .host.work != "none" and .host.fetched == null) | "aibox tasks fetch \(.id)");

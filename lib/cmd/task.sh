@@ -58,7 +58,8 @@ cmd_task() {
 	task_create "$base" "$clean"
 	task_box_make "$clean"
 	note "Task $TASK_ID starts from ${OPTION[from]} (${base:0:12}). $PAYER_NOTICE"
-	trap task_ask_to_stop INT
+	# A second Ctrl-C leaves the task to end by itself.
+	trap 'task_ask_to_stop; trap - INT' INT
 	task_spawn run "$detach"
 	trap - EXIT
 	printf '%s\n' "$TASK_DIR"

@@ -49,7 +49,7 @@ is_under_way() {
 	equals "$(aibox tasks list --json)" '[]'
 }
 
-@test "a failed agent, one out of turns and a failed boot each give status 1 and their cause" {
+@test "a failed agent, one out of turns, a wrecked clone and a failed boot each give status 1 and their cause" {
 	run -1 --separate-stderr aibox task 'echo no credit >&2; exit 1'
 	contains "$stderr" 'no credit'
 	task_is "$output" failed
@@ -58,6 +58,10 @@ is_under_way() {
 
 	run -1 --separate-stderr aibox task 'echo x >amended; git add .; git commit -q --amend -m other; exit 3'
 	equals "$(task_fact "$output" '[.state, .host.commits]')" '["out-of-turns",1]'
+
+	run -1 --separate-stderr aibox task 'rm -r .git'
+	equals "$(task_fact "$output" '[.state, .host.work, (.guest.error | test("not a git repository"))]')" '["failed","disk",true]'
+	aibox tasks clean "$output" --yes
 
 	touch "$HOME/no-boot"
 	run -1 --separate-stderr aibox task true
