@@ -140,17 +140,17 @@ is_under_way() {
 	task_is "$second" finished
 }
 
-@test "a task's box gets no writable folder or other door, whatever the global settings say" {
+@test "a task's box gets no writable folder, service or other door, whatever the global settings say" {
 	mkdir "$HOME"/{notes,data,all}
 	printf '%s\n' "share: $HOME/all" "mounts: [$HOME/data, {host: $HOME/notes, writable: true}]" 'services: {tool: {port: 8080}}' \
 		'harnesses: [claude, opencode]' 'git: [{remote: example.org/ada/app}]' >"$HOME/.config/aibox/config.yaml"
 	given_box_config task-0
-	local facts='config_load; mounts_load; echo "${MOUNT_HOSTS[*]##*/}/$(doors_forwards | cut -d " " -f 1 | xargs)"'
-	contains "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'all data notes/3129'
+	local facts='config_load; mounts_load; services_load; echo "${MOUNT_HOSTS[*]##*/}/${SERVICES[*]}/$(doors_forwards | cut -d " " -f 1 | xargs)"'
+	contains "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'all data notes/opencode tool/3129'
 
 	AIBOX_BOX=task-0 in_library '' 'write_file "$BOX_DATA/task" true'
 
-	equals "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'data/3129 3128'
+	equals "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'data//3129 3128'
 }
 
 @test "a task's snapshot of the project's disk lasts only as long as the task" {
