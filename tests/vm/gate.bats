@@ -21,6 +21,7 @@ teardown() {
 
 	run -0 in_box 'git clone -q git@other.example.org:ada/app.git app && cd app
 		git commit -q --allow-empty -m Work
+		git rev-parse HEAD >/dev/shm/pushed-commit
 		git push -q "https://$1" HEAD:refs/heads/agent/work
 		git push origin main || echo "status $?"
 		env; git config --list; grep -rah "" /aibox/settings' "$APP"
