@@ -106,8 +106,23 @@ async function changes(page) {
   await press(page, 'Check for updates');
   await sees(row(page, 'Linux kernel'), 'The box is not running');
 
+  await visit(page, 'Setup');
+  await press(page, 'Add a key: openai');
+  await dialog(page).getByLabel('Key', { exact: true }).fill('sk-made-up');
+  await press(dialog(page), 'Save');
+  await sees(row(page, 'openai'), 'Saved');
+
   await visit(page, 'Network');
-  await page.getByLabel('Box').selectOption('other');
+  await press(page, 'Allow a host');
+  await dialog(page).getByLabel('Rule').fill('HTTPS://Pasted.Example.org/page');
+  await page.getByLabel('For all boxes').check();
+  await press(dialog(page), 'Allow');
+  await sees(row(page, 'pasted.example.org'), 'All boxes');
+  await row(page, 'pasted.example.org').getByRole('button').click();
+  await press(dialog(page), 'Remove');
+  await gone(row(page, 'pasted.example.org'));
+
+  await page.getByRole('combobox', { name: 'Box' }).selectOption('other');
   await page.getByRole('button', { name: /^None/ }).click();
   await sees(dialog(page), 'network of other');
   await press(dialog(page), 'Change');
