@@ -22,7 +22,7 @@ async function addService(page) {
     </dev/null >/dev/null 2>&1 & echo $! >/tmp/site.pid`);
   await row(page, 'site').locator('.state.good').waitFor();
 
-  const [opened] = await Promise.all([page.context().waitForEvent('page'), openService(page, 'site')]);
+  const opened = await openService(page, 'site');
   await sees(opened, 'from the guest');
   assert.deepEqual(await opened.evaluate(() => [window.opener, document.referrer, sessionStorage.length]), [null, '', 0]);
   await opened.close();
@@ -31,12 +31,15 @@ async function addService(page) {
 
 // When the address is slow to come, the browser would block a new tab, so the console shows a link.
 async function openService(page, name) {
-  await page.addLocatorHandler(page.getByRole('link', { name: 'Open it in a new tab' }), async link => {
+  const opened = page.context().waitForEvent('page');
+  const link = page.getByRole('link', { name: 'Open it in a new tab' });
+  await press(page, `Open: ${name}`);
+  await Promise.any([opened, link.waitFor()]);
+  if (await link.count()) {
     await link.click();
     await press(dialog(page), 'Close');
-  });
-  await Promise.all([page.waitForResponse('**/service/open'), press(page, `Open: ${name}`)]);
-  await visit(page, 'Services');
+  }
+  return opened;
 }
 
 async function allowHost(page) {
