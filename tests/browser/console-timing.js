@@ -1,4 +1,6 @@
 // For tests/bench/console. Each load has an empty cache, and ends when the overview shows the box's state.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { address, aibox, play } from './console-page.js';
 
 const ROUNDS = 9;
@@ -17,23 +19,34 @@ async function measure() {
   return { time, bytes: entries.reduce((sum, entry) => sum + entry.transferSize, 0) };
 }
 
+async function visitOnce(browser, url) {
+  const page = await browser.newPage();
+  await page.addInitScript(noteWhenUsable);
+  await page.goto(url);
+  const figures = await page.evaluate(measure);
+  await page.close();
+  return figures;
+}
+
 async function load(first) {
+  const plain = createServer((_, response) => response.setHeader('Content-Type', 'text/html').end('<p class=gauges>Hello')).listen(0, '127.0.0.1');
+  await once(plain, 'listening');
+  const floors = [];
   const loads = [];
   const commands = [];
   // It stays open, to keep the console running, but asks for nothing.
   await first.locator('.gauges').waitFor();
   await first.evaluate(() => Object.defineProperty(document, 'hidden', { value: true }));
   for (let round = 0; round < ROUNDS; round++) {
-    const page = await first.context().browser().newPage();
-    await page.addInitScript(noteWhenUsable);
-    await page.goto(address);
-    loads.push(await page.evaluate(measure));
-    await page.close();
+    loads.push(await visitOnce(first.context().browser(), address));
+    floors.push(await visitOnce(first.context().browser(), `http://127.0.0.1:${plain.address().port}/`));
     const started = performance.now();
     aibox('status', '--json');
     commands.push(performance.now() - started);
   }
+  plain.close();
   console.log(`usable after          ${median(loads.map(each => each.time)).toFixed(0)} ms (median of ${ROUNDS})`);
+  console.log(`a one-line page       ${median(floors.map(each => each.time)).toFixed(0)} ms`);
   console.log(`aibox status --json   ${median(commands).toFixed(0)} ms`);
   console.log(`transferred           ${(median(loads.map(each => each.bytes)) / 1000).toFixed(0)} kB`);
 }
