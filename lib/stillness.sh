@@ -6,6 +6,7 @@
 use link vm
 
 FREEZE_SECONDS=10
+EMULATION_SLOWDOWN=3
 FREEZE_SCRIPT='trap "" HUP INT PIPE TERM; read -r _ && fsfreeze -f / && { echo frozen; read -r -t 30 _; fsfreeze -u /; }'
 GUEST_FROZEN=false
 
@@ -44,10 +45,11 @@ guest_prepare_freeze() {
 
 # shellcheck disable=SC2034 # GUEST_FROZEN is read by the callers.
 guest_freeze() {
-	local answer=
+	local answer='' seconds=$FREEZE_SECONDS
 	[[ -n ${FREEZER_ID-} ]] || return 0
+	[[ $(<"$BOX_RUN/accelerator") == kvm ]] || seconds=$((seconds * EMULATION_SLOWDOWN))
 	trap '' PIPE
-	{ echo freeze >&"${FREEZER[1]-}" && read -r -n 16 -t "$FREEZE_SECONDS" -u "${FREEZER[0]-}" answer; } 2>/dev/null || true
+	{ echo freeze >&"${FREEZER[1]-}" && read -r -n 16 -t "$seconds" -u "${FREEZER[0]-}" answer; } 2>/dev/null || true
 	trap - PIPE
 	[[ $answer != frozen ]] || GUEST_FROZEN=true
 }

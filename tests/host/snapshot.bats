@@ -321,6 +321,14 @@ revert_without_space() {
 	contains "$output" "nothing was changed, since $SHARE could not be saved first: there is too little free space"
 }
 
+@test "a copy that cannot boot is thrown away" {
+	aibox snapshot create one
+	run -1 aibox snapshot open one -- true
+	contains "$output" "Opening 'one' as box 'open-"
+	equals "$(aibox box list --json | jq -r '.[].name') $(ls "${BOX_DATA%/*}")" 'default default'
+	store_is_tidy
+}
+
 @test "bad usage and unknown names are refused" {
 	aibox snapshot create one
 	run -1 aibox snapshot create one
