@@ -17,7 +17,7 @@ updates_choose_boxes() {
 	fi
 }
 
-# updates_ask_guest TARGET...: fills INSTALLED and AVAILABLE, which stay empty for "unknown", and
+# updates_ask_guest [--installed] TARGET...: fills INSTALLED and AVAILABLE, which stay empty for "unknown", and
 # sets OS_PACKAGES. INSTALLED is "-" for a harness that is not there.
 # shellcheck disable=SC2034 # Read by the callers.
 updates_ask_guest() {

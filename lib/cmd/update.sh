@@ -157,7 +157,7 @@ update_harness() {
 	local name=${1%%@*} have wanted
 	harness_is_wanted "$name" || die "$name is not in box '$BOX'" "add it: $(box_command setup "$name")"
 	box_start
-	updates_ask_guest "$name"
+	if [[ $1 == *@* ]]; then updates_ask_guest --installed "$name"; else updates_ask_guest "$name"; fi
 	have=${INSTALLED[$name]:--} wanted=${AVAILABLE[$name]-}
 	[[ $1 != *@* ]] || wanted=${1#*@}
 	[[ -n $wanted ]] || die_unknown "$name"

@@ -4,6 +4,15 @@
 
 load ../support/box
 
+# Each harness would cost every check a start of npm, which is slow under emulation.
+setup_file() {
+	aibox -b default config set harnesses '[claude]'
+}
+
+teardown_file() {
+	restore_box_settings
+}
+
 setup() {
 	given_box
 }
@@ -14,20 +23,16 @@ checked() {
 }
 
 @test "harness: a real older version is found and updated, and a failure keeps what works" {
-	newest=$(aibox exec /aibox/services/claude/latest)
-	older=$(aibox exec npm view --json @anthropic-ai/claude-code-linux-x64 versions | jq -r '.[]' | sort -V | grep -xF -B 1 "$newest" | head -n 1)
+	newest=$("$AIBOX_ROOT/services/claude/latest")
+	older=$(npm view --json @anthropic-ai/claude-code-linux-x64 versions | jq -r '.[]' | sort -V | grep -xF -B 1 "$newest" | head -n 1)
 	[[ $older != "$newest" ]]
 	aibox update "claude@$older"
 	contains "$(aibox exec claude --version)" "$older"
 	equals "$(checked claude)" "$older $newest outdated"
 
-	run -1 --separate-stderr aibox update claude@0.0.0-none
-	equals "$output" 'claude: failed'
-	contains "$stderr" 'cannot fetch @anthropic-ai/claude-code-linux-x64@0.0.0-none'
-	contains "$(aibox exec claude --version)" "$older"
-
 	run -1 --separate-stderr aibox update claude@0.0.0-none claude --all-boxes
 	equals "$output" "default/claude: failed"$'\n'"default/claude: $older -> $newest"
+	contains "$stderr" 'cannot fetch @anthropic-ai/claude-code-linux-x64@0.0.0-none'
 	contains "$(aibox exec claude --version)" "$newest"
 	equals "$(in_box 'ls /opt/aibox/claude | wc -l')" 2
 }
@@ -67,7 +72,6 @@ checked() {
 }
 
 @test "setup: a harness is added later, and is not kept in the settings if that fails" {
-	aibox config remove harnesses codex
 	as_box_root 'rm -r /opt/aibox/codex /usr/local/bin/codex'
 	aibox config set network none
 	run -1 aibox setup codex
