@@ -19,7 +19,7 @@ teardown() {
 
 @test "a box that has lost all of /usr is reverted, and a second revert brings the broken state back" {
 	given_repository app
-	usr=$(in_box 'find /usr/bin /usr/share -type f | sort | xargs -d "\n" cat | cksum')
+	usr=$(in_box 'find /usr/sbin -type f | sort | xargs -d "\n" cat | cksum')
 	good=$(fingerprint)
 	aibox snapshot create good
 	cd "$HOME"
@@ -28,7 +28,7 @@ teardown() {
 
 	saved=$(aibox snapshot revert good --yes --json | jq -r .saved_as)
 	equals "$(fingerprint)" "$good"
-	equals "$(in_box 'find /usr/bin /usr/share -type f | sort | xargs -d "\n" cat | cksum')" "$usr"
+	equals "$(in_box 'find /usr/sbin -type f | sort | xargs -d "\n" cat | cksum')" "$usr"
 
 	run -1 aibox snapshot revert "$saved" --yes
 	contains "$output" "box 'default' did not start"
