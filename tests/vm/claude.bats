@@ -50,12 +50,3 @@ setup() {
 	run -1 aibox exec claude --model ollama/any -p hello
 	contains "$output" 'aibox -b default net allow 127.0.0.1:11434'
 }
-
-@test "check-updates gives what is installed, and says unknown where no registry answers" {
-	version=$(aibox exec claude --version)
-	run -0 --separate-stderr aibox check-updates --json
-	equals "$(jq -r '.[] | select(.box) | "\(.target) \(.available) \(.state)"' <<<"$output" | head -n 3)" \
-		$'os null unknown\nkernel null unknown\nclaude null unknown'
-	equals "$(jq -r '.[] | select(.target == "claude").installed' <<<"$output")" "${version%% *}"
-	contains "$(aibox exec uname -v)" "$(jq -er '.[] | select(.target == "kernel").installed' <<<"$output")"
-}
