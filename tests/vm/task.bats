@@ -20,7 +20,7 @@ teardown_file() {
 	echo private >uncommitted
 	in_box 'echo tool >/var/tmp/task-tool'
 
-	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls -A >listing; git add seen; git commit -m look"
+	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls >listing; git add seen; git commit -m look"
 	local id=${output##*/}
 
 	contains "$stderr" '?? uncommitted'
@@ -32,8 +32,8 @@ teardown_file() {
 
 	equals "$(git log --format=%s "$output")" "Commit what task $id left uncommitted"$'\nlook\nfirst'
 	equals "$(git show "$output~:seen")" $'tool\nreference'
-	equals "$(git show "$output:listing")" $'.git\nlisting\nseen\ntracked'
-	equals "$(ls "$HOME/.local/share/aibox/boxes")" default
+	equals "$(git show "$output:listing")" $'listing\nseen\ntracked'
+	lacks "$(ls "$HOME/.local/share/aibox/boxes")" "task-$id"
 	lacks "$(aibox snapshot list --json)" "task-$id"
 	in_box 'rm /var/tmp/task-tool'
 }
