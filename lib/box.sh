@@ -9,6 +9,15 @@ box_names() {
 	done
 }
 
+# The same, without the throw-away boxes of tasks and opened snapshots.
+lasting_box_names() (
+	local name
+	for name in $(box_names); do
+		box_paths "$name"
+		box_is_task || box_is_sealed || printf '%s\n' "$name"
+	done
+)
+
 # path_within PATH FOLDER: by spelling alone.
 path_within() {
 	[[ $1 == "$2" || $1 == "${2%/}"/* ]]

@@ -10,7 +10,7 @@ declare -gA INSTALLED=() AVAILABLE=()
 # updates_choose_boxes ARRAY ALL: every box, or the one that the command means.
 updates_choose_boxes() {
 	if $2; then
-		mapfile -t "$1" < <(box_names)
+		mapfile -t "$1" < <(lasting_box_names)
 	else
 		box_select
 		mapfile -t "$1" <<<"$BOX"
