@@ -123,7 +123,7 @@ async function builtInService(page) {
   assert.ok(!(await page.content()).includes(password));
   await press(page, 'Password: opencode');
   await sees(dialog(page), password);
-  await press(dialog(page), 'Close');
+  await press(dialog(page), 'Cancel');
 
   await press(page, 'LAN: opencode');
   await page.getByLabel('30 minutes').check();
