@@ -25,7 +25,7 @@ teardown() {
 tells_how_it_ended() {
 	run -1 --separate-stderr agent_task "$1" 'STATUS: 403'
 	contains "$stderr" 'aibox: the agent failed: '
-	contains "$stderr" 403
+	contains "$stderr" 'failed as asked'
 	run -3 --separate-stderr agent_task "$1" 'RUN: touch first-turn' --max-turns 1
 	contains "$stderr" 'its limit of turns (1)'
 	[[ -e first-turn ]]
