@@ -24,6 +24,19 @@ state_is() {
 	eventually 30 state_is app down
 }
 
+@test "a service answers on another address of the host only while it is exposed" {
+	aibox service-add app 3001
+	in_box 'timeout 60 socat TCP4-LISTEN:3001,bind=127.0.0.1,fork "SYSTEM:echo hello" </dev/null >/dev/null 2>&1 &'
+	eventually 30 state_is app up
+	run -1 socat -u TCP:198.51.100.1:3001 -
+
+	aibox tunnel lan on app --address 198.51.100.1 --yes
+	equals "$(socat -t 20 -u TCP:198.51.100.1:3001 -)" hello
+	aibox tunnel lan off
+	run -1 socat -u TCP:198.51.100.1:3001 -
+	contains "$output" 'Connection refused'
+}
+
 # This image has no web UI, so a small server stands in opencode's place. tests/full has the real ones.
 @test "a built-in service starts at its first use, behind its password, and says when it fails" {
 	as_box_root 'mkdir -p /opt/aibox/opencode/current/bin; cd /opt/aibox/opencode/current/bin; cat >opencode; chmod +x opencode' <<-'END'
