@@ -53,6 +53,14 @@ processes_of_second() {
 	equals "$(aibox status --json | jq -r .state)" stopped
 }
 
+@test "a folder that the guest cannot mount fails the start, which names its path" {
+	aibox config add mounts "{host: \"$READ_ONLY\", guest: /etc/passwd/data}"
+	run -1 aibox start
+	aibox config unset mounts
+	contains "$output" 'cannot mount a shared folder'
+	contains "$output" /etc/passwd/data
+}
+
 @test "a boot that fails ends with the cause from the guest's console" {
 	local state=$HOME/.local/share/aibox/boxes/second/state.qcow2
 	qemu-img create -q -f qcow2 "$state" 1G
