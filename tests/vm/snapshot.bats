@@ -87,6 +87,8 @@ guest_can_write() {
 }
 
 @test "one revert brings back a deleted share and a wrecked /usr, and keeps the conversations" {
+	# Other tests leave these in the share, and a snapshot skips them.
+	find "$SHARE" -name node_modules -prune -exec rm -r {} +
 	given_repository app
 	in_box 'mkdir -p ~/.claude && echo before >~/.claude/conversation'
 	usr=$(in_box 'cat /usr/bin/{git,perl} | cksum')
