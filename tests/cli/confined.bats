@@ -1,5 +1,8 @@
-load ../support/common
+#!/usr/bin/env bats
 # shellcheck disable=SC2154 # bats sets stderr.
+# The wrapper that runs programs on a share.
+
+load ../support/common
 
 setup() {
 	given_home
