@@ -5,6 +5,8 @@
 #   NAME_configure  writes the helper's settings under BOX_RUN; a running helper follows at once
 #   NAME_serve      becomes the helper (exec), in the foreground, until SIGTERM
 #   NAME_forwards   prints one "GUEST_PORT HOST_SOCKET" line for each port it wants in the guest
+#   NAME_wanted     optional: fails while the helper should not run. The tunnel asks at each tick, and
+#                   its CONFIG is old, so look at what NAME_configure wrote
 
 use box config
 
@@ -15,6 +17,10 @@ for door in "$AIBOX_ROOT"/lib/doors/*.sh; do
 	use "doors/${door%.sh}"
 done
 unset door
+
+door_is_wanted() {
+	! declare -F "$1_wanted" >/dev/null || "$1_wanted"
+}
 
 # One door's fault must not leave another with rules that the user has taken away.
 doors_configure() {

@@ -5,6 +5,7 @@ It listens on 127.0.0.1 and prints its port when it is ready. It keeps no state.
 prompt steer each reply, so one server serves many tests:
 
   RUN: COMMAND      call the harness's shell tool with COMMAND, then close with the text
+  CALL: TOOL JSON   call that tool with these arguments instead
   SAY: TEXT         the closing text (MOCK_DONE)
   USAGE: IN OUT     the tokens to report (10 5); "USAGE: none" reports nothing
   PACE: SECONDS     wait between streamed events, or before a reply that is not streamed
@@ -25,7 +26,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-DIRECTIVE = re.compile(r"\b(RUN|SAY|USAGE|PACE|STATUS|CUT|GZIP): (.*)")
+DIRECTIVE = re.compile(r"\b(RUN|CALL|SAY|USAGE|PACE|STATUS|CUT|GZIP): (.*)")
 SHELL_TOOLS = {"bash", "exec_command", "shell_command", "shell"}
 serial = itertools.count(1)
 
@@ -60,7 +61,7 @@ class Script:
         self.orders = {"RUN": options.command, "SAY": "MOCK_DONE", "USAGE": "10 5", "PACE": options.pace}
         for turn in self.turns:
             if is_tool_result(turn):
-                self.orders["RUN"] = None
+                self.orders["RUN"] = self.orders["CALL"] = None
             elif turn.get("role") == "user":
                 for text in strings_in(turn):
                     self.orders.update(DIRECTIVE.findall(unquoted(text)))
@@ -80,6 +81,12 @@ class Script:
             groups += turn.get("tools", [])
         return [tool.get("function", tool) for group in groups for tool in group.get("tools", [group])]
 
+    def tool_call(self):
+        name, _, arguments = (self.orders.get("CALL") or "").partition(" ")
+        if any(tool.get("name") == name for tool in self.tools()):
+            return name, json.loads(arguments)
+        return self.shell_call()
+
     def shell_call(self):
         command = self.orders["RUN"]
         tool = next((tool for tool in self.tools() if tool.get("name", "").lower() in SHELL_TOOLS), None)
@@ -95,7 +102,7 @@ class Script:
 
 def messages_reply(script):
     """Like its two siblings, returns the whole reply and the same reply as events."""
-    call = script.shell_call()
+    call = script.tool_call()
     if call:
         opening = {"type": "tool_use", "id": f"toolu_{script.id}", "name": call[0], "input": {}}
         block = dict(opening, input=call[1])
@@ -119,7 +126,7 @@ def messages_reply(script):
 
 
 def chat_reply(script):
-    call = script.shell_call()
+    call = script.tool_call()
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         message = {"role": "assistant",
@@ -143,7 +150,7 @@ def chat_reply(script):
 
 
 def responses_reply(script):
-    call = script.shell_call()
+    call = script.tool_call()
     item = {"id": f"item_{script.id}", "status": "completed"}
     if call:
         item.update(type="function_call", call_id=f"call_{script.id}", name=call[0], arguments=json.dumps(call[1]))
