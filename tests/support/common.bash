@@ -50,6 +50,11 @@ eventually() {
 	done
 }
 
+# has_ended PID: a zombie has, and may stay one where the first process reaps nothing.
+has_ended() {
+	[[ $(ps -o stat= -p "$1") =~ ^(Z|$) ]]
+}
+
 # contains TEXT PART, lacks TEXT PART, equals ACTUAL EXPECTED: assertions that show what they saw.
 contains() {
 	[[ $1 == *"$2"* ]] || fail_with 'expected to find: %s\nin: %s\n' "$2" "$1"

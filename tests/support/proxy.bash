@@ -104,10 +104,6 @@ hold() {
 	HELD=$!
 }
 
-has_ended() {
-	! kill -0 "$1" 2>/dev/null
-}
-
 client() {
 	python3 "$AIBOX_ROOT/tests/support/proxy_clients.py" "$SOCKET" "$@"
 }

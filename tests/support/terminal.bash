@@ -25,6 +25,10 @@ terminal_type() {
 	terminal send-keys Enter
 }
 
+# Waits, since a server that is ending still accepts the next terminal_start, and then drops it.
 terminal_stop() {
+	local server
+	server=$(terminal display-message -p '#{pid}' 2>/dev/null) || return 0
 	terminal kill-server 2>/dev/null || true
+	eventually 30 has_ended "$server"
 }
