@@ -32,10 +32,13 @@ doors_configure() {
 	return "$status"
 }
 
+# doors_forwards [served]: with "served", only those whose helper runs, and so has a socket to wait for.
+# shellcheck disable=SC2120 # The argument is optional.
 doors_forwards() {
 	local door
 	! box_is_sealed || return 0
 	for door in "${DOORS[@]}"; do
+		[[ ${1-} != served ]] || door_is_wanted "$door" || continue
 		if ! box_is_task || [[ $door == proxy || $door == broker ]]; then "${door}_forwards"; fi
 	done
 }

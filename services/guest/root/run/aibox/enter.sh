@@ -5,6 +5,11 @@ case :$PATH: in
 *:"$HOME"/.local/bin:*) ;;
 *) PATH=$HOME/.local/bin:$HOME/.cargo/bin:$HOME/go/bin:$PATH:/usr/local/sbin:/usr/sbin ;;
 esac
+# Last, so that a real xclip or wl-paste which is installed here comes first.
+case :$PATH: in
+*:/aibox/services/guest/clipboard:*) ;;
+*) PATH=$PATH:/aibox/services/guest/clipboard ;;
+esac
 
 aibox_knows_terminal() {
 	for aibox_entry in /usr/share/terminfo /etc/terminfo "$HOME/.terminfo"; do
