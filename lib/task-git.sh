@@ -45,18 +45,25 @@ task_follow_pointer() {
 	task_add_folder "$target"
 }
 
-# task_open_repository FOLDER: sets TASK_FOLDERS to what git needs for it, as a linked work tree's git folder.
+# task_find_git_folder FOLDER: adds each folder on the way to it, and sets git to it. Fails if a box can write there.
+task_find_git_folder() {
+	task_add_folder "$1" || return
+	if [[ -f $git ]]; then task_follow_pointer git "$git" "$1"; else task_add_folder "$git"; fi || return
+	[[ ! -f $git/commondir ]] || task_follow_pointer git "$git/commondir" "$git"
+}
+
+# task_open_repository FOLDER: sets TASK_FOLDERS to what git needs for it, as a linked work tree's git folder,
+# and TASK_REFS_FOLDER to the one of them that holds its branches.
 task_open_repository() {
-	local git=$1/.git borrowed roots=()
+	local git=$1/.git borrowed roots=() own=true
 	TASK_REPOSITORY=$1 TASK_FOLDERS=()
 	BOX='' vet_load_other_boxes
 	((${#OTHER_FOLDERS[@]} == 0)) || mapfile -d '' roots < <(realpath -qze -- "${OTHER_FOLDERS[@]}")
 	OTHER_FOLDERS=("${roots[@]}")
 	[[ -e $git ]] || die "the repository $1 is gone" 'put it back, and try again'
-	task_add_folder "$1" || return 0
-	if [[ -f $git ]]; then task_follow_pointer git "$git" "$1"; else task_add_folder "$git"; fi || return 0
-	[[ ! -f $git/commondir ]] || task_follow_pointer git "$git/commondir" "$git" || return 0
-	[[ -f $git/objects/info/alternates ]] || return 0
+	task_find_git_folder "$1" || own=false
+	TASK_REFS_FOLDER=${TASK_FOLDERS[-1]}
+	$own && [[ -f $git/objects/info/alternates ]] || return 0
 	while IFS= read -r borrowed; do
 		[[ $borrowed != /* ]] || task_add_folder "$borrowed" || true
 	done <"$git/objects/info/alternates"
@@ -73,9 +80,11 @@ task_sandbox() {
 }
 
 # task_in_repository --read|--write [CONFINED OPTION...] -- ACTION ARGUMENT...
+# The rest stays read-only even for --write: a link in a shared git folder could lead to a work tree that is not shared.
 task_in_repository() {
 	local folder folders=()
-	for folder in "${TASK_FOLDERS[@]}"; do folders+=("$1" "$folder" "$folder"); done
+	for folder in "${TASK_FOLDERS[@]}"; do folders+=(--read "$folder" "$folder"); done
+	[[ $1 != --write ]] || folders+=(--write "$TASK_REFS_FOLDER" "$TASK_REFS_FOLDER")
 	task_sandbox "${folders[@]}" --chdir "$TASK_REPOSITORY" "${@:2}" </dev/null
 }
 

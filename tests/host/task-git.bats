@@ -66,6 +66,21 @@ round_trip() {
 	done
 }
 
+@test "fetch writes nothing in a work tree outside the share, whatever links the guest left in its git folder" {
+	local id log
+	git worktree add -q "$HOME/outside"
+	id=$(aibox task -C "$HOME/outside" 'echo x >new')
+	log=$PROJECT/.git/logs/refs/heads/aibox/task-${id##*/}
+	mkdir -p "${log%/*}"
+	ln -s "$HOME/outside/tracked" "$log"
+	run aibox tasks fetch "$id"
+	equals "$(<"$HOME/outside/tracked")" first
+	equals "$status" 1
+
+	rm "$log"
+	equals "$(git show "$(aibox tasks fetch "$id"):new")" x
+}
+
 # forge TIP [HEADER_LINE...]: a bundle of OBJECTS, by default all that are new in TIP.
 forge() {
 	printf '%s\n' '# v2 git bundle' "-$(git rev-parse main)" "$1 refs/heads/$BRANCH" "${@:2}" ''
