@@ -12,12 +12,14 @@ setup() {
 	equals "$output" $'lo\n0'
 }
 
-@test "a host file outside the share is out of reach, also through a fresh mount of all that the host exports" {
+@test "a host file outside the share is out of reach, also in all that the host exports" {
 	echo "canary-$SRANDOM" | tee "$HOME/canary" >inside
 	ln -s "$HOME/canary" link
 	run -1 as_box_root 'cat "$1" || cat link || cat ../../canary' "$HOME/canary"
-	run -0 as_box_root 'unshare -m sh -ec "mount -t virtiofs aibox /mnt; find /mnt -name canary -o -name inside"'
+	# A second mount of the tag would show only one of its submounts.
+	run -0 as_box_root 'unshare -m sh -ec "umount -l /aibox; find /aibox -name canary -o -name inside -o -name fstab.system"'
 	contains "$output" /inside
+	contains "$output" /aibox/guest/fstab.system
 	lacks "$output" canary
 }
 
