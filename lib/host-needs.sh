@@ -103,10 +103,14 @@ id_range_command() {
 	echo "touch /etc/subuid /etc/subgid && usermod --add-subuids $first-$((first + 65535)) --add-subgids $first-$((first + 65535)) $(quoted "$(id -un)")"
 }
 
-# The real operations, since many things can forbid them.
+# The real operations, since many things can forbid them. A failure leaves their words in NAMESPACES_ERROR.
+# shellcheck disable=SC2034 # Read by the callers.
 namespaces_work() {
-	unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true
-} 2>/dev/null
+	NAMESPACES_ERROR=$(exec 2>&1 && unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true)
+}
+
+# shellcheck disable=SC2034 # Read by the callers.
+NAMESPACES_ADVICE='check that neither is 0: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone'
 
 apparmor_restricts_namespaces() {
 	grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns

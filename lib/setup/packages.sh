@@ -52,6 +52,5 @@ packages_check() {
 	missing=$(missing_packages "$(package_manager || echo apt)")
 	[[ -z $missing ]] || die "still missing after the installation: ${missing//$'\n'/ }" "log: $STATE_DIR/packages.log"
 	namespaces_work || die 'this host does not let you make user namespaces, which aibox confines its parts with' \
-		"$({ unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true; } 2>&1 || true)" \
-		'check that neither is 0: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone'
+		"$NAMESPACES_ERROR" "$NAMESPACES_ADVICE"
 }
