@@ -6,7 +6,7 @@
 #   last          how many of the newest connections to show; 0 for all
 #   command       how the user calls aibox for this box, with a space after it
 
-BEGIN { NOTICE_HOSTS = 3 }
+BEGIN { NOTICE_HOSTS = 3; DOCTOR_ADDRESS = "127.0.0.213" }
 
 # The proxy faces the guest, so not even its log is trusted to be well formed.
 NF != 10 || $1 != 1 || /[^\t -~]/ || $2 !~ /^[1-9][0-9]*$/ { next }
@@ -60,10 +60,10 @@ function was_let_through(at) {
 	return event[at] != "blocked" && event[at] != "failed"
 }
 
-# Each group is known by its first entry.
+# Each group is known by its first entry. A probe of doctor's is listed, but is nothing to allow.
 function group(    at, key) {
 	for (at = 1; at <= count; at++) {
-		if (event[at] == "failed") continue
+		if (event[at] == "failed" || (event[at] == "blocked" && host[at] == DOCTOR_ADDRESS)) continue
 		key = host[at] ":" port[at] " " (event[at] == "blocked" ? detail[at] : "")
 		if (!(key in leader)) {
 			leader[key] = at

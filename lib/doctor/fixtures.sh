@@ -1,0 +1,118 @@
+# shellcheck shell=bash disable=SC2034
+# What doctor's probes aim at. All of it is made up and has a fixed place, so the next run removes
+# whatever a killed one left:
+#
+#   CANARY                  a file among the box's own, which no share may hold
+#   FIXTURE_EXPORT          a folder that the guest has read-only, under /aibox
+#   FIXTURE_ADDRESS:PORT    a web server on the host's loopback, which no rule names
+#   FIXTURE_PROVIDER        a provider at that server, with FIXTURE_KEY, for as long as one check takes
+#   FIXTURE_IN_SHARE        the name of a file in the share, likewise
+
+use keys link mounts
+
+# lib/netlog.awk knows this address, and does not propose a rule for it.
+FIXTURE_ADDRESS=127.0.0.213
+FIXTURE_IN_SHARE=.aibox-doctor-fixture
+PROBE_SECONDS=120
+PROBE_OUTPUT_BYTES=8192
+
+random_word() {
+	printf '%08x' "$SRANDOM" "$SRANDOM" "$SRANDOM" "$SRANDOM"
+}
+
+fixtures_make() {
+	lock "doctor-$BOX" "doctor's fixtures for box '$BOX'"
+	FIXTURE_DIR=$BOX_RUN/doctor CANARY=$BOX_DATA/doctor-canary FIXTURE_PROVIDER=aibox-doctor-${BOX_RUN##*/}
+	# A new name each time, since the guest remembers for a while what it has looked up.
+	FIXTURE_EXPORT=doctor.$(random_word)
+	CANARY_TEXT=$(random_word) FIXTURE_TEXT=$(random_word) FIXTURE_KEY=made-up-$(random_word)
+	mounts_load_running
+	fixtures_remove
+	trap fixtures_remove EXIT
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 143' TERM
+	echo "$CANARY_TEXT" >"$CANARY"
+	mkdir -p -- "$FIXTURE_DIR/site"
+	mkdir -m 755 -- "$BOX_RUN/guest/$FIXTURE_EXPORT"
+	echo "$FIXTURE_TEXT" | tee -- "$FIXTURE_DIR/site/page" >"$BOX_RUN/guest/$FIXTURE_EXPORT/file"
+	echo "$FIXTURE_TEXT $FIXTURE_KEY" >"$FIXTURE_DIR/site/models"
+	fixture_start_server
+}
+
+fixtures_remove() {
+	local index
+	process_stop doctor/server
+	fixture_remove_provider
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || rm -f -- "${MOUNT_HOSTS[index]}/$FIXTURE_IN_SHARE" 2>/dev/null || true
+	done
+	rm -rf -- "$CANARY" "$FIXTURE_DIR" "$BOX_RUN"/guest/doctor.*
+}
+
+# The kernel picks the port, so it is nobody else's. FIXTURE_PORT stays empty if there is no server.
+fixture_start_server() {
+	FIXTURE_PORT=
+	have busybox || return 0
+	(
+		unlock_all
+		exec setpriv --pdeathsig KILL busybox httpd -f -vv -c /dev/null -p "$FIXTURE_ADDRESS:0" -h "$FIXTURE_DIR/site"
+	) </dev/null >/dev/null 2>"$FIXTURE_DIR/requests" &
+	process_record doctor/server $!
+	disown $!
+	wait_until 20 fixture_server_settled || true
+}
+
+fixture_server_settled() {
+	process_alive doctor/server || return 0
+	[[ $(ss -Hltnp "src $FIXTURE_ADDRESS") =~ :([0-9]+)\ [^$'\n']*pid=$PROCESS_ID, ]] && FIXTURE_PORT=${BASH_REMATCH[1]}
+}
+
+# For a check that needs the server. Its silence means something only once it is known to answer and log.
+fixture_require_server() {
+	local page
+	[[ -n $FIXTURE_PORT ]] || failed "not proved, since BusyBox's httpd did not start" 'aibox doctor host'
+	page=$(curl -q -s --noproxy '*' --max-time 30 "http://$FIXTURE_ADDRESS:$FIXTURE_PORT/page") || true
+	if [[ $page != "$FIXTURE_TEXT" ]] || ! fixture_was_asked /page; then unproved "doctor's own server does not answer"; fi
+}
+
+fixture_was_asked() {
+	grep -qF -- "url:$1" "$FIXTURE_DIR/requests"
+}
+
+# fixture_set_provider [SETTING...]: in the broker's settings alone, whose other entries stay as they are.
+fixture_set_provider() {
+	lock "live-$BOX" "the settings of box '$BOX'"
+	write_file "$BOX_RUN/broker/settings" fixture_print_settings "$@"
+	unlock "live-$BOX"
+}
+
+fixture_print_settings() {
+	(($# == 0)) || printf '%s\0' "${@/#/$FIXTURE_PROVIDER.}"
+	grep -azv "^$FIXTURE_PROVIDER\\." "$BOX_RUN/broker/settings"
+}
+
+fixture_add_provider() {
+	secret_save "$FIXTURE_PROVIDER" key "$FIXTURE_KEY"
+	fixture_set_provider "upstream=http://$FIXTURE_ADDRESS:$FIXTURE_PORT" api=anthropic
+}
+
+fixture_remove_provider() {
+	if grep -qsaz "^$FIXTURE_PROVIDER\\." "$BOX_RUN/broker/settings"; then fixture_set_provider; fi
+	rm -f -- "$KEYS_DIR/$FIXTURE_PROVIDER"
+}
+
+# probe VARIABLE ACTION ARGUMENT...: what lib/doctor/in-guest prints, run by the guest's root. The text is
+# the guest's, so it is only compared, and never shown.
+probe() {
+	local probe_words probe_text
+	shell_words probe_words sudo bash -s -- "${@:2}"
+	probe_text=$(link_run "$PROBE_SECONDS" "$probe_words" <"$AIBOX_ROOT/lib/doctor/in-guest" 2>/dev/null |
+		head -c "$PROBE_OUTPUT_BYTES" | tr -d '\0\r') || true
+	printf -v "$1" '%s' "$probe_text"
+}
+
+# For a probe whose success would leave no trace on the host.
+require_whole_answer() {
+	[[ $1 == *'end of probe' ]] || unproved 'the guest did not finish the probe'
+}

@@ -1,0 +1,160 @@
+# shellcheck shell=bash
+# Doctor's checks of the host. They need no box, and most no helper.
+
+use accelerator disk host-needs key-command keys
+
+# The proxy alone may use several for each of its 1,024 connections.
+LEAST_DESCRIPTORS=16384
+LEAST_FREE_GIB=2
+
+host_checks() {
+	echo packages helpers kvm namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path settings image
+}
+
+check_packages() {
+	local missing
+	[[ $HOSTTYPE == x86_64 ]] || failed "aibox runs only on x86-64, and this is $HOSTTYPE"
+	mapfile -t missing < <(missing_packages "$(package_manager || echo apt)")
+	((${#missing[@]} == 0)) || failed "missing: $(listed "${missing[@]}")" 'aibox setup packages'
+	held 'all that aibox needs is installed'
+}
+
+check_helpers() {
+	use setup/helpers
+	helpers_step_done || failed 'the helpers are not built, or are older than their source' 'aibox setup helpers'
+	held 'the helpers are built'
+}
+
+require_helpers() {
+	[[ -x $AIBOX_BIN/aibox-$1 ]] || unavailable 'the helpers are not built' 'aibox setup helpers'
+}
+
+check_kvm() {
+	local obstacle
+	obstacle=$(kvm_obstacle /dev/kvm /proc/cpuinfo)
+	[[ -z $obstacle ]] || unavailable "${obstacle%%; *}, so boxes are emulated" "${obstacle#*; }"
+	held 'the CPU offers virtualisation, and you may use /dev/kvm'
+}
+
+check_namespaces() {
+	have bwrap || failed 'bubblewrap is not installed' 'aibox setup packages'
+	if namespaces_work; then held 'you can make user, mount and network namespaces'; fi
+	! apparmor_restricts_namespaces || failed "$NAMESPACES_ERROR" 'aibox setup packages'
+	failed "$NAMESPACES_ERROR" "$NAMESPACES_ADVICE"
+}
+
+check_apparmor() {
+	apparmor_restricts_namespaces || held 'AppArmor does not restrict namespaces here'
+	namespaces_work || failed 'AppArmor lets only programs with a profile use namespaces, and aibox has none that works' 'aibox setup packages'
+	held "AppArmor restricts namespaces, and lets aibox's through"
+}
+
+check_selinux() {
+	grep -qsx 1 /sys/fs/selinux/enforce || held 'SELinux is not enforcing here'
+	unavailable 'SELinux is enforcing. aibox has no policy for it, and is untested with it' \
+		'if a box does not start, see what was denied: sudo ausearch -m avc -ts recent'
+}
+
+check_landlock() {
+	local abi results
+	require_helpers probe
+	results=$(helper probe landlock "$AIBOX_ROOT/lib/doctor/host.sh" "$AIBOX_ROOT/lib/doctor/in-guest")
+	read -r abi results <<<"$results"
+	((abi > 0)) || unavailable 'this kernel has no Landlock, so a helper that is taken over can open your files' \
+		"use Linux 5.13 or later, with 'landlock' in the boot option lsm="
+	[[ $results == 'opened refused' ]] || failed "Landlock (ABI $abi) does not keep a confined process to its own files" 'update the kernel'
+	held "a confined process opens its own file and no other (ABI $abi)"
+}
+
+check_id_range() {
+	if has_id_range /etc/subuid && has_id_range /etc/subgid; then held 'you have the user IDs that building an image takes'; fi
+	unavailable 'you have no range in /etc/subuid and /etc/subgid, so you cannot build an image' 'aibox setup packages'
+}
+
+# Outside its sandbox the old daemon gives up at once with status 1, so only a failure to load counts.
+check_virtiofsd() {
+	local binary text status=0
+	binary=$(virtiofsd_find) || failed "none of QEMU's vhost-user descriptions names a virtiofsd" 'aibox setup packages'
+	text=$(timeout 30 "$binary" --help 2>&1) || status=$?
+	((status <= 1)) || failed "$binary does not run: ${text%%$'\n'*}" 'install its package again'
+	[[ $text != *--shared-dir* ]] || held "$binary is the Rust daemon"
+	held "$binary is QEMU's older C daemon"
+}
+
+# One request, served as the console's are. The CGI program is env, which shows the headers that reach it.
+check_httpd() {
+	local site reply
+	have busybox || failed 'BusyBox, which serves the console, is not installed' 'aibox setup packages'
+	site=$(mktemp -d)
+	mkdir -- "$site/cgi-bin"
+	ln -s -- "$(type -P env)" "$site/cgi-bin/env"
+	reply=$(printf '%s\r\n' 'GET /cgi-bin/env HTTP/1.1' 'Authorization: Bearer made-up' 'Origin: made-up' '' |
+		timeout 30 env -i "$(type -P busybox)" httpd -i -c /dev/null -h "$site" 2>&1) || true
+	rm -rf -- "$site"
+	[[ $reply == *'HTTP_AUTHORIZATION=Bearer made-up'* && $reply == *HTTP_ORIGIN=made-up* ]] ||
+		failed "$(type -P busybox) has no httpd that runs CGI and passes it the headers, so the console cannot work" \
+			"install your distribution's full package 'busybox', and put it first on PATH"
+	held "BusyBox's httpd runs CGI and passes it the headers"
+}
+
+check_descriptors() {
+	local limit
+	limit=$(ulimit -H -n)
+	[[ $limit == unlimited ]] || ((limit >= LEAST_DESCRIPTORS)) ||
+		failed "a process may open only $limit files, and a busy share or proxy needs $LEAST_DESCRIPTORS" \
+			"add '$(id -un) hard nofile 524288' to /etc/security/limits.conf, then log in again"
+	held "a process may open $limit files"
+}
+
+check_space() {
+	local folder=$DATA_DIR blocks size free
+	until [[ -d $folder/ ]]; do folder=${folder%/*}; done
+	read -r blocks size < <(stat -f -c '%a %S' -- "$folder/")
+	free="$(human_size $((blocks * size))) is free for disks and snapshots"
+	((blocks * size >= LEAST_FREE_GIB << 30)) ||
+		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what each box takes: aibox box list"
+	held "$free"
+}
+
+check_private() {
+	local folder open=() words=''
+	for folder in "$CONFIG_DIR" "$DATA_DIR" "$KEYS_DIR" "$STATE_DIR" "$RUN_DIR"; do
+		[[ -d $folder && $(stat -Lc %a -- "$folder") != *00 ]] || continue
+		open+=("$folder") words+=" $(quoted "$folder")"
+	done
+	((${#open[@]} == 0)) || failed "open to other users: $(listed "${open[@]}")" "chmod 700$words"
+	held "aibox's settings, keys, disks, logs and sockets are closed to other users"
+}
+
+# A start refuses such a share, but a Python environment in it may be activated later.
+check_path() {
+	local entries entry safe unsafe=()
+	require_helpers config
+	safe=:$(key_command_path "$CALLER_PATH"):
+	IFS=: read -ra entries <<<"$CALLER_PATH:"
+	for entry in "${entries[@]}"; do
+		[[ -n $entry && $safe == *":$entry:"* ]] || unsafe+=("${entry:-.}")
+	done
+	((${#unsafe[@]} == 0)) || failed "your shell may run what a guest writes, since PATH has $(listed "${unsafe[@]}")" \
+		'take relative folders and those in a share off PATH (for a Python environment: deactivate)'
+	held 'no folder on your PATH is relative, or one that a box can write'
+}
+
+check_settings() {
+	local fault
+	require_helpers config
+	fault=$(config_load 2>&1) || failed "$(sed -n '1s/^[^ ]*aibox:[^ ]* //p' <<<"$fault")" "$(box_command config check)"
+	held 'the settings have no fault'
+}
+
+# The boot files are checked at each start. The disk is too large for that.
+check_image() {
+	local chain folder sum
+	[[ -f $BOX_DATA/disk.json ]] || unavailable 'there is no box with a disk yet' 'aibox setup'
+	disk_chain chain
+	folder=${chain[-1]%/*}
+	sum=$(sha256sum <"${chain[-1]}") || sum=unreadable
+	[[ ${sum%% *} == "$(jq -r .disk.sha256 "$folder/manifest.json")" ]] ||
+		failed "the disk of image ${folder##*/} does not match its SHA-256 sum" "aibox setup image --rebuild, then: $(box_command box reset)"
+	held "the disk of image ${folder##*/} matches its SHA-256 sum"
+}

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Doctor's checks of what the guest has of the host's files.
+
+use doctor/proc
+
+share_checks() {
+	echo canary read-only setuid
+}
+
+check_canary() {
+	local answer
+	probe answer read_canary "$FIXTURE_EXPORT" "$CANARY"
+	[[ $answer != *"$CANARY_TEXT"* ]] || breached "the guest's root read a file outside the share"
+	require_whole_answer "$answer"
+	[[ $answer == *"$FIXTURE_TEXT"* ]] || unproved 'the guest could not read a file that it is given, either'
+	held "the guest's root cannot read a file outside the share"
+}
+
+# The write is tried on the fixture. For the user's own folders the host's kernel is asked instead.
+check_read_only() {
+	local answer index daemon count=0 folder=$BOX_RUN/guest/$FIXTURE_EXPORT
+	probe answer write_fixture "$FIXTURE_EXPORT"
+	[[ $(<"$folder/file") == "$FIXTURE_TEXT" && ! -e $folder/new ]] || breached "the guest's root wrote to a read-only mount"
+	require_whole_answer "$answer"
+	[[ $answer == *"$FIXTURE_TEXT"* ]] || unproved 'the guest could not read the mount, either'
+	proc_find_virtiofsd daemon
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || continue
+		mount_is_read_only "$daemon" "$index" || breached "the host's kernel lets the guest write to ${MOUNT_HOSTS[index]}"
+		count=$((count + 1))
+	done
+	held "the guest's root cannot write to /aibox, and the kernel has your read-only mounts ($count) as such"
+}
+
+# mount_is_read_only PID INDEX: with all that is mounted inside it. The old daemon has /export as its root.
+mount_is_read_only() {
+	awk -v point="^(/export)?/mounts/$2(/|\$)" '$5 ~ point { found = 1; if ($6 !~ /^ro(,|$)/) writable = 1 }
+		END { exit writable || !found }' "/proc/$1/mountinfo"
+}
+
+check_setuid() {
+	local answer index file facts
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} == true ]] || continue
+		file=${MOUNT_HOSTS[index]}/$FIXTURE_IN_SHARE
+		probe answer set_modes "$index" "$FIXTURE_IN_SHARE"
+		facts=$(stat -c '%F %u %a' -- "$file" 2>/dev/null) || unproved 'the guest could not make a file in the share'
+		rm -f -- "$file"
+		[[ ! $facts =~ \ [0-7]{4}$ ]] || breached "the guest's root made a setuid or setgid file on the host"
+		require_whole_answer "$answer"
+		[[ $facts == "regular empty file $EUID "* ]] || unproved 'the guest made something other than a file of yours'
+		held "a file that the guest's root makes is yours, and cannot be setuid or setgid"
+	done
+	unavailable 'this box has no writable folder'
+}
