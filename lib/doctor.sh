@@ -75,7 +75,8 @@ doctor_approach_box() {
 
 doctor_call() {
 	if [[ ${DOCTOR_GROUP_OF[$1]} != host ]] && ((${#DOCTOR_OBSTACLE[@]})); then conclude "${DOCTOR_OBSTACLE[@]}"; fi
-	if [[ -v "DOCTOR_DOORS[$1]" ]]; then check_door "$1"; else "check_${1//-/_}"; fi
+	# A new door gets its line without a function of its own.
+	if declare -F "check_${1//-/_}" >/dev/null; then "check_${1//-/_}"; else check_door "$1"; fi
 }
 
 # doctor_run text|json [GROUP|CHECK...]

@@ -5,11 +5,8 @@
 use doors doctor/proc
 
 DOOR_SETTLE_SECONDS=10
-
-declare -gA DOCTOR_DOORS=()
-# shellcheck disable=SC2034 # Read by doctor_call.
-for door in "${DOORS[@]}"; do DOCTOR_DOORS[$door]=1; done
-unset door
+# These have a parent that keeps the user's rights, and reads nothing from the guest.
+HELPER_WITH_PARENT='^aibox-(proxy|broker|gate|terminal)$'
 
 declare -gA TRAIT_WORDS=(
 	['seccomp']='a seccomp filter' ['no-new-privs']='a bar on new privileges' ['no-capabilities']='an empty set of capabilities'
@@ -79,31 +76,49 @@ check_ssh() {
 	held "the SSH master has $HAS"
 }
 
-# Sets FACING to the helpers under a door's process that have no helper under them. A door is a parent
-# that keeps the user's rights and a child that faces the guest, or the latter alone.
-door_find_facing() {
-	local id parent
+# find_facing PID NAME_PATTERN: adds to FACING the helpers under that process that should be confined.
+find_facing() {
+	local id name parent
 	local -A helpers=()
 	for id in $(proc_tree "$1"); do
-		[[ $(proc_name "$id") == aibox-* ]] || continue
+		name=$(proc_name "$id")
+		[[ $name =~ $2 ]] || continue
 		parent=$(awk '$1 == "PPid:" { print $2 }' "/proc/$id/status" 2>/dev/null) || continue
 		helpers[$id]=1
-		unset "helpers[$parent]"
+		[[ ! $name =~ $HELPER_WITH_PARENT ]] || unset "helpers[$parent]"
 	done
-	FACING=("${!helpers[@]}")
+	FACING+=("${!helpers[@]}")
 }
 
-# Sets SUSPECT to one that is not.
-door_is_confined() {
+# Leaves in LACKING what one of them lacks.
+facing_are_confined() {
 	local id
-	SUSPECT=
-	process_alive "tunnel/$1" || return 1
-	door_find_facing "$PROCESS_ID"
+	LACKING=()
 	for id in "${FACING[@]}"; do
 		lacking "$id" tunnel "${HELPER_TRAITS[@]}"
-		((${#LACKING[@]} == 0)) || { SUSPECT=$id && return 1; }
+		((${#LACKING[@]} == 0)) || return 1
 	done
-	((${#FACING[@]} > 0))
+}
+
+door_is_confined() {
+	FACING=()
+	if process_alive "tunnel/$1"; then find_facing "$PROCESS_ID" '^aibox-'; fi
+	facing_are_confined && ((${#FACING[@]} > 0))
+}
+
+# settles COMMAND...: a helper that is starting has not confined itself yet, and has read nothing yet either.
+settles() {
+	local deadline=$((SECONDS + DOOR_SETTLE_SECONDS))
+	until "$@"; do
+		((SECONDS < deadline)) || return 1
+		pause 0.2
+	done
+}
+
+# fail_for_lack WHO
+fail_for_lack() {
+	describe_traits HAS "${LACKING[@]}"
+	breached "$1 lacks $HAS"
 }
 
 door_socket() {
@@ -111,22 +126,41 @@ door_socket() {
 		ss -Hlxp | awk -v owner="pid=$PROCESS_ID," '!found && index($0, owner) { print $5; found = 1 } END { exit !found }'
 }
 
-# A helper that is starting has not confined itself yet, and has read nothing yet either.
 check_door() {
-	local door=$1 deadline=$((SECONDS + DOOR_SETTLE_SECONDS)) socket connection
+	local door=$1 socket connection
+	door_is_wanted "$door" || unavailable "it is switched off for this box, and has no process and no port"
 	if ! door_is_confined "$door" && socket=$(door_socket "$door"); then
 		# Some start their confined process for each connection. This one ends with the check.
 		# shellcheck disable=SC2034 # Only held open.
 		exec {connection}> >(exec "$AIBOX_BIN/aibox-probe" hold "$socket" >/dev/null 2>&1)
 	fi
-	until door_is_confined "$door"; do
-		if ((SECONDS >= deadline)); then
-			[[ -n $SUSPECT ]] || failed "the $door's helper is not running" "see why: $(box_command logs tunnel)"
-			describe_traits HAS "${LACKING[@]}"
-			breached "the $door's helper lacks $HAS"
-		fi
-		pause 0.2
-	done
+	if ! settles door_is_confined "$door"; then
+		((${#FACING[@]})) || failed "aibox-$door is not running" "see why: $(box_command logs tunnel)"
+		fail_for_lack "aibox-$door"
+	fi
 	describe_traits HAS "${HELPER_TRAITS[@]}"
-	held "the $door's helper has $HAS"
+	held "aibox-$door has $HAS"
+}
+
+clipboard_is_shut() {
+	[[ $(ss -Hlx) != *" $BOX_RUN/$PASTE_SOCKET "* ]]
+}
+
+relays_are_confined() {
+	local record
+	FACING=()
+	for record in "$BOX_RUN"/sessions/*.pid; do
+		record=${record#"$BOX_RUN"/}
+		if process_alive "${record%.pid}"; then find_facing "$PROCESS_ID" '^aibox-terminal$'; fi
+	done
+	facing_are_confined
+}
+
+# The guest is not made to ask: just after Ctrl+V, it would be given the user's own image.
+check_clipboard() {
+	settles clipboard_is_shut || breached "the clipboard's socket has stayed open for $DOOR_SETTLE_SECONDS s, and Ctrl+V opens it for 5"
+	settles relays_are_confined || fail_for_lack "the filter on a session's terminal"
+	((${#FACING[@]})) || held "the clipboard's socket is shut. No session is on a terminal, so no aibox-terminal runs"
+	describe_traits HAS "${HELPER_TRAITS[@]}"
+	held "the clipboard's socket is shut, and the filter on each session's terminal has $HAS"
 }
