@@ -31,10 +31,11 @@ agent_attach() {
 	local id=$1 folder=$2 words script losses
 	shift 2
 	process_record "agents/$id" $$
+	terminal_allow_paste
 	for ((losses = 0; losses < REATTACH_LIMIT; losses++)); do
 		shell_words words /aibox/services/guest/agent-session "$AGENTS_IN_GUEST" "$id" "$@"
 		session_script script "$folder" "exec $words"
-		session_ssh -tt "$script"
+		session_ssh -tt "$script" resumable
 		session_lost_link "$SESSION_STATUS" || break
 		[[ $(vm_state) == running ]] || break
 		note ''
@@ -43,5 +44,6 @@ agent_attach() {
 		box_require_up
 		set --
 	done
+	terminal_tidy
 	rm -f -- "$BOX_RUN/agents/$id".*
 }

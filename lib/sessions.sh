@@ -2,9 +2,10 @@
 # What is running in a box for the user: shells and commands, recorded in BOX_RUN/sessions under
 # the pid of their aibox command, and agents, which live on in the guest without one.
 
-use lifecycle
+use lifecycle terminal
 
 AGENTS_IN_GUEST=/run/aibox/agents
+SESSION_CLIENT=
 
 # session_begin DESCRIPTION
 session_begin() {
@@ -15,6 +16,10 @@ session_begin() {
 
 session_end() {
 	local had_forwards=false
+	# The terminal must be the user's again before their prompt appears.
+	if [[ -n $SESSION_CLIENT ]] && kill "$SESSION_CLIENT" 2>/dev/null; then wait "$SESSION_CLIENT" || true; fi
+	terminal_tidy
+	terminal_repeat_paste_fault
 	[[ ! -e $BOX_RUN/sessions/$$.forwards ]] || had_forwards=true
 	rm -f -- "$BOX_RUN/sessions/$$".*
 	! $had_forwards || forwards_sync
@@ -60,15 +65,23 @@ session_lost_link() {
 	! process_alive tunnel/master || [[ $PROCESS_ID != "$SESSION_MASTER" ]]
 }
 
-# session_ssh OPTION SCRIPT: sets SESSION_STATUS. In the background, so that a trap can run meanwhile.
+# session_ssh -T|-tt SCRIPT [resumable]: sets SESSION_STATUS. In the background, so that a trap can run
+# meanwhile. A resumable program keeps its terminal modes when the link is lost.
 # shellcheck disable=SC2034 # Read by the callers.
 session_ssh() {
+	local relay
+	terminal_relay relay "$1"
 	link_client_command
 	process_alive tunnel/master || true
 	SESSION_MASTER=${PROCESS_ID-} SESSION_STATUS=0
-	"${LINK_SSH[@]}" "$1" guest "$2" <&0 &
+	"${relay[@]}" "${LINK_SSH[@]}" "$1" guest "$2" <&0 &
 	SESSION_CLIENT=$!
 	wait "$SESSION_CLIENT" || SESSION_STATUS=$?
+	# A trap cuts the first wait short.
+	((${#relay[@]} == 0)) || wait "$SESSION_CLIENT" 2>/dev/null || true
+	SESSION_CLIENT=
+	terminal_relay_ended "$SESSION_STATUS"
+	[[ ${3-} == resumable ]] || terminal_tidy
 }
 
 # session_command -T|-tt FOLDER WORDS: one command, which ends with this process. Sets SESSION_STATUS.

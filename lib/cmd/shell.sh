@@ -4,7 +4,8 @@
 #: Open a shell in the box, starting it if needed.
 #:
 #: The shell starts in the current folder when that is shared. Each port is forwarded from
-#: 127.0.0.1 on the host for as long as the shell lasts.
+#: 127.0.0.1 on the host for as long as the shell lasts. After Ctrl+V, the box can fetch one image
+#: from the clipboard.
 #:
 #:   aibox 5173 8080:80
 
@@ -23,6 +24,7 @@ cmd_shell() {
 	session_begin 'a shell'
 	trap session_end EXIT
 	session_forward "$@"
+	terminal_allow_paste
 	session_ssh "$terminal" "$script"
 	! session_lost_link "$SESSION_STATUS" || note "The link to box '$BOX' was lost."
 	session_notices "$started"

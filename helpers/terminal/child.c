@@ -1,0 +1,30 @@
+#include "terminal/child.h"
+
+#include <err.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/util.h"
+
+pid_t child_fork(int signal_number)
+{
+	pid_t parent = getpid(), pid = fork();
+
+	if (pid < 0)
+		die_errno("cannot start a process");
+	if (pid == 0 && (prctl(PR_SET_PDEATHSIG, signal_number) < 0 || getppid() != parent))
+		_exit(1);
+	return pid;
+}
+
+void child_execute(char **command)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execvp(command[0], command);
+	warn("cannot run %s", command[0]);
+	_exit(127);
+}

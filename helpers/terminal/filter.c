@@ -1,0 +1,185 @@
+#include "terminal/filter.h"
+
+#include "terminal/ascii.h"
+
+/* A longer number could wrap round to any other in a terminal's integer. */
+#define NUMBER_LIMIT 65536
+
+/* 52 is xterm's, 5522 kitty's, and 1337 and its older form 50 are iTerm2's. */
+static bool may_be_clipboard(unsigned number)
+{
+	return number == 50 || number == 52 || number == 1337 || number == 5522 || number >= NUMBER_LIMIT;
+}
+
+static unsigned add_digit(unsigned number, uint8_t digit)
+{
+	return number >= NUMBER_LIMIT ? number : number * 10 + (unsigned)(digit - '0');
+}
+
+static void end_c1(struct filter *filter)
+{
+	*filter->out++ = ESC;
+	*filter->out++ = '\\';
+	filter->after_c1 = false;
+}
+
+/*
+ * The 8-bit OSC is also a byte of many UTF-8 characters, so it has to pass. If a clipboard's number
+ * follows, a terminator goes in before the arguments. In ordinary text that shows as nothing.
+ */
+static void emit(struct filter *filter, uint8_t byte)
+{
+	if (byte == C1_OSC) {
+		filter->after_c1 = true;
+		filter->c1_number = 0;
+	} else if (filter->after_c1) {
+		if (IS_DIGIT(byte))
+			filter->c1_number = add_digit(filter->c1_number, byte);
+		else if (byte == ';' && may_be_clipboard(filter->c1_number))
+			end_c1(filter);
+		else if (byte == ESC || (byte > ' ' && byte < DEL && byte != '+' && byte != '-'))
+			filter->after_c1 = false;
+	}
+	*filter->out++ = byte;
+}
+
+static void hold(struct filter *filter, uint8_t byte)
+{
+	if (filter->held_length == FILTER_HELD_MAX)
+		filter->state = DROPPING;
+	else
+		filter->held[filter->held_length++] = byte;
+}
+
+static void release(struct filter *filter, uint8_t last)
+{
+	for (size_t index = 0; index < filter->held_length; index++)
+		emit(filter, filter->held[index]);
+	emit(filter, last);
+	filter->state = IN_TEXT;
+}
+
+static void begin_escape(struct filter *filter)
+{
+	filter->held[0] = ESC;
+	filter->held_length = 1;
+	filter->number = 0;
+	filter->state = AFTER_ESCAPE;
+}
+
+static void drop(struct filter *filter, uint8_t byte)
+{
+	if (byte == ESC)
+		filter->state = DROPPING_ESCAPE;
+	else
+		filter->state = byte == BEL || byte == CAN || byte == SUB ? IN_TEXT : DROPPING;
+}
+
+static void after_escape(struct filter *filter, uint8_t byte)
+{
+	if (byte == ESC || byte == DEL)
+		return;
+	if (byte == ']' || byte == 'P') {
+		hold(filter, byte);
+		filter->state = byte == ']' ? IN_OSC_NUMBER : IN_DCS_HEAD;
+	} else if (byte == CAN || byte == SUB || byte > DEL) {
+		emit(filter, byte);
+		filter->state = IN_TEXT;
+	} else if (byte < ' ') {
+		/* A terminal carries it out, and goes on with the sequence. */
+		emit(filter, byte);
+	} else {
+		release(filter, byte);
+	}
+}
+
+static void in_osc_number(struct filter *filter, uint8_t byte)
+{
+	bool empty = filter->held_length == 2;
+	bool harmless = !empty && !may_be_clipboard(filter->number);
+
+	if (IS_DIGIT(byte)) {
+		filter->number = add_digit(filter->number, byte);
+		hold(filter, byte);
+	} else if ((harmless && (byte == ';' || byte == BEL)) || (empty && IS_LETTER(byte))) {
+		release(filter, byte);
+	} else if (harmless && byte == ESC) {
+		/* Written now, the number could be continued after a sequence that is dropped. */
+		filter->state = AFTER_OSC_NUMBER;
+		hold(filter, byte);
+	} else {
+		drop(filter, byte);
+	}
+}
+
+/*
+ * Sixel images and the two queries of a terminal's abilities end their head with "q". Other strings
+ * pass through tmux and screen to the terminal outside, control kitty, or give a key new bytes.
+ */
+static void in_dcs_head(struct filter *filter, uint8_t byte)
+{
+	if (byte == 'q')
+		release(filter, byte);
+	else if (IS_DIGIT(byte) || byte == ';' || byte == '$' || byte == '+')
+		hold(filter, byte);
+	else
+		drop(filter, byte);
+}
+
+/* After an ESC in a string, which either ends it properly or begins something new. */
+static void after_string(struct filter *filter, uint8_t byte)
+{
+	if (byte != '\\') {
+		begin_escape(filter);
+		after_escape(filter, byte);
+	} else if (filter->state == AFTER_OSC_NUMBER) {
+		release(filter, byte);
+	} else {
+		filter->state = IN_TEXT;
+	}
+}
+
+static void take(struct filter *filter, uint8_t byte)
+{
+	switch (filter->state) {
+	case IN_TEXT:
+		if (byte == ESC)
+			begin_escape(filter);
+		else
+			emit(filter, byte);
+		break;
+	case AFTER_ESCAPE:
+		after_escape(filter, byte);
+		break;
+	case IN_OSC_NUMBER:
+		in_osc_number(filter, byte);
+		break;
+	case IN_DCS_HEAD:
+		in_dcs_head(filter, byte);
+		break;
+	case DROPPING:
+		drop(filter, byte);
+		break;
+	case AFTER_OSC_NUMBER:
+	case DROPPING_ESCAPE:
+		after_string(filter, byte);
+		break;
+	}
+}
+
+size_t filter_pass(struct filter *filter, const uint8_t *data, size_t length, uint8_t *out)
+{
+	filter->out = out;
+	for (size_t index = 0; index < length; index++)
+		take(filter, data[index]);
+	return (size_t)(filter->out - out);
+}
+
+/* The guest's next command must not be able to complete what this one began. */
+size_t filter_finish(struct filter *filter, uint8_t *out)
+{
+	filter->out = out;
+	if (filter->after_c1)
+		end_c1(filter);
+	return (size_t)(filter->out - out);
+}

@@ -1,0 +1,129 @@
+#include "terminal/keys.h"
+
+#include <string.h>
+
+#include "terminal/ascii.h"
+
+#define FIELDS 3
+#define PARTS 3
+#define VALUE_LIMIT 0x110000
+
+enum { CONTROL = 4, CAPS_LOCK = 64, NUM_LOCK = 128 };
+enum { XTERM_OTHER_KEY = 27, PASTE_START = 200, PASTE_END = 201 };
+enum { KITTY_PRESS = 1 };
+
+/* Fields are separated by ";" and their parts by ":". What is left out is 0. */
+static bool read_parameters(const struct keys *keys, unsigned values[FIELDS][PARTS])
+{
+	size_t field = 0, part = 0;
+
+	for (size_t index = 0; index < keys->parameters_length; index++) {
+		char byte = keys->parameters[index];
+
+		if (byte == ';' && field + 1 < FIELDS) {
+			field++;
+			part = 0;
+		} else if (byte == ':' && part + 1 < PARTS) {
+			part++;
+		} else if (IS_DIGIT(byte) && values[field][part] < VALUE_LIMIT) {
+			values[field][part] = values[field][part] * 10 + (unsigned)(byte - '0');
+		} else {
+			return false;
+		}
+	}
+	return keys->parameters_length < sizeof(keys->parameters);
+}
+
+static bool is_ctrl_v(unsigned key, unsigned modifiers)
+{
+	return (key == 'v' || key == 'V') && ((modifiers - 1) & ~(unsigned)(CAPS_LOCK | NUM_LOCK)) == CONTROL;
+}
+
+static void press(struct keys *keys)
+{
+	if (!keys->in_paste && !keys->in_reply)
+		keys->pressed = true;
+}
+
+static void end_csi(struct keys *keys, uint8_t final)
+{
+	unsigned values[FIELDS][PARTS] = {{0}};
+
+	if (!read_parameters(keys, values))
+		return;
+	unsigned first = values[0][0], modifiers = values[1][0], event = values[1][1];
+	/* On a layout with another script, kitty adds the Latin key in that place. */
+	unsigned key = first > DEL ? values[0][2] : first;
+
+	if (final == '~' && (first == PASTE_START || first == PASTE_END)) {
+		keys->in_paste = first == PASTE_START;
+		keys->in_reply = false;
+		/* Pasted text may hold an end mark of its own. */
+		keys->text_bytes += keys->parameters_length;
+	} else if ((final == '~' && first == XTERM_OTHER_KEY && is_ctrl_v(values[2][0], modifiers)) ||
+	           (final == 'u' && event <= KITTY_PRESS && is_ctrl_v(key, modifiers))) {
+		press(keys);
+	}
+}
+
+static void in_csi(struct keys *keys, uint8_t byte)
+{
+	if (byte >= ' ' && byte < '@') {
+		if (keys->parameters_length < sizeof(keys->parameters))
+			keys->parameters[keys->parameters_length++] = (char)byte;
+		return;
+	}
+	keys->state = BETWEEN_KEYS;
+	if (byte >= '@' && byte < DEL)
+		end_csi(keys, byte);
+	else
+		keys->text_bytes++;
+}
+
+static void in_escape(struct keys *keys, uint8_t byte)
+{
+	keys->state = BETWEEN_KEYS;
+	if (byte == '[') {
+		keys->state = IN_CSI;
+		keys->parameters_length = 0;
+		return;
+	}
+	keys->text_bytes++;
+	if (byte == '\\')
+		keys->in_reply = false;
+	else if (byte && strchr("]P_^X", byte))
+		keys->in_reply = true;
+}
+
+static void take(struct keys *keys, uint8_t byte)
+{
+	if (byte == ESC) {
+		keys->state = IN_ESCAPE;
+	} else if (keys->state == IN_ESCAPE) {
+		in_escape(keys, byte);
+	} else if (keys->state == IN_CSI) {
+		in_csi(keys, byte);
+	} else if (byte == CTRL_V) {
+		press(keys);
+	} else {
+		keys->text_bytes++;
+		keys->in_reply &= byte != BEL;
+	}
+}
+
+bool keys_ask_for_paste(struct keys *keys, const uint8_t *data, size_t length, long long now)
+{
+	if (now - keys->last_read >= KEYS_SILENCE_MS)
+		*keys = (struct keys){0};
+	/* The Escape key and then Ctrl+V. With Alt, both bytes come in one read. */
+	if (keys->state == IN_ESCAPE && length > 0 && data[0] == CTRL_V)
+		keys->state = BETWEEN_KEYS;
+	keys->last_read = now;
+	keys->text_bytes = 0;
+	keys->pressed = false;
+	for (size_t index = 0; index < length; index++)
+		take(keys, data[index]);
+	if (keys->text_bytes > 1)
+		keys->burst_until = now + KEYS_BURST_MS;
+	return keys->pressed && keys->text_bytes == 0 && now >= keys->burst_until;
+}

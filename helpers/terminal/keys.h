@@ -1,0 +1,31 @@
+/*
+ * Finds a press of Ctrl+V in what a terminal sends.
+ *
+ * The same bytes can be in pasted text, or in a reply that a guest asked the terminal for. A guest
+ * also decides whether pastes are bracketed, so a key counts only when it arrives with no text.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The rest of a paste that was not bracketed follows within this time. */
+#define KEYS_BURST_MS 50
+/* After this much silence nothing is still open: Alt+] looks like the start of a reply. */
+#define KEYS_SILENCE_MS 2000
+
+/* Starts as all zeros. */
+struct keys {
+	enum { BETWEEN_KEYS, IN_ESCAPE, IN_CSI } state;
+	bool in_paste, in_reply;
+	char parameters[48];
+	size_t parameters_length;
+	long long last_read, burst_until;
+	/* Of the current read. */
+	size_t text_bytes;
+	bool pressed;
+};
+
+/* Takes the bytes of one read, made at this time in milliseconds. */
+bool keys_ask_for_paste(struct keys *keys, const uint8_t *data, size_t length, long long now);

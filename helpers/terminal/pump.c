@@ -1,0 +1,117 @@
+#include "terminal/pump.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/util.h"
+#include "terminal/child.h"
+#include "terminal/filter.h"
+#include "terminal/keys.h"
+
+#define CHUNK 16384
+
+enum { FROM = STDIN_FILENO, TO = STDOUT_FILENO, PARENT = 3 };
+
+/* Another program may have left the terminal non-blocking. */
+static bool can_retry(int fd, short event)
+{
+	return errno == EINTR || (errno == EAGAIN && poll(&(struct pollfd){fd, event, 0}, 1, -1) != 0);
+}
+
+static size_t receive(uint8_t *data)
+{
+	ssize_t length;
+
+	while ((length = read(FROM, data, CHUNK)) < 0)
+		if (!can_retry(FROM, POLLIN))
+			return 0;
+	return (size_t)length;
+}
+
+static void deliver(const uint8_t *data, size_t length)
+{
+	while (length > 0) {
+		ssize_t written = write(TO, data, length);
+
+		if (written >= 0) {
+			data += written;
+			length -= (size_t)written;
+		} else if (!can_retry(TO, POLLOUT)) {
+			_exit(1);
+		}
+	}
+}
+
+static size_t filter_chunk(struct filter *filter)
+{
+	static uint8_t data[CHUNK], out[FILTER_ROOM(CHUNK)];
+	size_t length = receive(data);
+
+	deliver(out, filter_pass(filter, data, length, out));
+	return length;
+}
+
+static int copy_output(void)
+{
+	struct pollfd watched[] = {{FROM, POLLIN, 0}, {PARENT, POLLIN, 0}};
+	struct filter filter = {0};
+	uint8_t last[FILTER_ROOM(0)];
+	int left = 0;
+
+	while (TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0 && !watched[1].revents)
+		if (filter_chunk(&filter) == 0)
+			break;
+	/* The SSH master has the pipe too, and a guest could keep it open and full for ever. */
+	ioctl(FROM, FIONREAD, &left);
+	for (size_t length = 1; left > 0 && length > 0; left -= (int)length)
+		length = filter_chunk(&filter);
+	deliver(last, filter_finish(&filter, last));
+	return 0;
+}
+
+static int copy_keys(void)
+{
+	static uint8_t data[CHUNK];
+	struct keys keys = {0};
+	char signal = 0;
+
+	for (size_t length; (length = receive(data)) > 0;) {
+		if (keys_ask_for_paste(&keys, data, length, now_ms()) &&
+		    (!write_all(PARENT, &signal, 1) || TEMP_FAILURE_RETRY(read(PARENT, &signal, 1)) != 1))
+			break;
+		deliver(data, length);
+	}
+	return 1;
+}
+
+static pid_t start(int (*copy)(void), int from, int to, int parent)
+{
+	pid_t pid = child_fork(SIGKILL);
+	sigset_t stop;
+
+	if (pid > 0)
+		return pid;
+	if (dup2(from, FROM) < 0 || dup2(to, TO) < 0 || dup2(parent, PARENT) < 0)
+		die_errno("cannot set up the relay");
+	closefrom(PARENT + 1);
+	/* The other signals stay blocked: what was printed before a Ctrl+C must still be shown. */
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
+	confine(&(struct confinement){0});
+	_exit(copy());
+}
+
+pid_t pump_output(int pipe_fd, int terminal, int finish)
+{
+	return start(copy_output, pipe_fd, terminal, finish);
+}
+
+pid_t pump_keys(int terminal, int pty, int presses)
+{
+	return start(copy_keys, terminal, pty, presses);
+}

@@ -1,0 +1,9 @@
+/* Runs a command with the user's terminal behind the pumps. This process reads no guest's byte. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "terminal/offer.h"
+
+/* Returns the command's status as a shell would give it. Without with_keys, stdin is left alone. */
+int relay_run(char **command, bool with_keys, struct offer *offer);

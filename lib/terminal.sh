@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# The relay between a session and the user's terminal (helpers/terminal), and what it leaves behind.
+
+PASTE_SOCKET=doors/clipboard.sock
+TERMINAL_PASTES=false
+TERMINAL_MODES='' TERMINAL_UNTIDY=false
+
+# For the sessions in which Ctrl+V offers an image.
+terminal_allow_paste() {
+	TERMINAL_PASTES=true
+}
+
+# terminal_relay ARRAY -T|-tt: the words that go before ssh. None, where no output reaches a terminal.
+terminal_relay() {
+	local -n relay_words=$1
+	relay_words=()
+	[[ -t 1 || -t 2 ]] || return 0
+	[[ -x $AIBOX_BIN/aibox-terminal ]] || helper terminal
+	if [[ $2 != -tt || ! -t 0 ]]; then
+		relay_words=("$AIBOX_BIN/aibox-terminal" output --)
+		return
+	fi
+	TERMINAL_MODES=$(stty -g)
+	relay_words=("$AIBOX_BIN/aibox-terminal" session)
+	if $TERMINAL_PASTES; then
+		[[ -d $BOX_RUN/${PASTE_SOCKET%/*} ]] || mkdir -p -- "$BOX_RUN/${PASTE_SOCKET%/*}"
+		# A guest sets these programs off, and the user's PATH may hold a folder in a share.
+		relay_words+=("$BOX_RUN/$PASTE_SOCKET" /usr/bin/env -C / PATH=/usr/local/bin:/usr/bin:/bin
+			"$BASH" "$AIBOX_ROOT/services/host/clipboard" "$BOX" "$BOX_RUN/sessions/$$.paste")
+	fi
+	relay_words+=(--)
+}
+
+# terminal_relay_ended STATUS: a relay that was killed could restore nothing, and a program that
+# lost its link could not switch its modes off.
+terminal_relay_ended() {
+	[[ -n $TERMINAL_MODES ]] || return 0
+	TERMINAL_UNTIDY=false
+	(($1 != 255 && $1 != 137)) || TERMINAL_UNTIDY=true
+	(($1 <= 128)) || stty "$TERMINAL_MODES" 2>/dev/null || true
+}
+
+terminal_tidy() {
+	if $TERMINAL_UNTIDY && [[ -t 1 ]]; then helper terminal reset || true; fi
+	TERMINAL_UNTIDY=false
+}
+
+# An agent soon draws over what services/host/clipboard said.
+terminal_repeat_paste_fault() {
+	local lines
+	[[ -s $BOX_RUN/sessions/$$.paste ]] || return 0
+	mapfile -t lines <"$BOX_RUN/sessions/$$.paste"
+	warn "${lines[@]}"
+}

@@ -1,0 +1,192 @@
+#!/usr/bin/env bats
+# Image paste in tmux, from real clipboards through the real link to the stand-ins, with no VM.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load ../support/link
+load ../support/terminal
+load ../support/clipboard
+
+NO_OFFER='the host offers an image once, for 5 seconds after Ctrl+V'
+AS_CLAUDE_ASKS='xclip -selection clipboard -t TARGETS -o && xclip -selection clipboard -t image/png -o >got'
+
+setup() {
+	given_host
+	given_linked_box default
+	GUEST=$BATS_TEST_TMPDIR/default-home
+	make_png picture.png 300
+	echo 'a secret in text' >text
+}
+
+teardown() {
+	terminal_stop
+	remove_display
+	remove_host
+}
+
+given_picture() {
+	given_display "${HOST[@]}"
+	copy image/png picture.png
+}
+
+# given_session [PREFIX...]: a shell in the box, which records what it is sent.
+given_session() {
+	terminal_start "$@" "${HOST[@]}" "$AIBOX_ROOT/aibox"
+	record_keys
+}
+
+record_keys() {
+	terminal_type 'stty raw -echo; : >typed; echo $((6 * 7))x; timeout --foreground 600 cat >>typed'
+	terminal_shows 42x
+}
+
+# sent TMUX_COMMAND...: returns once the guest has the keys.
+sent() {
+	: >"$GUEST/typed"
+	terminal "$@"
+	eventually 60 test -s "$GUEST/typed"
+}
+
+ask() {
+	guest "PATH=/aibox/services/guest/clipboard:\$PATH; { $1; } 2>&1"
+}
+
+# answers KEYS SCRIPT TEXT. Under "eventually" the key is pressed again, should a slow machine miss the 5 s.
+answers() {
+	sent send-keys -l "$1"
+	contains "$(ask "$2")" "$3"
+}
+
+# pastes [KEYS [SCRIPT]]
+pastes() {
+	rm -f "$GUEST/got"
+	eventually 60 answers "${1:-$'\026'}" "${2:-$AS_CLAUDE_ASKS} && echo pasted" pasted
+	cmp picture.png "$GUEST/got"
+}
+
+# What a guest gets without the stand-ins.
+raw_answer() {
+	guest 'cat </dev/tcp/127.0.0.1/3132'
+}
+
+@test "Ctrl+V in each encoding gives the guest one image, and pasted text gives it none" {
+	given_picture
+	given_session
+	equals "$(raw_answer)" ''
+	run -1 ask "$AS_CLAUDE_ASKS"
+	contains "$output" "$NO_OFFER"
+
+	terminal set-buffer $'some\026text\e[118;5u'
+	sent paste-buffer
+	equals "$(raw_answer)" ''
+	sent send-keys -l $'\e[200~\026\e[201~'
+	equals "$(raw_answer)" ''
+
+	local keys
+	for keys in $'\026' $'\e[118;5u' $'\e[27;5;118~'; do
+		pastes "$keys"
+		equals "$(<"$GUEST/typed")" "$keys"
+		equals "$(raw_answer)" ''
+		run -1 ask "$AS_CLAUDE_ASKS"
+	done
+	pastes $'\026' 'wl-paste --list-types && wl-paste --type image/png >got'
+}
+
+@test "an offer ends after 5 seconds, even if the relay was stopped meanwhile" {
+	local relay answer
+	given_picture
+	given_session
+	pastes
+	relay=$(pgrep -P "$(cut -d ' ' -f 1 "$BOX_RUN"/sessions/*.pid)" -x aibox-terminal)
+	sent send-keys C-v
+	kill -STOP "$relay"
+	guest 'cat </dev/tcp/127.0.0.1/3132' >answer 3>&- &
+	answer=$!
+	# The time itself is what is tested, and any longer will do.
+	sleep 5
+	kill -CONT "$relay"
+	wait "$answer"
+	[[ ! -s answer && ! -e $BOX_RUN/doors/clipboard.sock ]]
+}
+
+@test "text never passes, even when it is called an image, and neither does too large an image" {
+	given_picture
+	given_session
+	local type
+	for type in UTF8_STRING image/png; do
+		copy "$type" text
+		eventually 60 answers $'\026' 'cat </dev/tcp/127.0.0.1/3132' "none the host's clipboard holds no image"
+	done
+	run -1 ask 'xclip -selection clipboard -o'
+	contains "$output" 'only images'
+	run -1 ask 'echo x | xclip -selection clipboard'
+	contains "$output" 'cannot write'
+
+	truncate -s 32M picture.png
+	copy image/png picture.png
+	pastes
+	truncate -s +1 picture.png
+	copy image/png picture.png
+	eventually 60 answers $'\026' "$AS_CLAUDE_ASKS" 'the image is over 32 MiB'
+}
+
+@test "clipboard: false holds at once in an open session, and paste returns with the link" {
+	given_picture
+	given_session
+	# An edit by hand leaves the forward in place.
+	given_box_config default 'clipboard: false'
+	eventually 60 answers $'\026' "$AS_CLAUDE_ASKS" 'aibox config set clipboard true'
+	aibox config set clipboard true
+	pastes
+	aibox config set clipboard false
+	answers $'\026' "$AS_CLAUDE_ASKS" 'this box has no image paste'
+	aibox config set clipboard true
+
+	terminal_stop
+	aibox tunnel restart
+	given_session
+	pastes
+}
+
+@test "exec offers no image" {
+	given_picture
+	terminal_start "${HOST[@]}" "$AIBOX_ROOT/aibox" exec -t bash
+	record_keys
+	answers $'\026' "$AS_CLAUDE_ASKS" "$NO_OFFER"
+}
+
+@test "a host with no clipboard tool or no display says so, at once and when the session ends" {
+	local hide='mount --bind /dev/null /usr/bin/xclip && mount --bind /dev/null /usr/bin/wl-paste'
+	"${HOST_ADMIN[@]}" sh -c "$hide"
+	local cases=(DISPLAY=:7 'install its package xclip' WAYLAND_DISPLAY=w 'install its package wl-clipboard'
+		DISPLAY= 'this terminal has no DISPLAY')
+	set -- "${cases[@]}"
+	while (($#)); do
+		given_session env "$1"
+		eventually 60 answers $'\026' "$AS_CLAUDE_ASKS" "$2"
+		terminal_shows "$2"
+		kill "$(cut -d ' ' -f 1 "$BOX_RUN"/sessions/*.pid)"
+		terminal_shows 'no image was pasted'
+		terminal_shows 'ended with'
+		terminal_stop
+		shift 2
+	done
+}
+
+wayland_holds() {
+	timeout 20 wl-paste --no-newline --type "$1" | cmp -s - "$2"
+}
+
+@test "on Wayland an image passes and text does not" {
+	start env WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 \
+		sway --config <(echo 'xwayland disable') >sway.log 2>&1
+	export WAYLAND_DISPLAY=wayland-1
+	eventually 60 test -S "$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY"
+	start sh -c 'exec wl-copy --foreground --type image/png <picture.png'
+	eventually 60 wayland_holds image/png picture.png
+	given_session
+	pastes
+
+	start sh -c 'exec wl-copy --foreground --type text/plain <text'
+	eventually 60 wayland_holds text/plain text
+	eventually 60 answers $'\026' 'cat </dev/tcp/127.0.0.1/3132' "none the host's clipboard holds no image"
+}
