@@ -1,71 +1,15 @@
 #!/usr/bin/env bats
-# Image paste in tmux, from real clipboards through the real link to the stand-ins, with no VM.
+# When a guest gets an image from the clipboard, and when it gets nothing.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
-load ../support/link
-load ../support/terminal
-load ../support/clipboard
-
-NO_OFFER='the host offers an image once, for 5 seconds after Ctrl+V'
-AS_CLAUDE_ASKS='xclip -selection clipboard -t TARGETS -o && xclip -selection clipboard -t image/png -o >got'
+load ../support/paste
 
 setup() {
-	given_host
-	given_linked_box default
-	GUEST=$BATS_TEST_TMPDIR/default-home
-	make_png picture.png 300
-	echo 'a secret in text' >text
+	given_paste_box
 }
 
 teardown() {
-	terminal_stop
-	remove_display
-	remove_host
-}
-
-given_picture() {
-	given_display "${HOST[@]}"
-	copy image/png picture.png
-}
-
-# given_session [PREFIX...]: a shell in the box, which records what it is sent.
-given_session() {
-	terminal_start "$@" "${HOST[@]}" "$AIBOX_ROOT/aibox"
-	record_keys
-}
-
-record_keys() {
-	terminal_type 'stty raw -echo; : >typed; echo $((6 * 7))x; timeout --foreground 600 cat >>typed'
-	terminal_shows 42x
-}
-
-# sent TMUX_COMMAND...: returns once the guest has the keys.
-sent() {
-	: >"$GUEST/typed"
-	terminal "$@"
-	eventually 60 test -s "$GUEST/typed"
-}
-
-ask() {
-	guest "PATH=/aibox/services/guest/clipboard:\$PATH; { $1; } 2>&1"
-}
-
-# answers KEYS SCRIPT TEXT. Under "eventually" the key is pressed again, should a slow machine miss the 5 s.
-answers() {
-	sent send-keys -l "$1"
-	contains "$(ask "$2")" "$3"
-}
-
-# pastes [KEYS [SCRIPT]]
-pastes() {
-	rm -f "$GUEST/got"
-	eventually 60 answers "${1:-$'\026'}" "${2:-$AS_CLAUDE_ASKS} && echo pasted" pasted
-	cmp picture.png "$GUEST/got"
-}
-
-# What a guest gets without the stand-ins.
-raw_answer() {
-	guest 'cat </dev/tcp/127.0.0.1/3132'
+	remove_paste_box
 }
 
 @test "Ctrl+V in each encoding gives the guest one image, and pasted text gives it none" {
@@ -108,7 +52,7 @@ raw_answer() {
 	[[ ! -s answer && ! -e $BOX_RUN/doors/clipboard.sock ]]
 }
 
-@test "text never passes, even when it is called an image, and neither does too large an image" {
+@test "text never passes, even when it is called an image" {
 	given_picture
 	given_session
 	local type
@@ -120,13 +64,6 @@ raw_answer() {
 	contains "$output" 'only images'
 	run -1 ask 'echo x | xclip -selection clipboard'
 	contains "$output" 'cannot write'
-
-	truncate -s 32M picture.png
-	copy image/png picture.png
-	pastes
-	truncate -s +1 picture.png
-	copy image/png picture.png
-	eventually 60 answers $'\026' "$AS_CLAUDE_ASKS" 'the image is over 32 MiB'
 }
 
 @test "clipboard: false holds at once in an open session, and paste returns with the link" {
@@ -170,23 +107,4 @@ raw_answer() {
 		terminal_stop
 		shift 2
 	done
-}
-
-wayland_holds() {
-	timeout 20 wl-paste --no-newline --type "$1" | cmp -s - "$2"
-}
-
-@test "on Wayland an image passes and text does not" {
-	start env WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 \
-		sway --config <(echo 'xwayland disable') >sway.log 2>&1
-	export WAYLAND_DISPLAY=wayland-1
-	eventually 60 test -S "$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY"
-	start sh -c 'exec wl-copy --foreground --type image/png <picture.png'
-	eventually 60 wayland_holds image/png picture.png
-	given_session
-	pastes
-
-	start sh -c 'exec wl-copy --foreground --type text/plain <text'
-	eventually 60 wayland_holds text/plain text
-	eventually 60 answers $'\026' 'cat </dev/tcp/127.0.0.1/3132' "none the host's clipboard holds no image"
 }

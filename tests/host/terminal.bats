@@ -62,6 +62,18 @@ all_ended() {
 	done
 }
 
+@test "a session cannot read the clipboard of a terminal that tells other programs" {
+	# Every terminal answers the second query, and in order.
+	printf '%s\n' 'stty raw -echo; printf "\e]52;c;?\a\e[6n"; IFS= read -r -d R reply; printf %s "$reply" >reply' |
+		tee "$GUEST/query" >query
+	terminal_start bash -c 'read -r; "$@"; bash query' bash "${AIBOX[@]}" exec -t bash query
+	terminal set -s set-clipboard on \; set-buffer secret
+	terminal_type ''
+	terminal_shows 'ended with 0'
+	contains "$(<reply)" "$(printf secret | base64)"
+	[[ $(<"$GUEST/reply") =~ ^$'\e'\[[0-9]+\;[0-9]+$ ]]
+}
+
 @test "output that is not for a terminal is not touched, and with no terminal there is no relay" {
 	local query=$'\e]52;c;?\a'
 	terminal_start bash -c '"$@" >out' bash "${AIBOX[@]}" exec sh -c 'printf %s "$1"; echo shown >&2; exit 7' sh "$query"
@@ -119,6 +131,21 @@ all_ended() {
 		eventually 60 all_ended "$relay" "${family[@]}"
 		terminal_stop
 	done
+}
+
+@test "a session that is suspended gives the terminal back, and takes it again" {
+	local relay
+	terminal_start bash -mc '"$@"; echo "status $?"' bash "${AIBOX[@]}"
+	eventually 60 is_raw
+	relay=$(relay_pid)
+	kill -TSTP "$relay"
+	is_stopped() { [[ $(ps -o stat= -p "$relay") == T* ]]; }
+	eventually 60 is_stopped
+	run ! is_raw
+	kill -CONT "$relay"
+	eventually 60 is_raw
+	terminal_type 'exit 3'
+	terminal_shows 'status 3'
 }
 
 @test "the relay is confined, and ends with its terminal even where nobody passes on the hangup" {
