@@ -48,6 +48,7 @@ all_ended() {
 	local words write='printf "\033]5"; sleep 0.1; printf "2;c;Z3Vlc3Q=\a"; printf "\033]52;c;Z3Vlc3Q=\a" >&2; printf "\033]2;titled\a"'
 	for words in 'exec sh ./write' 'exec -t sh ./write' shell; do
 		echo "$write" >"$GUEST/write"
+		# shellcheck disable=SC2086 # Several words.
 		terminal_start bash -c 'read -r; "$@"; echo over; read -r; printf "\033]52;c;aG9zdA==\a"' bash "${AIBOX[@]}" $words
 		terminal set -s set-clipboard on
 		terminal_type ''
