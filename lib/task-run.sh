@@ -126,15 +126,17 @@ task_refuse() {
 
 # Asks the guest for the commits. Until the host has them, the record says that they are on the disk.
 task_collect() {
-	local received=$TASK_WORK/received status=0
+	local received=$TASK_WORK/received status=0 report
 	wait_until "$TASK_ANSWER_SECONDS" box_link_settled || true
+	task_guest "$TASK_ANSWER_SECONDS" report </dev/null 2>/dev/null | head -c "$TASK_CLAIMS_BYTES" >"$TASK_WORK/claims" &
+	report=$!
 	{ task_guest "$TASK_TRANSFER_SECONDS" pack </dev/null | head -c "$((TASK_BUNDLE_BYTES + 1))" >"$received"; } 2>&1 |
 		task_keep_complaint || status=$?
+	wait "$report" || true
 	if ((status != 0 && $(stat -c %s -- "$received") <= TASK_BUNDLE_BYTES)); then
 		task_record_complaint
 		task_fail "the task's box did not hand over its commits (status $status)"
 	fi
-	task_guest "$TASK_ANSWER_SECONDS" report </dev/null 2>/dev/null | head -c "$TASK_CLAIMS_BYTES" >"$TASK_WORK/claims" || true
 	task_update '.guest = ($claims | claims)' --rawfile claims "$TASK_WORK/claims"
 	if [[ -s $received ]]; then
 		task_check "$received" || task_refuse "$(task_refusal)"
