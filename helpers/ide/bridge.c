@@ -1,0 +1,437 @@
+#include "ide/bridge.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/util.h"
+#include "ide/content.h"
+#include "ide/journal.h"
+
+#define NAME_LIMIT 1024
+#define OUTSIDE "it is not a plain path to a file in the share"
+#define NOT_ALLOWED "only selections, diffs and diagnostics pass"
+#define NO_IDE "no IDE on the host has this project open"
+
+enum { BAD_MESSAGE = -32600, NO_SUCH_METHOD = -32601, BAD_PARAMETERS = -32602, FAILED = -32000 };
+
+/* The first is used with the IDE, and with a guest that asks for none of them. */
+static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
+
+static bool is(const char *text, const char *word)
+{
+	return text && strcmp(text, word) == 0;
+}
+
+static const char *shown(const char *text)
+{
+	return text ? text : "(no name)";
+}
+
+/* This function and those that call it take over the values that they are to send. */
+static void send_message(struct bridge *bridge, enum side to, json_t *message)
+{
+	json_object_set_new(message, "jsonrpc", json_string("2.0"));
+	char *text = message ? json_dumps(message, JSON_COMPACT) : NULL;
+
+	if (text)
+		bridge->send(bridge->context, to, text);
+	free(text);
+	json_decref(message);
+}
+
+static void notify(struct bridge *bridge, enum side to, const char *method, json_t *params)
+{
+	send_message(bridge, to, json_pack("{ssso*}", "method", method, "params", params));
+}
+
+static void answer(struct bridge *bridge, enum side to, json_t *id, json_t *result)
+{
+	send_message(bridge, to, json_pack("{sOso}", "id", id, "result", result));
+}
+
+static void fail(struct bridge *bridge, enum side to, json_t *id, int code, const char *reason)
+{
+	if (id)
+		send_message(bridge, to,
+		             json_pack("{sOs{siss+}}", "id", id, "error", "code", code, "message",
+		                       "aibox: ", reason));
+}
+
+static void refuse(struct bridge *bridge, json_t *id, int code, const char *what, const char *reason)
+{
+	journal("refused to the box: %.250s: %s", shown(what), reason);
+	fail(bridge, GUEST, id, code, reason);
+}
+
+static void refuse_path(struct bridge *bridge, json_t *id, const char *tool, const char *path)
+{
+	char *what = xasprintf("%s for %.200s", tool, shown(path));
+
+	refuse(bridge, id, BAD_PARAMETERS, what, OUTSIDE);
+	free(what);
+}
+
+static json_int_t ask_ide(struct bridge *bridge, const char *method, json_t *params)
+{
+	send_message(bridge, IDE,
+	             json_pack("{sIssso}", "id", ++bridge->last_id, "method", method, "params", params));
+	return bridge->last_id;
+}
+
+static json_int_t call_tool(struct bridge *bridge, const char *name, json_t *arguments)
+{
+	return ask_ide(bridge, "tools/call", json_pack("{ssso}", "name", name, "arguments", arguments));
+}
+
+static void forget_call(struct bridge *bridge, struct call *call)
+{
+	json_decref(call->guest_id);
+	free(call->path);
+	free(call->file);
+	memmove(call, call + 1, (size_t)(&bridge->calls[--bridge->call_count] - call) * sizeof(*call));
+}
+
+static void fail_call(struct bridge *bridge, struct call *call, const char *reason)
+{
+	fail(bridge, GUEST, call->guest_id, FAILED, reason);
+	forget_call(bridge, call);
+}
+
+static void await_call(struct bridge *bridge, json_int_t id, json_t *guest_id, bool is_diff, const char *path,
+                       const char *file)
+{
+	if (bridge->call_count == BRIDGE_CALL_LIMIT)
+		fail_call(bridge, bridge->calls,
+		          "the IDE has not answered, and there are too many newer calls");
+	bridge->calls[bridge->call_count++] = (struct call){
+		id, json_incref(guest_id), is_diff, path ? xstrdup(path) : NULL, file ? xstrdup(file) : NULL};
+}
+
+static void close_tab_at(struct bridge *bridge, size_t index)
+{
+	struct tab *tab = &bridge->tabs[index];
+
+	call_tool(bridge, "close_tab", json_pack("{ss}", "tab_name", tab->name));
+	free(tab->guest_name);
+	free(tab->name);
+	memmove(tab, tab + 1, (--bridge->tab_count - index) * sizeof(*tab));
+}
+
+/* NULL stands for all. The IDE's other tabs are the user's, or another Claude Code's. */
+static void close_own_tabs(struct bridge *bridge, const char *guest_name)
+{
+	for (size_t index = bridge->tab_count; index-- > 0;)
+		if (!guest_name || is(guest_name, bridge->tabs[index].guest_name))
+			close_tab_at(bridge, index);
+}
+
+/* An IDE finds a tab by its title, so a guest that chose the title could close or pose as any. */
+static const char *add_tab(struct bridge *bridge, const char *guest_name, const char *file)
+{
+	close_own_tabs(bridge, guest_name);
+	if (bridge->tab_count == BRIDGE_TAB_LIMIT)
+		close_tab_at(bridge, 0);
+	char *name = xasprintf("[Claude Code] %s (aibox %d.%lld)", strrchr(file, '/') + 1, getpid(),
+	                       bridge->last_id);
+
+	bridge->tabs[bridge->tab_count++] = (struct tab){xstrdup(guest_name), name};
+	return name;
+}
+
+static bool is_folder(const char *file)
+{
+	struct stat status;
+
+	return lstat(file, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static json_t *diff_side(const struct share *share, const char *file)
+{
+	char *path = file && !is_folder(file) ? share_path_for_ide(share, file) : NULL;
+	json_t *side = json_string(path);
+
+	free(path);
+	return side;
+}
+
+static void open_diff(struct bridge *bridge, json_t *id, const json_t *arguments)
+{
+	const char *old_path = content_string(arguments, "old_file_path");
+	const char *new_path = content_string(arguments, "new_file_path");
+	const char *tab = content_string(arguments, "tab_name");
+	json_t *contents = json_object_get(arguments, "new_file_contents");
+	char *old_file = share_file_of_guest(&bridge->share, old_path);
+	char *new_file = share_file_of_guest(&bridge->share, new_path);
+	json_t *old_side = diff_side(&bridge->share, old_file),
+	       *new_side = diff_side(&bridge->share, new_file);
+
+	if (!old_side || !new_side) {
+		refuse_path(bridge, id, "openDiff", old_side ? new_path : old_path);
+	} else if (!json_is_string(contents) || !tab || strlen(tab) > NAME_LIMIT) {
+		refuse(bridge, id, BAD_PARAMETERS, "openDiff",
+		       "it needs new_file_contents and a short tab_name");
+	} else if (bridge->state != IDE_READY) {
+		fail(bridge, GUEST, id, FAILED, NO_IDE);
+	} else {
+		json_t *built =
+			json_pack("{sOsOsOss}", "old_file_path", old_side, "new_file_path", new_side,
+		                  "new_file_contents", contents, "tab_name", add_tab(bridge, tab, new_file));
+
+		await_call(bridge, call_tool(bridge, "openDiff", built), id, true, old_path, old_file);
+	}
+	json_decref(old_side);
+	json_decref(new_side);
+	free(old_file);
+	free(new_file);
+}
+
+static void get_diagnostics(struct bridge *bridge, json_t *id, const json_t *arguments)
+{
+	const char *uri = content_string(arguments, "uri");
+	char *file = share_file_of_guest_uri(&bridge->share, uri);
+	char *ide_uri = file ? share_uri_for_ide(&bridge->share, file) : NULL;
+
+	if (!file && json_object_get(arguments, "uri"))
+		refuse_path(bridge, id, "getDiagnostics", uri);
+	else if (bridge->state != IDE_READY)
+		fail(bridge, GUEST, id, FAILED, NO_IDE);
+	else
+		await_call(bridge, call_tool(bridge, "getDiagnostics", json_pack("{ss*}", "uri", ide_uri)),
+		           id, false, uri, file);
+	free(ide_uri);
+	free(file);
+}
+
+/* Claude Code closes each tab twice, so an unknown name is no fault. */
+static void close_tab(struct bridge *bridge, json_t *id, const json_t *arguments)
+{
+	if (content_string(arguments, "tab_name"))
+		close_own_tabs(bridge, content_string(arguments, "tab_name"));
+	answer(bridge, GUEST, id, content_text("TAB_CLOSED"));
+}
+
+static void close_all_tabs(struct bridge *bridge, json_t *id, const json_t *arguments)
+{
+	char *text = xasprintf("CLOSED_%zu_DIFF_TABS", bridge->tab_count);
+
+	(void)arguments;
+	close_own_tabs(bridge, NULL);
+	answer(bridge, GUEST, id, content_text(text));
+	free(text);
+}
+
+/* The allow list. All arguments are strings. */
+static const struct tool {
+	const char *name, *description, *arguments[5];
+	void (*run)(struct bridge *bridge, json_t *id, const json_t *arguments);
+} tools[] = {
+	{"getDiagnostics",
+         "Get the IDE's errors and warnings for one file:// URI, or for all shared files",
+         {"uri"},
+         get_diagnostics},
+	{"openDiff",
+         "Show a proposed change to a shared file",
+         {"old_file_path", "new_file_path", "new_file_contents", "tab_name"},
+         open_diff},
+	{"close_tab", "Close a diff that this session opened", {"tab_name"}, close_tab},
+	{"closeAllDiffTabs", "Close every diff that this session opened", {NULL}, close_all_tabs},
+};
+
+static json_t *list_tools(void)
+{
+	json_t *list = json_array();
+
+	for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
+		json_t *properties = json_object();
+
+		for (const char *const *argument = tool->arguments; *argument; argument++)
+			json_object_set_new(properties, *argument, json_pack("{ss}", "type", "string"));
+		json_array_append_new(list, json_pack("{sssss{ssso}}", "name", tool->name, "description",
+		                                      tool->description, "inputSchema", "type", "object",
+		                                      "properties", properties));
+	}
+	return json_pack("{so}", "tools", list);
+}
+
+static void run_tool(struct bridge *bridge, json_t *id, const json_t *params)
+{
+	const char *name = content_string(params, "name");
+
+	for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
+		if (is(name, tool->name)) {
+			tool->run(bridge, id, json_object_get(params, "arguments"));
+			return;
+		}
+	}
+	refuse(bridge, id, BAD_PARAMETERS, name, NOT_ALLOWED);
+}
+
+static json_t *introduce(const json_t *params)
+{
+	const char *version = versions[0];
+
+	for (size_t index = 0; index < COUNT_OF(versions); index++)
+		if (is(content_string(params, "protocolVersion"), versions[index]))
+			version = versions[index];
+	return json_pack("{sss{s{}}s{ssss}}", "protocolVersion", version, "capabilities", "tools",
+	                 "serverInfo", "name", "aibox", "version", "1");
+}
+
+static void cancel(struct bridge *bridge, const json_t *guest_id)
+{
+	for (struct call *call = bridge->calls; call < bridge->calls + bridge->call_count; call++) {
+		if (json_equal(call->guest_id, guest_id)) {
+			notify(bridge, IDE, "notifications/cancelled",
+			       json_pack("{sI}", "requestId", call->id));
+			forget_call(bridge, call);
+			return;
+		}
+	}
+}
+
+static bool is_id(const json_t *id)
+{
+	return json_is_integer(id) || (json_is_string(id) && json_string_length(id) <= NAME_LIMIT);
+}
+
+void bridge_from_guest(struct bridge *bridge, const char *text, size_t length)
+{
+	json_t *message = content_parse(text, length), *id = json_object_get(message, "id");
+	const json_t *params = json_object_get(message, "params");
+	const char *method = content_string(message, "method");
+
+	if (!method || !is(content_string(message, "jsonrpc"), "2.0") || (id && !is_id(id)))
+		refuse(bridge, json_null(), BAD_MESSAGE, "a message",
+		       "it is not one JSON-RPC request with unique keys");
+	else if (id && is(method, "initialize"))
+		answer(bridge, GUEST, id, introduce(params));
+	else if (id && is(method, "ping"))
+		answer(bridge, GUEST, id, json_object());
+	else if (id && is(method, "tools/list"))
+		answer(bridge, GUEST, id, list_tools());
+	else if (id && is(method, "tools/call"))
+		run_tool(bridge, id, params);
+	else if (!id && is(method, "notifications/cancelled"))
+		cancel(bridge, json_object_get(params, "requestId"));
+	else if (id || !(is(method, "notifications/initialized") || is(method, "ide_connected")))
+		refuse(bridge, id, NO_SUCH_METHOD, method, NOT_ALLOWED);
+	json_decref(message);
+}
+
+/* Or Claude Code would go on sending the model what is no longer selected. */
+static void clear_selection(struct bridge *bridge)
+{
+	if (bridge->guest_has_selection)
+		notify(bridge, GUEST, "selection_changed", content_no_selection());
+	bridge->guest_has_selection = false;
+}
+
+static void take_notification(struct bridge *bridge, const char *method, const json_t *params)
+{
+	bool is_selection = is(method, "selection_changed");
+
+	if (!is_selection && !is(method, "at_mentioned")) {
+		journal("kept from the box: %.200s: " NOT_ALLOWED, method);
+		return;
+	}
+	json_t *built = (is_selection ? content_selection : content_mention)(&bridge->share, params);
+
+	if (built) {
+		bridge->guest_has_selection |= is_selection;
+		notify(bridge, GUEST, method, built);
+		return;
+	}
+	journal("kept from the box: %s in %.200s: " OUTSIDE, method,
+	        shown(content_string(params, "filePath")));
+	if (is_selection)
+		clear_selection(bridge);
+}
+
+/* The user may take minutes, and the guest can put a link in the file's place meanwhile. */
+static bool is_still_there(const struct share *share, const struct call *call)
+{
+	char *file = share_file_of_guest(share, call->path);
+	bool same = is(file, call->file);
+
+	free(file);
+	return same;
+}
+
+static void finish_call(struct bridge *bridge, struct call *call, const json_t *message)
+{
+	const json_t *result = json_object_get(message, "result");
+	const char *error = content_string(json_object_get(message, "error"), "message");
+
+	if (call->is_diff && !is_still_there(&bridge->share, call)) {
+		refuse_path(bridge, call->guest_id, "the outcome of openDiff", call->path);
+		forget_call(bridge, call);
+		return;
+	}
+	json_t *built = call->is_diff ? content_verdict(result)
+	                              : content_diagnostics(&bridge->share, result, call->file, call->path);
+
+	if (built) {
+		answer(bridge, GUEST, call->guest_id, built);
+		forget_call(bridge, call);
+		return;
+	}
+	/* An error's text may name any file. */
+	journal("kept from the box: the answer to %s: %s", call->is_diff ? "openDiff" : "getDiagnostics",
+	        error ? error : "it is an error, or has an unknown shape");
+	fail_call(bridge, call, "the IDE gave no usable answer; on the host, see: aibox logs tunnel");
+}
+
+static void take_answer(struct bridge *bridge, json_int_t id, const json_t *message)
+{
+	if (bridge->state == IDE_GREETED && id == bridge->greeting_id && json_object_get(message, "result")) {
+		bridge->state = IDE_READY;
+		notify(bridge, IDE, "notifications/initialized", NULL);
+		notify(bridge, IDE, "ide_connected", json_pack("{si}", "pid", getpid()));
+	}
+	for (struct call *call = bridge->calls; call < bridge->calls + bridge->call_count; call++) {
+		if (call->id == id) {
+			finish_call(bridge, call, message);
+			return;
+		}
+	}
+}
+
+void bridge_from_ide(struct bridge *bridge, const char *text, size_t length)
+{
+	json_t *message = content_parse(text, length), *id = json_object_get(message, "id");
+	const char *method = content_string(message, "method");
+
+	if (!method && json_is_integer(id)) {
+		take_answer(bridge, json_integer_value(id), message);
+	} else if (!method) {
+		journal("kept from the box: a message that is not JSON-RPC with unique keys");
+	} else if (!id) {
+		take_notification(bridge, method, json_object_get(message, "params"));
+	} else if (is(method, "ping")) {
+		answer(bridge, IDE, id, json_object());
+	} else {
+		journal("kept from the box: %.200s: " NOT_ALLOWED, method);
+		fail(bridge, IDE, id, NO_SUCH_METHOD, NOT_ALLOWED);
+	}
+	json_decref(message);
+}
+
+void bridge_ide_found(struct bridge *bridge)
+{
+	bridge->state = IDE_GREETED;
+	bridge->greeting_id =
+		ask_ide(bridge, "initialize",
+	                json_pack("{sss{}s{ssss}}", "protocolVersion", versions[0], "capabilities",
+	                          "clientInfo", "name", "aibox", "version", "1"));
+}
+
+void bridge_leave_ide(struct bridge *bridge)
+{
+	close_own_tabs(bridge, NULL);
+	while (bridge->call_count > 0)
+		fail_call(bridge, bridge->calls, "the IDE has gone");
+	clear_selection(bridge);
+	bridge->state = IDE_ABSENT;
+}

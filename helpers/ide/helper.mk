@@ -1,0 +1,1 @@
+ide_PACKAGES := jansson libseccomp libmd

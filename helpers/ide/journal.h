@@ -1,0 +1,11 @@
+/* What the bridge tells the user, on stderr, which is the tunnel's log. */
+#pragma once
+
+#include "common/util.h"
+
+#define JOURNAL_LINES_A_MINUTE 100
+
+/* Call it before confining and forking: all processes share one allowance. Until then, nothing is written. */
+void journal_open(void);
+/* One line of plain ASCII, whatever the arguments hold. A repeat of this process's last line is left out. */
+void journal(const char *format, ...) PRINTF_LIKE(1, 2);

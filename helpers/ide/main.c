@@ -1,0 +1,106 @@
+/*
+ * The IDE bridge: lets Claude Code in a guest exchange selections, diffs and diagnostics with an IDE
+ * on the host. The listener and its sessions can open no file and reach no network; see keeper.h.
+ */
+#include <errno.h>
+#include <jansson.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/unix_socket.h"
+#include "common/util.h"
+#include "ide/journal.h"
+#include "ide/keeper.h"
+#include "ide/session.h"
+
+#define SESSION_LIMIT 16
+/* A parsed message can be a hundred times the size of its text. */
+#define SESSION_MEMORY ((rlim_t)192 * 1024 * 1024)
+#define ACCEPT_RETRY_MS 50
+
+/* Switching the bridge off must cut the connections that it has. */
+static pid_t fork_dependent(void)
+{
+	pid_t parent = getpid(), child = fork();
+
+	if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+		_exit(1);
+	return child;
+}
+
+static int start_keeper(const char *lock_folder, const char *share)
+{
+	int pair[2];
+	pid_t keeper;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0 || (keeper = fork_dependent()) < 0)
+		die_errno("cannot start the keeper");
+	close(pair[keeper == 0 ? 0 : 1]);
+	if (keeper > 0)
+		return pair[0];
+	keeper_serve(pair[1], lock_folder, share);
+	_exit(0);
+}
+
+static void admit(int guest, int listener, int keeper, const struct share *share)
+{
+	static int sessions;
+	pid_t session;
+
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		sessions--;
+	if (sessions == SESSION_LIMIT) {
+		session_turn_away(guest, "503 Service Unavailable",
+		                  "this box is at its limit of 16 IDE connections");
+	} else if ((session = fork_dependent()) < 0) {
+		session_turn_away(guest, "503 Service Unavailable", "the host cannot start another process");
+	} else if (session > 0) {
+		sessions++;
+	} else {
+		close(listener);
+		setrlimit(RLIMIT_AS, &(struct rlimit){SESSION_MEMORY, SESSION_MEMORY});
+		session_serve(guest, keeper, share);
+		_exit(0);
+	}
+	close(guest);
+}
+
+int main(int count, char **words)
+{
+	if (count != 5 || words[3][0] != '/' || words[4][0] != '/')
+		die_usage("SOCKET LOCK_FOLDER SHARE_ON_HOST SHARE_IN_GUEST");
+	const struct share share = {.host = words[3], .guest = words[4]};
+
+	closefrom(STDERR_FILENO + 1);
+	signal(SIGPIPE, SIG_IGN);
+	/* Its hash tables are seeded from /dev/urandom. */
+	json_object_seed(0);
+	journal_open();
+	int keeper = start_keeper(words[2], share.host);
+	int listener = unix_listen(words[1], SOCK_STREAM | SOCK_NONBLOCK);
+
+	if (listener < 0)
+		die_errno("cannot listen on %s", words[1]);
+	/* An empty list leaves lstat and readlink, which is all that resolving a path takes. */
+	confine(&(struct confinement){.read_paths = (const char *const[]){NULL}});
+	for (;;) {
+		struct pollfd events[] = {{keeper, 0, 0}, {listener, POLLIN, 0}};
+
+		if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
+			die_errno("cannot wait for a connection");
+		/* The tunnel starts both again. */
+		if (events[0].revents)
+			return 1;
+		int guest = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+
+		if (guest >= 0)
+			admit(guest, listener, keeper, &share);
+		else
+			poll(NULL, 0, ACCEPT_RETRY_MS);
+	}
+}
