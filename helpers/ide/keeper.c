@@ -108,7 +108,7 @@ static bool consider(int locks, const char *name, const struct ide_wish *wish, s
 		take_best_workspace(lock, wish->folder, &candidate->offer);
 	snprintf(candidate->offer.name, sizeof(candidate->offer.name), "%s", title ? title : "an IDE");
 	json_decref(lock);
-	return candidate->offer.fit > wish->fit;
+	return candidate->offer.fit > wish->fit && candidate->offer.port != wish->shunned_port;
 }
 
 static int best_then_newest(const void *left, const void *right)

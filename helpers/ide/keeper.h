@@ -9,6 +9,7 @@
 /* Sent with a socket for the answer, which is closed unanswered if there is no IDE that fits better. */
 struct ide_wish {
 	int fit; /* of the session's present IDE, or 0 */
+	int shunned_port;
 	char folder[PATH_MAX];
 };
 

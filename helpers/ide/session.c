@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/http.h"
@@ -16,6 +17,8 @@
 
 #define LOOK_EVERY_MS 1000
 #define GREETING_MS 20000
+#define FIRST_PAUSE_MS 2000
+#define LONGEST_PAUSE_MS (600 * 1000)
 #define WRITE_SECONDS 30
 
 struct session {
@@ -24,7 +27,8 @@ struct session {
 	int keeper, reply;
 	struct ide_wish wish;
 	struct ide_offer ide;
-	long long next_look, greeted_at;
+	long long next_look, greeted_at, dropped_at, pause;
+	int dropped_by;
 	bool settled; /* The guest is heard only after the first look, or its first calls would fail. */
 };
 
@@ -129,10 +133,26 @@ static void leave_ide(struct session *session, const char *cause)
 	journal("left %s on port %d: %s", session->ide.name, session->ide.port, cause);
 }
 
+/* An IDE that takes one client at a time must not be fought over, so each drop doubles the pause. */
+static void lose_ide(struct session *session, const char *cause)
+{
+	if (session->dropped_by != session->ide.port || now_ms() - session->greeted_at > LONGEST_PAUSE_MS)
+		session->pause = FIRST_PAUSE_MS;
+	else
+		session->pause = MIN(2 * session->pause, LONGEST_PAUSE_MS);
+	session->dropped_by = session->ide.port;
+	session->dropped_at = now_ms();
+	char *text = xasprintf("%s (next try there in %lld s)", cause, session->pause / 1000);
+
+	leave_ide(session, text);
+	free(text);
+}
+
 static void look_for_ide(struct session *session)
 {
 	int pair[2];
 
+	session->wish.shunned_port = now_ms() - session->dropped_at < session->pause ? session->dropped_by : 0;
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0 ||
 	    unix_send(session->keeper, &session->wish, sizeof(session->wish), pair[1]) < 0)
 		die_errno("cannot look for an IDE");
@@ -180,9 +200,9 @@ static bool take_turn(struct session *session)
 
 	poll(events, COUNT_OF(events), LOOK_EVERY_MS);
 	if (events[1].revents && !websocket_read(ide, hear_ide, &session->bridge))
-		leave_ide(session, ide->fault ? ide->fault : "it closed the connection");
+		lose_ide(session, ide->fault ? ide->fault : "it closed the connection");
 	if (session->bridge.state == IDE_GREETED && now_ms() - session->greeted_at > GREETING_MS)
-		leave_ide(session, "it did not agree to speak MCP");
+		lose_ide(session, "it did not agree to speak MCP");
 	if (events[2].revents)
 		take_offer(session);
 	session->settled |= session->reply < 0 && session->bridge.state != IDE_GREETED;

@@ -78,6 +78,17 @@ logged() {
 	ide_got close_tab
 }
 
+@test "an IDE that drops the bridge is tried again after longer and longer pauses" {
+	given_ide editor "$SHARE"
+	given_client "$SOCKET"
+	: >"$IDE/received"
+	echo drop >"$IDE/send"
+	logged 'next try there in 2 s'
+	ide_got '"initialize"'
+	echo drop >"$IDE/send"
+	logged 'next try there in 4 s'
+}
+
 @test "a session gets the window nearest to its folder, and none that has another project" {
 	given_ide site "$SHARE/site" "$SHARE-other"
 	given_client "$SOCKET" "$SHARE/app"

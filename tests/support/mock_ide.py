@@ -5,7 +5,7 @@ It listens on 127.0.0.1, and keeps what a test needs in FOLDER:
 
   received    each message that it got, one a line, byte for byte
   headers     the head of each connection that it let in
-  send        a FIFO: each line goes to every client as it is
+  send        a FIFO: each line goes to every client as it is, but "drop" disconnects them
   TOOL        if there is such a file, the result of that tool. An empty one leaves the call open
 
 It does whatever a client with the token asks, and removes its lock file at SIGTERM.
@@ -75,6 +75,9 @@ class Ide:
         lines = asyncio.StreamReader(limit=2**26)
         await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), fifo)
         async for line in lines:
+            if line == b"drop\n":
+                await asyncio.gather(*(client.close() for client in self.clients))
+                continue
             websockets.broadcast(self.clients, line.decode().rstrip("\n"))
 
     async def run(self):
