@@ -152,7 +152,8 @@ static void look_for_ide(struct session *session)
 {
 	int pair[2];
 
-	session->wish.shunned_port = now_ms() - session->dropped_at < session->pause ? session->dropped_by : 0;
+	session->wish.shunned_port =
+		now_ms() - session->dropped_at < session->pause ? session->dropped_by : 0;
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0 ||
 	    unix_send(session->keeper, &session->wish, sizeof(session->wish), pair[1]) < 0)
 		die_errno("cannot look for an IDE");

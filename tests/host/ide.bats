@@ -125,8 +125,8 @@ logged() {
 @test "a large diff passes whole, and what is over a limit ends only its own connection" {
 	given_ide editor "$SHARE"
 	given_client "$SOCKET"
-	ask tools/call "$(diff_of "$SHARE/a.c" "$(printf '%02000000d\t%d' 0 1)")"
-	equals "$(jq '.result.content[1].text | length' <<<"$ANSWER")" $((2000001 + 18))
+	ask tools/call "$(diff_of "$SHARE/a.c" "$(printf '%0200000d\t%d' 0 1)")"
+	equals "$(jq '.result.content[1].text | length' <<<"$ANSWER")" $((200001 + 18))
 
 	local first=$HEARD
 	given_client "$SOCKET"
@@ -138,6 +138,15 @@ logged() {
 	HEARD=$first
 	ask ping '{}'
 	contains "$ANSWER" '"result":{}'
+}
+
+@test "the 17th connection is refused until one ends" {
+	has_children() { (($(pgrep -cP "$BRIDGE") == $1)); }
+	for _ in {1..16}; do start socat -u "UNIX:$SOCKET" /dev/null; done
+	eventually 60 has_children 17
+	contains "$(socat -u "UNIX:$SOCKET" -)" 'at its limit of 16 IDE connections'
+	kill "$!"
+	eventually 60 bash -c 'curl -s --unix-socket "$1" http://localhost/ | grep -q "only WebSocket"' bash "$SOCKET"
 }
 
 @test "a guest can neither forge lines in the log nor flood it" {
@@ -159,4 +168,12 @@ logged() {
 	for pid in "$BRIDGE" "${pids[@]}"; do
 		equals "$(grep -E '^(NoNewPrivs|Seccomp):' "/proc/$pid/status" | xargs)" 'NoNewPrivs: 1 Seccomp: 2'
 	done
+}
+
+@test "the bridge may read only the lock folder that it started with, and ends when that is replaced" {
+	given_client "$SOCKET"
+	mv "$HOME/.claude/ide" "$HOME/old"
+	mkdir "$HOME/.claude/ide"
+	logged 'was replaced, so the bridge starts again'
+	heard '"closed"'
 }

@@ -86,11 +86,11 @@ static void all_that_is_not_listed_is_refused(void **state)
 		CALL "'getDiagnostics'}} {}",
 		"[" CALL "'getDiagnostics'}}]",
 		CALL "'openDiff','arguments':{'old_file_path':'/work/out','new_file_path':'/work/"
-	             "near','new_file_contents':'','tab_name':''}}}",
+		     "near','new_file_contents':'','tab_name':''}}}",
 		CALL "'openDiff','arguments':{'old_file_path':'/work/near','new_file_path':'/work/"
-	             "out','new_file_contents':'','tab_name':''}}}",
+		     "out','new_file_contents':'','tab_name':''}}}",
 		CALL "'openDiff','arguments':{'old_file_path':'/work/near','new_file_path':'/work/"
-	             "near','tab_name':''}}}",
+		     "near','tab_name':''}}}",
 		DIFF("/work/src", "t"),
 		"{'jsonrpc':'2.0','id':1,'method':'resources/read','params':{'uri':'file:///work/near'}}",
 		"{'jsonrpc':'2.0','id':{},'method':'ping'}",
