@@ -8,7 +8,7 @@
 
 #include "common/util.h"
 
-static void drop_capabilities(void)
+void confine_drop_capabilities(void)
 {
 	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
@@ -27,6 +27,6 @@ void confine(const struct confinement *confinement)
 		confine_paths(confinement);
 	else if (files)
 		warnx("warning: this kernel has no Landlock, so this helper can open any of your files");
-	drop_capabilities();
+	confine_drop_capabilities();
 	confine_calls(files, confinement->network);
 }

@@ -32,6 +32,7 @@ void confine(const struct confinement *confinement);
 /* The kernel's Landlock ABI, 0 for none. AIBOX_TEST_LANDLOCK_ABI lowers it, for tests. */
 int confine_landlock_abi(void);
 
-/* The two halves of confine(). */
+/* The steps of confine(). */
 void confine_paths(const struct confinement *confinement);
+void confine_drop_capabilities(void);
 void confine_calls(bool files, bool network);

@@ -12,15 +12,9 @@
 #include <sys/socket.h>
 
 #include "common/confine.h"
+#include "common/confine_calls.h"
 #include "common/util.h"
 
-#define IS(argument, value) SCMP_CMP(argument, SCMP_CMP_EQ, value, 0)
-#define MASKED(argument, mask, value) SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value)
-#define ALLOW_IF(filter, name, ...)                                                                          \
-	add_rule(filter, SCMP_ACT_ALLOW, name, (struct scmp_arg_cmp[]){__VA_ARGS__},                         \
-	         sizeof((struct scmp_arg_cmp[]){__VA_ARGS__}) / sizeof(struct scmp_arg_cmp))
-
-#define SOCKET_TYPE_MASK 0xf
 #define NEW_NAMESPACES                                                                                       \
 	(CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID |        \
 	 CLONE_NEWNET)
@@ -35,14 +29,14 @@ static const char descriptor_calls[] =
 	"read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 splice "
 	"fstat flock ftruncate fsync fdatasync poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait "
 	"epoll_pwait eventfd2 signalfd4 timerfd_create timerfd_settime accept accept4 shutdown recvfrom "
-	"recvmsg recvmmsg sendto sendmsg sendmmsg getsockname getpeername getsockopt setsockopt";
+	"recvmsg recvmmsg getsockname getpeername getsockopt setsockopt";
 static const char file_calls[] =
 	"stat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat "
 	"getdents64 getcwd umask rename renameat renameat2 unlink unlinkat inotify_add_watch "
 	"inotify_rm_watch";
 
-static void add_rule(scmp_filter_ctx filter, uint32_t action, const char *name,
-                     const struct scmp_arg_cmp *conditions, size_t count)
+void calls_add_rule(scmp_filter_ctx filter, uint32_t action, const char *name,
+                    const struct scmp_arg_cmp *conditions, size_t count)
 {
 	int number = seccomp_syscall_resolve_name(name);
 
@@ -54,24 +48,24 @@ static void add_rule(scmp_filter_ctx filter, uint32_t action, const char *name,
 		die_errno("cannot add the seccomp rule for %s", name);
 }
 
-static void allow_all(scmp_filter_ctx filter, const char *names)
+void calls_allow(scmp_filter_ctx filter, const char *names)
 {
 	char *copy = xstrdup(names);
 
 	for (char *rest = copy; rest;)
-		add_rule(filter, SCMP_ACT_ALLOW, strsep(&rest, " "), NULL, 0);
+		calls_add_rule(filter, SCMP_ACT_ALLOW, strsep(&rest, " "), NULL, 0);
 	free(copy);
 }
 
-static void allow_basics(scmp_filter_ctx filter)
+void calls_allow_basics(scmp_filter_ctx filter)
 {
 	/* Not F_SETOWN, which sends signals. */
 	static const unsigned commands[] = {
 		F_GETFD, F_SETFD,  F_GETFL,     F_SETFL,     F_DUPFD,      F_DUPFD_CLOEXEC, F_GETLK,
 		F_SETLK, F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_GETPIPE_SZ,    F_SETPIPE_SZ};
 
-	allow_all(filter, process_calls);
-	allow_all(filter, descriptor_calls);
+	calls_allow(filter, process_calls);
+	calls_allow(filter, descriptor_calls);
 	for (size_t index = 0; index < COUNT_OF(commands); index++)
 		ALLOW_IF(filter, "fcntl", IS(1, commands[index]));
 	ALLOW_IF(filter, "ioctl", IS(1, FIONREAD));
@@ -80,8 +74,6 @@ static void allow_basics(scmp_filter_ctx filter)
 	ALLOW_IF(filter, "prctl", IS(0, PR_SET_NAME));
 	ALLOW_IF(filter, "prlimit64", IS(0, 0));
 	ALLOW_IF(filter, "clone", MASKED(0, NEW_NAMESPACES, 0));
-	/* A filter cannot see clone3's flags; this answer makes libc use clone. */
-	add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3", NULL, 0);
 	/* Half of a datagram pair could still send to any named socket. */
 	ALLOW_IF(filter, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE_MASK, SOCK_STREAM));
 }
@@ -107,7 +99,15 @@ static void allow_network(scmp_filter_ctx filter)
 	allow_internet_socket(filter, SOCK_DGRAM, 0);
 	allow_internet_socket(filter, SOCK_DGRAM, IPPROTO_UDP);
 	ALLOW_IF(filter, "socket", IS(0, AF_NETLINK), IS(2, NETLINK_ROUTE));
-	allow_all(filter, "connect bind");
+	calls_allow(filter, "connect bind");
+}
+
+void calls_load(scmp_filter_ctx filter)
+{
+	errno = -seccomp_load(filter);
+	if (errno)
+		die_errno("cannot load the seccomp filter");
+	seccomp_release(filter);
 }
 
 void confine_calls(bool files, bool network)
@@ -116,16 +116,16 @@ void confine_calls(bool files, bool network)
 
 	if (!filter)
 		die("cannot make a seccomp filter");
-	allow_basics(filter);
+	calls_allow_basics(filter);
+	calls_allow(filter, "sendto sendmsg sendmmsg");
+	/* A filter cannot see clone3's flags; this answer makes libc use clone. */
+	calls_add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3", NULL, 0);
 	if (files) {
-		allow_all(filter, file_calls);
+		calls_allow(filter, file_calls);
 		allow_open(filter, "open", 1);
 		allow_open(filter, "openat", 2);
 	}
 	if (network)
 		allow_network(filter);
-	errno = -seccomp_load(filter);
-	if (errno)
-		die_errno("cannot load the seccomp filter");
-	seccomp_release(filter);
+	calls_load(filter);
 }
