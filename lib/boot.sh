@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator domain doors forwards guard guestfiles guest-settings kernel pending progress share-hints vet
+use lifecycle accelerator domain doors forwards guard guestfiles guest-settings kernel pending progress sandbox share-hints vet
 
 boot_check() {
 	local index
@@ -47,7 +47,8 @@ boot_prepare() {
 	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"
-	domain_xml "$ACCELERATOR" >"$BOX_RUN/domain.xml"
+	sandbox_choose
+	domain_write "$ACCELERATOR"
 	unlock "live-$BOX"
 }
 
@@ -116,6 +117,7 @@ boot_afresh() {
 	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
 	boot_prepare
+	sandbox_warn
 	guard_baseline
 	supervisor_choose
 	supervisor_start vm

@@ -3,7 +3,7 @@
 # to its layer. Every step leaves a tree that boots, so an interrupted one can simply be repeated.
 # Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.
 
-use confined disk domain json vm
+use confined disk domain json sandbox vm
 
 # libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
 DISK_DEPTH_LIMIT=100
@@ -47,8 +47,10 @@ disk_switch() {
 		<disk name='vdb' snapshot='no'/><disk name='vdc' snapshot='no'/>
 		</disks></domainsnapshot>
 	END
-	virt_domain snapshot-create "$BOX_RUN/switching" --disk-only --no-metadata --reuse-external --atomic >/dev/null ||
+	{ sandbox_open_layers "$DISK_NEW_FILE" &&
+		virt_domain snapshot-create "$BOX_RUN/switching" --disk-only --no-metadata --reuse-external --atomic >/dev/null; } ||
 		die "box '$BOX' could not move on to a new layer of its disk" "restart it: $(box_command restart)"
+	sandbox_close_layers "$DISK_NEW_FILE"
 	rm -- "$BOX_RUN/switching"
 }
 
@@ -64,8 +66,11 @@ disk_finish_switch() {
 	local active
 	[[ -e $BOX_RUN/switching ]] || return 0
 	active=$(disk_query .active)
-	if ! vm_running || disk_in_use "$active"; then rm -f -- "$BOX_RUN/switching"; fi
 	DISK_NEW_FILE=$(disk_layer_file "$active")
+	if ! vm_running || disk_in_use "$active"; then
+		sandbox_close_layers "$DISK_NEW_FILE"
+		rm -f -- "$BOX_RUN/switching"
+	fi
 	disk_switch
 }
 
@@ -135,16 +140,27 @@ disk_has_room_for() {
 	(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")") < $(stat -f -c '%a * %S' -- "$BOX_DATA") * 9 / 10))
 }
 
+# disk_commit_live PARENT CHILD GRANDCHILD...: QEMU also writes the parent's name into the layer above.
+disk_commit_live() {
+	local layer files=("$(disk_layer_file "$1")")
+	for layer in "${@:3}"; do
+		! disk_in_use "$layer" || files+=("$(disk_layer_file "$layer")")
+	done
+	sandbox_open_layers "${files[@]}" &&
+		VIRT_SECONDS=3600 virt_domain blockcommit vda --top "$(disk_layer_file "$2")" --base "${files[0]}" --wait >/dev/null &&
+		! disk_in_use "$2"
+}
+
 # disk_merge PARENT CHILD GRANDCHILD...: the parent's file takes over from its only child.
 disk_merge() {
-	local layer
+	local layer status=0
 	if disk_in_use "$2"; then
-		VIRT_SECONDS=3600 virt_domain blockcommit vda --top "$(disk_layer_file "$2")" --base "$(disk_layer_file "$1")" \
-			--wait >/dev/null || return
-		! disk_in_use "$2" || return
+		disk_commit_live "$@" || status=$?
 	elif ! disk_in_use "$1"; then
-		disk_commit "$2" || return
+		disk_commit "$2" || status=$?
 	fi
+	! vm_running || sandbox_close_layers "$(disk_layer_file "$(disk_query .active)")"
+	((status == 0)) || return "$status"
 	for layer in "${@:3}"; do
 		disk_in_use "$layer" || disk_rename_parent "$layer" "$1" || return
 	done

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The libvirt domain of a box, made afresh at each start. It has no network card.
 
-use disk virtiofs
+use disk sandbox virtiofs
 
 xml_text() {
 	local text=${1//&/&amp;}
@@ -50,14 +50,21 @@ kernel_arguments() {
 	[[ $1 == kvm ]] || printf ' mitigations=off no_timer_check tsc=reliable nowatchdog'
 }
 
-# domain_xml kvm|emulation: needs config_load.
-domain_xml() {
-	local type=qemu chain boot
-	[[ $1 != kvm ]] || type=kvm
+# domain_write kvm|emulation: the domain, and the files that its QEMU may see. Needs config_load.
+domain_write() {
+	local chain
 	disk_chain chain
+	domain_xml "$1" "${chain[@]}" >"$BOX_RUN/domain.xml"
+	sandbox_qemu_files "$1" "${chain[@]}" >"$BOX_RUN/qemu.files"
+}
+
+# domain_xml kvm|emulation LAYER... IMAGE
+domain_xml() {
+	local type=qemu boot
+	[[ $1 != kvm ]] || type=kvm
 	boot=$(xml_text "$BOX_DATA/boot")
 	cat <<-END
-		<domain type='$type'>
+		<domain type='$type' xmlns:qemu='http://libvirt.org/schemas/domain/qemu/1.0'>
 		<name>aibox-$BOX</name>
 		<memory unit='bytes'>${CONFIG[memory]}</memory>
 		<memoryBacking><source type='memfd'/><access mode='shared'/></memoryBacking>
@@ -68,12 +75,13 @@ domain_xml() {
 		<initrd>$boot/initrd</initrd>
 		<cmdline>$(kernel_arguments "$1") init=/usr/sbin/aibox-init systemd.unit=multi-user.target</cmdline>
 		</os>
-		<features><acpi/><apic/></features>
+		<features><acpi/><apic/><vmport state='off'/><smm state='off'/></features>
+		<clock offset='utc'><timer name='hpet' present='no'/></clock>
 		$(domain_cpu "$1")
 		<pm><suspend-to-mem enabled='no'/><suspend-to-disk enabled='no'/></pm>
 		<devices>
 		<emulator>$(xml_text "$AIBOX_ROOT/services/host/qemu")</emulator>
-		$(domain_disk vda "${chain[@]}")
+		$(domain_disk vda "${@:2}")
 		$(domain_disk vdb "$BOX_DATA/state.qcow2")
 		<disk type='file' device='disk'>
 		<driver name='qemu' type='raw'/><source file='$boot/modules.img'/><target dev='vdc' bus='virtio'/><readonly/>
@@ -87,6 +95,7 @@ domain_xml() {
 		<controller type='usb' model='none'/>
 		<memballoon model='virtio' freePageReporting='on'/>
 		</devices>
+		<qemu:commandline><qemu:env name='AIBOX_RUN' value='$BOX_RUN'/></qemu:commandline>
 		</domain>
 	END
 }

@@ -64,7 +64,7 @@ print_lines() {
 # For a new master, which has none.
 forwards_forget() {
 	lock_forwards
-	rm -f -- "$BOX_RUN"/{link.ctl,forwards}
+	rm -f -- "$BOX_RUN"/{master/control,forwards}
 	unlock_forwards
 }
 
@@ -90,7 +90,7 @@ forwards_sync() {
 	else
 		warn "the settings of box '$BOX' have a fault, so its forwards stay as they were" "see it: $(box_command config check)"
 	fi
-	if [[ -S $BOX_RUN/link.ctl ]] && process_alive tunnel/master; then
+	if [[ -S $BOX_RUN/master/control ]] && process_alive tunnel/master; then
 		mapfile -t lines < <(forwards_wanted)
 		forwards_replace "${lines[@]}"
 		forwards_report

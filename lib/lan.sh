@@ -90,14 +90,14 @@ lan_forwards() {
 	local name names
 	lan_names names
 	for name in "${names[@]}"; do
-		if lan_read "$name"; then printf -- '-L %s/lan/%s.sock:%s\n' "$BOX_RUN" "$LAN_PORT" "$LAN_TARGET"; fi
+		if lan_read "$name"; then printf -- '-L %s/master/lan-%s.sock:%s\n' "$BOX_RUN" "$LAN_PORT" "$LAN_TARGET"; fi
 	done
 }
 
 # lan_relay NAME: becomes the relay, after lan_read.
 lan_relay() {
 	[[ $LAN_END == [0-9]* ]] || LAN_END=0
-	exec setpriv --pdeathsig TERM "$AIBOX_BIN/aibox-lan" "$LAN_ADDRESS" "$LAN_PORT" "$BOX_RUN/lan/$LAN_PORT.sock" "$LAN_END" \
+	exec setpriv --pdeathsig TERM "$AIBOX_BIN/aibox-lan" "$LAN_ADDRESS" "$LAN_PORT" "$BOX_RUN/master/lan-$LAN_PORT.sock" "$LAN_END" \
 		>>"$BOX_RUN/lan/$1.said" 2>&1
 }
 

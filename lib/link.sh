@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The link: one SSH master on the VM's serial port, which every session and forward shares.
 
-use process
+use process sandbox
 
 LINK_BOOT_SECONDS=600
 
@@ -25,7 +25,7 @@ link_write_config() {
 	printf 'guest %s\n' "$(<"$BOX_DATA/ssh/host_key.pub")" >"$BOX_RUN/link.hosts"
 	cat >"$BOX_RUN/link.conf" <<-END
 		User agent
-		ControlPath $BOX_RUN/link.ctl
+		ControlPath $BOX_RUN/master/control
 		# With the master gone, a client must fail and not connect by itself.
 		ProxyCommand false
 		IdentityFile $BOX_RUN/link.key
@@ -48,12 +48,34 @@ link_write_config() {
 	END
 }
 
-# Sets LINK_MASTER to the master's command line. The helper's path travels in a variable, as it may hold anything.
+# The master makes its sockets in "master" and finds the doors' in "doors". Neither holds anything else.
+link_sandbox_command() {
+	sandbox_read
+	if [[ $SANDBOX == off ]]; then
+		SANDBOX_COMMAND=(env -i)
+		return
+	fi
+	# ssh insists on an entry for its user, and cannot ask the host's name service.
+	echo 'aibox:x:1000:1000::/nonexistent:/bin/sh' >"$BOX_RUN/link.passwd"
+	sandbox_command ssh
+	SANDBOX_COMMAND+=(--run "$1" --run /bin/sh --run "$BOX_RUN/link.helper" --read "$BOX_RUN/link.passwd" --at /etc/passwd
+		--read "$BOX_RUN/link.conf" --read "$BOX_RUN/link.key" --read "$BOX_RUN/link.hosts"
+		--connect "$BOX_RUN/link.sock" --listen "$BOX_RUN/master")
+	box_is_sealed || SANDBOX_COMMAND+=(--connect "$BOX_RUN/doors")
+	SANDBOX_COMMAND+=(--)
+}
+
+# Sets LINK_MASTER to the master's command line.
 # shellcheck disable=SC2034 # Read by the tunnel.
 link_master_command() {
-	LINK_MASTER=(env SHELL=/bin/sh AIBOX_LINK="$AIBOX_BIN/aibox-link"
-		ssh -F "$BOX_RUN/link.conf" -M -N -o ProxyUseFdpass=yes
-		-o "ProxyCommand=\"\$AIBOX_LINK\" ssh $BOX_RUN/link.sock $LINK_BOOT_SECONDS" guest)
+	local ssh
+	sandbox_find_program ssh ssh
+	mkdir -p -- "$BOX_RUN"/{master,doors}
+	# The helper's own path may hold anything, and ssh hands it to a shell.
+	ln -sfn -- "$AIBOX_BIN/aibox-link" "$BOX_RUN/link.helper"
+	link_sandbox_command "$ssh"
+	LINK_MASTER=("${SANDBOX_COMMAND[@]}" "$ssh" -F "$BOX_RUN/link.conf" -M -N -o ProxyUseFdpass=yes
+		-o "ProxyCommand=$BOX_RUN/link.helper ssh $BOX_RUN/link.sock $LINK_BOOT_SECONDS" guest)
 }
 
 link_is_up() {

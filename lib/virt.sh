@@ -2,6 +2,8 @@
 # A box's own libvirt session daemon. Its files are private to the box, so the user's other
 # domains, hooks and settings have no effect, and its domain is transient: nothing outlives a stop.
 
+use sandbox
+
 virt_socket() {
 	printf '%s/v/libvirt/%s' "$BOX_RUN" "$(if have libvirtd; then echo libvirt-sock; else echo virtqemud-sock; fi)"
 }
@@ -22,12 +24,15 @@ virt_qemu_log() {
 }
 
 virt_write_settings() {
+	local seccomp=1
+	sandbox_read
+	[[ $SANDBOX != off ]] || seccomp=0
 	mkdir -p -- "$BOX_RUN/v/libvirt"
 	cat >"$BOX_RUN/v/libvirt/qemu.conf" <<-END
 		# No log daemon; the console has a bounded log of our own.
 		stdio_handler = "file"
 		security_driver = "none"
-		seccomp_sandbox = 1
+		seccomp_sandbox = $seccomp
 		max_core = 0
 	END
 }
@@ -49,7 +54,17 @@ virt_link_driver() {
 	export LIBVIRT_DRIVER_DIR=$BOX_RUN/v/drivers
 }
 
-# Becomes the daemon.
+# libvirt probes again when the emulator's file changes, but ours is the launcher, which outlives QEMU's upgrades.
+virt_forget_other_qemu() {
+	local qemu stamp cache=$STATE_DIR/libvirt/qemu/cache
+	sandbox_find_program qemu qemu-system-x86_64 || return 0
+	stamp=$(stat -c '%n %i %Z' -- "$qemu")
+	[[ ! -f $cache/probed || $(<"$cache/probed") != "$stamp" ]] || return 0
+	rm -f -- "$cache"/capabilities/*.xml
+	write_file "$cache/probed" echo "$stamp"
+}
+
+# Becomes the daemon, which ends with its parent.
 virt_serve() {
 	local daemon=(virtqemud)
 	! have libvirtd || daemon=(libvirtd)
@@ -57,9 +72,10 @@ virt_serve() {
 	((EUID != 0)) || daemon=(unshare --map-user=1000 --map-group=1000 "${daemon[@]}")
 	virt_write_settings
 	virt_link_driver
+	virt_forget_other_qemu
 	# The cache holds what libvirt learns by probing QEMU, which is slow, so it is kept.
 	export XDG_RUNTIME_DIR=$BOX_RUN/v XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$STATE_DIR \
 		DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: LIBVIRT_LOG_OUTPUTS=4:stderr
 	# It has no bus on purpose, and probes KVM even for an emulated guest; neither is news.
-	exec "${daemon[@]}" 2> >(grep --line-buffered -vE ' info : |virGDBus|virHostCPUGetCPUID' >&2)
+	exec setpriv --pdeathsig TERM "${daemon[@]}" 2> >(grep --line-buffered -vE ' info : |virGDBus|virHostCPUGetCPUID' >&2)
 }

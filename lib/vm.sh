@@ -21,19 +21,9 @@ vm_state() {
 	fi
 }
 
+# The launcher's record of QEMU counts once libvirt has answered, or when the box has to stop before that.
 vm_record() {
-	local pid
-	read -r pid <"$BOX_RUN/v/libvirt/qemu/run/aibox-$BOX.pid" || true
-	process_record qemu "$pid"
-}
-
-# For a supervisor that was stopped between libvirt's start of QEMU and its own note of it.
-# The command line tells our QEMU from a stranger behind a stale pid file.
-vm_adopt() {
-	local pid file=$BOX_RUN/v/libvirt/qemu/run/aibox-$BOX.pid
-	[[ ! -e $BOX_RUN/qemu.pid && -f $file ]] || return 0
-	read -r pid <"$file" || true
-	if grep -qsF -- "$BOX_RUN/" "/proc/$pid/cmdline"; then process_record qemu "$pid"; fi
+	[[ ! -s $BOX_RUN/launched.pid ]] || ln -- "$BOX_RUN"/{launched,qemu}.pid 2>/dev/null || true
 }
 
 # The port takes one client, so the link has to go first.
@@ -47,7 +37,7 @@ vm_ask_to_power_off() {
 vm_power_off() {
 	[[ -d $BOX_RUN ]] || return 0
 	: >"$BOX_RUN/stopping"
-	vm_adopt
+	vm_record
 	vm_running || return 0
 	if [[ ${1-} != --force ]] && ! vm_ask_to_power_off && vm_running; then
 		warn "box '$BOX' did not shut down when asked, so its power was cut"

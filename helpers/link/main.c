@@ -7,9 +7,11 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -113,6 +115,10 @@ int main(int argc, char **argv)
 {
 	if (argc != 4 || (strcmp(argv[1], "ssh") != 0 && strcmp(argv[1], "poweroff") != 0))
 		die_usage("ssh|poweroff SOCKET SECONDS");
+
+	/* The port takes one client, so one whose ssh was stopped must not go on waiting there. */
+	if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
+		die_errno("cannot follow its parent");
 
 	long long deadline = now_ms() + 1000 * strtoll(argv[3], NULL, 10);
 	unsigned long long nonce;

@@ -20,7 +20,7 @@
 #define PORT_COUNT (UINT16_MAX + 1)
 #define UNWATCHED_REVIEW_MS 500
 
-static const char *folder;
+static const char *folder, *socket_folder;
 static int server_channel;
 static bool listening[PORT_COUNT];
 
@@ -54,7 +54,7 @@ static void listen_for_host_ports(const struct policy *policy)
 	for (unsigned port = 1; port < PORT_COUNT; port++) {
 		if (wanted[port] == listening[port])
 			continue;
-		char *path = xasprintf("%s/%u.sock", folder, port);
+		char *path = xasprintf("%s/%u.sock", socket_folder, port);
 
 		listening[port] = wanted[port] && hand_over_socket(path, (uint16_t)port);
 		if (!wanted[port]) {
@@ -147,6 +147,7 @@ int keeper_run(const char *socket_path, const char *policy_path, const char *log
 		server_run(channel[1], policy_path, log_path);
 	server_channel = channel[0];
 	folder = dirname(xstrdup(policy_path));
+	socket_folder = dirname(xstrdup(socket_path));
 	follow_until_signal(socket_path, policy_path, &signals);
 	close(server_channel);
 	if (waitpid(server, &status, 0) < 0)

@@ -40,7 +40,7 @@ static scmp_filter_ctx begin(void)
 		die("cannot make a seccomp filter");
 	calls_allow_basics(filter);
 	calls_allow(filter, program_calls);
-	/* The process keeps its pid, and so its view of the user's others. */
+	/* There is no pid namespace to hide the user's other processes. */
 	ALLOW_IF(filter, "kill", IS(0, self));
 	ALLOW_IF(filter, "tgkill", IS(0, self));
 	ALLOW_IF(filter, "ioctl", IS(1, TCGETS));

@@ -1,19 +1,25 @@
 # shellcheck shell=bash
-#: aibox restart [-f] [--yes]
+#: aibox restart [-f] [--yes] [--no-sandbox]
 #:
 #: Shut the box down and start it again, with its present settings.
 #:
-#:   -f, --force   cut the power, without asking the guest or you
-#:   --yes         end live shells and agents without asking
+#:   -f, --force    cut the power, without asking the guest or you
+#:   --yes          end live shells and agents without asking
+#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all your rights
 
-use cmd/shutdown vet
+use cmd/shutdown sandbox vet
 
 cmd_restart() {
+	local option options=()
+	for option; do
+		# shellcheck disable=SC2034 # Read by sandbox_choose.
+		if [[ $option == --no-sandbox ]]; then SANDBOX_WANTED=false; else options+=("$option"); fi
+	done
 	# A box that could not start again is left running.
 	box_select
 	config_load
 	config_vet "$GLOBAL_CONFIG" "$BOX_CONFIG"
-	box_stop_as_asked restart "$@"
+	box_stop_as_asked restart "${options[@]}"
 	box_start
 	note "Box '$BOX' is running."
 }

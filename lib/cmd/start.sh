@@ -1,17 +1,28 @@
 # shellcheck shell=bash
-#: aibox start
+#: aibox start [--no-sandbox]
 #:
 #: Start the box and its tunnel.
 #:
 #: On a box that is running, this installs any packages and harnesses that were added to its settings.
+#:
+#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all your rights
 
-use lifecycle
+use lifecycle sandbox
 
 cmd_start() {
-	(($# == 0)) || reject_argument "$1"
+	local option
+	for option; do
+		[[ $option == --no-sandbox ]] || reject_argument "$option"
+		SANDBOX_WANTED=false
+	done
 	box_select
 	lock_box
 	config_load
+	if vm_running && [[ ! -e $BOX_RUN/stopping ]]; then
+		sandbox_warn
+		$SANDBOX_WANTED || [[ $SANDBOX == off ]] ||
+			die "box '$BOX' is already running in its sandbox" "restart it: $(box_command restart --no-sandbox)"
+	fi
 	if vm_running && [[ -e $BOX_RUN/ready && ! -e $BOX_RUN/stopping ]]; then
 		box_start
 		use hostenv

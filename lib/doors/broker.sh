@@ -4,7 +4,7 @@
 use keys upstream usage
 
 broker_forwards() {
-	printf '3129 %s\n' "$BOX_RUN/broker.sock"
+	printf '3129 %s\n' "$BOX_RUN/doors/broker.sock"
 }
 
 # A folder of hashed names is read one authority at a time, while a bundle costs each new connection 100 ms.
@@ -42,7 +42,7 @@ broker_configure() {
 broker_serve() {
 	[[ -f $BOX_RUN/broker/settings ]] || broker_configure
 	usage_account_load
-	mkdir -p -- "$USAGE_LEDGER"
-	exec "$AIBOX_BIN/aibox-broker" serve "$BOX_RUN/broker.sock" "$BOX_RUN/broker/settings" "$USAGE_LEDGER" \
+	mkdir -p -- "$USAGE_LEDGER" "$BOX_RUN/doors"
+	exec "$AIBOX_BIN/aibox-broker" serve "$BOX_RUN/doors/broker.sock" "$BOX_RUN/broker/settings" "$USAGE_LEDGER" \
 		"$KEYS_DIR" "$AIBOX_ROOT/services/host/key-command" "$BOX"
 }

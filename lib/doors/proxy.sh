@@ -16,16 +16,16 @@ proxy_configure() {
 
 proxy_serve() {
 	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
-	mkdir -p -- "$BOX_LOGS/net"
+	mkdir -p -- "$BOX_LOGS/net" "$BOX_RUN/doors"
 	# With an empty environment, since the user's may hold keys.
-	exec -c "$AIBOX_BIN/aibox-proxy" serve "$BOX_RUN/proxy.sock" "$BOX_RUN/proxy/policy" "$BOX_LOGS/$NETLOG_NAME" </dev/null
+	exec -c "$AIBOX_BIN/aibox-proxy" serve "$BOX_RUN/doors/proxy.sock" "$BOX_RUN/proxy/policy" "$BOX_LOGS/$NETLOG_NAME" </dev/null
 }
 
 proxy_forwards() {
 	local port
-	printf '%s %s\n' "$PROXY_GUEST_PORT" "$BOX_RUN/proxy.sock"
+	printf '%s %s\n' "$PROXY_GUEST_PORT" "$BOX_RUN/doors/proxy.sock"
 	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
 	for port in $(helper proxy ports "$BOX_RUN/proxy/policy"); do
-		printf '%s %s\n' "$port" "$BOX_RUN/proxy/$port.sock"
+		printf '%s %s\n' "$port" "$BOX_RUN/doors/$port.sock"
 	done
 }

@@ -173,16 +173,16 @@ load ../support/proxy
 	given_proxy 'allow: ["[::1]:8000"]'
 	net allow localhost:7
 	equals "$(in_library doors 'config_load; proxy_forwards')" \
-		"3128 $SOCKET"$'\n'"8000 $RUN/proxy/8000.sock"$'\n'"7 $RUN/proxy/7.sock"
-	equals "$(curl -sS --unix-socket "$RUN/proxy/8000.sock" http://guest/address)" ::1
-	eventually 10 test -S "$RUN/proxy/7.sock"
-	hold stream "$RUN/proxy/7.sock" ping
+		"3128 $SOCKET"$'\n'"8000 $RUN/doors/8000.sock"$'\n'"7 $RUN/doors/7.sock"
+	equals "$(curl -sS --unix-socket "$RUN/doors/8000.sock" http://guest/address)" ::1
+	eventually 10 test -S "$RUN/doors/7.sock"
+	hold stream "$RUN/doors/7.sock" ping
 	eventually 10 grep -q ping stream
 
 	net remove 127.0.0.1:7
 
 	eventually 10 has_ended "$HELD"
-	eventually 10 test ! -e "$RUN/proxy/7.sock"
+	eventually 10 test ! -e "$RUN/doors/7.sock"
 	lacks "$(in_library doors 'config_load; proxy_forwards')" /7.sock
 }
 

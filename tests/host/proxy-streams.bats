@@ -114,14 +114,14 @@ RULES='allow: [good.test, "good.test:7", "good.test:25", "good.test:8000"]'
 	equals "$status" 1
 
 	given_proxy 'allow: [good.test, "127.0.0.1:7"]'
-	hold stream "$RUN/proxy/7.sock" ping
+	hold stream "$RUN/doors/7.sock" ping
 	eventually 10 grep -q ping stream
 	kill -KILL "$PROXY"
 	eventually 10 has_ended "$HELD"
 
 	given_proxy 'allow: [good.test, "127.0.0.1:7"]'
 	eventually 10 answers 200 good.test:80
-	equals "$(socat -t 20 - "UNIX-CONNECT:$RUN/proxy/7.sock" <<<ping)" $'ping\nbye'
+	equals "$(socat -t 20 - "UNIX-CONNECT:$RUN/doors/7.sock" <<<ping)" $'ping\nbye'
 }
 
 @test "the process that faces the guest cannot reach the user's files, sockets or programs" {

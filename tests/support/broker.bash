@@ -53,7 +53,7 @@ answers() {
 # start_broker BOX: sets BROKER to its process and SOCKET to its socket.
 start_broker() {
 	# shellcheck disable=SC2016 # Expanded by in_library.
-	SOCKET=$(AIBOX_BOX=$1 in_library '' 'echo "$BOX_RUN/broker.sock"')
+	SOCKET=$(AIBOX_BOX=$1 in_library '' 'echo "$BOX_RUN/doors/broker.sock"')
 	start_in_network "$AIBOX_ROOT/services/host/door" "$1" broker 2>>"$HOME/broker.log"
 	BROKER=$!
 	eventually 20 answers

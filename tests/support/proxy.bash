@@ -59,7 +59,7 @@ listens() {
 given_proxy() {
 	given_box_config default "$@"
 	RUN=$(in_library '' 'echo "$BOX_RUN"')
-	SOCKET=$RUN/proxy.sock POLICY=$RUN/proxy/policy
+	SOCKET=$RUN/doors/proxy.sock POLICY=$RUN/proxy/policy
 	ln -sf "$SOCKET" "$MOCK/proxy.sock"
 	start_in_network "$AIBOX_ROOT/services/host/door" default proxy
 	PROXY=$!
