@@ -48,8 +48,12 @@ link_write_config() {
 	END
 }
 
-# The master makes its sockets in "master" and finds the doors' in "doors". Neither holds anything else.
+# link_sandbox_command PROGRAM: the master makes its sockets in "master", and finds the doors' in "doors".
+# Neither folder holds anything else.
 link_sandbox_command() {
+	mkdir -p -- "$BOX_RUN"/{master,doors}
+	# The helper's own path may hold anything, and ssh hands it to a shell.
+	ln -sfn -- "$AIBOX_BIN/aibox-link" "$BOX_RUN/link.helper"
 	sandbox_read
 	if [[ $SANDBOX == off ]]; then
 		SANDBOX_COMMAND=(env -i)
@@ -70,9 +74,6 @@ link_sandbox_command() {
 link_master_command() {
 	local ssh
 	sandbox_find_program ssh ssh
-	mkdir -p -- "$BOX_RUN"/{master,doors}
-	# The helper's own path may hold anything, and ssh hands it to a shell.
-	ln -sfn -- "$AIBOX_BIN/aibox-link" "$BOX_RUN/link.helper"
 	link_sandbox_command "$ssh"
 	LINK_MASTER=("${SANDBOX_COMMAND[@]}" "$ssh" -F "$BOX_RUN/link.conf" -M -N -o ProxyUseFdpass=yes
 		-o "ProxyCommand=$BOX_RUN/link.helper ssh $BOX_RUN/link.sock $LINK_BOOT_SECONDS" guest)

@@ -19,7 +19,9 @@ xpath() {
 
 @test "both domains pass libvirt's schema, have no network card, and differ only in how they run" {
 	in_library 'config domain' 'config_load; mkdir -p "$IMAGES_DIR/image"; qemu-img create -q -f qcow2 "$IMAGES_DIR/image/disk.qcow2" 1G
-		disk_start_from_image image; domain_xml kvm >domain.xml; domain_xml emulation >emulation.xml'
+		disk_start_from_image image; mkdir -p "$BOX_RUN"
+		for way in emulation kvm; do domain_write $way; cp "$BOX_RUN/domain.xml" $way.xml; tr "\0" " " <"$BOX_RUN/qemu.files" >$way.files; done'
+	mv kvm.xml domain.xml
 	virt-xml-validate domain.xml domain
 	virt-xml-validate emulation.xml domain
 
@@ -28,6 +30,7 @@ xpath() {
 	lacks "$(xpath 'string(//cmdline)')" mitigations
 	equals "$(xpath //devices)" "$(xmllint --xpath //devices emulation.xml)"
 	equals "$(xmllint --xpath 'concat(/domain/@type, " ", //cpu/@mode)' emulation.xml)" 'qemu maximum'
+	equals "$(<kvm.files)" "$(<emulation.files)--device /dev/kvm "
 }
 
 choose() {
