@@ -29,6 +29,7 @@ box_require_up() {
 	link_is_up && return 0
 	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
 	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
+	vm_resume_after_full_disk
 	wait_until 120 box_link_settled || true
 	link_is_up || die "the link to box '$BOX' is down" "see why: $(box_command logs)" "or restart it: $(box_command restart)"
 }

@@ -40,6 +40,9 @@ link_write_config() {
 		# The cheapest to run under emulation; the port itself is private.
 		KexAlgorithms curve25519-sha256
 		Ciphers aes128-gcm@openssh.com
+		# Nobody can watch the port, and from OpenSSH 9.5 this would delay each key and send false ones.
+		IgnoreUnknown ObscureKeystrokeTiming
+		ObscureKeystrokeTiming no
 		# For an sshd that ends before its greeting.
 		ConnectTimeout 60
 		ServerAliveInterval 20

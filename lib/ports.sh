@@ -70,6 +70,8 @@ port_obstacle() {
 		echo "is taken by ${PORT_HOLDER[$1]}"
 	elif (($1 < lowest && EUID != 0)); then
 		echo 'is reserved for root'
+	elif (($1 < lowest)); then
+		echo "needs root's rights, which the link gives up"
 	else
 		return 1
 	fi

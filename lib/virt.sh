@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A box's own libvirt session daemon. Its files are private to the box, so the user's other
-# domains, hooks and settings have no effect, and its domain is transient: nothing outlives a stop.
+# domains and settings have no effect, and its domain is transient: nothing outlives a stop.
 
 use sandbox
 
@@ -34,6 +34,10 @@ virt_write_settings() {
 		security_driver = "none"
 		seccomp_sandbox = $seccomp
 		max_core = 0
+		# From 11.2 a session daemon would otherwise take the guest down with it, by a power button that is ignored.
+		auto_shutdown_try_save = "none"
+		auto_shutdown_try_shutdown = "none"
+		auto_shutdown_poweroff = "none"
 	END
 }
 
@@ -68,8 +72,9 @@ virt_forget_other_qemu() {
 virt_serve() {
 	local daemon=(virtqemud)
 	! have libvirtd || daemon=(libvirtd)
-	# libvirt has no session mode for root, so root runs it as somebody else.
-	((EUID != 0)) || daemon=(unshare --map-user=1000 --map-group=1000 "${daemon[@]}")
+	# libvirt has no session mode for root, so root runs it as somebody else. It crashes for a
+	# user with no name, and every distribution has one for 1.
+	((EUID != 0)) || daemon=(unshare --map-user=1 --map-group=1 "${daemon[@]}")
 	virt_write_settings
 	virt_link_driver
 	virt_forget_other_qemu

@@ -4,6 +4,7 @@
 use process units link virt
 
 VM_POWER_OFF_SECONDS=60
+VM_ROOM_TO_RESUME=$((16 << 20))
 
 vm_running() {
 	process_alive qemu
@@ -24,6 +25,15 @@ vm_state() {
 # The launcher's record of QEMU counts once libvirt has answered, or when the box has to stop before that.
 vm_record() {
 	[[ ! -s $BOX_RUN/launched.pid ]] || ln -- "$BOX_RUN"/{launched,qemu}.pid 2>/dev/null || true
+}
+
+# QEMU does not fail a write that the host has no room for: it pauses the guest, and waits to be resumed.
+vm_resume_after_full_disk() {
+	[[ $(VIRT_SECONDS=5 virt_domain domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]] || return 0
+	(($(stat -f -c '%a * %S' -- "$BOX_DATA") >= VM_ROOM_TO_RESUME)) ||
+		die "box '$BOX' is paused, since the disk that holds $BOX_DATA is full" "nothing is lost; free some space, then: $(box_command start)"
+	virt_domain resume >/dev/null
+	note "Box '$BOX' was paused by a full disk, and goes on."
 }
 
 # The port takes one client, so the link has to go first.

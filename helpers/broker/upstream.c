@@ -5,6 +5,10 @@
 
 #include "common/util.h"
 
+#if !CURL_AT_LEAST_VERSION(7, 85, 0)
+#error "aibox needs libcurl 7.85 or newer, as in Debian 12 and Ubuntu 24.04"
+#endif
+
 #define CONNECT_SECONDS 30L
 /* A model may think for a long time before a reply that is not streamed. */
 #define SILENCE_SECONDS 3600L

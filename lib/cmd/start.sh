@@ -22,6 +22,7 @@ cmd_start() {
 		sandbox_warn
 		$SANDBOX_WANTED || [[ $SANDBOX == off ]] ||
 			die "box '$BOX' is already running in its sandbox" "restart it: $(box_command restart --no-sandbox)"
+		vm_resume_after_full_disk
 	fi
 	if vm_running && [[ -e $BOX_RUN/ready && ! -e $BOX_RUN/stopping ]]; then
 		box_start

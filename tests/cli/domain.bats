@@ -51,3 +51,21 @@ choose() {
 	run -1 choose
 	contains "$output" 'config set accelerator auto'
 }
+
+@test "AppArmor is asked to allow the launcher only where libvirt has a profile, and its path stays text" {
+	blocks() {
+		in_library apparmor 'APPARMOR_FOLDER=profiles APPARMOR_SWITCH=enabled; apparmor_blocks_launcher'
+	}
+	mkdir profiles bin
+	printf '#!/bin/sh\necho "$@" >loaded\n' >bin/apparmor_parser
+	chmod +x bin/apparmor_parser
+	echo Y >enabled
+	run -1 blocks
+	touch profiles/usr.sbin.libvirtd
+	blocks
+	for _ in 1 2; do PATH=$HOME/bin:$PATH "$AIBOX_ROOT/services/host/allow-launcher" "$AIBOX_ROOT/services/host/qemu" profiles; done
+	run -1 blocks
+	equals "$(grep -c PUx profiles/local/usr.sbin.libvirtd)" 1
+	contains "$(<loaded)" profiles/usr.sbin.libvirtd
+	contains "$(in_library apparmor 'apparmor_launcher_rules "$1"' $'/é "*\n/qemu')" '"/\xc3\xa9\x20\x22\x2a\x0a/qemu" PUx,'
+}

@@ -91,8 +91,8 @@ given_long_home() {
 	aibox box create default
 	sleep 60 3>&- &
 	local stranger=$!
-	in_library process 'mkdir -p "$BOX_RUN"/{tunnel,v/libvirt/qemu/run}; echo "$1" >"$BOX_RUN/v/libvirt/qemu/run/aibox-default.pid"
-		for name in vm tunnel virtiofsd libvirt tunnel/master; do echo "$1 1 $HOST_BOOT_ID" >"$BOX_RUN/$name.pid"; done' "$stranger"
+	in_library process 'mkdir -p "$BOX_RUN"/tunnel
+		for name in launched vm tunnel virtiofsd libvirt tunnel/master; do echo "$1 1 $HOST_BOOT_ID" >"$BOX_RUN/$name.pid"; done' "$stranger"
 	equals "$(aibox status --json | jq -r .state)" stopped
 	aibox shutdown
 	kill "$stranger"

@@ -189,3 +189,16 @@ steps_on() {
 	check
 	[[ ! -e $known ]]
 }
+
+@test "a master that is still waiting for the guest ends with its parent, and so does its handshake" {
+	start socat -u "UNIX-LISTEN:$RUN/link.sock,unlink-early" CREATE:heard
+	local port=$!
+	listening() { ss -Hxlp | grep -q "pid=$port,"; }
+	eventually 10 listening
+	in_library link 'link_master_command; setpriv --pdeathsig TERM "${LINK_MASTER[@]}" & echo $$ >parent; wait' 3>&- &
+	eventually 20 grep -qs AIBOX heard
+	run -0 pgrep -cf "$RUN/link.helper"
+	kill -9 "$(<parent)"
+	none_left() { ! pgrep -f "$RUN/link.helper"; }
+	eventually 20 none_left
+}

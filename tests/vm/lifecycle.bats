@@ -22,13 +22,23 @@ processes_of_second() {
 }
 
 @test "starts at the same moment give one VM, which sees nothing of the other box" {
-	aibox start 3>&- &
+	aibox start --no-sandbox 3>&- &
 	local other=$!
-	aibox start
+	aibox start --no-sandbox
 	wait "$other"
 	equals "$(pgrep -cf 'guest=aibox-second,')" 1
 	equals "$(aibox exec hostname) $(aibox -b default exec hostname)" 'second default'
 	run -1 aibox exec test -e "$SHARE"
+}
+
+qemu_sees_home() {
+	[[ -e /proc/$(AIBOX_BOX=second box_pid qemu)/root$HOME/second ]]
+}
+
+@test "--no-sandbox leaves QEMU and the master bare, and status says so" {
+	qemu_sees_home
+	[[ -e /proc/$(AIBOX_BOX=second box_pid tunnel/master)/root$HOME/second ]]
+	equals "$(aibox status --json | jq .sandbox.enabled)" false
 }
 
 @test "changed memory, cpus and disk wait for a restart, which keeps the disk's files" {
@@ -37,7 +47,7 @@ processes_of_second() {
 	aibox config set cpus 1
 	aibox config set disk 50G
 	contains "$(aibox status --json | jq -c .restart_needed)" '"memory"'
-	aibox restart
+	AIBOX_TEST_LANDLOCK_ABI=0 aibox restart
 
 	equals "$(aibox status --json | jq -c .restart_needed)" '[]'
 	equals "$(in_box 'cat ~/file; nproc')" $'kept\n1'
@@ -45,10 +55,38 @@ processes_of_second() {
 	in_box 'awk "/MemTotal/ { exit !(\$2 > 600000 && \$2 < 786432) }" /proc/meminfo'
 }
 
-@test "when QEMU is killed, status says stopped and every helper ends" {
-	processes_of_second
+@test "that restart brought the sandbox back, on a kernel without Landlock" {
+	run -1 qemu_sees_home
+	equals "$(aibox status --json | jq -c .sandbox)" '{"enabled":true,"landlock_abi":0}'
+}
+
+# Whatever its name: each process that descends from a supervisor of the box or is in the session of one.
+family_of_second() {
+	ps -eo pid=,ppid=,sid=,stat= | awk -v vm="$1" -v tunnel="$2" '
+		$4 !~ /^Z/ { parent[$1] = $2; session[$1] = $3 }
+		END {
+			for (pid in parent)
+				for (at = pid; at in parent; at = parent[at])
+					if (session[at] == vm || session[at] == tunnel) { print pid; break }
+		}'
+}
+
+@test "when QEMU is killed, status says stopped and every helper ends, even in the middle of a connection" {
+	local supervisors family name
+	supervisors=("$(AIBOX_BOX=second box_pid vm)" "$(AIBOX_BOX=second box_pid tunnel)")
+	in_box 'exec 3<>/dev/tcp/127.0.0.1/3128 4<>/dev/tcp/127.0.0.1/3129; touch connected; sleep 300' 2>/dev/null 3>&- &
+	eventually 60 test -e connected
+	mapfile -t family < <(family_of_second "${supervisors[@]}")
+	for name in libvirt virtiofsd console tunnel/{master,proxy,broker,guard}; do
+		contains " ${family[*]} " " $(AIBOX_BOX=second box_pid "$name") "
+	done
+	mapfile -t family < <(in_library process 'for pid; do ! process_identity it "$pid" || echo "$it"; done' "${family[@]}")
+
 	kill -9 "$(AIBOX_BOX=second box_pid qemu)"
-	none_left() { ! processes_of_second; }
+	none_left() {
+		[[ -z $(family_of_second "${supervisors[@]}") ]] && ! processes_of_second &&
+			in_library process 'for was; do ! process_identity it "${was%% *}" || [[ $it != "$was" ]] || exit; done' "${family[@]}"
+	}
 	eventually 60 none_left
 	equals "$(aibox status --json | jq -r .state)" stopped
 }

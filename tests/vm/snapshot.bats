@@ -25,6 +25,14 @@ box_is_running() {
 	[[ $(box_virsh domstate) == running ]]
 }
 
+qemu_can_write_layers() {
+	local layer root
+	root=/proc/$(box_pid qemu)/root
+	for layer in "$BOX_DATA"/layers/*; do
+		[[ ! -w $root$layer ]] || echo "$layer"
+	done
+}
+
 guest_can_write() {
 	timeout 20 "$AIBOX_ROOT/aibox" exec sudo touch /etc/thawed
 }
@@ -64,6 +72,7 @@ guest_can_write() {
 	aibox snapshot create next
 	equals "$(snapshot_names)" next
 	contains "$(box_virsh domblklist)" "$(active_layer)"
+	equals "$(qemu_can_write_layers)" "$(active_layer)"
 }
 
 @test "deleting a snapshot merges layers under the running guest" {
@@ -73,6 +82,7 @@ guest_can_write() {
 	done
 	aibox snapshot delete one two --yes
 	equals "$(layer_count)" 2
+	equals "$(qemu_can_write_layers)" "$(active_layer)"
 	equals "$(as_box_root 'echo 3 >/proc/sys/vm/drop_caches; cat /etc/{one,two,three}' | xargs)" 'one two three'
 }
 
