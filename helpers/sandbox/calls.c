@@ -23,11 +23,11 @@ static const char program_calls[] =
 
 /* Left out on purpose: io_uring, whose work no filter sees. QEMU polls instead. */
 static const char qemu_calls[] = "seccomp memfd_create fallocate preadv pwritev preadv2 pwritev2 "
-                                 "copy_file_range sync_file_range msync "
+				 "copy_file_range sync_file_range msync "
 				 "mincore membarrier mbind get_mempolicy set_mempolicy sched_getparam "
-                                 "sched_getscheduler sched_getattr "
+				 "sched_getscheduler sched_getattr "
 				 "sched_get_priority_min sched_get_priority_max getpriority timerfd_gettime "
-                                 "timer_create timer_settime "
+				 "timer_create timer_settime "
 				 "timer_gettime timer_delete";
 
 static scmp_filter_ctx begin(void)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets stderr.
+# shellcheck disable=SC2317 # Checks are called through each_abi.
 # What QEMU and the SSH master can do, tried by a probe that their real launchers start in their place.
 
 load ../support/image

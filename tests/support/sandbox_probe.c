@@ -67,7 +67,8 @@ static int try(const char *deed, const char *object)
 	if (IS("tcp"))
 		return connect(socket(AF_INET, SOCK_STREAM, 0), address, sizeof(loopback));
 	if (IS("fast-open"))
-		return (int)sendto(socket(AF_INET, SOCK_STREAM, 0), "", 1, MSG_FASTOPEN, address, sizeof(loopback));
+		return (int)sendto(socket(AF_INET, SOCK_STREAM, 0), "", 1, MSG_FASTOPEN, address,
+		                   sizeof(loopback));
 	if (IS("udp"))
 		return (int)sendto(socket(AF_INET, SOCK_DGRAM, 0), "", 1, 0, address, sizeof(loopback));
 	if (IS("listen"))

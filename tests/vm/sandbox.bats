@@ -16,7 +16,7 @@ has_no_rights() {
 	equals "$(grep -cE '^(Cap(Inh|Prm|Eff|Bnd|Amb):\s0+|NoNewPrivs:\s1|Seccomp:\s2)$' "/proc/$1/status")" 7
 	equals "$(wc -c <"/proc/$1/environ")" 0
 	for kind in "${@:2}"; do
-		lacks "$(readlink "/proc/$1/ns/$kind")" "$(readlink "/proc/self/ns/$kind")"
+		equals "$(readlink "/proc/$1/ns/$kind" "/proc/self/ns/$kind" | uniq | wc -l)" 2
 	done
 	[[ -d /proc/$1/root/usr/lib && ! -e /proc/$1/root$SHARE && ! -e /proc/$1/root$BOX_DATA/ssh ]]
 }
