@@ -71,7 +71,7 @@ each_abi() {
 		variable HOME unshare - ioctl /dev/urandom)
 	check() {
 		outcome_is 'done' as_qemu write "$ACTIVE" write "$DATA/state.qcow2" write "$RUN/console" read "$OLDER" read "$IMAGE/disk.qcow2" \
-			read "$DATA/boot/vmlinuz" read /usr/share/seabios/bios-256k.bin connect "$RUN/fs/sock" signal 0
+			read "$DATA/boot/vmlinuz" read /usr/share/seabios/bios-256k.bin connect "$RUN/fs/sock" signal 0 kvm-ioctl /dev/null
 		outcome_is refused as_qemu "${outside[@]}"
 	}
 	each_abi check
@@ -85,7 +85,7 @@ each_abi() {
 	local outside=(see "$HOME/canary" read "$RUN/host-env" read "$DATA/ssh/host_key" see "$ACTIVE" write "$RUN/link.conf"
 		create "$RUN/qemu.pid" create "$RUN/doors/file" bind "$RUN/doors/new.sock" symlink "$RUN/master/link"
 		connect "$RUN/v/libvirt/libvirt-sock" connect "$RUN/fs/sock" udp "$PORT" fast-open "$PORT" signal "$SERVER" variable HOME
-		remove "$RUN/doors/proxy.sock")
+		kvm-ioctl /dev/null remove "$RUN/doors/proxy.sock")
 	check() {
 		outcome_is 'done' as_master read "$RUN/link.key" connect "$RUN/link.sock" connect "$RUN/doors/proxy.sock" \
 			bind "$RUN/master/control" remove "$RUN/master/control" listen 0

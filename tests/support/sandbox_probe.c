@@ -2,7 +2,9 @@
  * Stands in for QEMU or ssh inside their sandbox. Its arguments are pairs, DEED OBJECT, and it
  * prints "done" or "refused" for each. The deed "wait" reads a line first, so that a test can step in.
  */
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/kvm.h>
 #include <linux/random.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -43,6 +45,9 @@ static int try_path(const char *deed, const char *path)
 		return symlink("elsewhere", path);
 	if (IS("ioctl"))
 		return ioctl(open(path, O_RDONLY), RNDGETENTCNT, &bits);
+	/* ENOTTY is the device's own answer, so the request got through. */
+	if (IS("kvm-ioctl"))
+		return ioctl(open(path, O_RDWR), KVM_GET_API_VERSION, 0) < 0 && errno != ENOTTY ? -1 : 0;
 	if (IS("connect"))
 		return connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&address, sizeof(address));
 	if (IS("bind"))
