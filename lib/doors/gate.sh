@@ -4,7 +4,7 @@
 use gate
 
 gate_forwards() {
-	[[ ${CONFIG['git.#']:-0} == 0 ]] || printf '%s %s\n' "$GATE_GUEST_PORT" "$BOX_RUN/gate.sock"
+	[[ ${CONFIG['git.#']:-0} == 0 ]] || printf '%s %s\n' "$GATE_GUEST_PORT" "$BOX_RUN/doors/gate.sock"
 }
 
 gate_configure() {
@@ -12,8 +12,9 @@ gate_configure() {
 }
 
 gate_serve() {
+	mkdir -p -- "$BOX_RUN/doors"
 	[[ ! -d $BOX_DATA/gate/incoming ]] || rm -rf -- "$BOX_DATA/gate/incoming" || true
 	# A guest sets these programs off, and the user's PATH may hold a folder in a share.
-	cd / && PATH=/usr/local/bin:/usr/bin:/bin exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/gate.sock" \
+	cd / && PATH=/usr/local/bin:/usr/bin:/bin exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/doors/gate.sock" \
 		"$BASH" "$AIBOX_ROOT/services/host/git-gate" "$BOX" </dev/null
 }

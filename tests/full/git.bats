@@ -26,7 +26,7 @@ raw_push() {
 		for update in "${@:2}"; do packet "$update" report-status; done
 		printf 0000
 		cat "$1"
-	} | socat -t 60 - "UNIX:$BOX_RUN/gate.sock" | tr -d '\0'
+	} | socat -t 60 - "UNIX:$BOX_RUN/doors/gate.sock" | tr -d '\0'
 }
 
 nothing_is_arriving() {

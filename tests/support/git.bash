@@ -74,9 +74,9 @@ start_gate() {
 	start "$AIBOX_ROOT/services/host/door" default gate 2>>"$HOME/gate.log"
 	# shellcheck disable=SC2034 # Read by the tests.
 	GATE=$!
-	start socat -t 60 TCP-LISTEN:3130,bind=127.0.0.1,reuseaddr,fork,nodelay "UNIX:$BOX_RUN/gate.sock"
+	start socat -t 60 TCP-LISTEN:3130,bind=127.0.0.1,reuseaddr,fork,nodelay "UNIX:$BOX_RUN/doors/gate.sock"
 	write_guest_git_settings
-	eventually 10 test -S "$BOX_RUN/gate.sock"
+	eventually 10 test -S "$BOX_RUN/doors/gate.sock"
 	eventually 10 listens 127.0.0.1:3130
 }
 
