@@ -3,8 +3,20 @@
 
 PROGRESS_FRAMES='|/-\ '
 
-# progress_show TEXT: redraws the one line of progress. Only a terminal gets it.
+# progress_tell_job FILE LINE: for the web console, which names a job's folder in AIBOX_JOB. The line is
+# written over the last, so that a reader never finds the file empty.
+progress_tell_job() {
+	[[ -z ${AIBOX_JOB-} ]] || printf '%s\n' "$2" 2>/dev/null 1<>"$AIBOX_JOB/$1" || true
+}
+
+# progress_step NUMBER TOTAL: that step begins.
+progress_step() {
+	progress_tell_job step "[$1, $2]"
+}
+
+# progress_show TEXT: redraws the one line of progress. Only a terminal or the console gets it.
 progress_show() {
+	progress_tell_job activity "${1//[$'\t\r\n']/ }"
 	$FANCY || return 0
 	local text
 	printable text "${1//[$'\t\n']/ }"
@@ -14,6 +26,7 @@ progress_show() {
 }
 
 progress_clear() {
+	progress_tell_job activity ''
 	! $FANCY || printf '\r\e[K' >&2
 }
 

@@ -1,13 +1,12 @@
 # shellcheck shell=bash
 # Running setup steps. lib/setup/NAME.sh opens with a "#:" line and defines NAME_step_done and NAME_step_run.
 
-use box config
+use box config progress
 
 # These two come before any setting can be read.
 SETUP_HOST_STEPS=(packages helpers)
 SETUP_BOX_STEPS=(image box ssh-key share tunnel)
 SETUP_LAST_STEPS=(harnesses vscode path)
-# shellcheck disable=SC2034 # Read by the command.
 SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
 
 step_title() {
@@ -28,7 +27,16 @@ step_run() {
 steps_complete() {
 	local step
 	for step; do
-		if ! step_done "$step"; then step_run "$step"; fi
+		if step_done "$step"; then continue; fi
+		[[ ${COMMAND-} != setup ]] || step_count "$step"
+		step_run "$step"
+	done
+}
+
+step_count() {
+	local index
+	for index in "${!SETUP_STEPS[@]}"; do
+		[[ ${SETUP_STEPS[index]} != "$1" ]] || progress_step $((index + 1)) ${#SETUP_STEPS[@]}
 	done
 }
 

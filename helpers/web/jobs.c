@@ -19,6 +19,7 @@
 #define JOB_LIMIT 10000
 #define RUNNING_LIMIT 16
 #define LISTED_LIMIT 50
+#define PROGRESS_LIMIT 400
 #define SHOWN_LIMIT ((size_t)64 * 1024)
 
 /* Valid until the next call. */
@@ -78,6 +79,31 @@ static json_t *describe(int id)
 	return job;
 }
 
+static json_t *first_line(int id, const char *file)
+{
+	int fd = open(path_of(id, file), O_RDONLY | O_CLOEXEC);
+	char line[PROGRESS_LIMIT + 1] = "";
+
+	if (fd < 0)
+		return NULL;
+	size_t length = read(fd, line, PROGRESS_LIMIT) > 0 ? strcspn(line, "\n") : 0;
+
+	close(fd);
+	return length ? text_of(line, length) : NULL;
+}
+
+static json_t *progress_of(int id)
+{
+	json_t *line = first_line(id, JOB_STEP);
+	json_t *count = line ? json_loads(json_string_value(line), 0, NULL) : NULL;
+	json_t *progress = json_pack("{sO? sO? so?}", "step", json_array_get(count, 0), "steps",
+	                             json_array_get(count, 1), "activity", first_line(id, JOB_ACTIVITY));
+
+	json_decref(line);
+	json_decref(count);
+	return progress;
+}
+
 static void show(int status, int id)
 {
 	json_t *job = describe(id), *result = load(id, JOB_RESULT);
@@ -87,6 +113,7 @@ static void show(int status, int id)
 
 	json_object_set_new(job, "output", text_of(output, length));
 	json_object_set_new(job, "result", result ? result : json_null());
+	json_object_set_new(job, "progress", is_running(id) ? progress_of(id) : json_null());
 	reply_json(status, job);
 	free(output);
 }

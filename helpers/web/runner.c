@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,7 +59,7 @@ int runner_run(const char *folder, char **argv)
 	const int fds[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
 	int status = 0;
 
-	if (chdir(folder) < 0)
+	if (chdir(folder) < 0 || setenv("AIBOX_JOB", folder, 1) < 0)
 		die_errno("cannot enter %s", folder);
 	pid_t pid = spawn(argv, environ, fds, 3, SPAWN_NEW_GROUP);
 

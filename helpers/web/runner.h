@@ -12,6 +12,9 @@
 #define JOB_RESULT "result"
 #define JOB_CANCEL "cancel" /* made to ask the runner to end the command */
 #define JOB_STATUS "status"
+/* The command writes these two (lib/progress.sh). Only their first line counts. */
+#define JOB_STEP "step"
+#define JOB_ACTIVITY "activity"
 
 /* Its stdin, stdout and stderr are the command's. Further descriptors are locks, which it keeps. */
 int runner_run(const char *folder, char **argv);

@@ -104,14 +104,17 @@ box_targets() {
 
 # update_box NAME ALL_BOXES TARGET...
 update_box() {
-	local target prefix='' was_running=false
+	local target chosen number=0 prefix='' was_running=false
 	UPDATE_FAILED=false
 	box_paths "$1"
 	! $2 || prefix=$BOX/
 	lock "update-$BOX" "the updates of box '$BOX'"
 	config_load
 	! vm_running || was_running=true
-	for target in $(box_targets "${@:2}"); do
+	mapfile -t chosen < <(box_targets "${@:2}")
+	for target in "${chosen[@]}"; do
+		number=$((number + 1))
+		((${#chosen[@]} == 1)) || progress_step "$number" ${#chosen[@]}
 		case $target in
 		os) attempt_target "${prefix}os" update_os ;;
 		kernel) attempt_target "${prefix}kernel" update_kernel ;;
