@@ -77,6 +77,8 @@ static void watch(void)
 		reply_error(503, "the console has ended");
 		return;
 	}
+	touch(FILE_VISITED);
+	unlink(FILE_LOADING);
 	reply_head(200, "text/event-stream");
 	while (server_is_alive() && fputs(":\n\n", stdout) >= 0 && fflush(stdout) == 0)
 		poll(NULL, 0, HEARTBEAT_MS);
@@ -136,8 +138,6 @@ int cgi_api(void)
 		reply_error(refusal.status, refusal.message);
 		return 0;
 	}
-	if (route->kind == ROUTE_SESSION)
-		unlink(FILE_LOADING);
 	answer(&session, route, &call, remote_port);
 	return 0;
 }

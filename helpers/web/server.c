@@ -30,7 +30,6 @@ struct server {
 	int listener, signals, session_fd;
 	pid_t connections[CONNECTION_LIMIT];
 	size_t connection_count;
-	bool had_tab;
 	int empty_ticks;
 };
 
@@ -165,10 +164,8 @@ static unsigned read_signals(struct server *server)
 /* A running job keeps the console open, so that a new tab can find it. */
 static bool is_abandoned(struct server *server)
 {
-	bool has_tab = is_locked(FILE_TABS);
-
-	server->had_tab |= has_tab;
-	if (has_tab || !server->had_tab || is_younger_than(FILE_LOADING, PAGE_LOAD_SECONDS)) {
+	if (is_locked(FILE_TABS) || access(FILE_VISITED, F_OK) < 0 ||
+	    is_younger_than(FILE_LOADING, PAGE_LOAD_SECONDS)) {
 		server->empty_ticks = 0;
 		return false;
 	}

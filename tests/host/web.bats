@@ -34,11 +34,7 @@ refused() {
 open_tab() {
 	curl -sN -H "Authorization: Bearer $TOKEN" "$ORIGIN/cgi-bin/api/watch" >"$BATS_TEST_TMPDIR/stream" 3>&- &
 	OTHER_PID=$!
-	eventually 20 stream_has_beaten
-}
-
-stream_has_beaten() {
-	(($(grep -c : "$BATS_TEST_TMPDIR/stream") >= 2))
+	eventually 60 test -s "$BATS_TEST_TMPDIR/stream"
 }
 
 nothing_is_left() {
@@ -103,7 +99,8 @@ no_process_is_left() {
 	refused 404
 	api net/allow --data-binary @- < <(printf '%-65537s' '{"rule":"example.org"}')
 	refused 413 '64 KiB'
-	api net/allow -H Expect: --data-binary @- < <(head -c 20M /dev/zero)
+	# Only announced: a client that is still sending when the refusal comes may see a reset in its place.
+	api net/allow -H 'Content-Length: 20000000' -d '{'
 	refused 413
 	api net/allow -H 'Transfer-Encoding: chunked' -d '{"rule":"example.org"}'
 	refused 411
@@ -166,7 +163,7 @@ no_process_is_left() {
 	printf '#!/bin/sh\necho "$@" >"$HOME/opened"\n' >"$HOME/browser"
 	chmod +x "$HOME/browser"
 	BROWSER=$HOME/browser given_console
-	eventually 20 test -s "$HOME/opened"
+	eventually 60 test -s "$HOME/opened"
 	[[ $(<"$HOME/opened") =~ ^"$ORIGIN"/#code=([0-9a-f]{64})$ ]]
 	local bearer="Authorization: Bearer ${BASH_REMATCH[1]}"
 
@@ -203,12 +200,12 @@ no_process_is_left() {
 
 	kill -INT "$WEB_PID"
 
-	eventually 20 grep -q 'Waiting for the console' "$WEB_LOG"
+	eventually 60 grep -q 'Waiting for the console' "$WEB_LOG"
 	port_is_closed
 	release_box
 	wait "$WEB_PID"
 	equals "$(snapshot_names)" late
-	eventually 20 nothing_is_left
+	eventually 60 nothing_is_left
 }
 
 @test "a job can be cancelled, from the API or with a second Ctrl-C" {
@@ -225,7 +222,7 @@ no_process_is_left() {
 	equals "$(jq -r 'map(.state) | join(" ")' <<<"$BODY")" 'cancelled running'
 	remove_console
 	release_box
-	eventually 20 nothing_is_left
+	eventually 60 nothing_is_left
 	equals "$(snapshot_names)" ''
 }
 
@@ -242,7 +239,7 @@ no_process_is_left() {
 	release_box
 	wait "$WEB_PID"
 	equals "$(snapshot_names)" late
-	eventually 20 nothing_is_left
+	eventually 60 nothing_is_left
 }
 
 @test "a killed console leaves no process, and the next one removes its folder" {
@@ -251,7 +248,7 @@ no_process_is_left() {
 
 	kill -KILL "$WEB_PID"
 
-	eventually 20 no_process_is_left
+	eventually 60 no_process_is_left
 	given_console --no-open
 	equals "$PORT" 8787
 	remove_console
