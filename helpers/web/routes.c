@@ -81,7 +81,8 @@ const struct route routes[] = {
 	JOB("/update", "update", "$target", "--yes"),
 
 	QUERY("/setup/status", "setup", "--status", "--json"),
-	JOB("/setup", "setup", "?step", "=--share", "=--network", "--yes", "<password --sudo-stdin"),
+	JOB("/setup", "setup", "?step", "=--share", "=--harness", "=--network", "--yes",
+            "<password --sudo-stdin"),
 	QUERY("/key/list", "key", "list", "--json"),
 	JOB("/key/set", "key", "set", "$provider", "<key"),
 	JOB("/key/remove", "key", "remove", "$provider"),

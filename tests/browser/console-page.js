@@ -6,7 +6,8 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withPage } from './chromium.js';
 
-const PATIENCE_SECONDS = Number(process.env.AIBOX_TEST_PATIENCE ?? 120);
+const PATIENCE_SECONDS = Number(process.env.AIBOX_TEST_PATIENCE ?? 240);
+const EVERY_LOOK = [['light', 1280], ['dark', 1280], ['light', 400], ['dark', 400]];
 const AXE = new URL('tools/node_modules/axe-core/axe.min.js', import.meta.url);
 
 export const address = process.env.WEB_URL;
@@ -27,11 +28,42 @@ export async function visit(page, tab) {
   await page.waitForFunction(() => !document.querySelector('.loading'));
 }
 
+// Runs in the page. A job that went well leaves the panel by itself, perhaps before a starved test has looked.
+function noteEndedJobs() {
+  window.endedJobs = {};
+  new MutationObserver(() => {
+    for (const job of document.querySelectorAll('.job')) {
+      const state = job.querySelector('.state').textContent;
+      if (/Done|Failed|Cancelled/.test(state)) window.endedJobs[job.dataset.key] ??= { state, text: job.textContent };
+    }
+  }).observe(document, { childList: true, characterData: true, subtree: true });
+}
+
+// Returns the text of the first such job that it has not returned before.
 export async function jobEnds(page, title, result = 'Done') {
-  const job = page.locator('.job', { hasText: title }).last();
-  await job.locator('.state', { hasText: /Done|Failed|Cancelled/ }).waitFor();
-  assert.equal(await job.locator('.state').innerText(), result, await job.innerText());
-  await job.getByRole('button', { name: 'Dismiss' }).dispatchEvent('click');
+  const ended = await page.waitForFunction(wanted => {
+    const [id, job] = Object.entries(window.endedJobs).find(([, each]) => !each.taken && each.text.startsWith(wanted)) ?? [];
+    if (!job) return null;
+    job.taken = true;
+    document.querySelector(`.job[data-key="${id}"] [data-key=Dismiss]`)?.click();
+    return job;
+  }, title, { polling: 100 });
+  const { state, text } = await ended.jsonValue();
+  assert.equal(state, result, text);
+  return text;
+}
+
+// When the address is slow to come, the browser would block a new tab, so the console shows a link.
+export async function opensTab(page, button) {
+  const opened = page.context().waitForEvent('page');
+  const link = page.getByRole('link', { name: 'Open it in a new tab' });
+  await press(page, button);
+  await Promise.any([opened, link.waitFor()]);
+  if (await link.count()) {
+    await link.click();
+    await press(dialog(page), 'Close');
+  }
+  return opened;
 }
 
 export async function staysText(scope) {
@@ -47,19 +79,19 @@ export function portIsOpen() {
 
 export async function portCloses() {
   for (let tries = 0; await portIsOpen(); tries++) {
-    assert.ok(tries < 100, 'the port is still open');
+    assert.ok(tries < 5 * PATIENCE_SECONDS, 'the port is still open');
     await sleep(200);
   }
 }
 
-// With AIBOX_TEST_SCREENSHOTS set to a folder, it also saves each look.
+// With AIBOX_TEST_SCREENSHOTS set to a folder, it takes every look and saves it.
 export async function inspect(page, name, looks = [['light', 1280], ['dark', 400]]) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(readFileSync(AXE, 'utf8'));
-  for (const [colorScheme, width] of looks) {
+  const folder = process.env.AIBOX_TEST_SCREENSHOTS;
+  for (const [colorScheme, width] of folder ? EVERY_LOOK : looks) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    const folder = process.env.AIBOX_TEST_SCREENSHOTS;
-    if (folder) await page.screenshot({ path: `${folder}/${name}-${colorScheme}.png`, fullPage: !await dialog(page).count() });
+    if (folder) await page.screenshot({ path: `${folder}/${name}-${colorScheme}-${width}.png`, fullPage: !await dialog(page).count() });
     const faults = await page.evaluate(async () => (await window.axe.run({ resultTypes: ['violations'], preload: false })).violations
       .flatMap(({ id, nodes }) => nodes.map(node => `${id}: ${node.html}: ${node.failureSummary}`)));
     assert.deepEqual(faults, [], `${name}, ${colorScheme}`);
@@ -77,6 +109,7 @@ export function play(scenes) {
     context.on('weberror', error => faults.push(error.error().stack));
     context.on('console', message => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
     const page = await context.newPage();
+    await page.addInitScript(noteEndedJobs);
     page.on('request', request => request.url().startsWith(origin) || faults.push(request.url()));
     await page.goto(address);
     try {

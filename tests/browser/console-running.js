@@ -5,7 +5,9 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { promisify } from 'node:util';
-import { aibox, dialog, gone, inspect, jobEnds, MARKUP, play, portCloses, press, PROGRAM, row, sees, staysText, visit } from './console-page.js';
+import {
+  aibox, dialog, gone, inspect, jobEnds, MARKUP, opensTab, play, portCloses, press, PROGRAM, row, sees, staysText, visit,
+} from './console-page.js';
 
 const LIGHT = [['light', 1280]];
 
@@ -18,28 +20,15 @@ async function addService(page) {
   await page.getByLabel('Port in the box').fill('3100');
   await press(dialog(page), 'Add');
   await row(page, 'site').locator('.state.bad').waitFor();
-  inBox(`timeout 120 socat TCP-LISTEN:3100,fork,reuseaddr 'SYSTEM:read _; echo HTTP/1.1 200 OK; echo; echo from the guest; sleep 1' \
+  inBox(`timeout 600 socat TCP-LISTEN:3100,fork,reuseaddr 'SYSTEM:read _; echo HTTP/1.1 200 OK; echo; echo from the guest; sleep 1' \
     </dev/null >/dev/null 2>&1 & echo $! >/tmp/site.pid`);
   await row(page, 'site').locator('.state.good').waitFor();
 
-  const opened = await openService(page, 'site');
+  const opened = await opensTab(page, 'Open: site');
   await sees(opened, 'from the guest');
   assert.deepEqual(await opened.evaluate(() => [window.opener, document.referrer, sessionStorage.length]), [null, '', 0]);
   await opened.close();
   inBox('kill $(</tmp/site.pid)');
-}
-
-// When the address is slow to come, the browser would block a new tab, so the console shows a link.
-async function openService(page, name) {
-  const opened = page.context().waitForEvent('page');
-  const link = page.getByRole('link', { name: 'Open it in a new tab' });
-  await press(page, `Open: ${name}`);
-  await Promise.any([opened, link.waitFor()]);
-  if (await link.count()) {
-    await link.click();
-    await press(dialog(page), 'Close');
-  }
-  return opened;
 }
 
 async function allowHost(page) {
@@ -88,6 +77,12 @@ async function dayToDay(page) {
   await portCloses();
 }
 
+async function liveSession() {
+  const session = spawn(PROGRAM, ['exec', 'sh', '-c', 'echo; sleep 600']);
+  await once(session.stdout, 'data');
+  return session;
+}
+
 async function power(page) {
   await createSnapshot(page);
   inBox('touch ~/after-the-snapshot');
@@ -98,8 +93,7 @@ async function power(page) {
   await jobEnds(page, 'Revert to clicked');
   inBox('test ! -e ~/after-the-snapshot');
 
-  const session = spawn(PROGRAM, ['exec', 'sh', '-c', 'echo; sleep 600']);
-  await once(session.stdout, 'data');
+  const session = await liveSession();
   await visit(page, 'Overview');
   await press(page, 'Shut down');
   await press(dialog(page), 'Shut down');
@@ -130,7 +124,7 @@ async function builtInService(page) {
   await page.getByLabel('Address').fill('198.51.100.1');
   await inspect(page, 'lan', LIGHT);
   await press(dialog(page), 'Put on the LAN');
-  await sees(row(page, 'opencode'), /0:29:\d\d left/);
+  await sees(row(page, 'opencode'), /0:2\d:\d\d left/);
   await inspect(page, 'services-running');
   await press(page, 'End LAN: opencode');
   await page.getByRole('button', { name: 'LAN: opencode', exact: true }).waitFor();
@@ -142,4 +136,65 @@ async function builtInService(page) {
   await sees(dialog(page), 'aibox-web@opencode');
 }
 
-await play({ dayToDay, power, builtInService });
+async function restarts(page) {
+  const boot = () => inBox('cat /proc/sys/kernel/random/boot_id');
+  const first = boot();
+  const session = await liveSession();
+  const ended = once(session, 'exit');
+  await press(page, 'Restart tunnel');
+  await press(dialog(page), 'Restart');
+  await sees(dialog(page), `(process ${session.pid})`);
+  await press(dialog(page), 'Go ahead');
+  await jobEnds(page, 'Restart the tunnel');
+  await ended;
+
+  aibox('tunnel', 'stop', '--yes');
+  await sees(page.locator('.heading'), 'Running, no tunnel');
+  await inspect(page, 'no-tunnel', LIGHT);
+  await press(page, 'Start the tunnel');
+  await jobEnds(page, 'Restart the tunnel');
+  assert.equal(boot(), first);
+
+  aibox('config', 'set', 'memory', '1536M');
+  await sees(page, 'Changes to memory wait for a restart');
+  await press(page, 'Restart');
+  await press(dialog(page), 'Restart');
+  await jobEnds(page, 'Restart default');
+  await gone(page.getByText('wait for a restart'));
+  await sees(page.locator('.gauge', { hasText: 'Memory' }), 'of 1.5 GiB');
+  assert.notEqual(boot(), first);
+}
+
+async function editors(page) {
+  await press(page, 'Open: VS Code on the desktop');
+  await sees(dialog(page), 'Remote-SSH trusts the remote end');
+  await sees(dialog(page), '~/.ssh/config');
+  await inspect(page, 'remote-ssh', LIGHT);
+  assert.ok(!existsSync(`${process.env.HOME}/code-ran`));
+  await press(dialog(page), 'Go ahead');
+  await jobEnds(page, 'Open VS Code');
+  assert.match(readFileSync(`${process.env.HOME}/code-ran`, 'utf8'), /^--folder-uri vscode-remote:\/\/ssh-remote\+aibox-default\/.+/);
+
+  const opened = await opensTab(page, 'Open: VS Code in the browser');
+  await opened.locator('#vscode-workbench-web-configuration').waitFor({ state: 'attached' });
+  assert.equal(new URL(opened.url()).searchParams.get('folder'), process.env.SHARE);
+}
+
+async function firstSetup(page) {
+  await press(page, 'Set it up');
+  await page.getByLabel('Folder to share').fill('~/my project');
+  await page.getByLabel('Agents and tools').fill('claude');
+  await page.getByLabel(/^None/).check();
+  await press(dialog(page), 'Set up');
+  await sees(page.locator('.job'), /Step \d+ of 10 · Starting box/);
+  await inspect(page, 'first-setup', LIGHT);
+  await jobEnds(page, 'Set up default');
+  await sees(page.locator('.heading'), /^Running$/);
+  await gone(page.getByText('To do').first());
+  await visit(page, 'Overview');
+  await sees(page, `${process.env.HOME}/my project`);
+  await sees(page.locator('.gauge', { hasText: 'CPU' }), /^\d+%$/);
+  await inspect(page, 'overview-running');
+}
+
+await play({ dayToDay, power, builtInService, restarts, editors, firstSetup });

@@ -12,11 +12,15 @@ import {
 const LONGER_THAN_THE_GRACE_MS = 6500;
 
 async function looks(page) {
+  await sees(page.locator('.usage'), '1,204,511 of 2,000,000');
+  await page.getByRole('img', { name: 'The most, 1,204,511, from 0:00' }).waitFor();
   for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Tasks', 'Network', 'Updates', 'Setup']) {
     await visit(page, tab);
     assert.equal(await page.locator('.failure').count(), 0, tab);
     await inspect(page, tab.toLowerCase());
   }
+  await page.goto(`${origin}/#`);
+  await firstLoad(page);
 }
 
 async function inbox(page) {
@@ -83,6 +87,8 @@ async function changes(page) {
   // By keyboard alone. A refusal keeps the form, in aibox's words.
   await visit(page, 'Services');
   await page.keyboard.press('Tab');
+  assert.equal(await page.locator(':focus').innerText(), 'Start');
+  await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await page.keyboard.type('vite');
   await page.keyboard.press('Tab');
@@ -123,6 +129,7 @@ async function changes(page) {
   await gone(row(page, 'pasted.example.org'));
 
   await page.getByRole('combobox', { name: 'Box' }).selectOption('other');
+  await page.locator('.cards[data-key="#/other/network"]').waitFor();
   await page.getByRole('button', { name: /^None/ }).click();
   await sees(dialog(page), 'network of other');
   await press(dialog(page), 'Change');
@@ -164,6 +171,19 @@ async function anotherPortIsRefused(context) {
   server.close();
 }
 
+// The first tab, which has the token, is too busy to answer in time.
+async function lateAnswerLogsIn(first, second) {
+  await first.evaluate(() => {
+    const { postMessage } = BroadcastChannel.prototype;
+    window.held = new Promise(resolve => {
+      BroadcastChannel.prototype.postMessage = function (message) { resolve({ send: () => postMessage.call(this, message) }); };
+    });
+  });
+  await second.goto(origin);
+  await sees(second, 'This tab has no token');
+  await first.evaluate(async () => (await window.held).send());
+}
+
 async function lifetime(page) {
   const context = page.context();
   await sees(page, 'Stopped');
@@ -178,7 +198,7 @@ async function lifetime(page) {
   await stranger.close();
 
   const second = await context.newPage();
-  await Promise.all([second.waitForResponse('**/watch'), second.goto(origin)]);
+  await Promise.all([second.waitForResponse('**/watch'), lateAnswerLogsIn(page, second)]);
   await sees(second, 'Stopped');
   // A frozen tab runs no script at all, which is the worst that a background tab gets.
   await (await context.newCDPSession(second)).send('Page.setWebLifecycleState', { state: 'frozen' });
@@ -187,6 +207,41 @@ async function lifetime(page) {
   assert.ok(await portIsOpen());
   await second.close();
   await portCloses();
+}
+
+// The checkout's build prints MARKUP, and then waits for the file "finish".
+async function update(page) {
+  await visit(page, 'Updates');
+  await press(page, 'Check for updates');
+  await sees(row(page, /^aibox/), 'Update available');
+  await inspect(page, 'updates-checked', [['dark', 400]]);
+  await press(page, 'Update: aibox');
+  await press(dialog(page), 'Update');
+  await staysText(page.locator('.job .activity'));
+
+  // As when the console's own program is being rebuilt.
+  const lost = page.waitForEvent('requestfailed', request => request.url().includes('/job?'));
+  await page.route('**/job?*', route => route.abort(), { times: 1 });
+  await lost;
+  writeFileSync(`${process.env.HOME}/finish`, '');
+  assert.match(await jobEnds(page, 'Update scripts'), /scripts: \w+ -> \w+/);
+  await sees(row(page, /^aibox/), 'Up to date');
+}
+
+// What makes the first load quick: the status waits for no other module, and the overview for no other tab.
+async function firstLoad(page) {
+  await sees(page, 'Stopped');
+  let release;
+  const released = new Promise(resolve => { release = resolve; });
+  await page.route('**/main.js', route => released.then(() => route.continue()));
+  await page.route(/tabs\/(?!overview)/, route => route.abort());
+  await Promise.all([page.waitForResponse(response => response.url().endsWith('/status?')), page.reload({ waitUntil: 'commit' })]);
+  release();
+  await press(page, 'Logs');
+  await press(dialog(page), 'Close');
+  await visit(page, 'Network');
+  await sees(page, 'This tab did not load');
+  await page.unrouteAll();
 }
 
 async function noBox(page) {
@@ -209,6 +264,8 @@ async function sudo(page) {
     await jobEnds(page, 'Set up packages', result);
   }
   await sees(row(page, "Install the host's packages"), 'Done');
+  // The test reads the console's files, which it would remove once this tab is gone.
+  process.kill(Number(process.env.WEB_PID), 'SIGSTOP');
 }
 
-await play({ looks, inbox, changes, lifetime, noBox, sudo });
+await play({ looks, inbox, changes, lifetime, update, noBox, sudo });

@@ -1,9 +1,11 @@
 // For tests/bench/console. Each load has an empty cache, and ends when the overview shows the box's state.
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { address, aibox, play } from './console-page.js';
 
 const ROUNDS = 9;
+const MODULES = readdirSync(`${process.env.AIBOX_ROOT}/web/assets`, { recursive: true }).filter(name => name.endsWith('.js')).length;
 
 const median = values => values.sort((a, b) => a - b)[values.length >> 1];
 
@@ -13,17 +15,22 @@ function noteWhenUsable() {
   }).observe(document, { childList: true, subtree: true }));
 }
 
-async function measure() {
+// The size includes the tabs that load afterwards.
+async function measure(modules) {
   const time = await window.usable;
-  const entries = [...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')];
-  return { time, bytes: entries.reduce((sum, entry) => sum + entry.transferSize, 0) };
+  const entries = () => [...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')];
+  for (let tries = 0; entries().filter(entry => entry.name.endsWith('.js')).length < modules; tries++) {
+    if (tries === 600) throw new Error('not every module was loaded');
+    await new Promise(resolve => setTimeout(resolve, 100));
+  }
+  return { time, requests: entries().filter(entry => entry.responseEnd < time).length, bytes: entries().reduce((sum, entry) => sum + entry.transferSize, 0) };
 }
 
-async function visitOnce(browser, url) {
+async function visitOnce(browser, url, modules = 0) {
   const page = await browser.newPage();
   await page.addInitScript(noteWhenUsable);
   await page.goto(url);
-  const figures = await page.evaluate(measure);
+  const figures = await page.evaluate(measure, modules);
   await page.close();
   return figures;
 }
@@ -38,7 +45,7 @@ async function load(first) {
   await first.locator('.gauges').waitFor();
   await first.evaluate(() => Object.defineProperty(document, 'hidden', { value: true }));
   for (let round = 0; round < ROUNDS; round++) {
-    loads.push(await visitOnce(first.context().browser(), address));
+    loads.push(await visitOnce(first.context().browser(), address, MODULES));
     floors.push(await visitOnce(first.context().browser(), `http://127.0.0.1:${plain.address().port}/`));
     const started = performance.now();
     aibox('status', '--json');
@@ -48,6 +55,7 @@ async function load(first) {
   console.log(`usable after          ${median(loads.map(each => each.time)).toFixed(0)} ms (median of ${ROUNDS})`);
   console.log(`a one-line page       ${median(floors.map(each => each.time)).toFixed(0)} ms`);
   console.log(`aibox status --json   ${median(commands).toFixed(0)} ms`);
+  console.log(`requests until then   ${median(loads.map(each => each.requests))}`);
   console.log(`transferred           ${(median(loads.map(each => each.bytes)) / 1000).toFixed(0)} kB`);
 }
 

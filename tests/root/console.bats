@@ -22,13 +22,13 @@ setup() {
 	as_user "$AIBOX_TEST_USER"
 	printf '#!/bin/sh\necho "$1" >/mnt/opened\n' | install -m 755 /dev/stdin "$BATS_TEST_TMPDIR/mnt/browser"
 	"${AS_USER[@]}" BROWSER=/mnt/browser "$AIBOX_ROOT/aibox" web >/dev/null 2>"$BATS_TEST_TMPDIR/log/console" 3>&- &
-	# shellcheck disable=SC2034 # Read by remove_console.
 	WEB_PID=$!
 	eventually 60 test -s "$BATS_TEST_TMPDIR/mnt/opened"
 	OPENED=$(<"$BATS_TEST_TMPDIR/mnt/opened")
 }
 
 teardown() {
+	kill -CONT "$WEB_PID" || true
 	remove_console
 	kill "$HOLDER"
 	remove_home
@@ -40,12 +40,9 @@ as_user() {
 }
 
 @test "a setup step asks for the sudo password, and keeps it nowhere" {
-	"${AS_USER[@]}" WEB_URL="$OPENED" timeout 600 node "$AIBOX_ROOT/tests/browser/console-stopped.js" sudo 3>&-
-	# Before it notices that the tab is gone, and removes its files.
-	kill -STOP "$WEB_PID"
+	"${AS_USER[@]}" WEB_URL="$OPENED" WEB_PID="$WEB_PID" timeout 600 node "$AIBOX_ROOT/tests/browser/console-stopped.js" sudo 3>&-
 
 	run grep -rsE 'made-up (password|mistake)|incorrect password' "$XDG_RUNTIME_DIR" "$BATS_TEST_TMPDIR"/{run,log,mnt}
-	kill -CONT "$WEB_PID"
 
 	contains "$output" /jobs/1/output
 	lacks "$output" made-up

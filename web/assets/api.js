@@ -44,12 +44,23 @@ export async function post(route, fields) {
   return (await send(route, { method: 'POST', body: JSON.stringify(Object.fromEntries(given(fields))) })).json();
 }
 
-/** @returns {Promise<string>} */
+/** @param {string} late */
+function startOverWith(late) {
+  sessionStorage.setItem('token', late);
+  location.reload();
+}
+
+/** A busy tab may answer after the wait. @returns {Promise<string>} */
 function askSiblings() {
   return new Promise(resolve => {
-    siblings.addEventListener('message', ({ data }) => data.token && resolve(data.token));
+    /** @type {(token: string) => void} */
+    let take = resolve;
+    siblings.onmessage = ({ data }) => data.token && take(data.token);
     siblings.postMessage({ wanted: true });
-    setTimeout(resolve, SIBLING_WAIT_MS, '');
+    setTimeout(() => {
+      take = startOverWith;
+      resolve('');
+    }, SIBLING_WAIT_MS);
   });
 }
 
@@ -58,8 +69,14 @@ async function exchange(code) {
   return (await (await send('login', { method: 'POST' }, code)).json()).token;
 }
 
-/** @returns {Promise<import('./types.js').Session>} */
-export async function logIn() {
+/** The box and the tab that the address names. */
+export function addressed() {
+  const [, box, tab] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)/.exec(location.hash) ?? [];
+  return { box, tab };
+}
+
+/** @returns {Promise<{session: import('./types.js').Session, box: string, status: Promise<import('./types.js').Status>}>} */
+async function logIn() {
   const [, kind, secret] = /^#(token|code)=(\w*)/.exec(location.hash) ?? [];
   if (kind) history.replaceState(null, '', '/');
   const sources = [
@@ -72,16 +89,24 @@ export async function logIn() {
     try {
       token = (await source()) ?? '';
       if (!token) continue;
+      const { box } = addressed();
+      const status = get('status', { box });
+      // The view that waits for it shows its failure.
+      status.catch(() => {});
       const session = await get('session');
       sessionStorage.setItem('token', token);
       siblings.onmessage = ({ data }) => data.wanted && siblings.postMessage({ token });
-      return session;
+      return { session, box: box ?? session.box, status };
     } catch (error) {
       failure ??= error;
     }
   }
   throw failure ?? new Refusal(401, "This tab has no token. Open the address that 'aibox web' printed.");
 }
+
+export const login = logIn();
+// The frame shows the failure, once it has loaded.
+login.catch(() => {});
 
 // It waits on no timer, since a browser slows those in a background tab.
 async function holdStream() {

@@ -1,7 +1,7 @@
 // Modal dialogs: the browser's own, which hold the focus and give it back.
 import { h, patch } from './dom.js';
-import { redraw, state } from './store.js';
-import { actions, button, failure, loading } from './widgets.js';
+import { askSecret, redraw, state } from './store.js';
+import { actions, button, failure, loading, outLink } from './widgets.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 /** @typedef {{label: string, danger?: boolean, run: (values: Record<string, string>) => unknown}} Choice */
@@ -70,6 +70,17 @@ export async function dialogAfter(title, answer, view) {
   if (!waiting.open) return;
   waiting.close();
   dialog(title, body, choices, true);
+}
+
+/**
+ * The page is a guest's, so it gets no handle on this window, and no copy of its session storage.
+ * @param {string} route @param {import('./api.js').Fields} fields
+ */
+export async function openInTab(route, fields) {
+  const url = await askSecret(route, fields).catch(showFailure);
+  if (!url) return;
+  if (navigator.userActivation.isActive) open(url, '_blank', 'noopener,noreferrer');
+  else dialog('It is ready', h('p', null, outLink(url, 'Open it in a new tab')));
 }
 
 /** @param {string} title @param {Child} text @param {string} label @param {() => unknown} run */

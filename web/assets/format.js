@@ -1,9 +1,16 @@
-// Numbers and times, in words.
+// Numbers, times and settings, in words.
+
+/** @type {Record<string, [string, string]>} */
+export const MODES = {
+  allowlist: ['Allow list', 'Only the hosts that the rules name.'],
+  open: ['Open', 'The whole internet, but not your own network.'],
+  none: ['None', 'No host at all, whatever the rules say.'],
+};
 
 export const now = () => Date.now() / 1000;
 
-/** @param {number} number */
-export const grouped = number => number.toLocaleString('en');
+/** Not toLocaleString, whose first call loads the locale's tables and holds up the page. @param {number} whole */
+export const grouped = whole => String(whole).replace(/\B(?=(\d{3})+$)/g, ',');
 
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;

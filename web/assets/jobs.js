@@ -10,9 +10,14 @@ import { actions, button, dot, output } from './widgets.js';
 /** @typedef {import('./api.js').Fields} Fields */
 
 const SUCCESS_SHOWN_MS = 6000;
+const LOOK_PAUSE_MS = 700;
+const LOOK_TRIES = 8;
 const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode'];
 // What aibox prints in place of a question, when it has no terminal.
 const UNASKED = /^([^]*?) No: there is no terminal to ask on/;
+
+// Going ahead also answers the questions that would have followed.
+const VSCODE_AGREED = 'Where they are missing, aibox also adds an Include line to ~/.ssh/config and installs the Remote-SSH extension.';
 
 /** @type {Record<string, string>} */
 const TITLES = {
@@ -37,9 +42,12 @@ const jobs = new Map();
 /** @type {Set<number>} */
 const shown = new Set();
 
+/** @param {number} ms */
+const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
+
 /** @param {Job} job */
 function titleOf(job) {
-  const fields = /** @type {Fields} */ ({ ...job.fields, box: job.box });
+  const fields = /** @type {Fields} */ ({ step: job.box, ...job.fields, box: job.box });
   return (TITLES[job.route] ?? job.route).replace(/\$(\w+)/g, (_, name) => String(fields[name] ?? '')).trim();
 }
 
@@ -50,16 +58,34 @@ function hide(id) {
 }
 
 /** @param {Job} job */
+function questionOf(job) {
+  return job.state === 'failed' && ASKING_ROUTES.includes(job.route) && !job.fields.yes ? UNASKED.exec(job.output ?? '')?.[1] : undefined;
+}
+
+/** A look may fail while the job goes on, as when an update rebuilds the console. @param {Job} job @returns {Promise<Job>} */
+async function lookAgain(job) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await get('job', { id: String(job.id) });
+    } catch (error) {
+      if (tries === LOOK_TRIES) return { ...job, state: 'failed', output: /** @type {Error} */ (error).message };
+      await sleep(LOOK_PAUSE_MS);
+    }
+  }
+}
+
+/** @param {Job} job */
 async function follow(job) {
   shown.add(job.id);
-  for (let pause = 100; ; pause = Math.min(pause * 1.3, 700)) {
+  for (let pause = 100; job.state === 'running'; pause = Math.min(pause * 1.3, LOOK_PAUSE_MS)) {
     jobs.set(job.id, job);
     redraw();
-    if (job.state !== 'running') break;
-    await new Promise(resolve => setTimeout(resolve, pause));
-    job = await get('job', { id: String(job.id) }).catch(error => ({ ...job, state: 'failed', output: error.message }));
+    await sleep(pause);
+    job = await lookAgain(job);
   }
-  announce(`${titleOf(job)}: ${STATES[job.state][1]}. ${job.state === 'failed' ? job.output : ''}`);
+  jobs.set(job.id, job);
+  if (questionOf(job)) shown.delete(job.id);
+  else announce(`${titleOf(job)}: ${STATES[job.state][1]}. ${job.state === 'failed' ? job.output : ''}`);
   if (job.state !== 'failed') setTimeout(hide, SUCCESS_SHOWN_MS, job.id);
   invalidate();
   return job;
@@ -89,11 +115,11 @@ async function launch(route, fields) {
  */
 export async function start(route, fields = {}) {
   const job = await launch(route, fields).catch(showFailure);
-  const question = job?.state === 'failed' && ASKING_ROUTES.includes(route) && !fields.yes && UNASKED.exec(job.output ?? '');
+  const question = job && questionOf(job);
   if (job && question) {
-    hide(job.id);
     const run = () => void start(route, { ...fields, box: job.box, yes: true });
-    dialog(titleOf(job), h('p.lines', null, question[1]), [{ label: 'Go ahead', danger: true, run }]);
+    dialog(titleOf(job), [h('p.lines', null, question), route === 'vscode' && h('p.muted', null, VSCODE_AGREED)],
+      [{ label: 'Go ahead', danger: true, run }]);
   }
   return job?.state === 'done';
 }
@@ -114,6 +140,13 @@ export function jobsOf(...routes) {
 /** @param {...string} routes */
 export const isBusy = (...routes) => jobsOf(...routes).some(job => job.state === 'running');
 
+/** The bar fills where the command counts its steps. @param {Job} job @param {string} title */
+function progressView({ progress }, title) {
+  const { step, steps, activity } = progress ?? {};
+  const words = [step && `Step ${step} of ${steps}`, activity].filter(Boolean).join(' · ');
+  return [h('progress', { 'aria-label': title, value: step && step - 1, max: steps }), words && h('div.activity', null, words)];
+}
+
 /** @param {Job} job */
 function jobView(job) {
   const title = titleOf(job);
@@ -124,7 +157,7 @@ function jobView(job) {
   const showOutput = () => dialog(title, () => output(`$ aibox ${job.command.join(' ')}\n${jobs.get(job.id)?.output ?? ''}`, 'Output'), [], true);
   return h('li.job', { 'data-key': job.id },
     h('div.title', null, h('strong', null, title), dot(tone, running ? span(now() - job.started) : word)),
-    running && h('progress', { 'aria-label': title }),
+    running && progressView(job, title),
     job.state === 'failed' ? output(text || `aibox ended with status ${job.status}.`, `Output of ${title}`)
       : h('p.muted', null, text.split('\n').slice(-2).join('\n')),
     actions(

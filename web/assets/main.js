@@ -1,42 +1,56 @@
 // The frame: which box, which tab, and whether the server is still there.
-import { logIn, stayConnected } from './api.js';
+import { addressed, login, stayConnected } from './api.js';
 import { closeDialogs } from './dialogs.js';
 import { h, patch } from './dom.js';
 import { findJobs, jobsPanel } from './jobs.js';
-import { invalidate, redraw, refresh, state, use, useStatus } from './store.js';
-import { inbox, inboxCount } from './tabs/inbox.js';
-import { network } from './tabs/network.js';
+import { adoptStatus, invalidate, redraw, state, use, useStatus } from './store.js';
 import { boxState, overview } from './tabs/overview.js';
-import { services } from './tabs/services.js';
-import { setup } from './tabs/setup.js';
-import { snapshots } from './tabs/snapshots.js';
-import { tasks } from './tabs/tasks.js';
-import { updates } from './tabs/updates.js';
-import { code, icon } from './widgets.js';
+import { inboxCount } from './waiting.js';
+import { code, failure, icon, loading } from './widgets.js';
 
+const FIRST_ANSWER_WAIT_MS = 1000;
+const LOGO = 'M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9';
+const CHEVRON = 'M7 10l5 5 5-5';
+
+// A tab named Some is the function "some" of tabs/some.js.
 const TABS = [
-  { name: 'Overview', view: overview, outline: 'M4 4h7v9H4zM15 4h5v5h-5zM15 13h5v7h-5zM4 17h7v3H4z' },
-  { name: 'Inbox', view: inbox, outline: 'M3 13l3-8h12l3 8v6H3zM3 13h5l2 3h4l2-3h5' },
-  { name: 'Services', view: services, outline: 'M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01' },
-  { name: 'Snapshots', view: snapshots, outline: 'M4.5 9A8 8 0 1 1 4 13M4 4v5h5M12 8v4l3 2' },
-  { name: 'Tasks', view: tasks, outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
-  { name: 'Network', view: network, outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
-  { name: 'Updates', view: updates, outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
-  { name: 'Setup', view: setup, outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
+  { name: 'Overview', outline: 'M4 4h7v9H4zM15 4h5v5h-5zM15 13h5v7h-5zM4 17h7v3H4z' },
+  { name: 'Inbox', outline: 'M3 13l3-8h12l3 8v6H3zM3 13h5l2 3h4l2-3h5' },
+  { name: 'Services', outline: 'M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01' },
+  { name: 'Snapshots', outline: 'M4.5 9A8 8 0 1 1 4 13M4 4v5h5M12 8v4l3 2' },
+  { name: 'Tasks', outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
+  { name: 'Network', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
+  { name: 'Updates', outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
+  { name: 'Setup', outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
 ];
 const SETUP_TAB = TABS[TABS.length - 1];
 
 const app = /** @type {HTMLElement} */ (document.getElementById('app'));
 let firstBox = '';
 let tab = TABS[0];
+let isFirstLoad = true;
+/** @type {Map<typeof tab, (boxExists: boolean) => import('./dom.js').Child>} */
+const views = new Map([[TABS[0], overview]]);
 
 /** @param {string} box @param {typeof tab} to */
 const address = (box, to) => `#/${box}/${to.name.toLowerCase()}`;
 const focusHeading = () => app.querySelector('h1')?.focus();
-const brand = () => h('div.brand', null, 'aibox');
+const brand = () => h('div.brand', null, icon(LOGO), 'aibox');
+
+/** Starts loading the tab's module, if need be. @param {typeof tab} of */
+function viewOf(of) {
+  if (!views.has(of)) {
+    const name = of.name.toLowerCase();
+    views.set(of, loading);
+    void import(`./tabs/${name}.js`)
+      .then(module => module[name], () => () => failure('This tab did not load. Reload the page.'))
+      .then(view => views.set(of, view)).then(redraw);
+  }
+  return views.get(of) ?? loading;
+}
 
 function readAddress() {
-  const [, box, name] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)/.exec(location.hash) ?? [];
+  const { box, tab: name } = addressed();
   state.box = box ?? firstBox;
   tab = TABS.find(each => each.name.toLowerCase() === name) ?? TABS[0];
 }
@@ -46,7 +60,8 @@ function switcher(names) {
   /** @param {Event} event */
   const onchange = event => location.assign(address(/** @type {HTMLSelectElement} */ (event.target).value, tab));
   return h('label.switcher', null, h('span', null, 'Box'),
-    h('select', { onchange }, [...new Set([...names, state.box])].map(name => h('option', { selected: name === state.box }, name))));
+    h('select', { onchange }, [...new Set([...names, state.box])].map(name => h('option', { selected: name === state.box }, name))),
+    icon(CHEVRON));
 }
 
 /** @param {typeof tab} shown @param {number} waiting */
@@ -54,15 +69,17 @@ function navigation(shown, waiting) {
   return h('nav', { 'aria-label': 'Sections' }, TABS.map(each =>
     h('a', { href: address(state.box, each), 'aria-current': each === shown && 'page' },
       icon(each.outline), h('span', null, each.name),
-      each.view === inbox && waiting > 0 && h('span.badge', null, waiting, h('span.unseen', null, ' waiting')))));
+      each.name === 'Inbox' && waiting > 0 && h('span.badge', null, waiting, h('span.unseen', null, ' waiting')))));
 }
 
 function frame() {
   const status = useStatus();
-  const names = use('box/list', 30, { box: undefined }).data?.map(box => box.name);
+  const boxes = isFirstLoad ? {} : use('box/list', 30, { box: undefined });
+  const names = boxes.data?.map(box => box.name);
   const exists = names?.includes(state.box) ?? true;
   const shown = exists ? tab : SETUP_TAB;
-  const content = exists ? shown.view() : setup(false);
+  // A status also fails when there is no such box, which is no fault.
+  const content = status.error && !names && !boxes.error ? loading() : viewOf(shown)(exists);
   const waiting = status.data && exists ? inboxCount() : 0;
   document.title = `${waiting ? `(${waiting}) ` : ''}${shown.name} · ${state.box} · aibox`;
   const hadFocus = app.contains(document.activeElement);
@@ -105,17 +122,24 @@ function onVisibilityChange() {
   void findJobs();
 }
 
+// None of it competes with the first picture. All tabs are loaded now, since an update of aibox replaces their files.
+function loadTheRest() {
+  isFirstLoad = false;
+  void findJobs();
+  redraw();
+  TABS.forEach(viewOf);
+}
+
 async function run() {
-  const session = await logIn();
+  const { session, box, status } = await login;
   firstBox = session.box;
   state.root = session.root;
   readAddress();
-  // Asked for ahead of the first drawing, so that aibox works while the browser does.
-  useStatus();
-  refresh();
+  const firstAnswer = box === state.box ? adoptStatus(status) : Promise.resolve();
+  void Promise.race([firstAnswer, new Promise(resolve => setTimeout(resolve, FIRST_ANSWER_WAIT_MS))])
+    .then(() => requestAnimationFrame(() => setTimeout(loadTheRest)));
   state.views.add(frame);
   redraw();
-  void findJobs();
   setInterval(() => document.hidden || redraw(), 1000);
   document.addEventListener('visibilitychange', onVisibilityChange);
   await stayConnected();

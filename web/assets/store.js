@@ -11,6 +11,7 @@ import { get, post } from './api.js';
 
 // The browser's six connections also carry the stream, the jobs and the user's clicks.
 const PARALLEL_LIMIT = 3;
+const STATUS_SECONDS = 3;
 
 export const state = {
   box: '',
@@ -37,13 +38,13 @@ export function redraw() {
   });
 }
 
-/** @param {Entry} entry */
-async function load(entry) {
+/** @param {Entry} entry @param {Promise<unknown>} answer */
+async function load(entry, answer = entry.ask()) {
   entry.busy = true;
   entry.due = Infinity;
   running++;
   try {
-    entry.data = await entry.ask();
+    entry.data = await answer;
     entry.error = undefined;
   } catch (error) {
     entry.error = /** @type {Error} */ (error).message;
@@ -65,6 +66,15 @@ export function refresh() {
   }
 }
 
+/** @param {string} route @param {number} seconds @param {Fields} [fields] */
+function entryOf(route, seconds, fields) {
+  const all = { box: state.box, ...fields };
+  const key = JSON.stringify([route, all]);
+  const entry = entries.get(key) ?? { ask: () => get(route, all), seconds, due: 0, busy: false };
+  entries.set(key, entry);
+  return entry;
+}
+
 /**
  * The latest answer of a route, for the chosen box. It is asked again every so many seconds.
  * @template {keyof Answers} R
@@ -72,15 +82,15 @@ export function refresh() {
  * @returns {Answer<Answers[R]>}
  */
 export function use(route, seconds, fields) {
-  const all = { box: state.box, ...fields };
-  const key = JSON.stringify([route, all]);
-  const entry = entries.get(key) ?? { ask: () => get(route, all), seconds, due: 0, busy: false };
-  entries.set(key, entry);
+  const entry = entryOf(route, seconds, fields);
   wanted.add(entry);
   return entry;
 }
 
-export const useStatus = () => use('status', 3);
+export const useStatus = () => use('status', STATUS_SECONDS);
+
+/** Takes up a status that was asked for before this module had loaded. @param {Promise<unknown>} answer */
+export const adoptStatus = answer => load(entryOf('status', STATUS_SECONDS), answer);
 
 /** A path of the share, without the share's own. @param {string} path */
 export function inShare(path) {

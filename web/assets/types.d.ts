@@ -7,6 +7,7 @@ export interface Job {
   fields: Record<string, string | boolean>;
   state: 'running' | 'done' | 'failed' | 'cancelled'; status: number | null;
   output?: string; result?: unknown;
+  progress?: { step: number | null; steps: number | null; activity: string | null } | null;
 }
 
 export interface Service {

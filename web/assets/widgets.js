@@ -35,6 +35,9 @@ export const tag = (text, tone = 'off') => h(`span.tag.${tone}`, null, text);
 /** @param {string} text */
 export const code = text => h('code', null, text);
 
+/** @param {string} url @param {string} [text] */
+export const outLink = (url, text = url) => h('a', { href: url, target: '_blank', rel: 'noopener noreferrer' }, text);
+
 /** @param {...Child} buttons */
 export const actions = (...buttons) => h('div.actions', null, ...buttons);
 

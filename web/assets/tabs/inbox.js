@@ -1,63 +1,17 @@
 import { confirm, dialog, dialogAfter } from '../dialogs.js';
 import { h } from '../dom.js';
-import { ago, capital, count, now } from '../format.js';
+import { ago, capital, count } from '../format.js';
 import { start } from '../jobs.js';
-import { ask, inShare, redraw, state, use, useStatus } from '../store.js';
+import { ask, inShare, state, use } from '../store.js';
+import { HOST_LIMIT, ignoredHosts, place, setIgnored, useLog, waitingHosts } from '../waiting.js';
 import { button, card, code, diff, empty, list, notice, row, tag, when } from '../widgets.js';
 import { REASONS } from './network.js';
-import { heldCount, heldPushes } from './pushes.js';
+import { heldPushes } from './pushes.js';
 
 /** @typedef {import('../types.js').Blocked} Blocked */
 /** @typedef {import('../types.js').Finding} Finding */
 
-const RECENT_SECONDS = 24 * 3600;
-const HOST_LIMIT = 50;
 const FILE_LIMIT = 200;
-
-/** @param {Blocked} blocked */
-const place = blocked => `${blocked.host}:${blocked.port}`;
-const useLog = () => use('net/log', 4, { blocked: true, last: '1' });
-const ignoredKey = () => `ignored ${state.box}`;
-const ignoredHosts = () => localStorage.getItem(ignoredKey())?.split(' ').filter(Boolean) ?? [];
-
-/** @param {string[]} places */
-function setIgnored(places) {
-  localStorage.setItem(ignoredKey(), places.join(' '));
-  redraw();
-}
-
-/**
- * Only the proxy decides. The rules just spare us asking it about hosts that none of them mentions.
- * @param {Blocked} blocked @param {import('../types.js').Policy} policy
- */
-function isAllowedNow(blocked, policy) {
-  const mentioned = policy.rules.flatMap(rule => [rule.rule, ...rule.hosts])
-    .some(pattern => blocked.host.endsWith(pattern.replace(/^\*|:\d+$/g, '')));
-  if (policy.network !== 'open' && !mentioned) return false;
-  const answer = use('net/check', 60, { target: place(blocked) });
-  return !answer.error && (answer.data?.allowed ?? true);
-}
-
-// In the order of their first refusal, so that a guest cannot move a row under the pointer.
-function waitingHosts() {
-  const refusals = useLog().data?.blocked ?? [];
-  const policy = refusals.length ? use('net/list', 15).data : undefined;
-  const ignored = new Set(ignoredHosts());
-  const latest = new Map();
-  for (const blocked of refusals) {
-    if (now() - blocked.last < RECENT_SECONDS && !(latest.get(place(blocked))?.last > blocked.last)) latest.set(place(blocked), blocked);
-  }
-  /** @type {Blocked[]} */
-  const waiting = [];
-  for (const [key, blocked] of latest) {
-    if (policy && waiting.length < HOST_LIMIT && !ignored.has(key) && !isAllowedNow(blocked, policy)) waiting.push(blocked);
-  }
-  return waiting;
-}
-
-export function inboxCount() {
-  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0) + heldCount();
-}
 
 /** @param {Blocked} blocked */
 function hostRow(blocked) {
@@ -121,12 +75,13 @@ function showAllChanges() {
 export function inbox() {
   const hosts = waitingHosts();
   const ignored = ignoredHosts().length;
+  const hostList = () => list(hosts.map(hostRow), 'No blocked hosts', 'When an agent needs a host that is not allowed, it appears here.');
   return [
     card({
       title: 'Blocked hosts',
       hint: 'What the box tried to reach in the last day, and could not.',
       tools: ignored > 0 && button(`Show ${ignored} ignored`, () => setIgnored([]), { kind: 'quiet' }),
-    }, when(useLog(), () => list(hosts.map(hostRow), 'No blocked hosts', 'When an agent needs a host that is not allowed, it appears here.')),
+    }, when(useLog(), ({ blocked }) => (blocked.length ? when(use('net/list', 15), hostList) : hostList())),
     hosts.length === HOST_LIMIT && h('p.more', null, `These are the first ${HOST_LIMIT}. See all with `, code('aibox net log --blocked'))),
     card({
       title: 'Risky files',

@@ -1,18 +1,11 @@
 import { checkbox, confirm, dialog, field, radios } from '../dialogs.js';
 import { h } from '../dom.js';
-import { capital, clock, countdown, size } from '../format.js';
+import { capital, clock, countdown, MODES, size } from '../format.js';
 import { start, submit } from '../jobs.js';
 import { state, use } from '../store.js';
 import { button, card, code, dot, empty, list, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Policy} Policy */
-
-/** @type {Record<string, [string, string]>} */
-export const MODES = {
-  allowlist: ['Allow list', 'Only the hosts that the rules name.'],
-  open: ['Open', 'The whole internet, but not your own network.'],
-  none: ['None', 'No host at all, whatever the rules say.'],
-};
 
 /** @type {Record<string, string>} */
 export const REASONS = {

@@ -1,16 +1,15 @@
-import { confirm, dialog } from '../dialogs.js';
+import { confirm, dialog, openInTab } from '../dialogs.js';
 import { h } from '../dom.js';
-import { capital, count, grouped, size } from '../format.js';
+import { capital, count, grouped, MODES, size } from '../format.js';
 import { isBusy, start } from '../jobs.js';
 import { state, use, useStatus } from '../store.js';
+import { inboxCount } from '../waiting.js';
 import { button, card, code, dot, empty, facts, notice, output, row, when } from '../widgets.js';
-import { inboxCount } from './inbox.js';
-import { MODES } from './network.js';
-import { openInTab } from './services.js';
 
 /** @typedef {import('../types.js').Status} Status */
 
 const NEARLY_FULL = 0.9;
+const POWER_ROUTES = ['start', 'restart', 'shutdown', 'tunnel/restart'];
 
 /** @param {Status} status */
 export function boxState(status) {
@@ -30,6 +29,11 @@ function restart() {
   confirm(`Restart ${state.box}?`, 'Its programs stop, and it starts again with its present settings.', 'Restart', () => start('restart'));
 }
 
+function restartTunnel() {
+  confirm(`Restart the tunnel of ${state.box}?`, 'Open shells and connections end. The virtual machine and its programs keep running.',
+    'Restart', () => start('tunnel/restart'));
+}
+
 function showLogs() {
   dialog(`Logs of ${state.box}`, () => when(use('logs', 3), logs => Object.entries(logs).map(([name, lines]) =>
     h('details', null, h('summary', null, capital(name)), output(lines.join('\n') || 'Nothing yet.', name)))), [], true);
@@ -44,18 +48,23 @@ function notices(status) {
       h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
     status.restart_needed.length > 0 &&
       notice('warn', `Changes to ${status.restart_needed.join(', ')} wait for a restart.`, button('Restart now', restart)),
-    status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy('start', 'restart', 'shutdown') &&
-      notice('warn', 'The tunnel is down, so the box has no shells, ports or network.', button('Restart the tunnel', () => start('tunnel/restart'))));
+    status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy(...POWER_ROUTES) &&
+      notice('warn', 'The tunnel is down, so the box has no shells, ports or network.', button('Start the tunnel', () => start('tunnel/restart'))));
 }
 
 /** @param {Status} status */
 function machine(status) {
-  const disabled = isBusy('start', 'restart', 'shutdown');
+  const disabled = isBusy(...POWER_ROUTES);
   const power = status.state === 'stopped'
     ? [button('Start', () => start('start'), { kind: 'primary', disabled })]
     : [button('Restart', restart, { disabled }), button('Shut down', shutDown, { kind: 'danger' })];
   const tunnel = status.tunnel.state;
-  return card({ title: status.box, tools: [button('Logs', showLogs, { kind: 'quiet' }), power] }, facts([
+  const tools = [
+    button('Logs', showLogs, { kind: 'quiet' }),
+    status.state === 'running' && button('Restart tunnel', restartTunnel, { kind: 'quiet', disabled }),
+    ...power,
+  ];
+  return card({ title: status.box, tools }, facts([
     ['Virtual machine', [capital(status.state), status.accelerator && (status.accelerator === 'kvm' ? ', with KVM' : ', emulated')]],
     ['Tunnel', dot(tunnel === 'up' ? 'good' : tunnel === 'stopped' ? 'off' : 'warn', capital(tunnel))],
     ['Network', MODES[status.network]?.[0] ?? status.network],
@@ -112,8 +121,10 @@ function editors(status) {
     ? button('Open', () => openInTab('vscode/browser', {}), { of: 'VS Code in the browser', disabled: status.tunnel.state !== 'up' })
     : button('Install', () => start('setup', { step: 'vscode-server' }), { of: 'VS Code in the browser', disabled: isBusy('setup') });
   return card({ title: 'VS Code' }, h('ul.rows', null,
-    row('browser', 'In the browser', "Served by the box, and kept inside your browser's sandbox.", inBrowser),
-    row('desktop', 'On the desktop', 'Your own VS Code, over Remote-SSH.', button('Open', () => start('vscode'), { of: 'VS Code on the desktop' }))));
+    row('browser', 'In the browser',
+      ["Served by the box, and kept inside your browser's sandbox.", installed && status.state === 'stopped' && ' Start the box to open it.'], inBrowser),
+    row('desktop', 'On the desktop', 'Your own VS Code, over Remote-SSH.',
+      button('Open', () => start('vscode'), { of: 'VS Code on the desktop', disabled: isBusy('vscode') }))));
 }
 
 export function overview() {

@@ -3,12 +3,11 @@ import { dialogAfter } from '../dialogs.js';
 import { h } from '../dom.js';
 import { ago, count } from '../format.js';
 import { start } from '../jobs.js';
-import { ask, use, useStatus } from '../store.js';
+import { ask, use } from '../store.js';
+import { heldCount } from '../waiting.js';
 import { button, card, code, diff, list, notice, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Push} Push */
-
-export const heldCount = () => useStatus().data?.git.held ?? 0;
 
 /** @param {Push['branches'][0]} branch */
 function branchView({ name, old, forced, commit_count: total, commits }) {

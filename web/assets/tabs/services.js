@@ -1,9 +1,9 @@
-import { confirm, dialog, field, radios, showFailure } from '../dialogs.js';
+import { confirm, dialog, field, openInTab, radios, showFailure } from '../dialogs.js';
 import { h } from '../dom.js';
 import { countdown } from '../format.js';
-import { start, submit } from '../jobs.js';
+import { isBusy, start, submit } from '../jobs.js';
 import { askSecret, state, use, useStatus } from '../store.js';
-import { button, card, code, dot, facts, list, notice, output, row, tag, when } from '../widgets.js';
+import { button, card, code, dot, facts, list, notice, outLink, output, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Service} Service */
 
@@ -20,20 +20,6 @@ const STATES = {
 
 /** @type {Record<string, import('../api.js').Fields>} */
 const LAN_TIMES = { stop: { 'no-timeout': true }, always: { permanent: true } };
-
-/**
- * The page is a guest's, so it gets no handle on this window, and no copy of its session storage.
- * @param {string} route @param {import('../api.js').Fields} fields
- */
-export async function openInTab(route, fields) {
-  const url = await askSecret(route, fields).catch(showFailure);
-  if (!url) return;
-  if (navigator.userActivation.isActive) open(url, '_blank', 'noopener,noreferrer');
-  else dialog('It is ready', h('p', null, outLink(url, 'Open it in a new tab')));
-}
-
-/** @param {string} url @param {string} [text] */
-const outLink = (url, text = url) => h('a', { href: url, target: '_blank', rel: 'noopener noreferrer' }, text);
 
 /** @param {string} label @param {string} name @param {number | null | undefined} value @param {string} [hint] given when it may be empty */
 const portField = (label, name, value, hint) => field(label, { name, type: 'number', min: 1, max: 65535, value, required: !hint }, hint);
@@ -110,10 +96,12 @@ function serviceRow(service) {
 }
 
 export function services() {
-  return card({
+  const stopped = useStatus().data?.state === 'stopped' &&
+    notice('warn', 'The box is stopped, so nothing answers.', button('Start', () => start('start'), { disabled: isBusy('start') }));
+  return [stopped, card({
     title: 'Forwarded ports',
     hint: 'Servers in the box, as this computer reaches them.',
     tools: button('Add a service', add, { kind: 'primary' }),
   }, when(useStatus(), status =>
-    list(status.services.map(serviceRow), 'No services yet', 'Add the port of a dev server in the box, to open it in your browser.')));
+    list(status.services.map(serviceRow), 'No services yet', 'Add the port of a dev server in the box, to open it in your browser.')))];
 }

@@ -1,9 +1,9 @@
 import { confirm, dialog, field, radios } from '../dialogs.js';
 import { h } from '../dom.js';
+import { MODES } from '../format.js';
 import { isBusy, start, submit } from '../jobs.js';
-import { state, use } from '../store.js';
+import { state, use, useStatus } from '../store.js';
 import { button, card, code, dot, list, notice, row, when } from '../widgets.js';
-import { MODES } from './network.js';
 
 /** @typedef {import('../types.js').SetupStep} SetupStep */
 
@@ -34,9 +34,24 @@ function runStep(step) {
 function setUpAll(steps) {
   dialog(`Set up ${state.box}`, [
     shareField('to have a new one made in your home'),
+    field('Agents and tools', { name: 'harness', placeholder: 'claude, vscode-server' },
+      'Names with commas between, or none. Leave it empty for these two. More can be added later.'),
     radios('Network', 'network', Object.entries(MODES).map(([mode, words]) => [mode, words.join(': ')])),
     steps.some(needsSudo) && passwordField(),
-  ], [{ label: 'Set up', run: ({ share, network, password }) => void start('setup', { share: share.trim(), network, password }) }]);
+  ], [{
+    label: 'Set up',
+    run({ share, harness, network, password }) {
+      // Setup makes the box early on, which would bring up the overview.
+      location.replace(`#/${state.box}/setup`);
+      void start('setup', { share: share.trim(), harness: harness.trim(), network, password });
+    },
+  }]);
+}
+
+/** @param {SetupStep[]} steps */
+function finishSetup(steps) {
+  dialog(`Finish the setup of ${state.box}?`, [h('p', null, 'It runs the steps that are left, and starts the box.'), steps.some(needsSudo) && passwordField()],
+    [{ label: 'Finish', run: ({ password }) => void start('setup', { password }) }]);
 }
 
 function makeBox() {
@@ -46,10 +61,13 @@ function makeBox() {
     [{ label: 'Make the box', run: ({ name, share }) => void make(name.trim(), share.trim()) }]);
 }
 
+/** aibox asks the guest about its harnesses. @param {SetupStep} step */
+const isUnknown = step => step.step === 'harnesses' && step.state === 'todo' && useStatus().data?.state === 'stopped';
+
 /** @param {SetupStep} step */
 function stepRow(step) {
   const done = step.state === 'done';
-  return row(step.step, step.title, dot(...STATES[step.state]),
+  return row(step.step, step.title, isUnknown(step) ? dot('off', 'Not known while the box is stopped') : dot(...STATES[step.state]),
     button(done ? 'Run again' : 'Run', () => runStep(step), { kind: done ? 'quiet' : undefined, of: step.title, disabled: isBusy('setup') }));
 }
 
@@ -67,11 +85,16 @@ function keyRow({ name: provider, source }) {
 
 export function setup(exists = true) {
   const steps = use('setup/status', 30);
+  const all = steps.data ?? [];
+  const busy = isBusy('setup');
+  const tools = exists && [
+    button('Make another box', makeBox),
+    all.some(step => step.state === 'todo' && !isUnknown(step)) && button('Finish setup', () => finishSetup(all), { kind: 'primary', disabled: busy }),
+  ];
   return [
     !exists && notice('warn', ['There is no box ', code(state.box), ' yet. Setting it up takes a few minutes.'],
-      button('Set it up', () => setUpAll(steps.data ?? []), { kind: 'primary', disabled: isBusy('setup') })),
-    card({ title: 'Steps', hint: 'Each can be run again at any time.', tools: exists && button('Make another box', makeBox) },
-      when(steps, all => list(all.map(stepRow), 'No steps'))),
+      button('Set it up', () => setUpAll(all), { kind: 'primary', disabled: busy || !steps.data })),
+    card({ title: 'Steps', hint: 'Each can be run again at any time.', tools }, when(steps, () => list(all.map(stepRow), 'No steps'))),
     exists && card({ title: 'API keys', hint: 'All boxes can use them, and none can read them.' },
       when(use('key/list', 30), ({ providers }) => list(providers.map(keyRow), 'No providers'))),
   ];

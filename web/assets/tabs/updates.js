@@ -21,14 +21,17 @@ const STATES = {
 
 const check = () => start('update/check');
 
+/** @param {string} route @param {import('../api.js').Fields} fields */
+async function changeAndCheck(route, fields) {
+  const box = state.box;
+  await start(route, fields);
+  await start('update/check', { box });
+}
+
 /** @param {string} target */
 function update(target) {
   const [name, effect] = TARGETS[target] ?? [target, 'If it serves a web page, that restarts, and so do the agents inside it.'];
-  const box = state.box;
-  confirm(target === 'scripts' ? 'Update aibox?' : `Update ${name} in ${box}?`, effect, 'Update', async () => {
-    await start('update', { target });
-    await start('update/check', { box });
-  });
+  confirm(target === 'scripts' ? 'Update aibox?' : `Update ${name} in ${state.box}?`, effect, 'Update', () => changeAndCheck('update', { target }));
 }
 
 /** @param {Update} entry */
@@ -37,7 +40,7 @@ function targetRow({ target, installed, available, state: condition, detail }) {
   const versions = [installed, condition !== 'current' && available].filter(Boolean).join(' → ');
   const options = { of: name, disabled: isBusy('update', 'setup') };
   return row(target, [name, dot(...STATES[condition] ?? ['off', 'Unknown'])], [versions, detail && capital(detail)].filter(Boolean).join(' · '),
-    condition === 'missing' && button('Install', () => start('setup', { step: target }), options),
+    condition === 'missing' && button('Install', () => changeAndCheck('setup', { step: target }), options),
     ['outdated', 'unknown'].includes(condition) && button('Update', () => update(target), options));
 }
 

@@ -1,0 +1,55 @@
+// What waits for a decision. The frame and the overview count it, and the inbox lists it.
+import { now } from './format.js';
+import { redraw, state, use, useStatus } from './store.js';
+
+/** @typedef {import('./types.js').Blocked} Blocked */
+
+const RECENT_SECONDS = 24 * 3600;
+export const HOST_LIMIT = 50;
+
+/** @param {Blocked} blocked */
+export const place = blocked => `${blocked.host}:${blocked.port}`;
+export const useLog = () => use('net/log', 4, { blocked: true, last: '1' });
+const ignoredKey = () => `ignored ${state.box}`;
+export const ignoredHosts = () => localStorage.getItem(ignoredKey())?.split(' ').filter(Boolean) ?? [];
+
+/** @param {string[]} places */
+export function setIgnored(places) {
+  localStorage.setItem(ignoredKey(), places.join(' '));
+  redraw();
+}
+
+/**
+ * Only the proxy decides. The rules just spare us asking it about hosts that none of them mentions.
+ * @param {Blocked} blocked @param {import('./types.js').Policy} policy
+ */
+function isAllowedNow(blocked, policy) {
+  const mentioned = policy.rules.flatMap(rule => [rule.rule, ...rule.hosts])
+    .some(pattern => blocked.host.endsWith(pattern.replace(/^\*|:\d+$/g, '')));
+  if (policy.network !== 'open' && !mentioned) return false;
+  const answer = use('net/check', 60, { target: place(blocked) });
+  return !answer.error && (answer.data?.allowed ?? true);
+}
+
+// In the order of their first refusal, so that a guest cannot move a row under the pointer.
+export function waitingHosts() {
+  const refusals = useLog().data?.blocked ?? [];
+  const policy = refusals.length ? use('net/list', 15).data : undefined;
+  const ignored = new Set(ignoredHosts());
+  const latest = new Map();
+  for (const blocked of refusals) {
+    if (now() - blocked.last < RECENT_SECONDS && !(latest.get(place(blocked))?.last > blocked.last)) latest.set(place(blocked), blocked);
+  }
+  /** @type {Blocked[]} */
+  const waiting = [];
+  for (const [key, blocked] of latest) {
+    if (policy && waiting.length < HOST_LIMIT && !ignored.has(key) && !isAllowedNow(blocked, policy)) waiting.push(blocked);
+  }
+  return waiting;
+}
+
+export const heldCount = () => useStatus().data?.git.held ?? 0;
+
+export function inboxCount() {
+  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0) + heldCount();
+}
