@@ -2,31 +2,19 @@
 # Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
 # request sets it off, so nothing that a guest can write may choose what it executes.
 
-use box config hostenv keys mounts
+use box config hostenv keys vet
 
 KEY_COMMAND_SECONDS=60
 
-# Prints each folder that some box can write, NUL after each.
-key_command_guest_folders() {
-	local name index
-	for name in $(box_names); do
-		(
-			box_paths "$name"
-			config_load
-			mounts_load
-			for index in "${!MOUNT_HOSTS[@]}"; do
-				[[ ${MOUNT_WRITABLE[index]} == false ]] || printf '%s\0' "${MOUNT_HOSTS[index]}"
-			done
-		) 2>/dev/null || true
-	done
-	# This one also reads a file that has faults.
-	config_shares | sed -zn '2~2p'
-}
-
 # key_command_path PATH: prints it without relative folders and those in a share, as an activated venv adds.
 key_command_path() {
-	local entries entry resolved folders folder kept=''
-	mapfile -d '' folders < <(key_command_guest_folders | xargs -0r sh -c 'realpath -zms -- "$@"; realpath -zm -- "$@"' sh)
+	local entries entry resolved folders=() folder kept='' OTHER_BOXES OTHER_FOLDERS
+	BOX='' vet_load_other_boxes
+	((${#OTHER_BOXES[@]} == 0)) ||
+		mapfile -d '' folders < <(
+			realpath -zms -- "${OTHER_FOLDERS[@]}"
+			realpath -zm -- "${OTHER_FOLDERS[@]}"
+		)
 	IFS=: read -ra entries <<<"$1"
 	for entry in "${entries[@]}"; do
 		[[ $entry == /* ]] || continue

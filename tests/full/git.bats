@@ -50,6 +50,20 @@ nothing_is_arriving() {
 	eventually 10 nothing_is_arriving
 }
 
+@test "a push of over 2 GiB is refused and leaves nothing, and the next one arrives" {
+	given_gate 'push: [main]'
+	git config core.compression 0
+	truncate -s 2049M huge
+	git add huge && git commit -q -m Huge
+	refused 'exceeds maximum allowed size' main
+	eventually 30 nothing_is_arriving
+	contains "$(aibox git log)" 'over the limit of 2 GiB'
+
+	git reset -q --hard HEAD~
+	commit_file small 1
+	pushed main
+}
+
 @test "shallow and partial clones work, and push" {
 	given_gate 'push: ["agent/*"]'
 	upstream_commit main README.md changed
