@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What aibox needs on the host, and which packages bring it.
 
-use virt virtiofs image
+use apparmor virt virtiofs image
 
 # PROBE | apt | dnf | pacman. A probe is a command's name, "lib NAME", or a function's name.
 RUN_NEEDS='
@@ -30,7 +30,7 @@ have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
 make | make | make | make
 pkg-config | pkg-config | pkgconf-pkg-config | pkgconf
 lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
-lib libcurl | libcurl4-openssl-dev | libcurl-devel | curl
+lib libcurl >= 7.85 | libcurl4-openssl-dev | libcurl-devel | curl
 lib jansson | libjansson-dev | jansson-devel | jansson
 lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
 lib libmd | libmd-dev | libmd-devel | libmd

@@ -99,7 +99,7 @@ fixture_add_provider() {
 
 fixture_remove_provider() {
 	if grep -qsaz "^$FIXTURE_PROVIDER\\." "$BOX_RUN/broker/settings"; then fixture_set_provider; fi
-	rm -f -- "$KEYS_DIR/$FIXTURE_PROVIDER"
+	rm -f -- "$KEYS_DIR/$FIXTURE_PROVIDER" "$KEYS_DIR/$FIXTURE_PROVIDER".*.partial
 }
 
 # probe VARIABLE ACTION ARGUMENT...: what lib/doctor/in-guest prints, run by the guest's root. The text is

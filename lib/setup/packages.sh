@@ -4,7 +4,7 @@
 use host-needs progress
 
 packages_step_done() {
-	[[ -z $(missing_packages apt) ]] && has_id_range /etc/subuid && has_id_range /etc/subgid && namespaces_work
+	[[ -z $(missing_packages apt) ]] && has_id_range /etc/subuid && has_id_range /etc/subgid && namespaces_work && ! apparmor_blocks_launcher
 }
 
 # sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.
@@ -43,6 +43,8 @@ packages_step_run() {
 		script+="${script:+ && }$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
 	fi
 	[[ -z $script ]] || run_as_root 'Go ahead?' "$script"
+	# Asked apart, since libvirt's profile arrives with its package.
+	! apparmor_blocks_launcher || run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"
 	packages_check
 }
 

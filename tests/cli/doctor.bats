@@ -109,6 +109,22 @@ share
 	line_says apparmor failed 'aibox setup packages'
 }
 
+@test "a profile that keeps libvirt from the launcher fails, and setup asks to mend it" {
+	local host='APPARMOR_FOLDER=profiles APPARMOR_SWITCH=enabled'
+	mkdir -p profiles/local
+	touch profiles/usr.sbin.libvirtd
+	echo Y >enabled
+	run -1 in_library 'doctor doctor/host' "$host; doctor_list_checks; doctor_run text apparmor"
+	contains "$output" "failed: AppArmor's profile for libvirt"
+	run -1 in_library setup/packages "$host; packages_step_done"
+	run -1 in_library setup/packages "$host; packages_step_run" </dev/null
+	contains "$output" services/host/allow-launcher
+
+	in_library apparmor 'apparmor_launcher_rules "$AIBOX_ROOT/services/host/qemu"' >profiles/local/usr.sbin.libvirtd
+	in_library 'doctor doctor/host' "$host; doctor_list_checks; doctor_run text apparmor"
+	in_library setup/packages "$host; packages_step_done"
+}
+
 @test "a Landlock that is missing is reported, and one that holds nothing back fails" {
 	DOCTOR=(strace -f -o /dev/null -e trace=landlock_create_ruleset -e inject=landlock_create_ruleset:error=ENOSYS)
 	examine 0 landlock
