@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Image paste into an agent that has outlived its link and its terminal.
+# An image on the host's clipboard reaches the real Claude Code's request to the model.
 
 load ../support/agents
 load ../support/clipboard
@@ -24,7 +24,38 @@ teardown() {
 	end_claude
 }
 
-@test "paste works after the link returns, and after reattaching from another display" {
+# The prompt is the last line that starts with Claude Code's mark.
+prompt_has_image() {
+	[[ $(terminal capture-pane -pJ | grep '^❯' | tail -n 1) == *'[Image #'* ]]
+}
+
+# A key is lost while Claude Code starts, and an emulated guest can miss the 5 s. So each is pressed until it works.
+claude_takes_image() {
+	terminal send-keys C-v
+	eventually 15 prompt_has_image
+}
+
+# claude_sends_image FILE
+claude_sends_image() {
+	terminal send-keys Enter
+	eventually 10 grep -qF -- "$(base64 -w 0 "$1")" "$MODEL_LOG"
+}
+
+claude_sends_new_image() {
+	local picture=$BATS_TEST_TMPDIR/picture.png
+	make_png "$picture" 32
+	copy image/png "$picture"
+	if eventually 240 claude_takes_image && eventually 240 claude_sends_image "$picture"; then return 0; fi
+	fail_with 'the terminal has:\n%s\n' "$(terminal capture-pane -pJ)"
+}
+
+end_claude() {
+	# shellcheck disable=SC2016 # For the guest's shell.
+	in_box 'for agent in $(pgrep -x claude); do kill -9 "$agent" || true; done'
+	eventually 60 in_box '! ls /run/aibox/agents/*.socket' &>/dev/null
+}
+
+@test "Claude Code sends a pasted image after the link returns, and after reattaching from another display" {
 	local master
 	terminal_start "$AIBOX_ROOT/aibox" run claude
 	terminal_shows 'Claude Code' 300

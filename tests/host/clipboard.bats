@@ -66,7 +66,7 @@ teardown() {
 	contains "$output" 'cannot write'
 }
 
-@test "clipboard: false holds at once in an open session, and paste returns with the link" {
+@test "clipboard: false holds at once in an open session" {
 	given_picture
 	given_session
 	# An edit by hand leaves the forward in place.
@@ -76,11 +76,30 @@ teardown() {
 	pastes
 	aibox config set clipboard false
 	answers $'\026' "$AS_CLAUDE_ASKS" 'this box has no image paste'
-	aibox config set clipboard true
+}
+
+# attach [NOTICE COMMAND...]: the part of "aibox run" that is on the terminal.
+attach() {
+	terminal_start "${HOST[@]}" bash -c "$(declare -f in_library)"'; in_library "$@"' bash agents \
+		'session_begin agent; agent_register one bash /home/agent run; agent_attach one /home/agent "$@"' "$@"
+}
+
+@test "an agent gets images after its link returns, and after reattaching from another display" {
+	given_picture
+	guest 'mkdir /run/aibox/agents'
+	attach '' bash
+	record_keys
+	kill -9 "$(recorded_pid tunnel/master)"
+	terminal_shows Reattaching
+	reattached() { ! terminal capture-pane -p | grep -q Reattaching; }
+	eventually 60 reattached
+	pastes
 
 	terminal_stop
-	aibox tunnel restart
-	given_session
+	remove_display
+	make_png picture.png 20
+	given_picture
+	attach
 	pastes
 }
 

@@ -1,31 +1,28 @@
 #!/usr/bin/env bats
-# An image on the host's clipboard reaches the real Claude Code's request to the model.
+# Image paste in a real guest. tests/full/clipboard.bats has Claude Code, which is slow to ask when emulated.
 
-load ../support/agents
+load ../support/box
 load ../support/clipboard
-
-setup_file() {
-	given_model anthropic
-}
-
-teardown_file() {
-	remove_model
-	restore_box_settings
-}
-
-setup() {
-	given_repository
-	given_display
-}
 
 teardown() {
 	terminal_stop
 	remove_display
-	end_claude
 }
 
-@test "Ctrl+V pastes the host's image into Claude Code" {
-	terminal_start "$AIBOX_ROOT/aibox" run claude
-	terminal_shows 'Claude Code' 300
-	claude_sends_new_image
+# A loaded machine can miss the 5 s, so the key is pressed until it works.
+pastes() {
+	terminal send-keys C-v
+	eventually 10 cmp -s "$BATS_TEST_TMPDIR/picture.png" pasted.png
+}
+
+@test "a shell in the box gets the host's image after Ctrl+V, and not before" {
+	given_box
+	given_display
+	make_png "$BATS_TEST_TMPDIR/picture.png" 300
+	copy image/png "$BATS_TEST_TMPDIR/picture.png"
+	echo 'xclip -o -t image/png; while read -rsn1; do wl-paste >new && mv new pasted.png; done' >script
+	terminal_start "$AIBOX_ROOT/aibox"
+	terminal_type 'exec bash script'
+	terminal_shows 'for 5 seconds after Ctrl+V' 180
+	eventually 240 pastes
 }
