@@ -84,6 +84,13 @@ attach() {
 		'session_begin agent; agent_register one bash /home/agent run; agent_attach one /home/agent "$@"' "$@"
 }
 
+# What is typed before it has attached may be lost.
+await_agent() {
+	: >"$GUEST/typed"
+	is_heard() { terminal send-keys x && [[ -s $GUEST/typed ]]; }
+	eventually 60 is_heard
+}
+
 @test "an agent gets images after its link returns, and after reattaching from another display" {
 	given_picture
 	guest 'mkdir /run/aibox/agents'
@@ -91,8 +98,7 @@ attach() {
 	record_keys
 	kill -9 "$(recorded_pid tunnel/master)"
 	terminal_shows Reattaching
-	reattached() { ! terminal capture-pane -p | grep -q Reattaching; }
-	eventually 60 reattached
+	await_agent
 	pastes
 
 	terminal_stop
@@ -100,6 +106,7 @@ attach() {
 	make_png picture.png 20
 	given_picture
 	attach
+	await_agent
 	pastes
 }
 
