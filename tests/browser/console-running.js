@@ -1,6 +1,6 @@
 // The scenes of tests/vm/console.bats and tests/full/console.bats, on a real box.
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -186,7 +186,12 @@ async function firstSetup(page) {
   await page.getByLabel('Agents and tools').fill('claude');
   await page.getByLabel(/^None/).check();
   await press(dialog(page), 'Set up');
-  await sees(page.locator('.job'), /Step \d+ of 10 · Starting box/);
+  // With no network the image cannot be built, so the test brings one.
+  assert.match(await jobEnds(page, 'Set up default', 'Failed'), /Building the image failed/);
+  execFileSync('cp', ['-al', `${process.env.AIBOX_TEST_IMAGES}/.`, `${process.env.HOME}/.local/share/aibox/images`]);
+  await press(page, 'Finish setup');
+  await press(dialog(page), 'Finish');
+  await sees(page.locator('.job'), /Step \d+ of 10/);
   await inspect(page, 'first-setup', LIGHT);
   await jobEnds(page, 'Set up default');
   await sees(page.locator('.heading'), /^Running$/);

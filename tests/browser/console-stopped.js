@@ -66,7 +66,11 @@ async function inbox(page) {
   await staysText(page.getByRole('region', { name: 'Blocked hosts' }));
   await sees(page, 'bold\\u{202e}:1');
 
+  // A stopped box has no sandbox to report, so this is put into the answer too.
+  const unconfined = { ...JSON.parse(aibox('status', '--json')), sandbox: { enabled: false, landlock_abi: 0 } };
+  await page.route('**/status?*', route => route.fulfill({ json: unconfined }));
   await visit(page, 'Overview');
+  await sees(page, 'started with no sandbox');
   await press(page, 'Logs');
   await dialog(page).getByText('Console', { exact: true }).click();
   await staysText(dialog(page));

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A first setup from the console, in a home that has only the base image: tests/browser/console-running.js.
+# A first setup from the console, in a home that is empty: tests/browser/console-running.js.
 
 load ../support/box
 load ../support/web
@@ -8,6 +8,7 @@ setup() {
 	# One guest at a time.
 	aibox -b default shutdown --yes
 	given_box_home "$BATS_TEST_TMPDIR/home"
+	rm -rf "$HOME/.local"
 	cd "$HOME" || return
 	given_console --no-open
 }
@@ -17,7 +18,7 @@ teardown() {
 	remove_box_home
 }
 
-@test "it shows its progress, and ends with a running box that has the answers" {
+@test "it says why it failed, goes on with its progress shown, and ends with a running box that has the answers" {
 	in_browser console-running firstSetup
 
 	in_box 'claude --version >"$1/version"' "$HOME/my project"

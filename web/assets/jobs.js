@@ -17,7 +17,8 @@ const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode'];
 const UNASKED = /^([^]*?) No: there is no terminal to ask on/;
 
 // Going ahead also answers the questions that would have followed.
-const VSCODE_AGREED = 'Where they are missing, aibox also adds an Include line to ~/.ssh/config and installs the Remote-SSH extension.';
+const VSCODE_AGREED = 'Where they are missing, aibox also adds an Include line to ~/.ssh/config, installs the Remote-SSH extension, ' +
+  "and lets the box reach VS Code's hosts.";
 
 /** @type {Record<string, string>} */
 const TITLES = {

@@ -22,6 +22,7 @@ export interface Status {
   box: string; state: string; accelerator: string | null; share: string | null; network: string;
   cpus: number; memory: number; disk: number;
   tunnel: { state: string; supervisor: string | null };
+  sandbox: { enabled: boolean; landlock_abi: number } | null;
   restart_needed: string[]; unfinished: string | null;
   guard: { state: string; risky: number | null; urgent: number | null };
   services: Service[]; usage: Usage[]; git: { held: number };

@@ -46,6 +46,10 @@ function notices(status) {
     status.unfinished && notice('bad', capital(status.unfinished)),
     waiting > 0 && notice(status.guard.urgent ? 'bad' : 'warn', `${count(waiting, 'item')} in the inbox ${waiting === 1 ? 'needs' : 'need'} a decision.`,
       h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
+    status.sandbox && !status.sandbox.enabled &&
+      notice('warn', 'The box was started with no sandbox around QEMU and its link.', button('Restart with it', restart)),
+    status.sandbox?.enabled && !status.sandbox.landlock_abi &&
+      notice('warn', ['Landlock is missing or off in this kernel, so the sandbox around QEMU is weaker. See ', code('aibox doctor'), '.']),
     status.restart_needed.length > 0 &&
       notice('warn', `Changes to ${status.restart_needed.join(', ')} wait for a restart.`, button('Restart now', restart)),
     status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy(...POWER_ROUTES) &&
