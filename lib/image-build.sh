@@ -12,10 +12,10 @@ as_build_root() {
 	setpriv --pdeathsig KILL unshare "${users[@]}" --mount --pid --fork --kill-child --mount-proc "$@"
 }
 
-# The first Debian mirror in the host's own apt settings, if it has any.
+# host_apt_mirror Debian|Ubuntu: the first such mirror in the host's own apt settings, if it has any.
 host_apt_mirror() {
 	have apt-get || return 0
-	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' 2>/dev/null |
+	apt-get indextargets --format '$(REPO_URI)' "Origin: $1" "Label: $1" 2>/dev/null |
 		awk '!found && /^https?:\/\/[^@]*$/ { print; found = 1 }'
 }
 
@@ -46,21 +46,45 @@ require_free_space() {
 			"free some space, then: aibox setup image"
 }
 
-# image_run_recipe WORK OUT HARNESS...
-image_run_recipe() {
-	local keyring apt_mirror npm_registry name
-	keyring=$(debian_keyring) ||
-		die "Debian's archive keyring is not installed, so its packages cannot be checked" "install it: aibox setup packages"
-	apt_mirror=${CONFIG['mirrors.apt']:-$(host_apt_mirror)}
-	npm_registry=${CONFIG['mirrors.npm']:-$(host_npm_registry)}
+# image_apt_mirror debian|ubuntu: empty for the tool's default.
+image_apt_mirror() {
+	local key=mirrors.apt
+	[[ $1 == debian ]] || key=mirrors.$1
+	printf '%s\n' "${CONFIG[$key]:-$(host_apt_mirror "${1^}")}"
+}
+
+image_npm_registry() {
+	printf '%s\n' "${CONFIG['mirrors.npm']:-$(host_npm_registry)}"
+}
+
+# require_keyring debian|ubuntu: prints its path.
+require_keyring() {
+	local fix='aibox setup packages'
+	[[ $1 == debian ]] || fix='it is in the package ubuntu-keyring or ubuntu-archive-keyring'
+	archive_keyring "$1" || die "${1^}'s archive keyring is not installed, so its packages cannot be checked" "install it: $fix"
+}
+
+# image_run_recipe DISTRO WORK OUT HARNESS...|--kernel-only
+image_run_recipe() (
+	local vendor=${1%%-*} keyring apt_mirror npm_registry name with_kernel=false
+	keyring=$(require_keyring "$vendor")
+	apt_mirror=$(image_apt_mirror "$vendor")
+	npm_registry=$(image_npm_registry)
+	[[ $1 != "$KERNEL_DISTRO" ]] || with_kernel=true
 	upstream_load
 	# Cleared by hand, since "env -i" would put the proxy's password in a command line.
 	for name in $(compgen -e); do export -n "${name?}"; done
-	export PATH HOME=$1 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp \
-		SUITE=trixie KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
+	export PATH HOME=$2 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp WITH_KERNEL=$with_kernel \
+		VENDOR=$vendor SUITE=${DISTRO_SUITES[$1]} KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
 	[[ -z $UPSTREAM_PROXY ]] || export http_proxy=$UPSTREAM_PROXY https_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
 	cd /
-	as_build_root "$AIBOX_ROOT/services/image/build" "$@"
+	as_build_root "$AIBOX_ROOT/services/image/build" "${@:2}"
+)
+
+# image_make_files WORK OUT HARNESS...: another system's kernel comes first, from a root of its own.
+image_make_files() {
+	[[ ${CONFIG[distro]} == "$KERNEL_DISTRO" ]] || image_run_recipe "$KERNEL_DISTRO" "$1" "$2" --kernel-only
+	image_run_recipe "${CONFIG[distro]}" "$@"
 }
 
 # image_manifest FOLDER HARNESS...
@@ -100,9 +124,10 @@ image_build_begin() {
 image_build() (
 	local out=$IMAGES_DIR/.partial harnesses
 	config_list harnesses harnesses
+	require_keyring "${CONFIG[distro]%%-*}" >/dev/null
 	image_build_begin "$IMAGE_BUILD_NEEDS_GIB"
 	run_logged 'Building the image' "$STATE_DIR/image-build.log" 'aibox setup image' \
-		image_run_recipe "$IMAGE_WORK" "$out" "${harnesses[@]}"
+		image_make_files "$IMAGE_WORK" "$out" "${harnesses[@]}"
 	write_file "$out/manifest.json" image_manifest "$out" "${harnesses[@]}"
 	rm -- "$out"/{apt-mirrors,npm-registry,kernel-version}
 	chmod 400 "$out/disk.qcow2" "$out"/boot/*

@@ -3,6 +3,11 @@
 
 IMAGES_DIR=$DATA_DIR/images
 declare -ga BOOT_FILES=(vmlinuz initrd modules.img)
+# shellcheck disable=SC2034 # Read by the other libraries.
+declare -gA DISTRO_SUITES=(['debian-13']=trixie ['debian-12']=bookworm ['ubuntu-24.04']=noble)
+# Every system boots this one's kernel.
+# shellcheck disable=SC2034
+KERNEL_DISTRO=debian-13
 
 # image_newest DISTRO: its ID, or failure when there is none. IDs end in their time of building.
 image_newest() {
@@ -40,8 +45,13 @@ image_prune() {
 }
 
 debian_keyring() {
+	archive_keyring debian
+}
+
+# archive_keyring debian|ubuntu
+archive_keyring() {
 	local file
-	for file in /usr/share/keyrings/debian-archive-keyring.{gpg,pgp}; do
+	for file in /usr/share/keyrings/"$1"-archive-keyring.{gpg,pgp}; do
 		[[ -r $file ]] && printf '%s\n' "$file" && return 0
 	done
 	return 1

@@ -20,7 +20,7 @@ kernel_fetch() (
 		[[ -d /proc/${old##*.} ]] || rm -rf -- "$old"
 	done
 	run_logged 'Fetching the kernel' "$STATE_DIR/kernel.log" "$(box_command update kernel)" \
-		image_run_recipe "$IMAGE_WORK" "$out" --kernel-only
+		image_run_recipe "$KERNEL_DISTRO" "$IMAGE_WORK" "$out" --kernel-only
 	write_file "$out/manifest.json" kernel_manifest "$out"
 	rm -- "$out"/{apt-mirrors,kernel-version}
 	chmod 400 "$out"/boot/*

@@ -32,6 +32,7 @@ static const struct field mount[] = {
 
 static const struct field mirrors[] = {
 	{"apt", .read = read_mirror},
+	{"ubuntu", .read = read_mirror},
 	{"npm", .read = read_mirror},
 	{0},
 };
@@ -86,7 +87,7 @@ static const struct field settings[] = {
 	{"share", .read = read_share, .fallback = "none"},
 	{"mounts", .shape = SHAPE_LIST, .item = ITEM(RECORD(mount)), .additive = true, .identity = "guest"},
 	{"guest-only", LIST_OF(read_folder_name)},
-	{"distro", CHOICE("debian-13"), .fallback = "debian-13"},
+	{"distro", CHOICE("debian-13,debian-12,ubuntu-24.04"), .fallback = "debian-13"},
 	{"memory", NUMBER(read_machine_size, 512 * MIB, 16 * TIB), .fallback = "4G"},
 	{"cpus", NUMBER(read_cpus, 1, 65535)},
 	{"disk", NUMBER(read_machine_size, 4 * GIB, 64 * TIB), .fallback = "40G"},

@@ -65,10 +65,15 @@ check_box() {
 	check_os "$why"
 	updates_kernel
 	INSTALLED['kernel']=$KERNEL_INSTALLED
+	local kernel_why=$why
+	if disk_exists && [[ $(disk_query .image) != "$KERNEL_DISTRO"-* ]]; then
+		AVAILABLE['kernel']=''
+		kernel_why="it is from $KERNEL_DISTRO, whose packages this box does not see; try: $(box_command update kernel)"
+	fi
 	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${AVAILABLE['kernel']:-0}" "$KERNEL_WAITING"; then
 		row "$BOX" kernel "$KERNEL_INSTALLED" "$KERNEL_WAITING" pending 'fetched; the next start uses it'
 	else
-		check_version kernel "$why"
+		check_version kernel "$kernel_why"
 	fi
 	for target in "${harnesses[@]}"; do check_version "$target" "$why"; done
 }
