@@ -38,12 +38,13 @@ image_remove_partial() {
 	rm -rf -- "$IMAGES_DIR/.work" "$IMAGES_DIR/.partial"
 }
 
+# require_free_space FOLDER GIB PURPOSE
 require_free_space() {
 	local blocks size
 	read -r blocks size < <(stat -f -c '%a %S' -- "$1")
 	((blocks * size >= $2 << 30)) ||
-		die "building the image needs $2 GiB free in $1, which has $(human_size $((blocks * size)))" \
-			"free some space, then: aibox setup image"
+		die "$3 needs $2 GiB free in $1, which has $(human_size $((blocks * size)))" \
+			"free some space, then run the command again"
 }
 
 # image_apt_mirror debian|ubuntu: empty for the tool's default.
@@ -106,8 +107,8 @@ image_build_begin() {
 	lock images 'the base images'
 	mkdir -p -- "$IMAGES_DIR"
 	image_remove_partial
-	require_free_space /var/tmp "$1"
-	require_free_space "$IMAGES_DIR" $(($1 / 2))
+	require_free_space /var/tmp "$1" 'building the image'
+	require_free_space "$IMAGES_DIR" $(($1 / 2)) 'building the image'
 
 	# Not under the home folder, which apt's own user may not enter, nor /tmp, which is often memory.
 	IMAGE_WORK=$(mktemp -d /var/tmp/aibox-build.XXXXXX)
@@ -120,7 +121,7 @@ image_build_begin() {
 	chmod 644 "$IMAGE_WORK"/*.pem
 }
 
-# Builds an image for the loaded config. It gets its name, and so comes into use, only when whole.
+# Builds an image for the loaded config.
 image_build() (
 	local out=$IMAGES_DIR/.partial harnesses
 	config_list harnesses harnesses
@@ -130,7 +131,5 @@ image_build() (
 		image_make_files "$IMAGE_WORK" "$out" "${harnesses[@]}"
 	write_file "$out/manifest.json" image_manifest "$out" "${harnesses[@]}"
 	rm -- "$out"/{apt-mirrors,npm-registry,kernel-version}
-	chmod 400 "$out/disk.qcow2" "$out"/boot/*
-	sync -- "$out/disk.qcow2" "$out"/boot/*
-	mv -T -- "$out" "$IMAGES_DIR/${CONFIG[distro]}-$(date -u +%Y%m%d-%H%M%S)"
+	image_publish "${CONFIG[distro]}" >/dev/null
 )

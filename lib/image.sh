@@ -9,12 +9,27 @@ declare -gA DISTRO_SUITES=(['debian-13']=trixie ['debian-12']=bookworm ['ubuntu-
 # shellcheck disable=SC2034
 KERNEL_DISTRO=debian-13
 
-# image_newest DISTRO: its ID, or failure when there is none. IDs end in their time of building.
+# image_newest DISTRO: its ID, or failure when there is none. IDs end in the time at which they came here.
 image_newest() {
 	local manifests=("$IMAGES_DIR/$1"-*/manifest.json)
 	((${#manifests[@]})) || return 1
 	local folder=${manifests[-1]%/*}
 	printf '%s\n' "${folder##*/}"
+}
+
+# image_publish DISTRO: names IMAGES_DIR/.partial, which brings it into use, and prints its ID. Needs the lock "images".
+image_publish() {
+	local out=$IMAGES_DIR/.partial time=$EPOCHSECONDS image newest
+	# It must sort last, even after the clock was set back.
+	if newest=$(image_newest "$1") && [[ $newest =~ ([0-9]{8})-(..)(..)(..)$ ]]; then
+		newest=$(date -u +%s -d "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}:${BASH_REMATCH[3]}:${BASH_REMATCH[4]}")
+		((time > newest)) || time=$((newest + 1))
+	fi
+	image=$1-$(date -u -d "@$time" +%Y%m%d-%H%M%S)
+	chmod 400 "$out/disk.qcow2" "$out"/boot/*
+	sync -- "$out/disk.qcow2" "$out"/boot/*
+	mv -T -- "$out" "$IMAGES_DIR/$image"
+	printf '%s\n' "$image"
 }
 
 # image_stage_boot_files SOURCE FOLDER: from an image's folder or a kernel's. Copies them, then checks the copy, which is what boots.

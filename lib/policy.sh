@@ -26,8 +26,10 @@ policy_expand() {
 		printf '%s\t%s\t%s\t-\n' "$@"
 		return
 	fi
-	# A company's mirror is often on its own network.
-	! preset_is_mirror "${2#preset:}" || kind=private
+	if preset_is_mirror "${2#preset:}"; then
+		while read -r kind host; do printf '%s\t%s\t%s\t%s\n' "$kind" "$host" "$3" "$2"; done < <(preset_mirrors "${2#preset:}")
+		return
+	fi
 	preset_hosts hosts "${2#preset:}"
 	for host in "${hosts[@]}"; do printf '%s\t%s\t%s\t%s\n' "$kind" "$host" "$3" "$2"; done
 }

@@ -26,7 +26,7 @@ preset_hosts() {
 	local preset_file preset_line
 	preset_rules=()
 	if preset_is_mirror "$2"; then
-		mapfile -t preset_rules < <(preset_mirror_hosts "$2")
+		mapfile -t preset_rules < <(preset_mirrors "$2" | cut -f 2)
 		return
 	fi
 	for preset_file in "$AIBOX_ROOT/services/presets/$2" "$AIBOX_ROOT/services/$2/hosts"; do
@@ -37,8 +37,9 @@ preset_hosts() {
 	done
 }
 
-# The image is the box's own, or the one that it will be made from.
-preset_mirror_hosts() {
+# preset_mirrors apt|npm: "KIND HOST" lines, from the box's image or the one that it will be made from. A company's
+# mirror is often on its own network, so KIND is private, but for a mirror that only an imported image vouches for.
+preset_mirrors() {
 	local image
 	use disk
 	if [[ -f $BOX_DATA/disk.json ]]; then
@@ -46,7 +47,8 @@ preset_mirror_hosts() {
 	else
 		image=$(image_newest "${CONFIG[distro]}") || return 0
 	fi
-	jq -r --arg tool "$1" '[.mirrors[$tool][]? | capture("^https?://([^/]*@)?(?<host>[^/?#\\s]+)").host] | unique[]' \
+	jq -r --arg tool "$1" 'def hosts: [.[$tool][]? | capture("^https?://([^/]*@)?(?<host>[^/?#\\s]+)").host] | unique[];
+		"private\t\(.mirrors | hosts)", "allow\t\(.imported.public | hosts)"' \
 		"$IMAGES_DIR/$image/manifest.json" || warn "preset:$1 allows nothing, since the manifest of image $image cannot be read"
 }
 

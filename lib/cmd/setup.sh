@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 #: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none] [--network MODE]
+#: aibox setup [STEP...] --image FILE|URL --sha256 SUM
 #: aibox setup --status [--json]
 #:
 #: Set up this computer and a box, and start it.
@@ -11,6 +12,8 @@
 #:   --share DIR      the folder that the agent gets, or 'none'
 #:   --harness A,B    the agents and tools to install, or 'none'
 #:   --network MODE   allowlist, open or none
+#:   --image SOURCE   take an exported image, from a file or a URL, instead of building one
+#:   --sha256 SUM     the sum that this file must have
 #:   --rebuild        with the step 'image': build a new one, though there is one
 #:   --sudo-stdin     read the password for sudo from standard input
 #:   --status         list the steps, and whether each is done
@@ -18,14 +21,16 @@
 use setup questions lifecycle json pending
 
 cmd_setup() {
-	local named=() answers=() status=false json=false
+	local named=() answers=() status=false json=false image_source='' image_sum=''
 	SETUP_REBUILD=false SETUP_SUDO_STDIN=false
 	while (($#)); do
 		# shellcheck disable=SC2034 # The SETUP variables are read by the steps.
 		case $1 in
-		--share=* | --harness=* | --network=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+		--share=* | --harness=* | --network=* | --image=* | --sha256=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
 		--share | --network) need_value "$@" && answers+=("${1#--}" "$2") && shift ;;
 		--harness) need_value "$@" && answers+=(harnesses "$2") && shift ;;
+		--image) need_value "$@" && image_source=$2 && shift ;;
+		--sha256) need_value "$@" && image_sum=$2 && shift ;;
 		-y | --yes) assume_yes ;;
 		--rebuild) SETUP_REBUILD=true ;;
 		--sudo-stdin) SETUP_SUDO_STDIN=true ;;
@@ -38,6 +43,7 @@ cmd_setup() {
 	done
 	$status || ! $json || usage_error '--json goes with --status'
 	! $SETUP_REBUILD || [[ " ${named[*]} " == *' image '* ]] || usage_error "--rebuild goes with the step 'image'"
+	[[ -z $image_source$image_sum ]] || setup_check_image
 	box_paths "${NAMED_BOX:-default}"
 	if $status; then
 		setup_status "$json"
@@ -55,6 +61,27 @@ setup_check_step() {
 	reject_word step "$1" "${SETUP_STEPS[@]}" "${harnesses[@]}"
 }
 
+setup_check_image() {
+	use image-import
+	[[ -n $image_source ]] || usage_error '--sha256 goes with --image'
+	if $SETUP_REBUILD || $status; then usage_error '--image goes with neither --rebuild nor --status'; fi
+	((${#named[@]} == 0)) || [[ " ${named[*]} " == *' image '* ]] || usage_error "--image goes with the step 'image'"
+	import_read_sum image_sum "$image_sum"
+	import_check_source "$image_source"
+}
+
+# The box takes the image's system, unless its settings name another.
+setup_import_image() {
+	local image
+	note 'Import the base image'
+	image=$(image_import "$image_source" "$image_sum")
+	[[ $image != "${CONFIG[distro]}"-* ]] || return 0
+	! is_answered distro || die "the image holds ${image%-*-*}, and the settings of box '$BOX' ask for ${CONFIG[distro]}" \
+		"to use it: $(box_command config set distro "${image%-*-*}")"
+	save_answer distro "${image%-*-*}"
+	config_load
+}
+
 # Picks the box, and saves the answers that were given as options.
 setup_enter_box() {
 	steps_complete "${SETUP_HOST_STEPS[@]}"
@@ -65,6 +92,7 @@ setup_enter_box() {
 		shift 2
 	done
 	config_load
+	[[ -z $image_source ]] || setup_import_image
 }
 
 setup_all() {
@@ -91,7 +119,8 @@ setup_named() {
 			entered=true
 		fi
 		case $step in
-		packages | helpers | image | path) ;;
+		image) [[ -z $image_source ]] || continue ;;
+		packages | helpers | path) ;;
 		box) ask_questions ;;
 		*) [[ -f $BOX_CONFIG ]] || ask_questions ;;
 		esac

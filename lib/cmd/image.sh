@@ -1,0 +1,135 @@
+# shellcheck shell=bash
+#: aibox image list [--json]
+#: aibox image export FILE [--from ID] [--yes]
+#: aibox image import FILE|URL --sha256 SUM [--yes]
+#: aibox image prune
+#:
+#: List, hand round and remove base images.
+#:
+#: 'export' writes the clean image that a new box would get, and prints the file's sum. Nothing of
+#: any box is in it. 'import' makes such a file the image for new and reset boxes; a download that
+#: broke off goes on where it stopped. 'prune' removes unfinished downloads, and each image that no
+#: box or snapshot stands on and that is not the newest of its system.
+#:
+#:   --from ID      export this image instead
+#:   --sha256 SUM   the file is used only if this is its sum
+#:   --yes          replace FILE; let boxes reach the public mirrors that an imported image names
+
+use box image-import
+
+cmd_image() {
+	local words=() from='' sum='' json=false action count=1
+	while (($#)); do
+		case $1 in
+		--from=* | --sha256=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+		--from) need_value "$@" && from=$2 && shift ;;
+		--sha256) need_value "$@" && sum=$2 && shift ;;
+		--json) json=true ;;
+		-y | --yes) assume_yes ;;
+		-*) reject_argument "$1" ;;
+		*) words+=("$1") ;;
+		esac
+		shift
+	done
+	action=${words[0]-list}
+	[[ $action =~ ^(list|export|import|prune)$ ]] || reject_word action "$action" list export import prune
+	[[ -z $from || $action == export ]] || usage_error "--from goes with 'image export'"
+	[[ -z $sum || $action == import ]] || usage_error "--sha256 goes with 'image import'"
+	! $json || [[ $action == list ]] || usage_error "--json goes with 'image list'"
+	if [[ $action == *port ]]; then
+		[[ -n ${words[1]-} ]] || usage_error "'image $action' needs a file"
+		count=2
+	fi
+	((${#words[@]} <= count)) || reject_argument "${words[count]}"
+
+	case $action in
+	list) image_list "$json" ;;
+	export) image_export "${words[1]}" "$from" ;;
+	import) image_take "${words[1]}" "$sum" ;;
+	prune) image_tidy ;;
+	esac
+}
+
+image_ids() {
+	local manifest
+	for manifest in "$IMAGES_DIR"/*/manifest.json; do basename -- "${manifest%/*}"; done
+}
+
+# image_describe ID: one JSON object.
+image_describe() {
+	local disk boxes=() newest=false
+	for disk in "$DATA_DIR"/boxes/*/disk.json; do
+		! grep -qF "\"$1\"" -- "$disk" || boxes+=("$(basename -- "${disk%/*}")")
+	done
+	[[ $1 != "$(image_newest "${1%-*-*}")" ]] || newest=true
+	jq -Rs --arg id "$1" --argjson newest "$newest" --argjson used "$(du -sB1 -- "$IMAGES_DIR/$1" | cut -f 1)" '
+		(fromjson? // {}) | {id: $id, distro, built, kernel: .boot.package_version, harnesses: (.harnesses // []),
+			imported: has("imported"), newest: $newest, disk_used: $used, boxes: $ARGS.positional}' \
+		"$IMAGES_DIR/$1/manifest.json" --args "${boxes[@]}"
+}
+
+image_list() {
+	local image rows
+	rows=$(for image in $(image_ids); do image_describe "$image"; done)
+	if $1; then
+		jq -cs . <<<"$rows"
+	elif [[ -z $rows ]]; then
+		note 'There is no image yet. Build one: aibox setup image'
+	else
+		jq -rs 'def names: if . == [] then "none" else join(",") end;
+			["ID", "DISK USED", "ORIGIN", "KERNEL", "HARNESSES", "BOXES"], (.[] | [.id, "\(.disk_used / 1048576 | ceil)M",
+			(if .imported then "imported" else "built" end), .kernel // "unknown", (.harnesses, .boxes | names)]) | @tsv' <<<"$rows" | table
+	fi
+}
+
+# image_export FILE [ID]
+image_export() (
+	local image=$2 out=$IMAGES_DIR/.partial partial=$1.$SRANDOM.partial folder sum
+	folder=$(dirname -- "$1")
+	[[ -d $folder && -w $folder ]] || die "cannot write in the folder $folder" 'name a file in a folder of yours'
+	[[ ! -e $1 || -f $1 ]] || die "$1 is not a plain file" 'name the file to write, such as image.tar'
+	[[ ! -e $1 ]] || confirm "Replace $1?" || die 'nothing was changed'
+	lock images 'the base images'
+	if [[ -z $image ]]; then
+		box_choose
+		config_load
+		image=$(image_newest "${CONFIG[distro]}") || die "there is no image of ${CONFIG[distro]} yet" 'build it: aibox setup image'
+	fi
+	[[ $'\n'$(image_ids)$'\n' == *$'\n'"$image"$'\n'* ]] || die "there is no image '$image'" 'see the images: aibox image list'
+	image_remove_partial
+	trap 'rm -rf -- "$out" "$partial"' EXIT
+	mkdir -- "$out"
+	note "Packing $image"
+	archive_stage "$IMAGES_DIR/$image" "$out"
+	# The folder may be a share, so the file is made anew, and never read back.
+	sum=$(archive_print "$out" | sha256sum)
+	(umask "$CALLER_UMASK" && archive_print "$out" | dd of="$partial" bs=1M conv=excl,fsync status=none) ||
+		die "cannot write $1" 'see that there is room for it'
+	mv -fT -- "$partial" "$1"
+	note "Whoever has it can read the addresses of its mirrors: $(jq -r '[.mirrors[][]] | join(" ")' "$out/manifest.json")" \
+		"to use it elsewhere: ./setup.sh --image $(quoted "${1##*/}") --sha256 ${sum:0:64}"
+	printf '%s  %s\n' "${sum:0:64}" "$1"
+)
+
+# image_take SOURCE SUM
+image_take() {
+	local wanted image
+	import_read_sum wanted "$2"
+	import_check_source "$1"
+	box_choose
+	config_load
+	image=$(image_import "$1" "$wanted")
+	[[ $image == "${CONFIG[distro]}"-* ]] || note "It is for boxes with another system: $(box_command config set distro "${image%-*-*}")"
+	printf '%s\n' "$image"
+}
+
+image_tidy() {
+	local before
+	lock image-download 'the download of an image'
+	lock images 'the base images'
+	before=$(image_ids)
+	rm -f -- "$IMAGES_DIR"/.download-*
+	image_remove_partial
+	image_prune
+	comm -23 <(printf '%s\n' "$before") <(image_ids) | grep . || note 'There is no image to remove.'
+}
