@@ -2,6 +2,8 @@
 # FOLDER_PACKAGES (pkg-config names). Programs named guest-* run in the guest, so they are static.
 
 PREFIX ?= /usr/local
+TARGET = $(DESTDIR)$(PREFIX)
+DEB_DIR ?= build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wwrite-strings -Wundef
@@ -17,7 +19,7 @@ PROGRAMS := $(HELPERS:%=build/bin/aibox-%)
 objects = $(patsubst %.c,build/$(1)/%.o,$(wildcard helpers/$(2)/*.c))
 libraries = $(if $($(1)_PACKAGES),$(shell pkg-config --libs $($(1)_PACKAGES)))
 
-.PHONY: all install clean
+.PHONY: all install uninstall deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -40,16 +42,29 @@ build/bin/aibox-%: $$(call objects,obj,$$*) build/obj/common.a
 	mv -f $@.new $@
 
 install: all
-	rm -rf "$(DESTDIR)$(PREFIX)/lib/aibox"
-	install -d "$(DESTDIR)$(PREFIX)/lib/aibox" "$(DESTDIR)$(PREFIX)/bin"
-	cp -R --parents aibox setup.sh lib services $(wildcard web) $(PROGRAMS) "$(DESTDIR)$(PREFIX)/lib/aibox"
-	chmod -R u=rwX,go=rX "$(DESTDIR)$(PREFIX)/lib/aibox"
-	ln -sfn ../lib/aibox/aibox "$(DESTDIR)$(PREFIX)/bin/aibox"
+	rm -rf "$(TARGET)/lib/aibox"
+	umask 022 && mkdir -p "$(TARGET)/lib/aibox" "$(TARGET)/bin" "$(TARGET)/share/man/man1"
+	cp -R --parents aibox setup.sh lib services web $(PROGRAMS) "$(TARGET)/lib/aibox"
+	chmod -R u=rwX,go=rX "$(TARGET)/lib/aibox"
+	ln -sfn ../lib/aibox/aibox "$(TARGET)/bin/aibox"
+	umask 022 && services/package/manual >"$(TARGET)/share/man/man1/aibox.1"
+	install -D -m 644 services/package/completion-bash "$(TARGET)/share/bash-completion/completions/aibox"
+	install -D -m 644 services/package/completion-zsh "$(TARGET)/share/zsh/site-functions/_aibox"
+	install -D -m 644 services/package/completion-fish "$(TARGET)/share/fish/vendor_completions.d/aibox.fish"
+	install -D -m 644 -t "$(TARGET)/share/doc/aibox" LICENSE $(wildcard *.md)
+	install -D -m 644 -t "$(TARGET)/share/doc/aibox/docs" $(wildcard docs/*.*)
+
+uninstall:
+	cd "$(TARGET)" && rm -rf lib/aibox bin/aibox share/doc/aibox share/man/man1/aibox.1 \
+		share/bash-completion/completions/aibox share/zsh/site-functions/_aibox share/fish/vendor_completions.d/aibox.fish
+
+deb: all
+	@services/package/deb "$(DEB_DIR)"
 
 clean:
 	rm -rf build
 
-ifneq ($(filter-out all install clean,$(MAKECMDGOALS)),)
+ifneq ($(filter-out all install uninstall deb clean,$(MAKECMDGOALS)),)
 include tests/checks.mk
 endif
 -include $(wildcard build/*/helpers/*/*.d build/*/tests/*/*/*.d)

@@ -60,6 +60,14 @@ waits_then_connects_and_survives() {
 	tunnel_is up
 }
 
+uninstalls_everything() {
+	aibox tunnel install
+	equals "$(unit ActiveState)" active
+	aibox uninstall --yes
+	equals "$(unit ActiveState) $(unit LoadState)" 'inactive not-found'
+	equals "$(find "$HOME" -mindepth 1 -name '*aibox*')" ''
+}
+
 does_not_start() {
 	equals "$(unit ActiveState)" inactive
 }
@@ -68,4 +76,9 @@ does_not_start() {
 	login install_unit
 	login waits_then_connects_and_survives
 	login does_not_start
+}
+
+@test "uninstall stops the units and removes them" {
+	login install_unit
+	login uninstalls_everything
 }

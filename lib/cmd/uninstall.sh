@@ -1,0 +1,157 @@
+# shellcheck shell=bash
+#: aibox uninstall [--yes]
+#:
+#: Remove all that aibox made for you: boxes, images, keys, settings and logs.
+#:
+#: It also removes the systemd units, the link on your PATH and the line in ~/.ssh/config. Shared
+#: folders are never touched. It ends by saying how to remove the program itself.
+#:
+#:   --yes   do not ask
+
+use sessions guard identity image-build mounts ssh-entry task
+
+# By name, since people keep files of their own beside these, and even the checkout.
+OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$CONFIG_DIR"/{boxes,config.yaml} "$STATE_DIR")
+PATH_LINK=$HOME/.local/bin/aibox
+
+cmd_uninstall() {
+	local name
+	while (($#)); do
+		case $1 in
+		-y | --yes) assume_yes ;;
+		*) reject_argument "$1" ;;
+		esac
+		shift
+	done
+	box_paths default
+	uninstall_check
+	uninstall_announce
+	confirm 'Remove them for good?' || die 'nothing was changed'
+	uninstall_end_tasks
+	for name in $(uninstall_box_names); do (box_paths "$name" && box_delete); done
+	uninstall_units
+	ssh_entry_uninstall
+	uninstall_files
+	uninstall_farewell
+}
+
+# A box whose settings were deleted by hand may still be running.
+uninstall_box_names() {
+	local folder
+	{
+		box_names
+		for folder in "$DATA_DIR"/boxes/*; do
+			[[ ! ${folder##*/} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${folder##*/}"
+		done
+	} | sort -u
+}
+
+# NAME\0FOLDER\0 for each folder that a box's settings name.
+uninstall_shared_folders() {
+	local name folder
+	config_shares
+	for name in $(lasting_box_names); do
+		(
+			box_paths "$name"
+			config_load
+			mounts_load
+			for folder in "${MOUNT_HOSTS[@]}"; do printf '%s\0' "$name" "$folder"; done
+		) 2>/dev/null || true
+	done
+}
+
+# No box starts with such a share, but an edited file can name one, with the user's work in it.
+uninstall_check() {
+	local name folder path
+	config_shares >/dev/null
+	for path in "${OUR_PATHS[@]}"; do
+		[[ ! -d $path ]] || ! folder_holds "$path" "$AIBOX_ROOT" || die "aibox itself lies in $path, which would be removed" 'move it, then try again'
+	done
+	while IFS= read -rd '' name && IFS= read -rd '' folder; do
+		for path in "${OUR_PATHS[@]}"; do
+			[[ ! -d $folder || ! -d $path ]] || ! folder_holds "$path" "$folder" ||
+				die "box '$name' shares $folder, which lies in $path and would be removed" 'move that folder, then try again'
+		done
+	done < <(uninstall_shared_folders)
+}
+
+uninstall_announce() {
+	local name path lines=() tasks
+	for name in $(lasting_box_names); do
+		box_paths "$name"
+		# Nothing would name these again once the box's baseline is gone.
+		(config_load && guard_notice) || true
+		lines+=("box '$name' ($(vm_state)), with its disks, logins, snapshots, undo history and held pushes")
+	done
+	tasks=$(task_ids | paste -sd ' ')
+	[[ -z $tasks ]] || lines+=("these tasks, with any work that was not fetched: $tasks")
+	for path in "${OUR_PATHS[@]}" "$UNITS_DIR"/aibox-{vm,tunnel}@.service; do
+		[[ ! -e $path ]] || lines+=("$path")
+	done
+	! path_link_is_ours || lines+=("$PATH_LINK")
+	! ssh_include_is_there || lines+=("the Include line in $USER_SSH_CONFIG")
+	((${#lines[@]})) || { uninstall_farewell && exit; }
+	note 'These will be removed. Shared folders are kept.' "${lines[@]}"
+}
+
+uninstall_end_tasks() {
+	local id
+	for id in $(task_ids); do
+		task_paths "$id"
+		task_ask_to_stop
+	done
+	for id in $(task_ids); do
+		task_paths "$id"
+		! task_is_live || "$AIBOX_ROOT/aibox" tasks cancel "$id" 2>/dev/null ||
+			die "task $id did not end" "stop it, then try again: aibox tasks cancel $id"
+	done
+}
+
+uninstall_units() {
+	local files=("$UNITS_DIR"/{,*.wants/}aibox-{vm,tunnel}@*.service) file ours=false
+	((${#files[@]})) || return 0
+	# Under another HOME than the login's, the manager's units are not these.
+	if have_user_systemd && [[ $(user_systemctl show --property=FragmentPath --value aibox-vm@default.service) -ef $UNITS_DIR/aibox-vm@.service ]]; then
+		ours=true
+		user_systemctl stop 'aibox-tunnel@*.service' 'aibox-vm@*.service'
+		user_systemctl reset-failed 'aibox-tunnel@*.service' 'aibox-vm@*.service'
+	fi
+	for file in "${files[@]}"; do rm -f -- "$file"; done
+	! $ours || user_systemctl daemon-reload
+}
+
+# Not a link to another aibox that is still there.
+path_link_is_ours() {
+	[[ -L $PATH_LINK && ($PATH_LINK -ef $AIBOX_ROOT/aibox || ! -e $PATH_LINK) && ! $AIBOX_ROOT -ef $HOME/.local/lib/aibox ]]
+}
+
+uninstall_files() {
+	local path
+	lock image-download 'the download of an image'
+	lock images 'the base images'
+	image_remove_partial
+	for path in "${OUR_PATHS[@]}"; do
+		[[ ! -L $path ]] || warn "$path was a link, and what it led to is kept: $(readlink -f -- "$path")"
+		rm -rf --one-file-system -- "$path"
+	done
+	! path_link_is_ours || rm -- "$PATH_LINK"
+	for path in "$CONFIG_DIR" "$DATA_DIR"; do
+		[[ ! -d $path ]] || rmdir -- "$path" 2>/dev/null || note "$path is kept, since it is a link or holds files that aibox did not make."
+	done
+	# Another home of this user may have boxes in it.
+	rmdir -- "$RUN_DIR" 2>/dev/null || true
+}
+
+uninstall_farewell() {
+	local steps=()
+	if [[ -f $AIBOX_ROOT/Makefile ]]; then
+		steps+=("delete the folder $AIBOX_ROOT")
+	elif dpkg-query --search "$AIBOX_ROOT/aibox" &>/dev/null; then
+		steps+=('sudo apt-get remove aibox')
+	else
+		steps+=("in its source: make uninstall PREFIX=$(quoted "${AIBOX_ROOT%/lib/aibox}")")
+	fi
+	[[ ! -f /etc/apparmor.d/aibox ]] ||
+		steps+=('sudo apparmor_parser --remove /etc/apparmor.d/aibox' 'sudo rm -r /etc/apparmor.d/aibox /usr/local/libexec/aibox')
+	note 'Nothing of yours is left in aibox. To remove the program itself:' "${steps[@]}"
+}
