@@ -100,20 +100,23 @@ import_settle_mirrors() {
 		.imported = {sha256: $sum, mirrors, public: (.mirrors | among($public))} | .mirrors |= among($own)' "$1/manifest.json"
 }
 
-# import_archive SOURCE SUM: prints the new image's ID. Only a download that broke off is kept.
+# import_archive SOURCE SUM: prints the new image's ID. After a failure, a download is kept for the next try.
 import_archive() (
 	local archive=$IMAGES_DIR/.download-$2 out=$IMAGES_DIR/.partial
+	local rubbish=("$out")
 	mkdir -p -- "$IMAGES_DIR"
 	require_free_space "$IMAGES_DIR" "$IMPORT_NEEDS_GIB" 'importing an image'
 	import_fetch "$1" "$2" "$archive"
 	lock images 'the base images'
 	image_remove_partial
-	trap 'rm -rf -- "$out" "$archive"' EXIT
+	import_is_url "$1" || rubbish+=("$archive")
+	trap 'rm -rf -- "${rubbish[@]}"' EXIT
 	mkdir -- "$out"
 	note 'Checking and unpacking the image'
 	archive_unpack "$archive" "$out"
 	import_settle_mirrors "$out" "$2"
 	image_publish "$(jq -r .distro "$out/manifest.json")"
+	rubbish+=("$archive")
 )
 
 # image_import SOURCE SUM: prints the image's ID.

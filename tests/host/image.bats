@@ -151,6 +151,7 @@ mirror_rules() {
 	rm -r "$IMAGES"
 	aibox image import "http://127.0.0.1:$PORT/flaky" --sha256 "$SUM"
 	equals "$(tail -n 1 requests)" "/flaky bytes=$half- -"
+	lacks "$(ls -A "$IMAGES")" .download
 }
 
 @test "a server that cannot resume is asked again, and a download with a wrong start is dropped" {
