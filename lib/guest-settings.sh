@@ -12,7 +12,8 @@ guest_settings_write() {
 	rm -rf -- "$staging"
 	mkdir -- "$staging"
 	parts_call guest guest_settings "$staging"
-	changes=$(rsync -rlpc --chmod=u=rwX,go=rX --delete --out-format=%n -- "$staging/" "$BOX_RUN/guest/settings/")
+	# rsync will not start in a folder that was deleted, and a token that was taken back would stay.
+	changes=$(cd / && rsync -rlpc --chmod=u=rwX,go=rX --delete --out-format=%n -- "$staging/" "$BOX_RUN/guest/settings/")
 	rm -rf -- "$staging"
 	if [[ -n $changes ]] && process_alive qemu; then pause "$GUEST_CACHE_SECONDS"; fi
 }
