@@ -40,7 +40,9 @@ teardown() {
 @test "the user's ssh settings, agent and git variables have no effect, and the guest gets no agent" {
 	mkdir -p "$HOME/.ssh"
 	printf 'Host *\nProxyCommand false\nForwardAgent yes\nUser nobody\n' >"$HOME/.ssh/config"
-	SSH_AUTH_SOCK=/nowhere GIT_DIR=/nowhere LC_ALL=tr_TR.UTF-8 run -0 --separate-stderr in_box 'echo "$USER ${SSH_AUTH_SOCK-none} ${GIT_DIR-none}"'
+	# A real agent, since ssh forwards none that it cannot reach.
+	GIT_DIR=/nowhere LC_ALL=tr_TR.UTF-8 run -0 --separate-stderr ssh-agent "$AIBOX_ROOT/aibox" exec \
+		bash -c 'echo "$USER ${SSH_AUTH_SOCK-none} ${GIT_DIR-none}"' 3>&-
 	rm "$HOME/.ssh/config"
 	equals "$output" 'agent none none'
 }
