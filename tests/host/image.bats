@@ -298,3 +298,11 @@ mirror_rules() {
 	equals "$(aibox image prune)" debian-13-20990101-000000
 	equals "$(ls -A "$IMAGES")" $'debian-12-20200101-000000\ndebian-13-20200101-000000\ndebian-13-20990101-000001'
 }
+
+@test "check-updates does not compare the kernel with another system's" {
+	given_empty_image debian-12-20200101-000000
+	aibox config set --global distro debian-12
+	aibox box create default
+	run -0 in_library cmd/check-updates 'link_is_up() { true; }; link_run() { echo "kernel ? 6.1-1"; }; check_box default'
+	contains "$output" $'kernel\0376.12-1\037\037unknown'
+}
