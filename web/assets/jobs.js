@@ -82,7 +82,9 @@ async function follow(job) {
     jobs.set(job.id, job);
     redraw();
     await sleep(pause);
+    const step = job.progress?.step;
     job = await lookAgain(job);
+    if (job.progress?.step && job.progress.step !== step) invalidate();
   }
   jobs.set(job.id, job);
   if (questionOf(job)) shown.delete(job.id);
