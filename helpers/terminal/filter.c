@@ -5,6 +5,9 @@
 /* A longer number could wrap round to any other in a terminal's integer. */
 #define NUMBER_LIMIT 65536
 
+/* UTF-8 spells an 8-bit control as the lead and then its byte. PAD does nothing. */
+enum { C1_LEAD = 0xc2, C1_PAD = 0x80, C1_DCS = 0x90 };
+
 /* 52 is xterm's, 5522 kitty's, and 1337 and its older form 50 are iTerm2's. */
 static bool may_be_clipboard(unsigned number)
 {
@@ -29,6 +32,9 @@ static void end_c1(struct filter *filter)
  */
 static void emit(struct filter *filter, uint8_t byte)
 {
+	if (byte == C1_DCS && filter->after_lead)
+		byte = C1_PAD;
+	filter->after_lead = byte == C1_LEAD;
 	if (byte == C1_OSC) {
 		filter->after_c1 = true;
 		filter->c1_number = 0;

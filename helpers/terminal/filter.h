@@ -32,6 +32,7 @@ struct filter {
 	/* What was written last could be the start of an 8-bit OSC, with this number so far. */
 	bool after_c1;
 	unsigned c1_number;
+	bool after_lead;
 	uint8_t *out;
 };
 

@@ -67,7 +67,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct bytes again = filtered(whole.data, whole.length, 3);
 
 	assert(same(cut, whole.data, whole.length) && same(again, whole.data, whole.length));
-	assert(memchr(data, 033, size) || memchr(data, 0235, size) || same(whole, data, size));
+	assert(memchr(data, 033, size) || memchr(data, 0235, size) || memmem(data, size, "\302\220", 2) ||
+	       same(whole, data, size));
+	assert(!memmem(whole.data, whole.length, "\302\220", 2));
 	for (size_t at = 0; at < whole.length; at++)
 		check_sequence((const char *)whole.data + at);
 	free(whole.data);

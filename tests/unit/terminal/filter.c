@@ -89,6 +89,14 @@ static void the_8_bit_form_is_ended_before_its_arguments(void **state)
 	passes("\320\2357;x");
 }
 
+static void the_8_bit_dcs_of_utf_8_begins_nothing(void **state)
+{
+	(void)state;
+	becomes("\302\220@kitty-cmd{}\302\234", "\302\200@kitty-cmd{}\302\234");
+	becomes("\302\033]52;\a\220@", "\302\200@");
+	passes("\320\220@ \342\225\220 \302\251\220");
+}
+
 static void an_unfinished_start_is_not_left_for_the_next_command(void **state)
 {
 	(void)state;
@@ -117,6 +125,7 @@ int main(void)
 		cmocka_unit_test(what_is_left_round_a_dropped_sequence_makes_no_new_one),
 		cmocka_unit_test(strings_for_tmux_screen_and_kitty_go),
 		cmocka_unit_test(the_8_bit_form_is_ended_before_its_arguments),
+		cmocka_unit_test(the_8_bit_dcs_of_utf_8_begins_nothing),
 		cmocka_unit_test(an_unfinished_start_is_not_left_for_the_next_command),
 		cmocka_unit_test(no_text_waits),
 	};
