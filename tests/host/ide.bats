@@ -27,6 +27,7 @@ logged() {
 @test "selections, diffs and diagnostics pass for the share alone, and the token stays on the host" {
 	given_ide editor "$HOME"
 	given_client "$SOCKET"
+	ide_got ide_connected
 	ide_selects "$HOME/private" 'private words'
 	ide_selects "$SHARE/way-out" 'private words'
 	ide_notifies log_event '{"text":"private words"}'
@@ -81,6 +82,7 @@ logged() {
 @test "an IDE that drops the bridge is tried again after longer and longer pauses" {
 	given_ide editor "$SHARE"
 	given_client "$SOCKET"
+	ide_got ide_connected
 	: >"$IDE/received"
 	echo drop >"$IDE/send"
 	logged 'next try there in 2 s'
@@ -125,6 +127,7 @@ logged() {
 @test "a large diff passes whole, and what is over a limit ends only its own connection" {
 	given_ide editor "$SHARE"
 	given_client "$SOCKET"
+	ide_got ide_connected
 	ask tools/call "$(diff_of "$SHARE/a.c" "$(printf '%0200000d\t%d' 0 1)")"
 	equals "$(jq '.result.content[1].text | length' <<<"$ANSWER")" $((200001 + 18))
 
@@ -141,9 +144,11 @@ logged() {
 }
 
 @test "the 17th connection is refused until one ends" {
-	has_children() { (($(pgrep -cP "$BRIDGE") == $1)); }
-	for _ in {1..16}; do start socat -u "UNIX:$SOCKET" /dev/null; done
-	eventually 60 has_children 17
+	# A connection that says nothing would be closed after a while.
+	printf '%s\r\n' 'GET / HTTP/1.1' 'Host: box' 'Upgrade: websocket' 'Sec-WebSocket-Version: 13' 'Sec-WebSocket-Key: a2V5' '' >greeting
+	for _ in {1..16}; do start socat "UNIX:$SOCKET" 'OPEN:greeting,rdonly,ignoreeof!!OPEN:welcomes,wronly,creat,append'; done
+	all_are_welcome() { [[ $(grep -sc ' 101 ' welcomes) == 16 ]]; }
+	eventually 60 all_are_welcome
 	contains "$(socat -u "UNIX:$SOCKET" -)" 'at its limit of 16 IDE connections'
 	kill "$!"
 	eventually 60 bash -c 'curl -s --unix-socket "$1" http://localhost/ | grep -q "only WebSocket"' bash "$SOCKET"

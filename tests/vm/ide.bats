@@ -22,6 +22,7 @@ teardown() {
 	aibox config set ide true
 	equals "$(in_box "$probe")" $'lock\naibox: the IDE bridge speaks only WebSocket'
 	given_client "$(in_library '' 'echo "$BOX_RUN/doors/ide.sock"')"
+	ide_got ide_connected
 	ide_selects "$HOME/private" 'private words'
 	ide_selects "$PROJECT/a.c" 'shared words'
 	heard 'shared words'
