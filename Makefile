@@ -19,7 +19,7 @@ PROGRAMS := $(HELPERS:%=build/bin/aibox-%)
 objects = $(patsubst %.c,build/$(1)/%.o,$(wildcard helpers/$(2)/*.c))
 libraries = $(if $($(1)_PACKAGES),$(shell pkg-config --libs $($(1)_PACKAGES)))
 
-.PHONY: all install uninstall deb clean
+.PHONY: all check-prefix install uninstall deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -41,7 +41,13 @@ build/bin/aibox-%: $$(call objects,obj,$$*) build/obj/common.a
 	$(CC) $(if $(filter guest-%,$*),-static-pie,-pie) $(LINK_HARDENING) $(LDFLAGS) -o $@.new $^ $(call libraries,$*)
 	mv -f $@.new $@
 
-install: all
+# Both targets begin by deleting lib/aibox. Some shells leave the "~" of PREFIX=~/.local as it is.
+check-prefix:
+	@case "$(PREFIX)" in /*) ;; *) echo 'PREFIX must be an absolute path, such as $$HOME/.local' >&2 && exit 1 ;; esac
+	@[ ! -e "$(TARGET)/lib/aibox/Makefile" ] || \
+		{ echo "$(TARGET)/lib/aibox is a checkout, and would be deleted: move it, or choose another PREFIX" >&2 && exit 1; }
+
+install: check-prefix all
 	rm -rf "$(TARGET)/lib/aibox"
 	umask 022 && mkdir -p "$(TARGET)/lib/aibox" "$(TARGET)/bin" "$(TARGET)/share/man/man1"
 	cp -R --parents aibox setup.sh lib services web $(PROGRAMS) "$(TARGET)/lib/aibox"
@@ -54,7 +60,7 @@ install: all
 	install -D -m 644 -t "$(TARGET)/share/doc/aibox" LICENSE $(wildcard *.md)
 	install -D -m 644 -t "$(TARGET)/share/doc/aibox/docs" $(wildcard docs/*.*)
 
-uninstall:
+uninstall: check-prefix
 	cd "$(TARGET)" && rm -rf lib/aibox bin/aibox share/doc/aibox share/man/man1/aibox.1 \
 		share/bash-completion/completions/aibox share/zsh/site-functions/_aibox share/fish/vendor_completions.d/aibox.fish
 

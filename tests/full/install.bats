@@ -37,6 +37,19 @@ offers() {
 	equals "$(find copy ! -type d)" copy/usr/bin/other
 }
 
+@test "neither make target deletes a checkout that lies where it installs, or takes a prefix that is not absolute" {
+	local target
+	mkdir -p prefix/lib/aibox
+	touch prefix/lib/aibox/{Makefile,work}
+	for target in install uninstall; do
+		run -2 make -s -C "$AIBOX_ROOT" "$target" PREFIX="$PWD/prefix"
+		contains "$output" 'is a checkout'
+		run -2 make -s -C "$AIBOX_ROOT" "$target" DESTDIR="$PWD/prefix/" PREFIX=\~/.local
+		contains "$output" 'absolute path'
+	done
+	equals "$(find prefix -mindepth 1 | sort | xargs)" 'prefix/lib prefix/lib/aibox prefix/lib/aibox/Makefile prefix/lib/aibox/work'
+}
+
 @test "the package is root's, runs once unpacked, and depends on what this host has for aibox" {
 	package=$(make -s -C "$AIBOX_ROOT" deb DEB_DIR="$PWD")
 	equals "$(dpkg-deb --contents "$package" | awk '{ print $2 }' | sort -u)" root/root
