@@ -103,8 +103,9 @@ box_reset() {
 box_remove() {
 	box_select
 	# Nothing would name these again once the box's baseline is gone.
-	use guard
+	use guard history
 	(config_load && guard_notice) || true
+	history_warn_unfinished
 	confirm "Remove box '$BOX' with its disks, logins, snapshots and undo history? Its shared folder is kept." || die 'nothing was changed'
 	sessions_confirm_end 'remove the box'
 	box_delete

@@ -8,10 +8,15 @@
 #:
 #:   --yes   do not ask
 
-use sessions guard identity image-build mounts ssh-entry task
+use apparmor sessions guard history identity image-build mounts ssh-entry task
 
 # By name, since people keep files of their own beside these, and even the checkout.
-OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$CONFIG_DIR"/{boxes,config.yaml} "$STATE_DIR")
+OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG")
+if [[ $STATE_DIR -ef $DATA_DIR || $STATE_DIR -ef $CONFIG_DIR ]]; then
+	OUR_PATHS+=("$STATE_DIR"/{declined,drafts,libvirt,locks,remote-ssh-{accepted,offered},{helpers,image-build,kernel,packages}.log})
+else
+	OUR_PATHS+=("$STATE_DIR")
+fi
 PATH_LINK=$HOME/.local/bin/aibox
 
 cmd_uninstall() {
@@ -23,6 +28,8 @@ cmd_uninstall() {
 		esac
 		shift
 	done
+	[[ -z $NAMED_BOX ]] || die "uninstall removes every box, so it takes none with -b or AIBOX_BOX" \
+		"to remove one box: aibox box remove $(quoted "$NAMED_BOX")"
 	box_paths default
 	uninstall_check
 	uninstall_announce
@@ -81,7 +88,8 @@ uninstall_announce() {
 		box_paths "$name"
 		# Nothing would name these again once the box's baseline is gone.
 		(config_load && guard_notice) || true
-		lines+=("box '$name' ($(vm_state)), with its disks, logins, snapshots, undo history and held pushes")
+		history_warn_unfinished
+		lines+=("box '$name' ($(vm_state)), with its settings, disks, logins, snapshots, undo history and held pushes")
 	done
 	tasks=$(task_ids | paste -sd ' ')
 	[[ -z $tasks ]] || lines+=("these tasks, with any work that was not fetched: $tasks")
@@ -135,6 +143,8 @@ uninstall_files() {
 		rm -rf --one-file-system -- "$path"
 	done
 	! path_link_is_ours || rm -- "$PATH_LINK"
+	# Each box took its own file. What is left in there is the user's.
+	rmdir -- "$CONFIG_DIR/boxes" 2>/dev/null || true
 	for path in "$CONFIG_DIR" "$DATA_DIR"; do
 		[[ ! -d $path ]] || rmdir -- "$path" 2>/dev/null || note "$path is kept, since it is a link or holds files that aibox did not make."
 	done
@@ -143,7 +153,7 @@ uninstall_files() {
 }
 
 uninstall_farewell() {
-	local steps=()
+	local steps=() local_profile=$APPARMOR_FOLDER/local/$APPARMOR_PROFILE
 	if [[ -f $AIBOX_ROOT/Makefile ]]; then
 		steps+=("delete the folder $AIBOX_ROOT")
 	elif dpkg-query --search "$AIBOX_ROOT/aibox" &>/dev/null; then
@@ -151,7 +161,8 @@ uninstall_farewell() {
 	else
 		steps+=("in its source: make uninstall PREFIX=$(quoted "${AIBOX_ROOT%/lib/aibox}")")
 	fi
-	[[ ! -f /etc/apparmor.d/aibox ]] ||
+	[[ ! -f $APPARMOR_FOLDER/aibox ]] ||
 		steps+=('sudo apparmor_parser --remove /etc/apparmor.d/aibox' 'sudo rm -r /etc/apparmor.d/aibox /usr/local/libexec/aibox')
+	! grep -qs 'peer=aibox' -- "$local_profile" || steps+=("as root, delete aibox's lines in $local_profile")
 	note 'Nothing of yours is left in aibox. To remove the program itself:' "${steps[@]}"
 }
