@@ -60,6 +60,8 @@ vm_stop_helpers() {
 	if supervised_by_systemd; then user_systemctl --no-block stop "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
 	process_stop tunnel
 	link_stop_children
+	# Once its VM has come and gone, libvirt has nothing to save, and would take two seconds over it.
+	if [[ -e $BOX_RUN/qemu.pid ]] && ! vm_running; then process_stop libvirt 0; fi
 	for name in virtiofsd libvirt console; do process_stop "$name"; done
 }
 
