@@ -20,7 +20,9 @@ git | git | git | git
 diff | diffutils | diffutils | diffutils
 rsync | rsync | rsync | rsync
 curl | curl ca-certificates | curl | curl
-mke2fs | e2fsprogs | e2fsprogs | e2fsprogs
+mke2fs | e2fsprogs | e2fsprogs | e2fsprogs'
+
+IMAGE_NEEDS='
 newuidmap | uidmap | shadow-utils | shadow
 have_bootstrap_tool | mmdebstrap | debootstrap wget gnupg2 | debootstrap wget gnupg
 debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
@@ -66,10 +68,17 @@ package_manager() {
 	return 1
 }
 
+# A host that has an image, or is about to import one, is spared what building takes, unless IMAGE_TOOLS_WANTED says so.
+image_tools_are_wanted() {
+	local images=("$IMAGES_DIR"/*/manifest.json)
+	if [[ -v IMAGE_TOOLS_WANTED ]]; then $IMAGE_TOOLS_WANTED; else ((${#images[@]} == 0)); fi
+}
+
 # missing_packages apt|dnf|pacman: one a line.
 missing_packages() {
 	local needs=$RUN_NEEDS probe
 	local -A names=()
+	! image_tools_are_wanted || needs+=$IMAGE_NEEDS
 	# An installed copy has its helpers built, and no Makefile.
 	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
 	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
@@ -95,6 +104,17 @@ install_command() {
 has_id_range() {
 	((EUID == 0)) || awk -F : -v uid="$EUID" -v name="$(id -un)" \
 		'($1 == uid || $1 == name) && $3 >= 65536 { found = 1 } END { exit !found }' "$1" 2>/dev/null
+}
+
+lacks_id_ranges() {
+	! has_id_range /etc/subuid || ! has_id_range /etc/subgid
+}
+
+require_image_tools() {
+	local missing
+	missing=$(RUN_NEEDS='' BUILD_NEEDS='' IMAGE_TOOLS_WANTED=true missing_packages "$(package_manager || echo apt)")
+	! lacks_id_ranges || missing+=${missing:+$'\n'}'a range in /etc/subuid and /etc/subgid'
+	[[ -z $missing ]] || die "this host lacks what building an image or fetching a kernel takes: ${missing//$'\n'/, }" 'add it: aibox setup packages'
 }
 
 id_range_command() {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Building a base image on the host, without root. The recipe is in services/image.
 
-use image config upstream progress
+use host-needs image config upstream progress
 
 IMAGE_BUILD_NEEDS_GIB=6
 
@@ -104,6 +104,7 @@ image_manifest() {
 
 # For a subshell that runs the recipe: takes the lock, and makes IMAGE_WORK and IMAGES_DIR/.partial.
 image_build_begin() {
+	require_image_tools
 	lock images 'the base images'
 	mkdir -p -- "$IMAGES_DIR"
 	image_remove_partial

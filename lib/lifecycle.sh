@@ -62,7 +62,7 @@ boot_provision() {
 box_delete() {
 	lock_box
 	vm_stop --force
-	if have_user_systemd; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
+	if units_are_ours; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
 	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"
 	rm -f -- "$BOX_CONFIG"
 }

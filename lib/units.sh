@@ -36,7 +36,12 @@ unit_is_current() {
 	[[ -f $file && $(<"$file") == "$(unit_text "$1")" ]]
 }
 
-# Fails where no manager reads our unit folder, as under a HOME that is not the login's.
+# Under a HOME that is not the login's, the manager's units of these names belong to other boxes.
+units_are_ours() {
+	have_user_systemd &&
+		[[ $(user_systemctl show --property=FragmentPath --value aibox-vm@default.service) -ef $UNITS_DIR/aibox-vm@.service ]]
+}
+
 units_install() {
 	local role changed=false
 	have_user_systemd || return 1
@@ -46,7 +51,7 @@ units_install() {
 		changed=true
 	done
 	! $changed || user_systemctl daemon-reload || return 1
-	[[ $(user_systemctl show --property=FragmentPath --value "aibox-vm@$BOX.service") -ef $UNITS_DIR/aibox-vm@.service ]]
+	units_are_ours
 }
 
 # Decided at each start, and kept until the box stops. A task's VM stays among the task's own

@@ -43,6 +43,7 @@ cmd_setup() {
 	done
 	$status || ! $json || usage_error '--json goes with --status'
 	! $SETUP_REBUILD || [[ " ${named[*]} " == *' image '* ]] || usage_error "--rebuild goes with the step 'image'"
+	[[ " ${named[*]} " != *' packages '* ]] || IMAGE_TOOLS_WANTED=true
 	[[ -z $image_source$image_sum ]] || setup_check_image
 	box_paths "${NAMED_BOX:-default}"
 	if $status; then
@@ -68,6 +69,8 @@ setup_check_image() {
 	((${#named[@]} == 0)) || [[ " ${named[*]} " == *' image '* ]] || usage_error "--image goes with the step 'image'"
 	import_read_sum image_sum "$image_sum"
 	import_check_source "$image_source"
+	# shellcheck disable=SC2034 # Read by lib/host-needs.sh.
+	IMAGE_TOOLS_WANTED=false
 }
 
 # The box takes the image's system, unless its settings name another.

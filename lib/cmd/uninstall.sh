@@ -118,8 +118,7 @@ uninstall_end_tasks() {
 uninstall_units() {
 	local files=("$UNITS_DIR"/{,*.wants/}aibox-{vm,tunnel}@*.service) file ours=false
 	((${#files[@]})) || return 0
-	# Under another HOME than the login's, the manager's units are not these.
-	if have_user_systemd && [[ $(user_systemctl show --property=FragmentPath --value aibox-vm@default.service) -ef $UNITS_DIR/aibox-vm@.service ]]; then
+	if units_are_ours; then
 		ours=true
 		user_systemctl stop 'aibox-tunnel@*.service' 'aibox-vm@*.service'
 		user_systemctl reset-failed 'aibox-tunnel@*.service' 'aibox-vm@*.service'
@@ -164,5 +163,5 @@ uninstall_farewell() {
 	[[ ! -f $APPARMOR_FOLDER/aibox ]] ||
 		steps+=('sudo apparmor_parser --remove /etc/apparmor.d/aibox' 'sudo rm -r /etc/apparmor.d/aibox /usr/local/libexec/aibox')
 	! grep -qs 'peer=aibox' -- "$local_profile" || steps+=("as root, delete aibox's lines in $local_profile")
-	note 'Nothing of yours is left in aibox. To remove the program itself:' "${steps[@]}"
+	note 'That is done. To remove the program itself:' "${steps[@]}"
 }

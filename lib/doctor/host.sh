@@ -68,7 +68,7 @@ check_landlock() {
 }
 
 check_id_range() {
-	if has_id_range /etc/subuid && has_id_range /etc/subgid; then held 'you have the user IDs that building an image takes'; fi
+	lacks_id_ranges || held 'you have the user IDs that building an image takes'
 	unavailable 'you have no range in /etc/subuid and /etc/subgid, so you cannot build an image' 'aibox setup packages'
 }
 

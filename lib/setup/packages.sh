@@ -4,7 +4,11 @@
 use host-needs progress
 
 packages_step_done() {
-	[[ -z $(missing_packages apt) ]] && has_id_range /etc/subuid && has_id_range /etc/subgid && namespaces_work && ! apparmor_blocks_launcher
+	[[ -z $(missing_packages apt) ]] && ! packages_need_id_ranges && namespaces_work && ! apparmor_blocks_launcher
+}
+
+packages_need_id_ranges() {
+	image_tools_are_wanted && lacks_id_ranges
 }
 
 # sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.
@@ -38,7 +42,7 @@ packages_step_run() {
 			"${missing[*]}" 'those are their names in Debian; install them, then: aibox setup'
 		script=$(install_command "$manager" "${missing[@]}")
 	fi
-	if ! has_id_range /etc/subuid || ! has_id_range /etc/subgid; then script+="${script:+ && }$(id_range_command)"; fi
+	! packages_need_id_ranges || script+="${script:+ && }$(id_range_command)"
 	if apparmor_restricts_namespaces && ! namespaces_work; then
 		script+="${script:+ && }$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
 	fi

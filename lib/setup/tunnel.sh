@@ -28,7 +28,7 @@ tunnel_unit_enable() {
 # A running box keeps its link.
 tunnel_unit_disable() {
 	rm -f -- "$UNITS_DIR/default.target.wants/aibox-tunnel@$BOX.service"
-	have_user_systemd || return 0
+	units_are_ours || return 0
 	user_systemctl daemon-reload
 	process_alive tunnel || user_systemctl stop "aibox-tunnel@$BOX.service" 2>/dev/null || true
 }

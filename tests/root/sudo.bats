@@ -50,3 +50,17 @@ teardown() {
 	"${AS_USER[@]}" '"$AIBOX_ROOT/setup.sh" packages --yes --sudo-stdin' <<<'made-up password'
 	[[ -s $BATS_TEST_TMPDIR/etc/subuid ]]
 }
+
+@test "a host that has an image, or imports one, needs no ID range until it builds one" {
+	local packages_state='"$AIBOX_ROOT/aibox" setup --status | grep ^packages'
+	local with_image='source "$AIBOX_ROOT/tests/support/image.bash" 2>/dev/null; given_empty_image'
+	contains "$("${AS_USER[@]}" "$packages_state")" todo
+	run -1 "${AS_USER[@]}" '"$AIBOX_ROOT/setup.sh" --image /etc/passwd --sha256 "$(printf %064d 0)"' </dev/null
+	contains "$output" 'Import the base image'
+
+	contains "$("${AS_USER[@]}" "$with_image; $packages_state")" 'done'
+	run -1 "${AS_USER[@]}" "$with_image"'; "$AIBOX_ROOT/setup.sh" image --rebuild' </dev/null
+	contains "$output" 'a range in /etc/subuid'
+	run -1 "${AS_USER[@]}" "$with_image"'; "$AIBOX_ROOT/setup.sh" packages' </dev/null
+	contains "$output" 'usermod --add-subuids'
+}

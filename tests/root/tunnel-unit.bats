@@ -68,6 +68,17 @@ uninstalls_everything() {
 	equals "$(find "$HOME" -mindepth 1 -name '*aibox*')" ''
 }
 
+another_home_leaves_the_unit() {
+	aibox tunnel install
+	(
+		HOME=$XDG_RUNTIME_DIR/other
+		given_box_config default
+		aibox tunnel uninstall
+		aibox box remove default --yes
+	)
+	equals "$(unit ActiveState) $(unit UnitFileState)" 'active enabled'
+}
+
 does_not_start() {
 	equals "$(unit ActiveState)" inactive
 }
@@ -78,7 +89,8 @@ does_not_start() {
 	login does_not_start
 }
 
-@test "uninstall stops the units and removes them" {
+@test "uninstall stops the units and removes them, and a box of that name in another home does not" {
 	login install_unit
+	login another_home_leaves_the_unit
 	login uninstalls_everything
 }
