@@ -57,6 +57,15 @@ box_pid() {
 	in_library process 'process_alive "$1" && echo "$PROCESS_ID"' "$1"
 }
 
+# link_replaced OLD_MASTER
+link_replaced() {
+	aibox status --check && [[ $(box_pid tunnel/master) != "$1" ]]
+}
+
+proxy_answers() {
+	equals "$(aibox exec curl -so /dev/null -w '%{http_code}' http://other.example.org/)" 403
+}
+
 # given_model PROVIDER...: a mock model on loopback that wants MODEL_KEY, with that key set. It logs to MODEL_LOG.
 given_model() {
 	local provider port=$BATS_FILE_TMPDIR/model.port

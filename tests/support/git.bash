@@ -66,6 +66,21 @@ upstream() {
 	git --git-dir "$UPSTREAM" "$@"
 }
 
+# With the shared box of support/box.bash.
+given_box_and_forge() {
+	given_box
+	cp "$HOME/.gitconfig" "$BATS_TEST_TMPDIR/gitconfig"
+	start_forge "$BATS_TEST_TMPDIR/forge"
+	given_upstream
+	given_git_login
+}
+
+remove_forge() {
+	end_started
+	cp "$BATS_TEST_TMPDIR/gitconfig" "$HOME/.gitconfig"
+	restore_box_settings
+}
+
 # With no VM: start_gate runs the door, and port 3130 leads to it as it does in a guest.
 start_gate() {
 	BOX_RUN=$(in_library '' 'echo "$BOX_RUN"')

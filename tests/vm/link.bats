@@ -20,14 +20,6 @@ teardown() {
 	terminal_stop
 }
 
-link_replaced() {
-	aibox status --check && [[ $(box_pid tunnel/master) != "$1" ]]
-}
-
-proxy_answers() {
-	equals "$(aibox exec curl -so /dev/null -w '%{http_code}' http://other.example.org/)" 403
-}
-
 @test "a master that is killed in the middle of a transfer returns with its forwards" {
 	local master
 	master=$(box_pid tunnel/master)
@@ -74,19 +66,4 @@ proxy_answers() {
 	terminal_shows /exit
 	terminal send-keys Enter
 	terminal_shows 'ended with 0' 120
-}
-
-@test "a guest that reboots shows in status, and comes back with its share and forwards" {
-	local master boot
-	master=$(box_pid tunnel/master)
-	boot=$(aibox exec cat /proc/sys/kernel/random/boot_id)
-	run aibox exec sudo systemctl reboot
-	lacks "$output" ailed
-	is_connecting() { [[ $(aibox status --json | jq -r .tunnel.state) == connecting ]]; }
-	eventually 120 is_connecting
-	eventually 300 link_replaced "$master"
-	[[ $(aibox exec cat /proc/sys/kernel/random/boot_id) != "$boot" ]]
-	aibox exec touch after
-	[[ -e after ]]
-	proxy_answers
 }
