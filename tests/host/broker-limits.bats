@@ -22,7 +22,7 @@ peak_is_under_mib() {
 }
 
 cannot_leave_its_folders() {
-	local settings=${SOCKET%/*}/broker/settings
+	local settings=${SOCKET%/doors/*}/broker/settings
 	cp "$settings" "$settings.copy"
 	ln -sf "$settings.copy" "$settings"
 	ask
@@ -72,7 +72,7 @@ cannot_leave_its_folders() {
 
 @test "settings that are missing or cut short let nothing through" {
 	given_cap 1M
-	local settings=${SOCKET%/*}/broker/settings
+	local settings=${SOCKET%/doors/*}/broker/settings
 
 	truncate -s -10 "$settings"
 	ask
