@@ -8,6 +8,7 @@ setup() {
 }
 
 @test "apt and npm work in a new box, and nothing is blocked" {
+	local started=$EPOCHSECONDS
 	as_box_root 'apt-get update -q && apt-get install -qy hello'
 	equals "$(aibox exec hello)" 'Hello, world!'
 	aibox exec npm install --no-audit --no-fund is-number
@@ -15,5 +16,5 @@ setup() {
 
 	run -0 aibox net log --json --last 0
 	equals "$(jq -c '[.connections[].rule | select(. == "preset:apt" or . == "preset:npm")] | length > 1' <<<"$output")" true
-	equals "$(jq -c .blocked <<<"$output")" '[]'
+	equals "$(jq -c --argjson started "$started" '.blocked | map(select(.last >= $started))' <<<"$output")" '[]'
 }
