@@ -107,7 +107,8 @@ has_begun() {
 		[[ -f $AIBOX_ROOT/services/$harness/task ]] || continue
 		run -0 --separate-stderr aibox task --harness "$harness" "RUN: echo $harness >made"
 
-		contains "$stderr" ": echo $harness >made"$'\n  | MOCK_DONE'
+		grep -q "^  | > .*echo $harness >made" <<<"$stderr"
+		contains "$stderr" '  | MOCK_DONE'
 		equals "$(git show "$(aibox tasks fetch "$output"):made")" "$harness"
 	done
 }
