@@ -124,6 +124,19 @@ static bool looks_like_git_folder(const struct visit *visit)
 	       (has_entry(visit, "commondir") || (has_entry(visit, "objects") && has_entry(visit, "refs")));
 }
 
+/*
+ * What owes its kind to a lead is as many hops away as that lead. A link that leads back to itself
+ * therefore runs out of hops once nothing else names it.
+ */
+static void follow_lead(enum kind *kind, unsigned *hops, const struct lead *lead)
+{
+	enum kind stronger = kind_stronger(*kind, lead->kind);
+
+	if (stronger != *kind || (lead->kind == *kind && lead->hops < *hops))
+		*hops = lead->hops;
+	*kind = stronger;
+}
+
 static struct place find_place(const struct visit *visit)
 {
 	const struct settings *settings = visit->scan->reading.settings;
@@ -139,6 +152,8 @@ static struct place find_place(const struct visit *visit)
 		place.in_dependencies = true;
 		place.kind = KIND_NONE;
 	}
+	if (place.kind != above.kind || place.kind == KIND_NONE)
+		place.hops = 0;
 	/* A project may itself be called "target", or lie in such a folder. */
 	if (place.in_dependencies && has_entry(visit, ".git"))
 		place.in_dependencies = false;
@@ -148,7 +163,7 @@ static struct place find_place(const struct visit *visit)
 		if (lead->kind == KIND_GIT_POINTER)
 			git_folder = true;
 		else
-			place.kind = kind_stronger(place.kind, lead->kind);
+			follow_lead(&place.kind, &place.hops, lead);
 	}
 	place.in_dot_git |= dot_git;
 	/* No rule looks more than three folders up. */
@@ -158,8 +173,9 @@ static struct place find_place(const struct visit *visit)
 
 static bool same_place(const struct place *first, const struct place *second)
 {
-	return first->kind == second->kind && first->git_folders == second->git_folders &&
-	       first->in_dot_git == second->in_dot_git && first->in_dependencies == second->in_dependencies;
+	return first->kind == second->kind && first->hops == second->hops &&
+	       first->git_folders == second->git_folders && first->in_dot_git == second->in_dot_git &&
+	       first->in_dependencies == second->in_dependencies;
 }
 
 /* Up to 256 folders in each repository, none of which git looks into for settings. */
@@ -201,18 +217,16 @@ static void note_folder(struct visit *visit, const struct entry *entry)
 static void classify(const struct visit *visit, struct entry *entry)
 {
 	const struct place *place = &visit->folder->place;
-	enum kind own = rules_classify(entry->path, place, visit->scan->reading.settings->watch.at);
 
-	entry->kind = own;
+	entry->kind = rules_classify(entry->path, place, visit->scan->reading.settings->watch.at);
+	entry->hops = entry->kind == place->kind ? place->hops : 0;
 	entry->git_folder = place->git_folders & 1 ? visit->path : "";
 	for (size_t index = visit->leads.count; index-- > 0;) {
 		const struct lead *lead = &visit->leads.at[index];
 
 		if (strcmp(lead->path, entry->path) != 0)
 			continue;
-		entry->kind = kind_stronger(entry->kind, lead->kind);
-		if (own == KIND_NONE)
-			entry->hops = lead->hops;
+		follow_lead(&entry->kind, &entry->hops, lead);
 		if (!(place->git_folders & 1))
 			entry->git_folder = lead->git_folder;
 	}

@@ -46,6 +46,7 @@ enum kind kind_stronger(enum kind present, enum kind other);
 /* What a folder passes on to its entries. */
 struct place {
 	enum kind kind;
+	unsigned hops;             /* of the lead that gave it this kind, if one did */
 	unsigned char git_folders; /* bit N: the folder N levels up is a git folder */
 	bool in_dot_git;
 	bool in_dependencies; /* such as node_modules, where only git's files are watched */

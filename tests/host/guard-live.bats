@@ -201,3 +201,17 @@ notified_of() {
 	equals "$(git show HEAD:.husky/pre-commit)" evil
 	run -1 was_accepted evil
 }
+
+@test "a link that leads back to itself stops counting as a hook once no config names it" {
+	hooks_are() { [[ $(guard_status '[.findings[] | select(.kind == "git-hook") | .path | ltrimstr($share)] | sort | join(" ")') == "$*" ]]; }
+	start_watcher live
+	mkdir .claude scripts
+	ln -s loop .claude/loop
+	ln -s . scripts/up
+	git config core.hooksPath scripts
+	ln -s ../.claude/loop scripts/pre-commit
+	eventually 5 hooks_are app/.claude/loop app/scripts/pre-commit app/scripts/up
+	git config --unset core.hooksPath
+	eventually 5 hooks_are
+	status_is live app/.claude/loop
+}
