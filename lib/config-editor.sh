@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Editing a config file by hand. The editor gets a draft, which is kept until it has been saved.
 
-use config-write
+use attempt config-write
 
 config_run_editor() {
 	local editor=${VISUAL:-${EDITOR-}} name
@@ -57,7 +57,7 @@ config_edit() {
 			[[ -e $draft ]] || die "the editor failed, so nothing was changed"
 			break
 		fi
-		config_attempt status config_locked config_save_draft "$file" "$draft"
+		attempt status config_locked config_save_draft "$file" "$draft"
 		if ((status == 0)); then
 			rm -f -- "$draft" "$draft.base"
 			unlock "draft-${file##*/}"

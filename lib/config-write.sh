@@ -1,26 +1,13 @@
 # shellcheck shell=bash
 # Replacing a config file: locked, checked, and in one rename.
 
-use box config vet
+use attempt box config vet
 
 # config_locked COMMAND...: runs it in a subshell. One lock covers all config files, since checks compare boxes.
 config_locked() {
-	local status held=${HELD_LOCKS[config]-}
-	lock config "the settings"
-	config_attempt status "$@"
-	[[ -n $held ]] || unlock config
+	local status
+	with_lock config 'the settings' attempt status "$@"
 	((status == 0)) || exit "$status"
-}
-
-# config_attempt VARIABLE COMMAND...: stores the command's status. Unlike "||", this leaves "set -e" on inside it.
-config_attempt() {
-	local -
-	set +e
-	(
-		set -e
-		"${@:2}"
-	)
-	printf -v "$1" '%d' "$?"
 }
 
 # config_check_box GLOBAL_FILE BOX_FILE: the schema, then what the box may be given.
@@ -43,9 +30,9 @@ config_check_candidate() {
 	fi
 	for name in $(box_names); do
 		# A box that is already broken does not hold back a change for the others.
-		config_attempt status config_check_named_box "$GLOBAL_CONFIG" "$name" 2>/dev/null
+		attempt status config_check_named_box "$GLOBAL_CONFIG" "$name" 2>/dev/null
 		((status == 0)) || continue
-		config_attempt status config_check_named_box "$2" "$name"
+		attempt status config_check_named_box "$2" "$name"
 		((status == 0)) || die "nothing was changed, since that would break box '$name'"
 	done
 }
@@ -68,7 +55,7 @@ config_replace() {
 	CONFIG_CANDIDATE=$target.$BASHPID.partial
 	trap 'rm -f -- "$CONFIG_CANDIDATE"' EXIT
 	"${@:2}" >"$CONFIG_CANDIDATE" || exit
-	config_attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE"
+	attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE"
 	((status == 0)) || exit "$status"
 	[[ ! -e $target ]] || chmod --reference="$target" -- "$CONFIG_CANDIDATE"
 	sync -- "$CONFIG_CANDIDATE" || die "cannot write $target"

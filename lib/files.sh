@@ -21,10 +21,14 @@ sync_outside_runtime() {
 declare -gA HELD_LOCKS=()
 LOCK_WAIT_SECONDS=900
 
+holds_lock() {
+	[[ -n ${HELD_LOCKS[$1]-} ]]
+}
+
 # lock NAME WHAT: holds the lock until unlock or exit. WHAT names it to someone who has to wait.
 lock() {
 	local descriptor
-	[[ -z ${HELD_LOCKS[$1]-} ]] || return 0
+	! holds_lock "$1" || return 0
 	[[ -d $STATE_DIR/locks ]] || mkdir -p -- "$STATE_DIR/locks"
 	exec {descriptor}>>"$STATE_DIR/locks/$1"
 	if ! flock -w 1 "$descriptor"; then
@@ -42,6 +46,14 @@ unlock() {
 	unset "HELD_LOCKS[$1]"
 }
 
+# with_lock NAME WHAT COMMAND...: a lock that the caller has already stays held afterwards.
+with_lock() {
+	local lock_was_held=${HELD_LOCKS[$1]-}
+	lock "$1" "$2"
+	"${@:3}"
+	[[ -n $lock_was_held ]] || unlock "$1"
+}
+
 # For a child that outlives the command, and must not keep its locks.
 unlock_all() {
 	local name
@@ -51,4 +63,8 @@ unlock_all() {
 # Serialises the commands that change the current box's state or disks.
 lock_box() {
 	lock "box-$BOX" "box '$BOX'"
+}
+
+with_box_lock() {
+	with_lock "box-$BOX" "box '$BOX'" "$@"
 }

@@ -35,7 +35,7 @@ history_commit() {
 # Takes the box's lock, and repairs what an interrupted command left. Needs config_load.
 history_begin() {
 	history_paths
-	HISTORY_HAD_LOCK=${HELD_LOCKS["box-$BOX"]:+true}
+	if holds_lock "box-$BOX"; then HISTORY_HAD_LOCK=true; else HISTORY_HAD_LOCK=false; fi
 	lock_box
 	if [[ -e $HISTORY/tidy ]]; then
 		rm -- "$HISTORY/tidy"
@@ -52,7 +52,7 @@ history_begin() {
 
 history_end() {
 	{ : >"$HISTORY/tidy"; } 2>/dev/null || true
-	[[ -n $HISTORY_HAD_LOCK ]] || unlock "box-$BOX"
+	$HISTORY_HAD_LOCK || unlock "box-$BOX"
 }
 
 history_collect_checkpoints() {
@@ -93,7 +93,7 @@ history_is_unfinished_with() {
 # Unfinished, and not just under way.
 history_was_interrupted() {
 	history_paths
-	[[ -f $HISTORY/unfinished ]] && { [[ -n ${HELD_LOCKS["box-$BOX"]-} ]] || flock -n "$STATE_DIR/locks/box-$BOX" true; }
+	[[ -f $HISTORY/unfinished ]] && { holds_lock "box-$BOX" || flock -n "$STATE_DIR/locks/box-$BOX" true; }
 }
 
 history_warn_unfinished() {

@@ -5,10 +5,13 @@ use box config vm
 
 # box_start: returns with the link up and the guest provisioned, whatever state the box was in.
 box_start() {
-	local held=${HELD_LOCKS["box-$BOX"]-}
 	if box_is_ready; then return 0; fi
 	use boot
-	lock_box
+	with_box_lock box_bring_up
+}
+
+# Another command may have started the box during the wait for its lock.
+box_bring_up() {
 	config_load
 	if box_is_ready; then
 		:
@@ -17,7 +20,6 @@ box_start() {
 	else
 		boot_afresh
 	fi
-	[[ -n $held ]] || unlock "box-$BOX"
 }
 
 box_is_ready() {
@@ -40,12 +42,13 @@ box_link_settled() {
 
 # Installs in the running guest the packages, harnesses and authorities that its settings name.
 box_provision() {
-	local held=${HELD_LOCKS["box-$BOX"]-}
 	use live
-	lock_box
+	with_box_lock box_apply_and_provision
+}
+
+box_apply_and_provision() {
 	live_apply
 	boot_provision
-	[[ -n $held ]] || unlock "box-$BOX"
 }
 
 boot_provision() {

@@ -18,13 +18,13 @@
 #:   aibox update claude os
 #:   aibox update claude@2.1.357
 
-use updates checkout lifecycle live progress
+use updates checkout lifecycle live progress attempt
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
 # shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 cmd_update() {
-	local all_boxes=false targets=() boxes=() name scripts=false
+	local all_boxes=false targets=() boxes=() name outcome scripts=false
 	UPDATE_FAILED=false
 	while (($#)); do
 		case $1 in
@@ -38,7 +38,10 @@ cmd_update() {
 	done
 	$scripts || ((${#targets[@]})) || usage_error 'name what to update, or "all"'
 	((${#targets[@]} == 0)) || updates_choose_boxes boxes "$all_boxes"
-	for name in "${boxes[@]}"; do attempt update_box "$name" "$all_boxes" "${targets[@]}"; done
+	for name in "${boxes[@]}"; do
+		attempt outcome update_box "$name" "$all_boxes" "${targets[@]}"
+		((outcome == 0)) || UPDATE_FAILED=true
+	done
 	rm -rf -- "$KERNEL_FETCHED.$$"
 	# Last, since the libraries that the others load would be from two versions.
 	if $scripts || [[ " ${targets[*]} " == *' all '* && -e $AIBOX_ROOT/.git ]]; then attempt_target scripts update_scripts; fi
@@ -56,23 +59,14 @@ check_target() {
 	fi
 }
 
-# attempt COMMAND...: in a subshell, where "set -e" still holds. Sets ATTEMPT_STATUS.
-attempt() {
-	set +e
-	(
-		set -e
-		"$@"
-	)
-	ATTEMPT_STATUS=$?
-	set -e
-	((ATTEMPT_STATUS == 0)) || UPDATE_FAILED=true
-}
-
 # attempt_target LABEL COMMAND...
 attempt_target() {
+	local outcome
 	LABEL=$1
-	attempt "${@:2}"
-	((ATTEMPT_STATUS == 0)) || report failed
+	attempt outcome "${@:2}"
+	((outcome != 0)) || return 0
+	UPDATE_FAILED=true
+	report failed
 }
 
 report() {
