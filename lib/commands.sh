@@ -38,8 +38,22 @@ reject_word() {
 	usage_error "unknown $1 '$2'${guess:+; did you mean "'$guess'"?}"
 }
 
+# reject_command WORD [NEXT_WORD]: also knows what other tools call our commands.
 reject_command() {
-	local names
+	local names meant=''
+	case $1 in
+	stop | down | halt) meant=shutdown ;;
+	up | boot) meant=start ;;
+	ssh | sh | bash) meant=shell ;;
+	init | install) meant=setup ;;
+	ls | list | ps) meant='box list' ;;
+	rm | remove | delete | destroy) meant='box remove' ;;
+	create | reset) meant="box $1" ;;
+	allow) meant='net allow' ;;
+	service | services) command_exists "service-${2-}" && meant=service-$2 || meant=service-list ;;
+	*) use harness && ! harness_is_agent "$1" || meant="run $1" ;;
+	esac
+	[[ -z $meant ]] || usage_error "unknown command '$1'; did you mean '$meant'?"
 	mapfile -t names < <(command_names)
 	reject_word command "$1" "${names[@]}"
 }
@@ -72,7 +86,7 @@ dispatch() {
 	done
 	if (($# == 0)) || [[ $1 == [0-9]* ]]; then set -- shell "$@"; fi
 
-	command_exists "$1" || reject_command "$1"
+	command_exists "$1" || reject_command "$@"
 	COMMAND=$1
 	shift
 	if wants_help "$@"; then

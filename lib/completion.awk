@@ -56,7 +56,8 @@ function fits(line,    i, wanted) {
 	return 1
 }
 
-/^aibox / && !past_usage { read_usage(++lines, $0); next }
+/^aibox / && !past_usage { usage[++lines] = $0; next }
+/^ / && !past_usage { usage[lines] = usage[lines] $0; next }
 { past_usage = 1 }
 /^  [-a-zA-Z]/ && !/^  aibox / {
 	term = substr($0, 3)
@@ -66,6 +67,7 @@ function fits(line,    i, wanted) {
 }
 
 END {
+	for (line = 1; line <= lines; line++) read_usage(line, usage[line])
 	count = split(ENVIRON["TYPED"], typed, "\n")
 	for (i = 1; i <= count; i++) {
 		if (typed[i] == "--") exit

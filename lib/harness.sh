@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Harnesses: each is a folder of services/ with an install script. docs/harnesses.md lists its files.
+# Harnesses: each is a folder of services/ with an install script. docs/contributing.md lists its files.
 
 use box config
 

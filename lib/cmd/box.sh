@@ -6,10 +6,12 @@
 #:
 #: List, make, reset and remove boxes.
 #:
-#: 'create' makes a stopped box with the default settings, and no share unless one is given.
-#: 'reset' takes a snapshot, then returns the disk to the newest clean image. Logins and
-#: conversations are kept, unless --logout is given. 'remove' deletes the box's disks, snapshots and
-#: settings. Neither touches the shared folder.
+#: 'create' makes a stopped box with the default settings, and no share unless one
+#: is given. 'reset' takes a snapshot, then returns the disk to the newest clean
+#: image. It keeps logins and conversations, unless --logout is given. 'remove'
+#: deletes the box's disks, snapshots and settings. Neither touches the share.
+#:
+#:   aibox box create shop --share ~/code/shop
 
 use sessions disk json
 

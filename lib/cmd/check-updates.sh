@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 #: aibox check-updates [--all-boxes] [--json]
 #:
-#: Show what has a newer version: aibox, the guest's system, its kernel and each harness.
+#: Show what has a newer version.
 #:
-#: It installs nothing and starts no box. What it cannot find out, it calls unknown.
+#: It looks at aibox, the guest's system, its kernel and each harness. It installs
+#: nothing and starts no box. What it cannot find out, it calls unknown.
 #:
 #:   --all-boxes   every box, and not just the current one
 

@@ -3,7 +3,8 @@
 #:
 #: Print the script that completes aibox's commands in a shell.
 #:
-#: An installed aibox needs none of this. For a checkout, add its line to your shell's start-up file:
+#: An installed aibox needs none of this. For a checkout, add its line to your
+#: shell's start-up file:
 #:
 #:   source <(aibox completion bash)
 #:   source <(aibox completion zsh)

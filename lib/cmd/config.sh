@@ -13,9 +13,9 @@
 #:   --global   work on the settings that all boxes start from
 #:   --json     print JSON, with sizes in bytes
 #:
-#: 'show' and 'get' print what is in force, defaults included. 'add' and 'remove' work on lists.
-#: 'edit' opens a copy in $VISUAL or $EDITOR and saves it once it is valid. 'check FILE' reads that
-#: file over the built-in defaults, and needs no box.
+#: 'show' and 'get' print what is in force, defaults included. 'add' and 'remove'
+#: work on lists. 'edit' opens a copy in $VISUAL or $EDITOR and saves it once it is
+#: valid. 'check FILE' reads that file over the defaults, and needs no box.
 #:
 #:   aibox config set memory 8G
 #:   aibox config add packages postgresql-client

@@ -3,8 +3,8 @@
 #:
 #: Copy a file or folder into or out of the running box.
 #:
-#: box:PATH is the guest's side; a relative PATH starts where 'aibox exec' would. A destination that
-#: is a folder gets the copy inside it. Links are copied as links.
+#: box:PATH is the guest's side; a relative PATH starts where 'aibox exec' would.
+#: A destination that is a folder gets the copy inside it. Links stay links.
 #:
 #:   aibox cp ~/Downloads/data.csv box:/tmp
 #:   aibox cp box:/var/log/dpkg.log .

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 #: aibox doctor [--json] [--full] [GROUP|CHECK...]
 #:
-#: Check this host, and prove each protection on the running box.
+#: Check this host, and prove each protection of the box.
 #:
-#: Each line says "held", "failed" or "not available here", with the fix if there is one. The status
-#: is 1 if any failed. The probes aim only at fixtures that doctor makes and removes again. It
-#: repairs nothing, and starts no box.
+#: Each line says "held", "failed" or "not available here", with the fix if there
+#: is one. The status is 1 if any failed. The probes aim only at fixtures that
+#: doctor makes and removes again. It repairs nothing, and starts no box.
 #:
 #:   GROUP    only these checks: host, share, network, keys or processes
 #:   CHECK    only the line of that name

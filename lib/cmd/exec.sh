@@ -3,8 +3,8 @@
 #:
 #: Run one command in the running box.
 #:
-#: It runs in the current folder when that is shared, else in the share. Its arguments, input,
-#: output and exit status pass unchanged; no shell reads them.
+#: It runs in the current folder when that is shared, else in the share. Its
+#: arguments, input, output and exit status pass unchanged; no shell reads them.
 #:
 #:   -t   give the command a terminal
 #:

@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 #: aibox git list [--json]
-#: aibox git allow REMOTE [--push PATTERN]... [--approve] [--force-push] [--ci] [--no-fetch]
+#: aibox git allow REMOTE [--push PATTERN]... [--approve] [--force-push] [--ci]
+#:                        [--no-fetch]
 #: aibox git remove REMOTE
 #: aibox git pending [ID] [--json]
 #: aibox git approve ID [--yes]
 #: aibox git reject ID
 #: aibox git log [--last N] [--json]
 #:
-#: Let a box fetch and push with your git login, which stays on the host.
+#: Let a box fetch and push, with your login kept on the host.
 #:
 #:   --push PATTERN   branches that it may push, such as 'agent/*'
 #:   --approve        hold each push until you approve it
@@ -16,9 +17,10 @@
 #:   --no-fetch       let it push, but not read
 #:   --last N         show the newest N decisions (default 50; 0 for all)
 #:
-#: REMOTE is the URL that your own git uses; with no scheme it is HTTPS. 'allow' replaces an earlier
-#: rule for the same repository, and takes effect at once. Tags and deletions are always refused.
-#: 'pending' lists the held pushes, or shows one with its changes.
+#: REMOTE is the URL that your own git uses; with no scheme it is HTTPS. 'allow'
+#: replaces an earlier rule for the same repository, and takes effect at once.
+#: Tags and deletions are always refused. 'pending' lists the held pushes, or shows
+#: one with its changes.
 #:
 #:   aibox git allow github.com/ada/app --push 'agent/*'
 #:   aibox git allow git@github.com:ada/app.git --push main --approve

@@ -3,27 +3,38 @@
 #:
 #: List the commands, or explain one.
 
+HELP_GROUPS=(
+	'Working in a box: run shell exec cp web vscode ssh-config'
+	'Boxes: setup start shutdown restart status box config'
+	'What a box may reach: net key login git'
+	"The agent's work: review undo snapshot task tasks"
+	'Ports: service-add service-edit service-remove service-list service-open service-password service-logs service-restart tunnel'
+	'Upkeep: doctor logs check-updates update image uninstall completion version help'
+)
+
 cmd_help() {
 	(($# <= 1)) || reject_argument "$2"
 	if (($#)); then
-		command_exists "$1" || reject_command "$1"
+		command_exists "$1" || COMMAND='' reject_command "$1"
 		command_help "$1"
 		return
 	fi
 	cat <<-END
-		aibox gives a coding agent a virtual machine, one shared folder and an allow-listed network.
+		aibox gives a coding agent a VM, one shared folder and an allow-listed network.
 
 		Usage: aibox [-b BOX] [COMMAND] [ARGUMENT...]
-
 	END
-	local name
-	while read -r name; do
-		printf '  %-16s %s\n' "$name" "$(command_summary "$name")"
-	done < <(command_names)
+	local group name
+	for group in "${HELP_GROUPS[@]}"; do
+		printf '\n%s:\n' "${group%%:*}"
+		for name in ${group#*:}; do
+			printf '  %-16s %s\n' "$name" "$(command_summary "$name")"
+		done
+	done
 	cat <<-END
 
 		With no command, aibox opens a shell. Each command explains itself with --help.
-		The box is the one that -b or AIBOX_BOX names, else the one whose share holds the
-		current folder, else 'default'.
+		The box is the one that -b or AIBOX_BOX names, else the one whose share holds
+		the current folder, else 'default'.
 	END
 }

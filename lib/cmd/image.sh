@@ -4,16 +4,18 @@
 #: aibox image import FILE|URL --sha256 SUM [--yes]
 #: aibox image prune
 #:
-#: List, hand round and remove base images.
+#: List, export, import and remove base images.
 #:
-#: 'export' writes the clean image that a new box would get, and prints the file's sum. Nothing of
-#: any box is in it. 'import' makes such a file the image for new and reset boxes; a download that
-#: broke off goes on where it stopped. 'prune' removes unfinished downloads, and each image that no
-#: box or snapshot stands on and that is not the newest of its system.
+#: 'export' writes the clean image that a new box would get, and prints the file's
+#: sum. Nothing of any box is in it. 'import' makes such a file the image for new
+#: and reset boxes; a download that broke off goes on where it stopped. 'prune'
+#: removes unfinished downloads, and each image that no box or snapshot stands on
+#: and that is not the newest of its system.
 #:
 #:   --from ID      export this image instead
 #:   --sha256 SUM   the file is used only if this is its sum
-#:   --yes          replace FILE; let boxes reach the public mirrors that an imported image names
+#:   --yes          replace FILE; let boxes reach an imported image's mirrors, if
+#:                  they are public
 
 use box image-import
 

@@ -3,13 +3,15 @@
 #: aibox key list [--json]
 #: aibox key remove PROVIDER
 #:
-#: Keep API keys on the host, where all boxes can use them and none can read them.
+#: Keep API keys, which boxes can use and cannot read.
 #:
-#:   --command COMMAND   save no key; run COMMAND, such as a password manager, when one is needed
+#:   --command COMMAND   save no key; run COMMAND, such as a password manager,
+#:                       when one is needed
 #:   --json              print JSON, which never holds a key
 #:
-#: 'set' reads the key from a hidden prompt or stdin, and running boxes use it at once. PROVIDER is
-#: anthropic, openai, deepseek, or one that 'providers' in the config defines.
+#: 'set' reads the key from a hidden prompt or stdin. It stays on the host, for all
+#: boxes, and running ones use it at once. PROVIDER is anthropic, openai, deepseek,
+#: or one that the setting 'providers' defines.
 #:
 #:   aibox key set anthropic
 #:   aibox key set openai --command 'pass show openai'

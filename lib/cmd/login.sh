@@ -5,11 +5,13 @@
 #:
 #: Keep a Claude subscription token for all boxes and tasks.
 #:
-#:   --use PAYER   with both a token and an anthropic key, choose which one pays for Claude Code
+#:   --use PAYER   with both a token and an anthropic key, choose which one pays
+#:                 for Claude Code
 #:   --remove      forget the token
 #:
-#: Make the token with 'claude setup-token', on the host or in a box, and paste it at the hidden
-#: prompt or pipe it in. Unlike an API key, every box can read this token, and no cap applies to it.
+#: Make the token with 'claude setup-token', on the host or in a box, and paste it
+#: at the hidden prompt or pipe it in. Unlike an API key, this token can be read by
+#: every box, and no cap applies to it.
 #:
 #:   aibox exec -t claude setup-token
 #:   aibox login claude

@@ -15,10 +15,11 @@
 #:   --blocked        show refusals only
 #:   --last N         show the newest N connections (default 50; 0 for all)
 #:
-#: A rule is HOST (ports 80 and 443), HOST:PORT, '*.DOMAIN', a URL or preset:NAME. 127.0.0.1:PORT
-#: makes that port of the host appear in the guest. A change takes effect at once, and removing a
-#: rule ends its connections. 'check' exits 0 when the proxy would allow the host, and 1 when not.
-#: 'suggest' proposes presets from the names of the project's files.
+#: A rule is HOST (ports 80 and 443), HOST:PORT, '*.DOMAIN', a URL or preset:NAME.
+#: 127.0.0.1:PORT makes that port of the host appear in the guest. A change takes
+#: effect at once, and removing a rule ends its connections. 'check' exits 0 when
+#: the proxy would allow the host, and 1 when not. 'suggest' proposes presets from
+#: the names of the project's files.
 #:
 #:   aibox net allow preset:pypi docs.python.org
 #:   aibox net allow example.org:22 --for 30m

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 #: aibox restart [-f] [--yes] [--no-sandbox]
 #:
-#: Shut the box down and start it again, with its present settings.
+#: Shut the box down and start it with its present settings.
 #:
 #:   -f, --force    cut the power, without asking the guest or you
 #:   --yes          end live shells and agents without asking
-#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all your rights
+#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
+#:                  your rights
 
 use cmd/shutdown sandbox vet
 

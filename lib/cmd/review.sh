@@ -2,18 +2,21 @@
 #: aibox review [--since SNAPSHOT] [--risky] [--json] [PATH|ID...]
 #: aibox review --accept [PATH|ID...] [--yes]
 #: aibox review --restore PATH|ID... [--yes]
-#: Show what changed in the share, risky changes first, without running any of it.
 #:
-#: A risky change is one to a file that this computer runs without asking, such as a git hook.
-#: After those come each repository's new commits and uncommitted changes.
-#: The exit status is 1 while a risky change is not accepted.
+#: Show what changed in the share, risky changes first.
 #:
-#:   --since SNAPSHOT  commits and files since that snapshot, instead of since the last --accept
-#:   --risky           only the risky changes; naming a path or an ID does the same for just those
-#:   --accept          accept the named changes; with no name, all of them and the new commits
-#:   --restore         put the accepted version back, or remove a new file; a copy is kept
+#: A risky change is one to a file that this computer runs without asking, such as
+#: a git hook. After those come each repository's new commits and uncommitted
+#: changes. None of it is run. The status is 1 until each risky change is accepted.
 #:
-#: A folder stands for all below it. An ID, from --json, names one version of a file.
+#:   --since SNAPSHOT   commits and files since then, and not since --accept
+#:   --risky            only the risky changes; a PATH or ID shows just that one
+#:   --accept           accept the named changes; with no name, all of them and
+#:                      the new commits
+#:   --restore          put the accepted version back, or remove a new file; a
+#:                      copy is kept
+#:
+#: A folder stands for all below it. An ID, from --json, is one version of a file.
 
 use review
 

@@ -3,9 +3,10 @@
 #:
 #: Run an agent in the current folder.
 #:
-#: HARNESS defaults to the box's first agent; what follows -- goes to it. Outside every share, run
-#: offers to make a box for this repository. On a terminal the agent outlives a lost link or a
-#: closed window, and the next run in that folder offers to reattach. Ctrl+V pastes an image.
+#: HARNESS defaults to the box's first agent; what follows -- goes to it. Outside
+#: every share, run offers to make a box for this repository. On a terminal the
+#: agent outlives a lost link or a closed window, and the next run in that folder
+#: offers to reattach. Ctrl+V pastes an image.
 #:
 #:   -p PORT|HOST:GUEST   forward a port from 127.0.0.1 on the host while it runs
 #:   --yes                agree to each question

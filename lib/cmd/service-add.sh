@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 #: aibox service-add NAME PORT|HOST_PORT:GUEST_PORT
 #:
-#: Forward a port of the box to 127.0.0.1, now and at each start.
+#: Forward a port of the box to the host, now and at each start.
 #:
-#: The server in the guest may listen on 127.0.0.1, on ::1 or on every address. Open shells stay open.
+#: It appears on the host's 127.0.0.1. The server in the guest may listen on
+#: 127.0.0.1, on ::1 or on every address. Open shells stay open.
 #:
 #:   aibox service-add vite 5173
 #:   aibox service-add site 8080:80

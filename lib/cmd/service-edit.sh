@@ -3,8 +3,9 @@
 #:
 #: Change a service's ports.
 #:
-#: PORT alone is both ports, as in service-add. For a built-in service it is the host's port, the only
-#: one that can change. A change ends the service's exposure on the LAN.
+#: PORT alone is both ports, as in service-add. For a built-in service it is the
+#: host's port, the only one that can change. A change ends the service's exposure
+#: on the LAN.
 #:
 #:   aibox service-edit vite 5174:5173
 #:   aibox service-edit opencode 4100

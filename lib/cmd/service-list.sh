@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 #: aibox service-list [--json]
 #:
-#: List the box's services, with their URLs and whether they answer.
+#: List the box's services, their URLs and whether they answer.
 #:
-#:   ●  answers     ◐  starts at the first visit, or is starting     ○  does not answer
+#:   ●  answers
+#:   ◐  starts at the first visit, or is starting
+#:   ○  does not answer
 
 use status/services
 

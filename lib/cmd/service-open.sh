@@ -5,7 +5,8 @@
 #:
 #:   --no-open   only print the address
 #:
-#: It starts the box if need be. A built-in service's address logs in once, within ten minutes.
+#: It starts the box if need be. A built-in service's address logs in once, within
+#: ten minutes.
 
 use browser service-changes
 

@@ -3,7 +3,8 @@
 #:
 #: Print the password of a built-in service.
 #:
-#:   --renew   make a new one first: every browser is logged out, and the service is stopped until its next use
+#:   --renew   make a new one first: every browser is logged out, and the service
+#:             is stopped until its next use
 #:
 #: Programs send it by HTTP Basic, with the service's name as the user.
 

@@ -1,22 +1,27 @@
 # shellcheck shell=bash
-#: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none] [--network MODE]
+#: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none]
+#:                       [--network MODE]
 #: aibox setup [STEP...] --image FILE|URL --sha256 SUM
 #: aibox setup --status [--json]
 #:
 #: Set up this computer and a box, and start it.
 #:
-#: It asks only what it has no answer for, and does only what is not done, so it can be run again
-#: at any time. A STEP runs alone; a harness's name as a STEP adds that harness to the box.
+#: It asks only what it has no answer for, and does only what is not done, so it
+#: can be run again at any time. A STEP runs alone; a harness's name as a STEP adds
+#: that harness to the box.
 #:
-#:   --yes            take the default for each question, and agree to installing packages
+#:   --yes            take each default, and agree to installing packages
 #:   --share DIR      the folder that the agent gets, or 'none'
 #:   --harness A,B    the agents and tools to install, or 'none'
 #:   --network MODE   allowlist, open or none
-#:   --image SOURCE   take an exported image, from a file or a URL, instead of building one
+#:   --image SOURCE   take an exported image, from a file or a URL, and build none
 #:   --sha256 SUM     the sum that this file must have
 #:   --rebuild        with the step 'image': build a new one, though there is one
 #:   --sudo-stdin     read the password for sudo from standard input
 #:   --status         list the steps, and whether each is done
+#:
+#:   aibox setup --yes --share ~/work
+#:   aibox setup codex
 
 use setup questions lifecycle json pending
 

@@ -3,9 +3,9 @@
 #:
 #: Open a shell in the box, starting it if needed.
 #:
-#: The shell starts in the current folder when that is shared. Each port is forwarded from
-#: 127.0.0.1 on the host for as long as the shell lasts. After Ctrl+V, the box can fetch one image
-#: from the clipboard.
+#: The shell starts in the current folder when that is shared. Each port is
+#: forwarded from 127.0.0.1 on the host for as long as the shell lasts. After
+#: Ctrl+V, the box can fetch one image from the clipboard.
 #:
 #:   aibox 5173 8080:80
 

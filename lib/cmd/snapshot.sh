@@ -2,19 +2,20 @@
 #: aibox snapshot create [NAME] [--disk-only]
 #: aibox snapshot list [--json]
 #: aibox snapshot diff NAME [--json]
-#: aibox snapshot revert NAME [--disk-only|--share-only] [--dry-run] [--json] [--yes]
+#: aibox snapshot revert NAME [--disk-only|--share-only] [--dry-run] [--json]
+#:                            [--yes]
 #: aibox snapshot restore NAME PATH... [--dry-run] [--json] [--yes]
 #: aibox snapshot open NAME [-- COMMAND...]
 #: aibox snapshot delete NAME... [--yes]
 #:
-#: Save the box's disk and its shared files together, and go back to them.
+#: Save the box's disk and shared files, and go back to them.
 #:
 #:   create    save the box, running or stopped, and print the snapshot's name
 #:   list      show each snapshot's age, size and origin, and what it covers
 #:   diff      show which shared files have changed since
-#:   revert    go back. The present state is saved first; logins and conversations stay
-#:   restore   bring back single files or folders, after saving them as they are now
-#:   open      boot a throw-away copy with no network, and open a shell or run a command in it
+#:   revert    go back, after saving the present; logins and conversations stay
+#:   restore   bring back single files or folders, after saving them as they are
+#:   open      boot a throw-away copy with no network, for a shell or a command
 #:   delete    remove snapshots, and free their space
 #:
 #:   --dry-run   show what would change, and change nothing

@@ -3,7 +3,7 @@
 #:
 #: Print the box's host entry for ssh, scp, rsync and editors.
 #:
-#:   --install     add one Include line to ~/.ssh/config, which finds the entries of all boxes
+#:   --install     add one Include line to ~/.ssh/config, for all boxes
 #:   --uninstall   remove that line
 #:
 #:   aibox ssh-config --install

@@ -3,9 +3,11 @@
 #:
 #: Start the box and its tunnel.
 #:
-#: On a box that is running, this installs any packages and harnesses that were added to its settings.
+#: On a box that is running, this installs any packages and harnesses that were
+#: added to its settings.
 #:
-#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all your rights
+#:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
+#:                  your rights
 
 use lifecycle sandbox
 

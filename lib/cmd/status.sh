@@ -4,7 +4,7 @@
 #: Show the state of the box.
 #:
 #:   --json        print it as JSON
-#:   --check       print nothing, and exit 0 only when the box runs and its link is up
+#:   --check       print nothing; exit 0 only when the box runs and its link is up
 #:   --resources   also ask the guest how much CPU, memory and disk it is using
 
 use box config vm json parts pending sandbox

@@ -7,11 +7,12 @@
 #:
 #: List tasks, take in their commits, stop them and remove them.
 #:
-#: 'fetch' checks a result's objects, makes the one branch aibox/task-ID in the task's repository, and
-#: names the risky files that it touches. For an interrupted task it first salvages the commits from
-#: the task's disk. 'cancel' keeps the work so far. 'clean' removes the tasks that have ended, but
-#: spares work that was not fetched, unless you name that task and agree. With -b, 'list' and 'clean'
-#: keep to the tasks of that box.
+#: 'fetch' checks a result's objects, makes the one branch aibox/task-ID in the
+#: task's repository, and names the risky files that it touches. For an interrupted
+#: task it first salvages the commits from the task's disk. 'cancel' keeps the work
+#: so far. 'clean' removes the tasks that have ended, but spares work that was not
+#: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
+#: to the tasks of that box.
 
 use task
 

@@ -3,19 +3,23 @@
 #: aibox tunnel status [--json]
 #: aibox tunnel logs [--follow]
 #: aibox tunnel install|uninstall
-#: aibox tunnel lan on SERVICE... [--timeout 2h|--no-timeout|--permanent] [--address IP] [--yes]
+#: aibox tunnel lan on SERVICE... [--timeout 2h|--no-timeout|--permanent]
+#:                                [--address IP] [--yes]
 #: aibox tunnel lan off [SERVICE...]
 #:
-#: Manage the link that carries a box's shells, ports and network, and expose services on the LAN.
+#: Manage the box's link, and expose services on the LAN.
 #:
-#: 'aibox start' starts the tunnel too. 'stop' and 'restart' end open shells, and leave the VM running.
-#: 'install' has systemd start the tunnel at each login; it waits for the box, and never boots it.
+#: The tunnel carries the box's shells, ports and network. 'aibox start' starts it
+#: too. 'stop' and 'restart' end open shells, and leave the VM running. 'install'
+#: has systemd start it at each login; it waits for the box, and never boots it.
 #:
-#: 'lan on' opens only the services named, for two hours. It asks first where aibox has set no password.
+#: 'lan on' opens only the services named, for two hours. It asks first where aibox
+#: has set no password.
+#:
 #:   --timeout SPAN   for another time, such as 30m
 #:   --no-timeout     until the box stops
 #:   --permanent      at each start of the box
-#:   --address IP     on that address of the host, and not the one on its private network
+#:   --address IP     on that address of the host, and not its private one
 #:
 #:   aibox tunnel lan on opencode --timeout 30m
 

@@ -7,9 +7,10 @@
 #:   --list      show the runs, and what each changed
 #:   --dry-run   show what would change, and change nothing
 #:
-#: Without RUN, it takes the newest run that is not undone yet, in the current repository if that
-#: has had one. Files that have changed since the run are left alone, and named. The box's disk is
-#: not touched. An undo is listed as a run of its own, so it can be undone too.
+#: Without RUN, it takes the newest run that is not undone yet, in the current
+#: repository if that has had one. Files that have changed since the run are left
+#: alone, and named. The box's disk is not touched. An undo is listed as a run of
+#: its own, so it can be undone too.
 #:
 #:   aibox undo
 #:   aibox undo 12 --dry-run

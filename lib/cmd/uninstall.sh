@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 #: aibox uninstall [--yes]
 #:
-#: Remove all that aibox made for you: boxes, images, keys, settings and logs.
+#: Remove all your boxes, images, keys, settings and logs.
 #:
-#: It also removes the systemd units, the link on your PATH and the line in ~/.ssh/config. Shared
-#: folders are never touched. It ends by saying how to remove the program itself.
+#: It also removes the systemd units, the link on your PATH and the line in
+#: ~/.ssh/config. Shared folders are never touched. It ends by saying how to remove
+#: the program itself.
 #:
 #:   --yes   do not ask
 

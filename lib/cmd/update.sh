@@ -3,17 +3,18 @@
 #:
 #: Update aibox, the guest's system, its kernel or a harness.
 #:
-#: Targets are taken one at a time, and each gets a line on stdout. One that fails keeps its old
-#: version and does not hold back the rest. A stopped box is started for it, then stopped again.
+#: Targets are taken one at a time, and each gets a line on stdout. One that fails
+#: keeps its old version and does not hold back the rest. A stopped box is started
+#: for it, then stopped again.
 #:
-#:   scripts           aibox itself, if it is a git checkout
-#:   os                the guest's Debian packages, after a snapshot
-#:   kernel            fetched and checked on the host, and used from the box's next start
-#:   HARNESS           its newest version; HARNESS@VERSION names one, which may be older
-#:   all               all of these
+#:   scripts       aibox itself, if it is a git checkout
+#:   os            the guest's Debian packages, after a snapshot
+#:   kernel        fetched and checked on the host, for the box's next start
+#:   HARNESS       its newest version; HARNESS@VERSION names one, even an older
+#:   all           all of these
 #:
-#:   --all-boxes       every box, and not just the current one
-#:   --yes             restart a harness's web page once it is updated
+#:   --all-boxes   every box, and not just the current one
+#:   --yes         restart a harness's web page once it is updated
 #:
 #:   aibox update claude os
 #:   aibox update claude@2.1.357

@@ -3,11 +3,12 @@
 #:
 #: Open a shared folder in VS Code, running inside the box.
 #:
-#:   --browser   use the editor that the box serves, and not your VS Code over Remote-SSH
+#:   --browser   use the editor that the box serves, and not Remote-SSH
 #:   --no-open   with --browser, only print the address
 #:
-#: DIR is a shared folder, or box:PATH for any folder of the guest. The default is the current folder
-#: when it is shared, else the share. Remote-SSH trusts the box with your desktop; the browser does not.
+#: DIR is a shared folder, or box:PATH for any folder of the guest. The default is
+#: the current folder when it is shared, else the share. Remote-SSH trusts the box
+#: with your desktop; the browser does not.
 
 use browser live mounts ssh-entry vscode
 

@@ -25,6 +25,15 @@ teardown() { remove_home; }
 	lacks "$output" 'did you mean'
 }
 
+@test "another tool's word for a command, or an agent's name, leads to ours" {
+	local pair
+	for pair in stop:shutdown 'claude:run claude' 'service add web 80:service-add' service:service-list; do
+		# shellcheck disable=SC2086 # Several words.
+		run -2 aibox ${pair%:*}
+		contains "$output" "did you mean '${pair#*:}'?"
+	done
+}
+
 @test "a command name cannot load a file outside the commands" {
 	run -2 aibox ../ui
 	contains "$output" "unknown command"
