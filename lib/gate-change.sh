@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `aibox git allow` and `remove`.
 
-use config-write gate-upstream live
+use gate-upstream live options
 
 # git_read_remote VARIABLE TEXT
 git_read_remote() {
@@ -13,16 +13,17 @@ git_read_remote() {
 }
 
 git_describe_new_rule() {
-	local pattern patterns='' option
-	for pattern in "${GATE_PATTERNS[@]}"; do
+	local pattern given patterns='' option
+	option_values given --push
+	for pattern in "${given[@]}"; do
 		pattern=$(config_normalise git.0.push "${pattern#refs/heads/}")
 		patterns+="${patterns:+, }'$pattern'"
 	done
 	printf "{remote: '%s'" "$1"
-	! git_option --no-fetch || printf ', fetch: false'
+	! has_option --no-fetch || printf ', fetch: false'
 	[[ -z $patterns ]] || printf ', push: [%s]' "$patterns"
 	for option in approve force-push ci; do
-		! git_option "--$option" || printf ', %s: true' "${option%-push}"
+		! has_option "--$option" || printf ', %s: true' "${option%-push}"
 	done
 	printf '}'
 }
@@ -54,7 +55,7 @@ git_drop_rules() {
 git_allow() {
 	local remote name rule option
 	for option in --approve --force-push --ci --no-fetch; do
-		! git_option "$option" || git_option --push || usage_error "$option needs --push PATTERN"
+		! has_option "$option" || has_option --push || usage_error "$option needs --push PATTERN"
 	done
 	git_read_remote remote "$1"
 	name=$REMOTE_NAME

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `aibox git list`, `log`, and the commands for held pushes.
 
-use gate-held
+use gate-held options
 
 GATE_JSON_DIFF_BYTES=$((1 << 20))
 
@@ -23,7 +23,7 @@ git_list() {
 	for GATE_RULE in "${rules[@]}"; do
 		if gate_parse_remote "${CONFIG[$GATE_RULE.remote]}"; then names+=("$REMOTE_NAME"); else names+=(''); fi
 	done
-	if git_option --json; then
+	if has_option --json; then
 		config_json git | jq '[to_entries[] | .value + {name: ($ARGS.positional[.key] | if . == "" then null else . end)}]' \
 			--args "${names[@]}"
 		return
@@ -41,7 +41,7 @@ git_list() {
 git_show_held() {
 	local truncated=false
 	gate_open_held "$1"
-	if git_option --json; then
+	if has_option --json; then
 		(($(stat -c %s -- "$GATE_PUSH/diff") <= GATE_JSON_DIFF_BYTES)) || truncated=true
 		jq --rawfile diff <(head -c "$GATE_JSON_DIFF_BYTES" -- "$GATE_PUSH/diff") --argjson diff_truncated "$truncated" \
 			'. + {$diff, $diff_truncated}' "$GATE_PUSH/summary.json"
@@ -57,12 +57,12 @@ git_pending() {
 	if (($#)); then
 		git_show_held "$1"
 	elif ((${#summaries[@]} == 0)); then
-		if git_option --json; then echo '[]'; else note "Box '$BOX' has no push that waits for you."; fi
+		if has_option --json; then echo '[]'; else note "Box '$BOX' has no push that waits for you."; fi
 	else
-		! git_option --json || program='sort_by(.time)'
+		! has_option --json || program='sort_by(.time)'
 		# One may be decided or replaced at this moment.
 		{ cat -- "${summaries[@]}" 2>/dev/null || true; } | jq -rs "$program"
-		git_option --json || note "To see one's changes: $(box_command git pending ID)"
+		has_option --json || note "To see one's changes: $(box_command git pending ID)"
 	fi
 }
 
@@ -81,13 +81,13 @@ git_reject() {
 }
 
 git_log() {
-	local last=${GATE_OPTIONS[--last]-50} program='.'
+	local last=${OPTIONS[--last]-50} program='.'
 	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
 	((last > 0)) || last=+1
-	git_option --json || program='.[]
+	has_option --json || program='.[]
 		| ([(.time | strflocaltime("%F %T")), .action, .decision, .remote, .id,
 			(.refs[] | "\(.ref | ltrimstr("refs/heads/"))@\(.new[:12])")] | map(values) | join("  ")),
 		((.reason, .detail) | values | "    " + gsub("\n"; "\n    "))'
 	{ cat -- "$BOX_LOGS"/git.log{.1,} 2>/dev/null || true; } | tail -n "$last" |
-		jq -Rrn "[inputs | fromjson?] | $program" | if git_option --json; then cat; else printable_stream; fi
+		jq -Rrn "[inputs | fromjson?] | $program" | if has_option --json; then cat; else printable_stream; fi
 }

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # "aibox net allow" and "aibox net remove".
 
-use box config live policy timed-rules
+use box config live options policy timed-rules
 
 declare -gA NET_KEY_OF_KIND=([allow]=allow [private]=allow-private)
 
 # Sets where the change goes, and loads the settings that are in force there.
 net_choose_scope() {
-	if net_option --global; then
+	if has_option --global; then
 		NET_FILE=$GLOBAL_CONFIG NET_FOLDER=$DATA_DIR
 		config_load "$GLOBAL_CONFIG" ''
 	else
@@ -18,7 +18,7 @@ net_choose_scope() {
 
 # Also run when one of several rules fails, so that those before it are in force as saved.
 net_apply() {
-	if net_option --global; then live_apply_all; else live_apply; fi
+	if has_option --global; then live_apply_all; else live_apply; fi
 }
 
 # net_normalise ARRAY KEY RULE...: all are checked before any is used.
@@ -40,9 +40,9 @@ net_config_lists() {
 
 net_allow() {
 	local kind=allow rules=() rule seconds=''
-	! net_option --private || kind=private
-	if net_option --for; then
-		seconds=$(config_normalise duration "${NET_OPTIONS[--for]}")
+	! has_option --private || kind=private
+	if has_option --for; then
+		seconds=$(config_normalise duration "${OPTIONS[--for]}")
 		((seconds > 0)) || usage_error "--for needs a time of 1s or more"
 	fi
 	net_normalise rules "${NET_KEY_OF_KIND[$kind]}" "$@"
@@ -57,7 +57,7 @@ net_allow() {
 }
 
 net_scoped_command() {
-	if net_option --global; then printf 'aibox %s --global' "$*"; else box_command "$@"; fi
+	if has_option --global; then printf 'aibox %s --global' "$*"; else box_command "$@"; fi
 }
 
 # net_allow_rule KIND RULE SECONDS
@@ -125,7 +125,7 @@ net_remove_rule() {
 net_find_other_source() {
 	local rule source
 	NET_OTHER_SOURCE='' NET_OTHER_FIX=''
-	! net_option --global || return 0
+	! has_option --global || return 0
 	while IFS=$'\t' read -r _ rule _ source; do
 		# The config helper speaks for the rules in files.
 		[[ $rule == "$1" && $source != config ]] || continue

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # "aibox net list", "check", "log" and "suggest".
 
-use box config json netlog policy
+use box config json netlog options policy
 
 NET_LOG_DEFAULT_LAST=50
 
@@ -27,7 +27,7 @@ net_list() {
 	config_load
 	brokered=$(keys_brokered_hosts)
 	for file in "$AIBOX_ROOT"/services/presets/*; do presets+=("${file##*/}"); done
-	if net_option --json; then
+	if has_option --json; then
 		net_describe_rules | jq -Rn --arg network "${CONFIG[network]}" --arg brokered "$brokered" '{
 			network: $network,
 			rules: [inputs | split("\t") | {rule: .[1], private: (.[0] == "private"), source: .[3],
@@ -82,7 +82,7 @@ net_check() {
 	[[ $code != invalid ]] || usage_error "'$1' is not a host, such as example.org or example.org:22"
 	[[ -z ${fix-} ]] || fix=$(box_command "$fix")
 
-	if net_option --json; then
+	if has_option --json; then
 		printf '{"allowed":%s,' "$([[ $code == allowed ]] && echo true || echo false)"
 		json_members target "${sentence%% *}" reason "$code" rule "${rule-}" message "$sentence" command "${fix-}"
 		printf '}\n'
@@ -94,11 +94,12 @@ net_check() {
 }
 
 net_log() {
-	local last=${NET_OPTIONS[--last]-$NET_LOG_DEFAULT_LAST} blocked=${NET_OPTIONS[--blocked]-0}
+	local last=${OPTIONS[--last]-$NET_LOG_DEFAULT_LAST} blocked=0
+	! has_option --blocked || blocked=1
 	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
-	if net_option --follow; then
+	if has_option --follow; then
 		net_log_follow "$last" "blocked_only=$blocked"
-	elif net_option --json; then
+	elif has_option --json; then
 		netlog_view json "last=$last" "blocked_only=$blocked"
 	else
 		net_log_text "last=$last" "blocked_only=$blocked"
@@ -115,7 +116,7 @@ net_log_text() {
 	local view connections refusals
 	view=$(netlog_view text "$@")$'\n\n'
 	if [[ $view == $'\n'* ]]; then
-		note "Nothing has been $(net_option --blocked && echo blocked || echo logged) in box '$BOX'."
+		note "Nothing has been $(has_option --blocked && echo blocked || echo logged) in box '$BOX'."
 		return
 	fi
 	connections=${view%%$'\n\n'*} refusals=${view#*$'\n\n'}
@@ -134,7 +135,7 @@ net_log_follow() {
 	((lines > 0)) || lines=+1
 	mkdir -p -- "${log%/*}"
 	: >>"$log"
-	if net_option --json; then
+	if has_option --json; then
 		tail -n "$lines" -F --pid $$ -- "$log" 2>/dev/null | netlog_awk follow-json "$2"
 	else
 		tail -n "$lines" -F --pid $$ -- "$log" 2>/dev/null | netlog_awk follow-text "$2" | net_format_times '  '
@@ -148,7 +149,7 @@ net_suggest() {
 	# In a share that holds many projects, the one that the user is in.
 	[[ $folder == none ]] || ! path_within "$CALLER_DIR" "$folder" || folder=$CALLER_DIR
 	rows=$(policy_suggestions "$folder")
-	if net_option --json; then
+	if has_option --json; then
 		jq -n --arg rows "$rows" '[$rows | split("\n")[] | split("\t") | {rule: "preset:\(.[0])", file: .[1]}]'
 	elif [[ -z $rows ]]; then
 		note "The project's files call for no preset that box '$BOX' lacks."

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-#: aibox box list [--json]
-#: aibox box create NAME [--share DIR] [--yes]
-#: aibox box reset [NAME] [--logout] [--yes]
-#: aibox box remove NAME [--yes]
+#: aibox box list ['--json']
+#: aibox box create NAME [--share DIR] ['--yes']
+#: aibox box reset [NAME] ['--logout'] ['--yes']
+#: aibox box remove NAME ['--yes']
 #:
 #: List, make, reset and remove boxes.
 #:
@@ -13,36 +13,21 @@
 #:
 #:   aibox box create shop --share ~/code/shop
 
-use sessions disk json
+use sessions disk json options
 
 cmd_box() {
-	local words=() share='' logout=false json=false action
-	while (($#)); do
-		case $1 in
-		--share) need_value "$@" && share=$2 && shift ;;
-		--share=*) share=${1#*=} ;;
-		--logout) logout=true ;;
-		--json) json=true ;;
-		-y | --yes) assume_yes ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-list}
-	[[ $action =~ ^(list|create|reset|remove)$ ]] || reject_word action "$action" list create reset remove
-	[[ -z $share || $action == create ]] || usage_error "--share goes with 'box create'"
-	! $logout || [[ $action == reset ]] || usage_error "--logout goes with 'box reset'"
-	! $json || [[ $action == list ]] || usage_error "--json goes with 'box list'"
-	((${#words[@]} <= 2)) || reject_argument "${words[2]}"
-	[[ $action != list || ${#words[@]} -lt 2 ]] || reject_argument "${words[1]}"
-	[[ $action =~ ^(list|reset)$ || -n ${words[1]-} ]] || usage_error "'box $action' needs the box's name"
-	NAMED_BOX=${words[1]-$NAMED_BOX}
-
-	case $action in
-	list) box_list "$json" ;;
-	create) box_make "${share:-none}" ;;
-	reset) box_reset "$logout" ;;
+	options_read '--share= --logout --json --yes' "$@"
+	action_is_one_of list create reset remove
+	option_goes_with --share create
+	option_goes_with --logout reset
+	option_goes_with --json list
+	if [[ $ACTION == list ]]; then action_takes_at_most 0; else action_takes_at_most 1; fi
+	[[ $ACTION =~ ^(list|reset)$ || -n ${OPERANDS[0]-} ]] || usage_error "'box $ACTION' needs the box's name"
+	NAMED_BOX=${OPERANDS[0]-$NAMED_BOX}
+	case $ACTION in
+	list) box_list "${OPTIONS['--json']-false}" ;;
+	create) box_make "${OPTIONS['--share']:-none}" ;;
+	reset) box_reset "${OPTIONS['--logout']-false}" ;;
 	remove) box_remove ;;
 	esac
 }

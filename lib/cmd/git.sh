@@ -25,9 +25,9 @@
 #:   aibox git allow github.com/ada/app --push 'agent/*'
 #:   aibox git allow git@github.com:ada/app.git --push main --approve
 
-use gate
+use box options
 
-# Each action's options, the least and the most words that it takes, and what the word is.
+# shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA GATE_ACTIONS=(
 	[list]='--json 0 0'
 	[allow]='--push,--approve,--force-push,--ci,--no-fetch 1 1 a remote, such as github.com/ada/app'
@@ -37,44 +37,14 @@ declare -gA GATE_ACTIONS=(
 	[reject]='--yes 1 1 the ID of a held push'
 	[log]='--last,--json 0 0'
 )
-declare -gA GATE_OPTIONS=()
-declare -ga GATE_PATTERNS=()
 
 cmd_git() {
-	local words=()
-	while (($#)); do
-		case $1 in
-		--json | --approve | --force-push | --ci | --no-fetch) GATE_OPTIONS[$1]=1 ;;
-		-y | --yes) GATE_OPTIONS[--yes]=1 && assume_yes ;;
-		--push=* | --last=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-		--push) need_value "$@" && GATE_OPTIONS[$1]=1 && GATE_PATTERNS+=("$2") && shift ;;
-		--last) need_value "$@" && GATE_OPTIONS[$1]=$2 && shift ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	set -- "${words[0]-list}" "${words[@]:1}"
-	git_check_usage "$@"
+	options_read '--push= --approve --force-push --ci --no-fetch --last= --json --yes' "$@"
+	action_check_usage GATE_ACTIONS
 	box_select
-	case $1 in
+	case $ACTION in
 	allow | remove) use gate-change ;;
 	*) use gate-report ;;
 	esac
-	"git_$1" "${@:2}"
-}
-
-git_option() {
-	[[ -n ${GATE_OPTIONS[$1]+set} ]]
-}
-
-git_check_usage() {
-	local options least most what option
-	[[ $1 =~ ^[a-z]+$ && -n ${GATE_ACTIONS[$1]-} ]] || reject_word action "$1" "${!GATE_ACTIONS[@]}"
-	read -r options least most what <<<"${GATE_ACTIONS[$1]}"
-	for option in "${!GATE_OPTIONS[@]}"; do
-		[[ ,$options, == *,"$option",* ]] || usage_error "'git $1' has no $option"
-	done
-	(($# > least)) || usage_error "'git $1' needs $what"
-	(($# <= most + 1)) || usage_error "unexpected argument '${*:most+2:1}'"
+	"git_$ACTION" "${OPERANDS[@]}"
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-#: aibox image list [--json]
-#: aibox image export FILE [--from ID] [--yes]
-#: aibox image import FILE|URL --sha256 SUM [--yes]
+#: aibox image list ['--json']
+#: aibox image export FILE [--from ID] ['--yes']
+#: aibox image import FILE|URL --sha256 SUM ['--yes']
 #: aibox image prune
 #:
 #: List, export, import and remove base images.
@@ -17,37 +17,24 @@
 #:   --yes          replace FILE; let boxes reach an imported image's mirrors, if
 #:                  they are public
 
-use box image-import
+use box image-import options
 
 cmd_image() {
-	local words=() from='' sum='' json=false action count=1
-	while (($#)); do
-		case $1 in
-		--from=* | --sha256=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-		--from) need_value "$@" && from=$2 && shift ;;
-		--sha256) need_value "$@" && sum=$2 && shift ;;
-		--json) json=true ;;
-		-y | --yes) assume_yes ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-list}
-	[[ $action =~ ^(list|export|import|prune)$ ]] || reject_word action "$action" list export import prune
-	[[ -z $from || $action == export ]] || usage_error "--from goes with 'image export'"
-	[[ -z $sum || $action == import ]] || usage_error "--sha256 goes with 'image import'"
-	! $json || [[ $action == list ]] || usage_error "--json goes with 'image list'"
-	if [[ $action == *port ]]; then
-		[[ -n ${words[1]-} ]] || usage_error "'image $action' needs a file"
-		count=2
+	options_read '--from= --sha256= --json --yes' "$@"
+	action_is_one_of list export import prune
+	option_goes_with --from export
+	option_goes_with --sha256 import
+	option_goes_with --json list
+	if [[ $ACTION =~ ^(export|import)$ ]]; then
+		[[ -n ${OPERANDS[0]-} ]] || usage_error "'image $ACTION' needs a file"
+		action_takes_at_most 1
+	else
+		action_takes_at_most 0
 	fi
-	((${#words[@]} <= count)) || reject_argument "${words[count]}"
-
-	case $action in
-	list) image_list "$json" ;;
-	export) image_export "${words[1]}" "$from" ;;
-	import) image_take "${words[1]}" "$sum" ;;
+	case $ACTION in
+	list) image_list "${OPTIONS['--json']-false}" ;;
+	export) image_export "${OPERANDS[0]}" "${OPTIONS['--from']-}" ;;
+	import) image_take "${OPERANDS[0]}" "${OPTIONS['--sha256']-}" ;;
 	prune) image_tidy ;;
 	esac
 }

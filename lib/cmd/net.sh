@@ -26,54 +26,25 @@
 #:   aibox net allow git.corp.example --private
 #:   aibox net log --blocked
 
-use box config policy
+use box options
 
-# Each action's options, then the least and the most words that it takes.
+# shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA NET_ACTIONS=(
 	[list]='--json 0 0'
-	[allow]='--for,--private,--global 1 10000'
-	[remove]='--global 1 10000'
-	[check]='--json 1 1'
+	[allow]='--for,--private,--global 1 10000 a host, such as example.org or example.org:22'
+	[remove]='--global 1 10000 a host, such as example.org or example.org:22'
+	[check]='--json 1 1 a host, such as example.org or example.org:22'
 	[log]='--follow,--blocked,--last,--json 0 0'
 	[suggest]='--json 0 0'
 )
-declare -gA NET_OPTIONS=()
 
 cmd_net() {
-	local words=()
-	while (($#)); do
-		case $1 in
-		--json | --private | --global | --follow | --blocked) NET_OPTIONS[$1]=1 ;;
-		--for | --last) need_value "$@" && NET_OPTIONS[$1]=$2 && shift ;;
-		--for=* | --last=*) NET_OPTIONS[${1%%=*}]=${1#*=} ;;
-		--) words+=("${@:2}") && break ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	set -- "${words[0]-list}" "${words[@]:1}"
-	net_check_usage "$@"
-	net_option --global || box_select
-	case $1 in
+	options_read '--for= --private --global --follow --blocked --last= --json --' "$@"
+	action_check_usage NET_ACTIONS
+	has_option --global || box_select
+	case $ACTION in
 	allow | remove) use net-change ;;
 	*) use net-report ;;
 	esac
-	"net_$1" "${@:2}"
-}
-
-net_option() {
-	[[ -n ${NET_OPTIONS[$1]+set} ]]
-}
-
-net_check_usage() {
-	local action=$1 options least most option
-	shift
-	[[ $action =~ ^[a-z]+$ && -n ${NET_ACTIONS[$action]-} ]] || reject_word action "$action" "${!NET_ACTIONS[@]}"
-	read -r options least most <<<"${NET_ACTIONS[$action]}"
-	for option in "${!NET_OPTIONS[@]}"; do
-		[[ ,$options, == *,"$option",* ]] || usage_error "'net $action' has no $option"
-	done
-	(($# >= least)) || usage_error "'net $action' needs a host, such as example.org or example.org:22"
-	(($# <= most)) || usage_error "unexpected argument '${*:most+1:1}'"
+	"net_$ACTION" "${OPERANDS[@]}"
 }

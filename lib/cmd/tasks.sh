@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-#: aibox tasks list [--json]
+#: aibox tasks list ['--json']
 #: aibox tasks show ID [--json | --follow]
 #: aibox tasks fetch ID
 #: aibox tasks cancel ID
-#: aibox tasks clean [ID...] [--yes]
+#: aibox tasks clean [ID...] ['--yes']
 #:
 #: List tasks, take in their commits, stop them and remove them.
 #:
@@ -14,41 +14,29 @@
 #: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
 #: to the tasks of that box.
 
-use task
+use options task
 
 TASK_PROGRESS_LINES=200
 
 cmd_tasks() {
-	local words=() json=false follow=false action
-	while (($#)); do
-		case $1 in
-		--json) json=true ;;
-		--follow) follow=true ;;
-		-y | --yes) assume_yes ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-list}
-	[[ $action =~ ^(list|show|fetch|cancel|clean)$ ]] || reject_word action "$action" list show fetch cancel clean
-	! $json || [[ $action == list || $action == show ]] || usage_error "--json goes with 'tasks list' and 'tasks show'"
-	! $follow || [[ $action == show ]] || usage_error "--follow goes with 'tasks show'"
-	case $action in
-	list) ((${#words[@]} <= 1)) || reject_argument "${words[1]}" ;;
+	options_read '--json --follow --yes' "$@"
+	action_is_one_of list show fetch cancel clean
+	option_goes_with --json list show
+	option_goes_with --follow show
+	case $ACTION in
+	list) action_takes_at_most 0 ;;
 	show | fetch | cancel)
-		((${#words[@]} >= 2)) || usage_error "'tasks $action' needs the task's ID"
-		((${#words[@]} == 2)) || reject_argument "${words[2]}"
-		task_select "${words[1]}"
+		((${#OPERANDS[@]})) || usage_error "'tasks $ACTION' needs the task's ID"
+		action_takes_at_most 1
+		task_select "${OPERANDS[0]}"
 		;;
 	esac
-
-	case $action in
-	list) tasks_list "$json" ;;
-	show) tasks_show "$json" "$follow" ;;
+	case $ACTION in
+	list) tasks_list "${OPTIONS['--json']-false}" ;;
+	show) tasks_show "${OPTIONS['--json']-false}" "${OPTIONS['--follow']-false}" ;;
 	fetch) tasks_fetch ;;
 	cancel) tasks_cancel ;;
-	clean) tasks_clean "${words[@]:1}" ;;
+	clean) tasks_clean "${OPERANDS[@]}" ;;
 	esac
 }
 
