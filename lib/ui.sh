@@ -109,3 +109,8 @@ table() {
 human_size() {
 	numfmt --to=iec -- "$1"
 }
+
+# counted NUMBER NOUN
+counted() {
+	if (($1 == 1)); then echo "1 $2"; else echo "$1 $2s"; fi
+}

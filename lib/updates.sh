@@ -44,8 +44,3 @@ updates_kernel() {
 	KERNEL_INSTALLED=$(kernel_version "$folder")
 	[[ ! -d $BOX_DATA/kernel.next ]] || KERNEL_WAITING=$(kernel_version "$BOX_DATA/kernel.next")
 }
-
-# counted NUMBER NOUN
-counted() {
-	if (($1 == 1)); then echo "1 $2"; else echo "$1 $2s"; fi
-}

@@ -19,18 +19,17 @@
 #:   aibox update claude os
 #:   aibox update claude@2.1.357
 
-use updates checkout lifecycle live progress attempt
+use updates checkout lifecycle progress attempt
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
-# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 cmd_update() {
 	local all_boxes=false targets=() boxes=() name outcome scripts=false
 	UPDATE_FAILED=false
 	while (($#)); do
 		case $1 in
 		--all-boxes) all_boxes=true ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		-*) reject_argument "$1" ;;
 		scripts) scripts=true ;;
 		*) check_target "$1" && targets+=("$1") ;;
