@@ -84,6 +84,7 @@ git_log() {
 	local last=${OPTIONS[--last]-50} program='.'
 	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
 	((last > 0)) || last=+1
+	has_option --json || [[ -e $BOX_LOGS/git.log ]] || note "Box '$BOX' has not fetched or pushed through the gate yet."
 	has_option --json || program='.[]
 		| ([(.time | strflocaltime("%F %T")), .action, .decision, .remote, .id,
 			(.refs[] | "\(.ref | ltrimstr("refs/heads/"))@\(.new[:12])")] | map(values) | join("  ")),

@@ -9,6 +9,26 @@ SETUP_BOX_STEPS=(image box ssh-key share tunnel)
 SETUP_LAST_STEPS=(harnesses vscode path)
 SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
 
+aibox_on_path() {
+	[[ $(PATH=$CALLER_PATH type -P aibox) -ef $AIBOX_ROOT/aibox ]]
+}
+
+# typed_command WORD...: as box_command, but it also works before aibox is on PATH.
+typed_command() {
+	local program=aibox line
+	if ! aibox_on_path; then
+		if [[ $CALLER_DIR == "$AIBOX_ROOT" ]]; then program=./aibox; else program=$(quoted "$AIBOX_ROOT/aibox"); fi
+	fi
+	line=$(box_command "$@")
+	printf '%s' "$program${line#aibox}"
+}
+
+setup_stopped() {
+	trap - EXIT
+	progress_clear
+	die 'setup was stopped' "go on where it stopped: $(typed_command setup)"
+}
+
 step_title() {
 	sed -n '/^#: /{s///p;q}' "$AIBOX_ROOT/lib/setup/$1.sh"
 }
@@ -52,16 +72,17 @@ step_confirm() {
 		return 0
 	fi
 	! interactive || write_file "$STATE_DIR/declined/$1" true
-	note "  Left out. To do it later: aibox setup $1"
+	note "  Left out. To do it later: $(typed_command setup "$1")"
 	return 1
 }
 
 # box_create SHARE: makes the current box with the default settings. Running it again completes an interrupted one.
 box_create() {
-	use vet policy
+	use policy setup/share
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	lock_box
 	[[ ! -e $BOX_CONFIG || ! -e $BOX_DATA/disk.json ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
+	share_check "$1"
 	[[ -e $BOX_CONFIG && $1 == none ]] || config_change "$BOX_CONFIG" set share "$1"
 	config_load
 	steps_complete share

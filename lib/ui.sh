@@ -55,6 +55,7 @@ usage_error() {
 
 # reject_argument WORD: for the last arm of an option loop.
 reject_argument() {
+	[[ $1 != -b && $1 != --box ]] || usage_error "$1 goes before the command: aibox $1 NAME ${COMMAND-}"
 	[[ $1 != -?* ]] || usage_error "unknown option '$1'"
 	usage_error "unexpected argument '$1'"
 }
@@ -83,9 +84,17 @@ confirm() {
 		return 1
 	fi
 	[[ $default == no ]] || choices='Y/n'
-	read -r -p "$BOLD$question$PLAIN [$choices] " answer || return 1
-	answer=${answer:-$default}
-	[[ ${answer,,} == y || ${answer,,} == yes ]]
+	for _ in 1 2 3; do
+		read -r -p "$BOLD$question$PLAIN [$choices] " answer || break
+		answer=${answer:-$default}
+		case ${answer,,} in
+		y | yes) return 0 ;;
+		n | no) return 1 ;;
+		*) question='Answer y or n.' ;;
+		esac
+	done
+	echo >&2
+	return 1
 }
 
 # quoted WORD: the word as a person would type it into a shell, for the commands that we suggest.

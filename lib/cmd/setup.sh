@@ -55,9 +55,17 @@ cmd_setup() {
 		setup_status "$json"
 		return
 	fi
-	trap 'progress_clear; die "setup was stopped" "go on where it stopped: aibox setup"' INT
-	use progress
+	trap setup_stopped INT
+	trap 'setup_say_how_to_type "$?"' EXIT
 	if ((${#named[@]})); then setup_named "${named[@]}"; else setup_all; fi
+}
+
+# setup_say_how_to_type STATUS: the advice after a failure says "aibox", which a fresh clone's user does not have.
+setup_say_how_to_type() {
+	local line
+	if (($1 == 0)) || ! interactive || aibox_on_path; then return 0; fi
+	line=$(BOX=default NAMED_BOX='' typed_command)
+	note "Until aibox is on your PATH, type it as: ${line% }"
 }
 
 setup_check_step() {
@@ -142,14 +150,15 @@ setup_named() {
 }
 
 setup_welcome() {
-	local harnesses harness next=("$(box_command shell)"$'\topen a shell in it')
+	local harnesses harness next=()
 	config_list harnesses harnesses
 	for harness in "${harnesses[@]}"; do
 		harness_is_agent "$harness" || continue
-		next+=("$(box_command key set "$(harness_provider "$harness")")"$'\tpay with an API key, which stays on the host (or log in when the agent asks)')
-		next+=("$(box_command run "$harness")"$'\tstart the agent')
+		next+=("$(typed_command key set "$(harness_provider "$harness")")"$'\tgive an API key, or log in when the agent asks')
+		next+=("$(typed_command run "$harness")"$'\tstart the agent')
 		break
 	done
+	next+=("$(typed_command shell)"$'\topen a shell in the box' "$(typed_command help)"$'\tlist the commands')
 	note ''
 	note "Box '$BOX' is running. Shared folder: ${CONFIG[share]}" "$(printf '%s\n' "${next[@]}" | table)"
 }

@@ -1,21 +1,22 @@
 # shellcheck shell=bash
 #: aibox task [PROMPT...] [-f FILE] [OPTION...]
 #:
-#: Give an agent a job in a throw-away box, on a clone of one commit.
+#: Give an agent a job in a throw-away box.
 #:
-#: It prints the result's folder, whose name is the task's ID. Nothing in your repository changes
-#: until 'aibox tasks fetch ID'. The status is 0 only when the agent finished without error.
+#: The agent works on a clone of one commit. The command prints the result's
+#: folder, whose name is the task's ID. Nothing in your repository changes until
+#: 'aibox tasks fetch ID'. The status is 0 only if the agent ended without error.
 #:
-#:   -f FILE            the prompt, or more of it; '-' is stdin
-#:   -C FOLDER          as if started there
-#:   --from REF         the commit to start from (HEAD)
-#:   --harness NAME     the agent (the box's first)
-#:   --model MODEL
-#:   --max-turns N      stop after so many rounds of tools
-#:   --max-tokens N     stop at so many tokens, such as 2M; needs an API key
-#:   --timeout TIME     stop after so long (1h)
-#:   --detach           return at once, and leave the task running
-#:   --clean            start from the bare image, without the tools of this project's box
+#:   -f FILE          the prompt, or more of it; '-' is stdin
+#:   -C FOLDER        as if started there
+#:   --from REF       the commit to start from (default HEAD)
+#:   --harness NAME   the agent (default: the box's first)
+#:   --model MODEL    the agent's model (default: its own)
+#:   --max-turns N    stop after so many rounds of tools
+#:   --max-tokens N   stop at so many tokens, such as 2M; needs an API key
+#:   --timeout TIME   stop after so long (default 1h)
+#:   --detach         return at once, and leave the task running
+#:   --clean          start from the bare image, without the project box's tools
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 

@@ -10,6 +10,7 @@ image_step_done() {
 image_step_run() {
 	lock images 'the base images'
 	if ${SETUP_REBUILD:-false} || ! image_step_done; then
+		note '  This downloads and installs a whole system, which takes some minutes.'
 		image_build
 		image_prune
 		[[ ! -f $BOX_DATA/disk.json ]] || note "  Boxes keep their old image until: $(box_command box reset)"

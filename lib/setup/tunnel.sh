@@ -11,7 +11,7 @@ tunnel_step_run() {
 	if units_install; then
 		tunnel_unit_enable
 	else
-		note '  There is no systemd user manager for this home, so the box uses plain background processes.'
+		note '  You have no systemd user manager, so the box uses background processes.'
 	fi
 }
 

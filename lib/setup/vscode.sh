@@ -9,9 +9,9 @@ vscode_step_done() {
 
 vscode_step_run() {
 	if ! vscode_find; then
-		note 'VS Code is not installed here. The editor in a browser needs none: aibox vscode --browser'
+		note '  VS Code is not installed. For the editor in a browser: aibox vscode --browser'
 		return
 	fi
-	vscode_offer_extension || note "'aibox vscode' will offer it again."
+	vscode_offer_extension || note "  'aibox vscode' will offer it again."
 	write_file "$STATE_DIR/remote-ssh-offered" true
 }

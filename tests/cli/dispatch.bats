@@ -34,6 +34,11 @@ teardown() { remove_home; }
 	done
 }
 
+@test "-b after the command is told where it goes" {
+	run -2 aibox status -b work
+	contains "$output" 'aibox -b NAME status'
+}
+
 @test "a command name cannot load a file outside the commands" {
 	run -2 aibox ../ui
 	contains "$output" "unknown command"

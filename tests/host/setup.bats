@@ -18,6 +18,11 @@ state_of() {
 	aibox setup --status --json | jq -r --arg step "$1" '.[] | select(.step == $step).state'
 }
 
+# A Ctrl-C between readline's prompt and its wait is acted on only at the next key.
+waits_for_a_key() {
+	[[ $(ps -o stat= --ppid "$(terminal display-message -p '#{pane_pid}')") == S* ]]
+}
+
 @test "each answer is checked and saved, and after Ctrl-C only the rest is asked" {
 	terminal_start "$AIBOX_ROOT/setup.sh" box
 	terminal_shows 'Folder to share [~/aibox-share]'
@@ -27,6 +32,7 @@ state_of() {
 	terminal_shows 'Memory ['
 	terminal_type '2 GB'
 	terminal_shows 'CPUs ['
+	eventually 60 waits_for_a_key
 	terminal send-keys C-c
 	terminal_shows 'go on where it stopped'
 	terminal_stop
@@ -45,6 +51,40 @@ state_of() {
 	equals "$(aibox config show --json | jq -c '[.share, .memory, .cpus, .harnesses, .network]')" \
 		"[\"$HOME/my work\",2147483648,1,[\"claude\",\"codex\"],\"none\"]"
 	[[ -d "my work" ]]
+}
+
+@test "an answer that cannot work is asked for again at once, and a folder may be typed as for a shell" {
+	touch file
+	mkdir -m 555 closed
+	terminal_start "$AIBOX_ROOT/setup.sh" box
+	terminal_shows 'Folder to share ['
+	terminal_type "$HOME/file"
+	terminal_shows 'is a file, and the share must be a folder'
+	terminal_type "$HOME/closed/new"
+	terminal_shows "you may not write in $HOME/closed"
+	# shellcheck disable=SC2016 # For setup to expand.
+	terminal_type '$HOME/my\ work'
+	terminal_shows 'Memory ['
+	terminal_type 15T
+	terminal_shows 'this computer has only'
+	terminal_type 1G
+	terminal_shows 'CPUs ['
+	terminal send-keys C-d
+	terminal_shows "go on where it stopped: $AIBOX_ROOT/aibox setup"
+	equals "$(aibox config show --json | jq -c '[.share, .memory]')" "[\"$HOME/my work\",1073741824]"
+}
+
+@test "a slip of the finger is not taken for a no, and advice says how to run a checkout that is not on PATH" {
+	terminal_start bash -c '"$0" --network opne; "$0" path' "$AIBOX_ROOT/setup.sh"
+	terminal_shows "type it as: $AIBOX_ROOT/aibox"
+	terminal_shows 'Make the link'
+	terminal_type yy
+	terminal_shows 'Answer y or n'
+	terminal_type y
+	terminal_shows 'ended with 0'
+	[[ .local/bin/aibox -ef $AIBOX_ROOT/aibox ]]
+	run -1 env PATH="$HOME/.local/bin:$PATH" aibox setup </dev/null
+	contains "$output" 'take the defaults: aibox setup --yes'
 }
 
 @test "with no terminal, setup needs --yes" {
