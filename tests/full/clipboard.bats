@@ -3,15 +3,7 @@
 
 load ../support/agents
 load ../support/clipboard
-
-setup_file() {
-	given_model anthropic
-}
-
-teardown_file() {
-	remove_model
-	restore_box_settings
-}
+load ../support/model
 
 setup() {
 	given_repository

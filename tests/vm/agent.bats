@@ -3,15 +3,7 @@
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/box
-
-setup_file() {
-	given_model anthropic
-}
-
-teardown_file() {
-	remove_model
-	restore_box_settings
-}
+load ../support/model
 
 setup() {
 	given_box

@@ -2,15 +2,7 @@
 # The link comes back by itself, and an agent outlives it.
 
 load ../support/box
-
-setup_file() {
-	given_model anthropic
-}
-
-teardown_file() {
-	remove_model
-	restore_box_settings
-}
+load ../support/model
 
 setup() {
 	given_box
