@@ -33,12 +33,6 @@ snapshot_load() {
 	SNAPSHOT_HAS_DISK=${lines[0]} SNAPSHOT_CHECKPOINTS=("${lines[@]:1}")
 }
 
-# snapshot_time NAME: in seconds since 1970.
-snapshot_time() {
-	snapshot_require "$1"
-	jq '.created | floor' "$SNAPSHOT_FILE"
-}
-
 # snapshot_tree VARIABLE NAME ROOT: the snapshot's copy of that whole folder, to be read only through confined.
 snapshot_tree() {
 	local tree_id

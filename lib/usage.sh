@@ -55,12 +55,6 @@ usage_json() {
 	if ((${#asked[@]})); then helper broker today "$USAGE_LEDGER" "${asked[@]}"; else printf '[]\n'; fi
 }
 
-# usage_history_json DAYS: [{"day","provider","tokens"}], oldest first.
-usage_history_json() {
-	usage_ledger_find
-	helper broker history "$USAGE_LEDGER" "$1"
-}
-
 # usage_between SINCE UNTIL [TASK]: prints the tokens of the requests that began in that span of epoch
 # seconds (UNTIL 0 is now): the current box's own, or those of one of its tasks.
 usage_between() {

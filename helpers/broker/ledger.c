@@ -76,7 +76,8 @@ static void add_settled(struct ledger_day *day, const struct ledger_entry *entry
 	append_entry(&day->sums, &day->sum_count, entry);
 }
 
-bool ledger_day_take(struct ledger_day *day, char *line)
+/* Takes one line without its newline, which began at day->size. False if it is damaged. */
+static bool ledger_day_take(struct ledger_day *day, char *line)
 {
 	struct ledger_entry entry;
 	struct tm clock = {0};

@@ -52,8 +52,6 @@ bool ledger_day_load(struct ledger_day *day, int folder, const char *name, long 
  */
 bool ledger_day_freeze(struct ledger_day *day);
 void ledger_day_close(struct ledger_day *day);
-/* Takes one line without its newline, which began at day->size. False if it is damaged. */
-bool ledger_day_take(struct ledger_day *day, char *line);
 /* NULL stands for every provider, or for the box and all of its tasks. */
 struct tally ledger_day_tally(const struct ledger_day *day, const char *provider, const char *task);
 

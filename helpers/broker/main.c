@@ -17,7 +17,6 @@
 
 static const char usage[] = "serve SOCKET SETTINGS LEDGER KEYS RUNNER...\n"
 			    "   or: today LEDGER [PROVIDER=[CAP]]...\n"
-			    "   or: history LEDGER DAYS\n"
 			    "   or: between LEDGER SINCE UNTIL [TASK]";
 
 static _Noreturn void serve(const char *socket_path, const char *settings, const char *ledger,
@@ -67,8 +66,6 @@ int main(int count, char **words)
 		serve(words[2], words[3], words[4], words[5], words + 6);
 	if (strcmp(action, "today") == 0)
 		return report_today(words[2], words + 3);
-	if (strcmp(action, "history") == 0 && count == 4)
-		return report_history(words[2], number(words[3]));
 	if (strcmp(action, "between") == 0 && (count == 5 || count == 6))
 		return report_between(words[2], number(words[3]), number(words[4]), words[5]);
 	die_usage(usage);

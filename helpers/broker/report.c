@@ -12,8 +12,6 @@
 #include "broker/ledger.h"
 #include "common/util.h"
 
-#define MAX_PROVIDERS_A_DAY 256
-
 struct span_of_days {
 	const char *folder;
 	long long since, until;
@@ -88,46 +86,6 @@ int report_today(const char *folder, char **providers)
 	}
 	puts("]");
 	ledger_day_close(&day);
-	return 0;
-}
-
-static void print_day(const struct ledger_day *day, void *context)
-{
-	const char *printed[MAX_PROVIDERS_A_DAY];
-	size_t count = 0;
-	bool *any = context;
-
-	for (size_t index = 0; index < day->sum_count + day->hold_count && count < COUNT_OF(printed);
-	     index++) {
-		const struct ledger_entry *entry =
-			index < day->sum_count ? &day->sums[index] : &day->holds[index - day->sum_count];
-		const char *provider = entry->spender.provider;
-		size_t known = 0;
-
-		while (known < count && strcmp(printed[known], provider) != 0)
-			known++;
-		if (known < count)
-			continue;
-		printed[count++] = provider;
-		printf("%s{\"day\":\"%s\",\"provider\":\"%s\",\"tokens\":%lld}", *any ? "," : "", day->name,
-		       provider, ledger_day_tally(day, provider, NULL).spent);
-		*any = true;
-	}
-}
-
-int report_history(const char *folder, long long days)
-{
-	time_t now = time(NULL);
-	struct tm first;
-	bool any = false;
-
-	localtime_r(&now, &first);
-	first.tm_mday -= (int)days - 1;
-	first.tm_hour = first.tm_min = first.tm_sec = 0;
-	first.tm_isdst = -1;
-	putchar('[');
-	for_each_day(&(struct span_of_days){.folder = folder, .since = mktime(&first)}, print_day, &any);
-	puts("]");
 	return 0;
 }
 

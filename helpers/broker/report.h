@@ -3,5 +3,4 @@
 
 /* Each of `providers` is NAME=CAP, or NAME= without a cap. */
 int report_today(const char *folder, char **providers);
-int report_history(const char *folder, long long days);
 int report_between(const char *folder, long long since, long long until, const char *task);

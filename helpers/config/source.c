@@ -20,7 +20,7 @@ static const struct encoding encodings[] = {
 	{"", "UTF-8"},
 };
 
-bool is_line_break(char c)
+static bool is_line_break(char c)
 {
 	return c == '\n' || c == '\r';
 }

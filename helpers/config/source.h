@@ -22,7 +22,6 @@ void source_splice(struct source *source, size_t start, size_t end, const char *
 /* To follow a fault's message: a character on that line or the last, that only looks like YAML. Or "". */
 const char *source_lookalike(const struct source *source, size_t line);
 
-bool is_line_break(char c);
 size_t line_start(const char *text, size_t offset);
 /* The offset of the line's break, or of the end of the text. */
 size_t line_end(const char *text, size_t offset);

@@ -83,7 +83,8 @@ void report_fields(struct text *text, const struct findings *findings, long long
 	text_finish(text);
 }
 
-bool finding_restorable(const struct finding *finding)
+/* True if the accepted version can be put back. */
+static bool finding_restorable(const struct finding *finding)
 {
 	if (finding->kind == KIND_UNREADABLE || finding->kind == KIND_GIT_PACKED_REFS)
 		return false;

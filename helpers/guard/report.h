@@ -15,5 +15,3 @@ void report_recall_times(struct findings *findings);
  */
 void report_fields(struct text *text, const struct findings *findings, long long scan_seconds);
 void report_json(FILE *out, const struct findings *findings, long long since);
-/* True if the accepted version can be put back. */
-bool finding_restorable(const struct finding *finding);

@@ -172,7 +172,7 @@ given_task() {
 	printf 'aibox-usage 1\nused 14 %s anthropic - 50' "$EPOCHSECONDS" >"$LEDGER/$TODAY"
 	ask
 	served
-	equals "$(in_library usage 'usage_history_json 2' | jq -c 'map(.tokens)')" '[5000,15]'
+	equals "$(in_library usage 'usage_between "$1" 0' "$((before + 1))")" 15
 	equals "$(in_library usage 'usage_between "$1" "$1"' "$before")" 5000
 
 	echo nonsense >>"$LEDGER/$TODAY"

@@ -25,10 +25,6 @@ interrupt_until_stopped() {
 	! kill -INT "$WEB_PID" 2>/dev/null
 }
 
-console_has_stopped() {
-	! kill -0 "$WEB_PID" 2>/dev/null
-}
-
 port_is_closed() {
 	[[ -z $(ss -Hltn "sport = $PORT") ]]
 }

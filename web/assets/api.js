@@ -9,7 +9,7 @@ const SIBLING_WAIT_MS = 1500;
 const siblings = new BroadcastChannel('aibox');
 let token = '';
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** @param {number} status @param {string} message */
   constructor(status, message) {
     super(message);

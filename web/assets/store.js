@@ -59,7 +59,7 @@ async function load(entry, answer = entry.ask()) {
   entry.text = text;
 }
 
-export function refresh() {
+function refresh() {
   if (document.hidden) return;
   for (const entry of [...wanted].sort((a, b) => a.due - b.due)) {
     if (running < PARALLEL_LIMIT && !entry.busy && entry.due <= Date.now()) void load(entry);
