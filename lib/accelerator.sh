@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # KVM or emulation, decided anew at each start.
 
+use box config
+
 # kvm_obstacle DEVICE CPUINFO: prints why KVM cannot be used, with the fix; nothing if it can.
 # The device alone proves nothing: inside some VMs it opens, and then every guest hangs.
 kvm_obstacle() {

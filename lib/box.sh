@@ -18,11 +18,6 @@ lasting_box_names() (
 	done
 )
 
-# path_within PATH FOLDER: by spelling alone.
-path_within() {
-	[[ $1 == "$2" || $1 == "${2%/}"/* ]]
-}
-
 # Points the BOX variables at the box that the user means, which need not exist.
 box_choose() {
 	local name=$NAMED_BOX files=("$CONFIG_DIR"/boxes/*.yaml)

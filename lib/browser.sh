@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Opening a service in the user's browser.
 
-use forwards lifecycle
+use forwards
 
 # url_escape TEXT: keeps "/".
 url_escape() {

@@ -6,6 +6,7 @@ use history
 
 # A question shows this many changes, and says how to see the rest.
 PREVIEW_LINES=40
+declare -ga PLANS=()
 
 # checkpoint_is_shared ID: whether the box still has that folder. Only then is it ours to read or change.
 checkpoint_is_shared() {

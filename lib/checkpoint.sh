@@ -8,7 +8,7 @@
 #
 # A share is only ever bound by its root, as the guest decides where the paths below that lead.
 
-use confined json mounts vm
+use confined folders json mounts stillness vm
 
 # The checkpoints that this command is making, and why one could not be made: limit, space or error.
 declare -ga DRAFTS=()
@@ -17,8 +17,7 @@ CHECKPOINT_SHARE_ACCESS=--read
 
 # checkpoint_roots ARRAY: the box's writable folders, without those that lie inside another.
 checkpoint_roots() {
-	local -n checkpoint_found=$1
-	local index root other all=()
+	local index root all=()
 	if vm_running; then mounts_load_running; else mounts_load; fi
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		[[ ${MOUNT_WRITABLE[index]} == true ]] || continue
@@ -26,14 +25,7 @@ checkpoint_roots() {
 		vm_running || IFS= read -rd '' root < <(realpath -zm -- "$root")
 		all+=("$root")
 	done
-	checkpoint_found=()
-	for root in "${all[@]}"; do
-		for other in "${all[@]}"; do
-			if [[ $root != "$other" ]] && path_within "$root" "$other"; then continue 2; fi
-		done
-		for other in "${checkpoint_found[@]}"; do [[ $root != "$other" ]] || continue 2; done
-		checkpoint_found+=("$root")
-	done
+	outermost_paths "$1" "${all[@]}"
 }
 
 # checkpoint_key ID: sets CHECKPOINT_ROOT and CHECKPOINT_SCOPES.

@@ -3,8 +3,8 @@
 # gets a file system that holds the host's programs and the named folders, and nothing else: a
 # planted link leads nowhere. It has no network, no home, no /etc and none of our environment.
 
-# sandbox_system_folders ARRAY: adds bubblewrap's arguments for the host's programs and libraries.
-sandbox_system_folders() {
+# confined_system_folders ARRAY: adds bubblewrap's arguments for the host's programs and libraries.
+confined_system_folders() {
 	local -n sandbox_arguments=$1
 	local folder
 	sandbox_arguments+=(--ro-bind /usr /usr --ro-bind-try /etc/ld.so.cache /etc/ld.so.cache)
@@ -26,7 +26,7 @@ confined() {
 	local limit=() start=/ sandbox=(--unshare-all --unshare-user --new-session --die-with-parent --cap-drop ALL
 		--clearenv --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv LC_ALL C --setenv HOME /nonexistent
 		--proc /proc --dev /dev --tmpfs /tmp)
-	sandbox_system_folders sandbox
+	confined_system_folders sandbox
 	while [[ $1 != -- ]]; do
 		case $1 in
 		--read) sandbox+=(--ro-bind "$2" "$3") && shift 3 ;;

@@ -6,7 +6,7 @@
 #
 # state.qcow2 holds the harnesses' logins and conversations, and outlives a reset.
 
-use image virt
+use box config image virt
 
 STATE_DISK_SIZE=16G
 

@@ -2,7 +2,7 @@
 # The link's forwards. They are added to a running master, so that one busy port breaks no other.
 # BOX_RUN/forwards lists those in place, as "-L SPEC" or "-R SPEC" lines.
 
-use link doors config ports services lan
+use link doors config ports services lan lines
 
 # Who hears of a forward that failed: the "user", or the tunnel's "log". Each is told once.
 FORWARDS_AUDIENCE=user
@@ -50,15 +50,6 @@ forward_request() {
 
 forward_is_to_console() {
 	[[ $1 =~ ^-L\ 127\.0\.0\.1:([0-9]+): ]] && is_console_port "${BASH_REMATCH[1]}"
-}
-
-# read_lines ARRAY FILE: a missing file has none.
-read_lines() {
-	if [[ -f $2 ]]; then mapfile -t "$1" <"$2"; else mapfile -t "$1" </dev/null; fi
-}
-
-print_lines() {
-	(($# == 0)) || printf '%s\n' "$@"
 }
 
 # For a new master, which has none.

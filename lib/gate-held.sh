@@ -115,8 +115,7 @@ gate_replace_held() {
 }
 
 gate_store_held() {
-	GATE_ID=$(od -An -N4 -tx4 /dev/urandom)
-	GATE_ID=${GATE_ID// /}
+	printf -v GATE_ID '%08x' "$SRANDOM"
 	gate_print_summary "$1" >"$1/summary.json"
 	mkdir -p -- "$1/kept" "$BOX_DATA/gate/held"
 	mv -- "$1"/{version,remote,updates,objects,seen,summary.json,diff} "$1/kept"

@@ -2,7 +2,7 @@
 # The guard: which of the files that the host runs without asking differ from what the user accepted.
 # helpers/guard reads the share; its store.h maps the folder that is kept for each box.
 
-use box config mounts process
+use box config folders mounts process
 
 GUARD_NOTICE_LIMIT=10
 
@@ -22,20 +22,6 @@ guard_unlock() {
 	unlock "guard-$BOX"
 }
 
-# guard_outermost ARRAY PATH...: the paths that lie within no other.
-guard_outermost() {
-	local -n outermost=$1
-	local path other
-	outermost=()
-	for path in "${@:2}"; do
-		for other in "${@:2}"; do
-			[[ $path == "$other" ]] || ! path_within "$path" "$other" || continue 2
-		done
-		for other in "${outermost[@]}"; do [[ $path != "$other" ]] || continue 2; done
-		outermost+=("$path")
-	done
-}
-
 # Fills GUARD_ROOTS and GUARD_READ_ONLY. A mount inside a writable one may have become a link,
 # so it is dropped before anything is resolved.
 guard_load_roots() {
@@ -44,7 +30,7 @@ guard_load_roots() {
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
 	done
-	guard_outermost GUARD_ROOTS "${writable[@]}"
+	outermost_paths GUARD_ROOTS "${writable[@]}"
 	GUARD_READ_ONLY=()
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
@@ -53,7 +39,7 @@ guard_load_roots() {
 	((${#GUARD_ROOTS[@]} > 0)) || return 0
 	# A folder that is missing must not be taken as empty.
 	mapfile -d '' writable < <(realpath -qze -- "${GUARD_ROOTS[@]}")
-	guard_outermost GUARD_ROOTS "${writable[@]}"
+	outermost_paths GUARD_ROOTS "${writable[@]}"
 }
 
 guard_settings_print() {
@@ -128,11 +114,6 @@ guard_scan() {
 	guard_prepare && guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
 }
 
-# guard_count_text COUNT
-guard_count_text() {
-	if (($1 == 1)); then printf '1 risky change'; else printf '%s risky changes' "$1"; fi
-}
-
 # For the end of a shell or a run. Says nothing when all is well, and never fails.
 guard_notice() (
 	local index lines=()
@@ -146,7 +127,7 @@ guard_notice() (
 		lines+=("${FINDING[change]} ${FINDING[shown]}")
 	done
 	((GUARD_COUNT == GUARD_LOADED)) || lines+=("and $((GUARD_COUNT - GUARD_LOADED)) more")
-	warn "$(guard_count_text "$GUARD_COUNT") to files that this computer runs without asking:" \
+	warn "$(counted "$GUARD_COUNT" 'risky change') to files that this computer runs without asking:" \
 		"${lines[@]}" "before you use git or open an editor there: $(box_command review)"
 )
 

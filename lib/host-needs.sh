@@ -25,7 +25,7 @@ mke2fs | e2fsprogs | e2fsprogs | e2fsprogs'
 IMAGE_NEEDS='
 newuidmap | uidmap | shadow-utils | shadow
 have_bootstrap_tool | mmdebstrap | debootstrap wget gnupg2 | debootstrap wget gnupg
-debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
+have_debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
 
 BUILD_NEEDS='
 have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
@@ -44,6 +44,19 @@ have_libvirt_daemon() {
 
 have_bootstrap_tool() {
 	have mmdebstrap || have debootstrap
+}
+
+# vendor_keyring debian|ubuntu
+vendor_keyring() {
+	local file
+	for file in /usr/share/keyrings/"$1"-archive-keyring.{gpg,pgp}; do
+		[[ -r $file ]] && printf '%s\n' "$file" && return 0
+	done
+	return 1
+}
+
+have_debian_keyring() {
+	vendor_keyring debian
 }
 
 have_static_libc() {

@@ -2,8 +2,6 @@
 # Comparing folders by what they are, so that neither a link nor a bind mount makes one look like another.
 # A "place" is DEVICE:PATH, the path being the one inside that file system.
 
-use box
-
 declare -ga HOST_MOUNT_POINTS=() HOST_MOUNT_PLACES=()
 declare -gA RESOLVED=() WAY=() PLACE=()
 LINK_DEPTH_LIMIT=40

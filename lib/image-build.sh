@@ -62,7 +62,7 @@ image_npm_registry() {
 require_keyring() {
 	local fix='aibox setup packages'
 	[[ $1 == debian ]] || fix='it is in the package ubuntu-keyring or ubuntu-archive-keyring'
-	archive_keyring "$1" || die "${1^}'s archive keyring is not installed, so its packages cannot be checked" "install it: $fix"
+	vendor_keyring "$1" || die "${1^}'s archive keyring is not installed, so its packages cannot be checked" "install it: $fix"
 }
 
 # image_run_recipe DISTRO WORK OUT HARNESS...|--kernel-only

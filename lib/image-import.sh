@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Taking in an image that someone else built. Needs config_load.
 
-use image-archive image-build
+use image-archive image-build lines
 
 ARCHIVE_MOST_BYTES=$((6 << 30))
 IMPORT_NEEDS_GIB=4
@@ -81,7 +81,7 @@ import_settle_mirrors() {
 	mapfile -t hosts < <(jq -r '.mirrors[][]' "$1/manifest.json" | mirror_hosts)
 	((${#hosts[@]} == 0)) || own=$(import_own_mirrors)
 	for host in "${hosts[@]}"; do
-		[[ $'\n'$own$'\n' != *$'\n'"$host"$'\n'* ]] || continue
+		! has_line "$own" "$host" || continue
 		if import_may_offer "$host"; then offered+=("$host"); else left_out+=("$host"); fi
 	done
 	if ((${#offered[@]})); then

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Base images: read-only, shared by boxes, each with its boot files and a manifest of sums.
 
+use box lines
+
 IMAGES_DIR=$DATA_DIR/images
 declare -ga BOOT_FILES=(vmlinuz initrd modules.img)
 # shellcheck disable=SC2034 # Read by the other libraries.
@@ -52,22 +54,9 @@ image_prune() {
 	for manifest in "$IMAGES_DIR"/*/manifest.json; do
 		image=${manifest%/*}
 		image=${image##*/}
-		[[ $'\n'$used$'\n' != *$'\n'"$image"$'\n'* && $image != "$(image_newest "${image%-*-*}")" ]] || continue
+		if has_line "$used" "$image" || [[ $image == "$(image_newest "${image%-*-*}")" ]]; then continue; fi
 		rm -rf -- "$IMAGES_DIR/.partial"
 		mv -T -- "$IMAGES_DIR/$image" "$IMAGES_DIR/.partial"
 		rm -rf -- "$IMAGES_DIR/.partial"
 	done
-}
-
-debian_keyring() {
-	archive_keyring debian
-}
-
-# archive_keyring debian|ubuntu
-archive_keyring() {
-	local file
-	for file in /usr/share/keyrings/"$1"-archive-keyring.{gpg,pgp}; do
-		[[ -r $file ]] && printf '%s\n' "$file" && return 0
-	done
-	return 1
 }

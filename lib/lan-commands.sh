@@ -3,7 +3,6 @@
 
 use forwards lan lifecycle
 
-# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 lan_on() {
 	local names=() name end=timed span=2h seconds address='' choices=0
 	while (($#)); do
@@ -12,7 +11,7 @@ lan_on() {
 		--no-timeout) end=never choices=$((choices + 1)) ;;
 		--permanent) end=permanent choices=$((choices + 1)) ;;
 		--address) need_value "$@" && address=$2 && shift ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		-*) reject_argument "$1" ;;
 		*) names+=("$1") ;;
 		esac

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The folders that a box is given: its share, then its mounts. Needs config_load.
 
-use box config
+use box config folders
 
 declare -ga MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # "aibox net list", "check", "log" and "suggest".
 
-use box config json netlog options policy
+use box config folders json netlog options policy
 
 NET_LOG_DEFAULT_LAST=50
 

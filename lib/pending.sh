@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Settings that a running box does not take up at once. All need config_load.
 
+use box config
+
 BOOT_KEYS=(share mounts guest-only memory cpus disk accelerator claude)
 PROVISION_KEYS=(packages harnesses ca-certs)
 

@@ -2,6 +2,8 @@
 # Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/NAME/hosts,
 # with one rule a line, but for apt and npm, which stand for the mirrors in the image's manifest.
 
+use config
+
 # The names of the files that call for each preset.
 declare -gA PRESET_OF_FILE=(
 	[package.json]=npm

@@ -6,7 +6,7 @@ use history
 # receipt_part LIBRARY COMMAND...: its JSON, or null.
 receipt_part() {
 	local part
-	part=$(use "$1" && "${@:2}") 2>/dev/null || part=null
+	part=$(use "$1" && "${@:2}") || part=null
 	printf '%s' "${part:-null}"
 }
 

@@ -3,8 +3,6 @@
 
 use runs
 
-declare -ga PLANS=()
-
 # The newest run that is left to undo: in the current folder's repository, if that has had a run.
 undo_default_run() {
 	history_jq 'map(select(.kind == "run")) | map(select(.folder as $folder | $here + "/" | startswith($folder + "/"))) as $near |

@@ -2,7 +2,7 @@
 # Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
 # An undo is recorded as a run too, which is how it can be undone.
 
-use checkpoint-restore config
+use checkpoint-restore config folders lines
 
 # runs_update FILTER [JQ ARGUMENT...]: changes the record in RUN_FILE.
 runs_update() {
@@ -60,7 +60,7 @@ runs_of_agents() {
 	for record in "${records[@]}"; do
 		record=${record##*/}
 		record=${record%.run}
-		if ! link_is_up || process_alive "agents/$record" || [[ $'\n'$detached$'\n' == *$'\n'$record$'\n'* ]]; then
+		if ! link_is_up || process_alive "agents/$record" || has_line "$detached" "$record"; then
 			printf ' %s ' "$(<"$BOX_RUN/agents/$record.run")"
 		fi
 	done

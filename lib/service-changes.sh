@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the service commands share.
 
-use forwards live status/services
+use forwards
 
 # service_name_only "$@": for a command whose one argument is a service's name.
 service_name_only() {

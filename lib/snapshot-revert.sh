@@ -6,7 +6,7 @@
 
 use checkpoint-restore snapshot
 
-declare -ga TARGETS=() PLANS=()
+declare -ga TARGETS=()
 REVERT_DISK=false
 
 # revert_choose_folders NAME: the folders that the snapshot covers and the box still has.

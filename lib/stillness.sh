@@ -3,7 +3,7 @@
 # The guest freezes its file system, which only makes the saved disk tidier, so it may refuse.
 # Both end by themselves when this process does, however it ends.
 
-use link vm
+use box link vm
 
 FREEZE_SECONDS=10
 EMULATION_SLOWDOWN=3

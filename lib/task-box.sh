@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# A task's throw-away box, and the queue for memory to run it in.
+# A task's throw-away box.
 
-use harness kernel lifecycle snapshot snapshot-open task usage
+use harness lifecycle snapshot snapshot-open task task-queue usage
 
 # task_box_edit FILE ACTION KEY VALUE
 task_box_edit() {
@@ -96,44 +96,4 @@ task_box_remove() {
 	[[ -n ${1-} ]] || return 0
 	(box_paths "$1" && task_release_snapshots) &
 	wait "$!" || warn "the snapshot '$TASK_BOX' of box '$1' is left; a later task removes it"
-}
-
-# proc_bytes VARIABLE FILE LABEL: a figure that a file of /proc gives in kB, or 0.
-proc_bytes() {
-	local proc_text=''
-	{ IFS= read -rd '' proc_text <"$2"; } 2>/dev/null || true
-	[[ $proc_text =~ $3:[[:space:]]+([0-9]+) ]] || true
-	printf -v "$1" '%d' "$((${BASH_REMATCH[1]:-0} << 10))"
-}
-
-# A guest takes memory only as it uses it, so what each running task has yet to take counts as gone.
-# Tasks go in the order of their asking, and one that is alone never waits.
-task_has_room() (
-	local id own=$TASK_WORK/queued free granted taken alone=true
-	proc_bytes free /proc/meminfo MemAvailable
-	for id in $(task_ids); do
-		task_paths "$id"
-		if [[ $TASK_WORK/queued == "$own" ]] || ! task_is_live; then continue; fi
-		[[ ! -e $TASK_WORK/queued || ! $TASK_WORK/queued -ot $own ]] || return 1
-		{ read -r granted <"$TASK_WORK/admitted"; } 2>/dev/null || continue
-		alone=false taken=0
-		box_paths "$TASK_BOX"
-		! vm_running || proc_bytes taken "/proc/$PROCESS_ID/status" VmRSS
-		((taken >= granted)) || free=$((free - granted + taken))
-	done
-	$alone || ((free >= CONFIG[memory]))
-)
-
-# One try to leave the queue. Needs config_load.
-task_admit() {
-	local status=1
-	[[ -e $TASK_WORK/queued ]] || : >"$TASK_WORK/queued"
-	lock tasks-queue 'the queue of tasks'
-	if task_has_room; then
-		echo "${CONFIG[memory]}" >"$TASK_WORK/admitted"
-		rm -- "$TASK_WORK/queued"
-		status=0
-	fi
-	unlock tasks-queue
-	return "$status"
 }

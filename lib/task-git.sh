@@ -2,7 +2,7 @@
 # A commit on its way out of the user's repository, and a task's commits on their way in.
 # git itself only ever runs in lib/task-sandbox.sh.
 
-use confined guard task vet
+use confined folders guard task vet
 
 TASK_BUNDLE_BYTES=$((2 << 30))
 TASK_GIT_SECONDS=900
@@ -10,14 +10,9 @@ TASK_LISTED_FILES=10
 
 declare -ga TASK_FOLDERS=()
 
-# task_find_repository VARIABLE FOLDER: without git, which would read the repository's settings.
+# task_find_repository VARIABLE FOLDER
 task_find_repository() {
-	local candidate=$2
-	while [[ -n $candidate && ! $candidate -ef $HOME ]]; do
-		[[ -e $candidate/.git ]] && printf -v "$1" '%s' "$candidate" && return 0
-		candidate=${candidate%/*}
-	done
-	die "$2 is not in a git repository, and a task starts from a commit" 'go to one, or make one: git init'
+	find_repository "$@" || die "$2 is not in a git repository, and a task starts from a commit" 'go to one, or make one: git init'
 }
 
 # task_add_folder PATH: lets the sandbox see it. If a box can write there, the sandbox gets that box's

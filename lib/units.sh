@@ -2,7 +2,7 @@
 # Running a box's two supervisors, "vm" and "tunnel" (services/host): as systemd user units
 # where the user has a manager, else as plain background processes.
 
-use process
+use box process
 
 UNITS_DIR=$USER_CONFIG_DIR/systemd/user
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What is installed, and what is available. All that a guest says of it is checked, and only ever shown.
 
-use harness link kernel disk
+use link kernel disk
 
 GUEST_VERSIONS_SECONDS=900
 

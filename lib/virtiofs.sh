@@ -33,7 +33,7 @@ virtiofs_serve() {
 		--seccomp "$filter" --proc /proc --dev /dev --bind "$BOX_RUN/fs" /socket
 		--ro-bind "$binary" /virtiofsd --ro-bind "$AIBOX_BIN/aibox-share-modes.so" /modes.so --setenv LD_PRELOAD /modes.so
 		--tmpfs /export --ro-bind "$BOX_RUN/guest" /export/guest)
-	sandbox_system_folders sandbox
+	confined_system_folders sandbox
 	mounts_load_running
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		bind=--ro-bind

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The host's VS Code, and its Remote-SSH extension.
 
+use lines
+
 REMOTE_SSH=ms-vscode-remote.remote-ssh
 
 # Sets VSCODE to its command.
@@ -21,7 +23,7 @@ vscode_has_extension_folder() {
 }
 
 vscode_has_extension() {
-	vscode_has_extension_folder || [[ $'\n'$(as_caller "$VSCODE" --list-extensions </dev/null 2>/dev/null)$'\n' == *$'\n'$REMOTE_SSH$'\n'* ]]
+	vscode_has_extension_folder || has_line "$(as_caller "$VSCODE" --list-extensions </dev/null 2>/dev/null)" "$REMOTE_SSH"
 }
 
 # Fails if the user declines.

@@ -17,7 +17,7 @@
 #:   --yes          replace FILE; let boxes reach an imported image's mirrors, if
 #:                  they are public
 
-use box image-import options
+use box image-import lines options
 
 cmd_image() {
 	options_read '--from= --sha256= --json --yes' "$@"
@@ -84,7 +84,7 @@ image_export() (
 		config_load
 		image=$(image_newest "${CONFIG[distro]}") || die "there is no image of ${CONFIG[distro]} yet" 'build it: aibox setup image'
 	fi
-	[[ $'\n'$(image_ids)$'\n' == *$'\n'"$image"$'\n'* ]] || die "there is no image '$image'" 'see the images: aibox image list'
+	has_line "$(image_ids)" "$image" || die "there is no image '$image'" 'see the images: aibox image list'
 	image_remove_partial
 	trap 'rm -rf -- "$out" "$partial"' EXIT
 	mkdir -- "$out"

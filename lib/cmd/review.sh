@@ -32,7 +32,7 @@ cmd_review() {
 		--since=?*) since=${1#*=} ;;
 		--json) json=true ;;
 		--risky) risky=true ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		--) names+=("${@:2}") && break ;;
 		-*) reject_argument "$1" ;;
 		*) names+=("$1") ;;
@@ -91,7 +91,7 @@ review_show() {
 	$2 || write_file "$BOX_DATA/guard/shown" review_shown_print
 	review_page "$REVIEW_WORK/text"
 	if interactive && [[ -t 1 ]] && ! $ASSUME_YES; then review_ask_each; fi
-	((GUARD_COUNT == 0)) || die "$(guard_count_text "$GUARD_COUNT") not accepted" \
+	((GUARD_COUNT == 0)) || die "$(counted "$GUARD_COUNT" 'risky change') not accepted" \
 		"put one back: $(box_command review --restore PATH)" "accept one, or all: $(box_command review --accept '[PATH]')"
 }
 

@@ -13,7 +13,7 @@
 #:
 #:   aibox run claude -- --continue
 
-use agents forwards harness hostenv live payer pending runs
+use agents folders forwards harness hostenv live payer pending runs
 
 cmd_run() {
 	local harness='' ports=() folder words
@@ -84,16 +84,6 @@ run_ensure_installed() {
 	harness_add "$1"
 }
 
-# Found without git, which would read a repository's settings.
-project_root() {
-	local folder=$CALLER_DIR
-	while [[ -n $folder && ! $folder -ef $HOME ]]; do
-		[[ -e $folder/.git ]] && printf '%s\n' "$folder" && return 0
-		folder=${folder%/*}
-	done
-	printf '%s\n' "$CALLER_DIR"
-}
-
 free_box_name() {
 	local stem name count=1
 	stem=$(printf '%s' "${1,,}" | tr -cs 'a-z0-9' '-' | cut -c 1-32)
@@ -111,7 +101,7 @@ run_choose_box() {
 		return
 	fi
 	use setup vet
-	root=$(project_root)
+	find_repository root "$CALLER_DIR" || root=$CALLER_DIR
 	# Where setup leaves the user, and where a terminal opens. Neither can be shared.
 	if [[ -f $CONFIG_DIR/boxes/default.yaml ]] && { [[ $root -ef $HOME ]] || folder_holds "$AIBOX_ROOT" "$root"; }; then
 		box_select

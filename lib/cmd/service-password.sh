@@ -8,7 +8,7 @@
 #:
 #: Programs send it by HTTP Basic, with the service's name as the user.
 
-use service-changes
+use live service-changes
 
 cmd_service_password() {
 	local renew=false word words=() name

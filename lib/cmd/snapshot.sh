@@ -49,11 +49,10 @@ cmd_snapshot() {
 	[[ $action =~ ^[a-z]+$ && -v SNAPSHOT_OPTIONS[$action] ]] || reject_word action "$action" "${!SNAPSHOT_OPTIONS[@]}"
 	for option in "${options[@]}"; do
 		[[ $option != *' '* && " ${SNAPSHOT_OPTIONS[$action]} " == *" $option "* ]] || usage_error "'snapshot $action' has no option '$option'"
-		# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 		case $option in
 		--json) json=true ;;
 		--dry-run) dry_run=true ;;
-		--yes) ASSUME_YES=true ;;
+		--yes) assume_yes ;;
 		*)
 			[[ $part == both || $option == "--$part-only" ]] || usage_error 'give --disk-only or --share-only, not both'
 			part=${option:2:-5}

@@ -13,13 +13,12 @@
 
 use ssh-entry
 
-# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 cmd_ssh_config() {
 	local action=print word
 	for word; do
 		case $word in
 		--install | --uninstall) if [[ $action == print ]]; then action=$word; else reject_argument "$word"; fi ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		*) reject_argument "$word" ;;
 		esac
 	done

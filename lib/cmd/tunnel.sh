@@ -23,7 +23,7 @@
 #:
 #:   aibox tunnel lan on opencode --timeout 30m
 
-use forwards json lifecycle setup/tunnel units vm
+use forwards json lines setup/tunnel units vm
 
 cmd_tunnel() {
 	local action=${1-status} word
@@ -32,8 +32,7 @@ cmd_tunnel() {
 	start | stop | restart | install | uninstall)
 		for word; do
 			[[ ($word == -y || $word == --yes) && $action =~ ^(stop|restart)$ ]] || reject_argument "$word"
-			# shellcheck disable=SC2034 # Read by confirm.
-			ASSUME_YES=true
+			assume_yes
 		done
 		box_select
 		"tunnel_$action"

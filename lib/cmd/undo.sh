@@ -20,12 +20,11 @@ use box config runs-undo
 cmd_undo() {
 	local id='' list=false json=false dry_run=false
 	while (($#)); do
-		# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 		case $1 in
 		--list) list=true ;;
 		--json) json=true ;;
 		--dry-run) dry_run=true ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		-?*) reject_argument "$1" ;;
 		*)
 			[[ -z $id ]] || reject_argument "$1"

@@ -10,16 +10,15 @@
 #: the current folder when it is shared, else the share. Remote-SSH trusts the box
 #: with your desktop; the browser does not.
 
-use browser live mounts ssh-entry vscode
+use browser lifecycle live mounts ssh-entry vscode
 
-# shellcheck disable=SC2034 # ASSUME_YES is read by confirm.
 cmd_vscode() {
 	local word folder='' browser=false open=true path
 	for word; do
 		case $word in
 		--browser) browser=true ;;
 		--no-open) open=false ;;
-		-y | --yes) ASSUME_YES=true ;;
+		-y | --yes) assume_yes ;;
 		-* | '') reject_argument "$word" ;;
 		*) if [[ -z $folder ]]; then folder=$word; else reject_argument "$word"; fi ;;
 		esac

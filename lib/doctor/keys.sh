@@ -2,7 +2,7 @@
 # Doctor's checks that no API key is where a guest can read it. The searches run on the host, since
 # one in the guest would put the key there. Keys reach grep through a pipe, and grep is confined.
 
-use confined disk keys doctor/network
+use confined keys doctor/network doctor/fixtures
 
 SEARCH_SECONDS=30
 # A shorter one, such as a local model's, turns up by chance. The broker does not mask those either.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Doctor's checks of what the guest can reach, and what can reach the guest.
 
-use gate lan policy upstream doctor/proc
+use doctor/fixtures gate lan policy virt
 
 network_checks() {
 	echo card loopback rules own-networks git-remotes ports

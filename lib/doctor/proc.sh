@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # What the kernel says of a process of the box, for doctor.
 
+use process
+
 # proc_children PID
 proc_children() {
 	{ grep -lsx "PPid:.$1" /proc/[0-9]*/status || true; } | cut -d / -f 3

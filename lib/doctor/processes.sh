@@ -2,7 +2,7 @@
 # Doctor's checks of the confinement of each process that reads a guest's bytes. The kernel does not
 # show a process's Landlock rules, so the host's check "landlock" tries those.
 
-use doors doctor/proc
+use doors doctor/proc doctor/fixtures virt
 
 DOOR_SETTLE_SECONDS=10
 # These have a parent that keeps the user's rights, and reads nothing from the guest.

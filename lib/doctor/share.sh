@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Doctor's checks of what the guest has of the host's files.
 
-use doctor/proc
+use doctor/fixtures doctor/proc
 
 share_checks() {
 	echo canary read-only setuid

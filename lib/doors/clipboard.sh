@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Image paste. No helper runs for it: the terminal relay opens the socket for a moment after Ctrl+V.
 
-use terminal
+use config terminal
 
 CLIPBOARD_GUEST_PORT=3132
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # How many pushes wait for the user.
 
+use box
+
 gate_status_json() {
 	local held=("$BOX_DATA"/gate/held/*)
 	printf '"git":{"held":%s}' "${#held[@]}"

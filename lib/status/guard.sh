@@ -52,7 +52,7 @@ guard_status_text() {
 	case $GUARD_COUNT in
 	'') [[ $GUARD_STATE == off ]] || printf 'Guard\tnot checked (%s)\n' "$how" ;;
 	0) printf 'Guard\tno risky changes (%s)\n' "$how" ;;
-	*) printf 'Guard\t%s (%s); see: %s\n' "$(guard_count_text "$GUARD_COUNT")" "$how" "$(box_command review)" ;;
+	*) printf 'Guard\t%s (%s); see: %s\n' "$(counted "$GUARD_COUNT" 'risky change')" "$how" "$(box_command review)" ;;
 	esac
 	for ((index = 0; index < GUARD_LOADED; index++)); do
 		guard_finding "$index"

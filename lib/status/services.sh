@@ -2,10 +2,10 @@
 # Each service's URL, and whether anything answers there. The host's end of a forward always accepts,
 # so the guest is asked: once, however many services there are. Its answer is hostile.
 
-use json link services lan
+use link services lan
 
-PROBE_SECONDS=5
-PROBE_BYTES=65536
+SERVICE_PROBE_SECONDS=5
+SERVICE_PROBE_BYTES=65536
 
 declare -gA PROBED=() FORWARDED=()
 
@@ -16,8 +16,8 @@ services_probe() {
 	FORWARDED[link]=1
 	while read -r line; do FORWARDED[$line]=1; done <"$BOX_RUN/forwards"
 	# The master keeps the pipe open for as long as the guest is silent, so the reader needs the time limit.
-	read -r -t "$PROBE_SECONDS" -N "$PROBE_BYTES" answer < <(
-		link_run "$PROBE_SECONDS" '. /aibox/services/gate/probe' </dev/null 2>/dev/null
+	read -r -t "$SERVICE_PROBE_SECONDS" -N "$SERVICE_PROBE_BYTES" answer < <(
+		link_run "$SERVICE_PROBE_SECONDS" '. /aibox/services/gate/probe' </dev/null 2>/dev/null
 	) || true
 	while read -r line; do
 		if [[ $line =~ ^([0-9A-F]{4}|end)$ ]]; then

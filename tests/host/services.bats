@@ -147,7 +147,7 @@ teardown() { remove_host; }
 	equals "$(service_field app .state)" '"unknown"'
 	[[ ! -e ran ]]
 	echo 'sleep 100' >"$BATS_TEST_TMPDIR/default-home/.bashrc"
-	run -0 host_library status/services 'config_load; PROBE_SECONDS=1; services_status_text'
+	run -0 host_library status/services 'config_load; SERVICE_PROBE_SECONDS=1; services_status_text'
 	contains "$output" 'the guest did not answer'
 }
 
