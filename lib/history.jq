@@ -101,7 +101,7 @@ def receipt_lines($aibox):
 	(.receipt
 		| line("Risky"; .risky | if . == null then "unknown" elif . == [] then "none" else "\(map(.path) | some(3)); look: \($aibox)review" end),
 		line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),
-		(.network.blocked // [] | select(. != []) | line("Blocked"; "\(hosts_text); to allow: \($aibox)net suggest")),
+		(.network.blocked // [] | select(. != []) | line("Blocked"; "\(hosts_text); look: \($aibox)net log --blocked")),
 		line("Tokens"; .tokens | if . == null then "unknown" elif . == 0 then "none through the key broker" else grouped end)),
 	if .reason == "read-only" or .files.paths == 0 then empty
 	else line("Undo"; if .before then "\($aibox)undo \(.id)" else "not possible: the run had no checkpoint" end) end;

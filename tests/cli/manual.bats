@@ -1,13 +1,15 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # The backquotes are Markdown's.
-# Holds the manual to the product: its links, its table of commands, and the commands and options that it names.
+# Holds the manual to the product: its links, its table of commands, and the commands, options and output that it shows.
 
 load ../support/common
 
 setup() {
+	given_home
 	PAGES=("$AIBOX_ROOT"/*.md "$AIBOX_ROOT"/docs/*.md)
-	cd "$BATS_TEST_TMPDIR" || return
 }
+
+teardown() { remove_home; }
 
 # anchors PAGE: one for each heading, spelt as the forges do.
 anchors() {
@@ -70,4 +72,15 @@ unknown_words() {
 	equals "$(unknown_words "${PAGES[@]}")" ''
 	printf '%s\n' 'Try `aibox stop` or `aibox -b a net deny x`.' '```sh' 'aibox net log --block --json # --no' '```' >page.md
 	equals "$(unknown_words page.md)" $'net deny\nnet --block\nstop'
+}
+
+@test "the manual's receipt is what a run prints" {
+	cat >run.json <<-'END'
+		{"id": 7, "kind": "run", "harness": "claude", "folder": "/home/ada/work/app", "created": 0, "ended": 720, "before": "x",
+		 "files": {"added": 2, "modified": 5, "git": true, "paths": 8},
+		 "receipt": {"risky": [{"path": "/home/ada/work/app/.envrc"}], "tokens": 184220,
+		             "network": {"allowed": [{"host": "docs.example.org"}], "blocked": [{"host": "example.net"}]}}}
+	END
+	run -0 in_library receipt 'receipt_show run.json'
+	equals "$output" "$(sed -n '/^Run 7/,/Undo/p' "$AIBOX_ROOT/docs/snapshots.md")"
 }
