@@ -36,7 +36,7 @@ static const char *among(const char *text, const char *const *names)
 	return *names;
 }
 
-static bool starts_with(const char *text, const char *prefix)
+static bool starts_in_any_case(const char *text, const char *prefix)
 {
 	return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
@@ -126,10 +126,11 @@ static const char *outside_field(const struct json_scanner *json, enum json_toke
 		return "mcp_servers";
 	if (token == TOKEN_OPEN)
 		return among(key, NAMES("network_policy"));
-	if (token != TOKEN_STRING || starts_with(json->text, "data:"))
+	if (token != TOKEN_STRING || starts_in_any_case(json->text, "data:"))
 		return NULL;
 	if (among(key, NAMES("type")) && among(json_key(json, 2), NAMES("tools")))
-		return starts_with(json->text, "web_fetch") ? "web_fetch" : among(json->text, NAMES("mcp"));
+		return starts_in_any_case(json->text, "web_fetch") ? "web_fetch"
+		                                                   : among(json->text, NAMES("mcp"));
 	if (among(key, NAMES("url")))
 		return among(json_key(json, 1), NAMES("source")) ? "source.url"
 		                                                 : among(json_key(json, 1), url_fields);

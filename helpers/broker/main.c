@@ -22,7 +22,7 @@ static const char usage[] = "serve SOCKET SETTINGS LEDGER KEYS RUNNER...\n"
 static _Noreturn void serve(const char *socket_path, const char *settings, const char *ledger,
                             const char *keys, char **runner)
 {
-	pid_t keeper = getpid(), server;
+	pid_t server;
 	int ends[2], status = 0;
 
 	closefrom(STDERR_FILENO + 1);
@@ -33,12 +33,11 @@ static _Noreturn void serve(const char *socket_path, const char *settings, const
 
 	if (listener < 0)
 		die_errno("cannot listen on %s", socket_path);
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (server = fork()) < 0)
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ||
+	    (server = fork_dependent(SIGKILL)) < 0)
 		die_errno("cannot start the server");
 	if (server == 0) {
 		close(ends[0]);
-		if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper)
-			_exit(1);
 		server_run(listener, ends[1], settings, ledger);
 	}
 	close(ends[1]);

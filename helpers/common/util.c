@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -66,6 +67,20 @@ char *xasprintf(const char *format, ...)
 	int length = vasprintf(&text, format, arguments);
 	va_end(arguments);
 	return checked(length < 0 ? NULL : text);
+}
+
+const char *after_prefix(const char *text, const char *prefix)
+{
+	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+pid_t fork_dependent(int signal_number)
+{
+	pid_t parent = getpid(), child = fork();
+
+	if (child == 0 && (prctl(PR_SET_PDEATHSIG, signal_number) < 0 || getppid() != parent))
+		_exit(1);
+	return child;
 }
 
 bool write_all(int fd, const void *data, size_t length)

@@ -1,8 +1,9 @@
-/* Fatal errors, checked allocation and whole writes. */
+/* What libc lacks: fatal errors, checked allocation, whole writes and the like. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -18,6 +19,12 @@ void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *memory, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* What follows the prefix, or NULL if the text is NULL or starts otherwise. */
+const char *after_prefix(const char *text, const char *prefix);
+
+/* As fork, but the child gets this signal when its parent ends. */
+pid_t fork_dependent(int signal_number);
 
 /* Write everything to a blocking descriptor, or return false with errno set. */
 bool write_all(int fd, const void *data, size_t length);

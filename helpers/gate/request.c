@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/util.h"
+
 static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
 
 size_t request_length(const char prefix[REQUEST_PREFIX])
@@ -20,20 +22,15 @@ size_t request_length(const char prefix[REQUEST_PREFIX])
 	return length > REQUEST_PREFIX && length <= REQUEST_LIMIT ? length - REQUEST_PREFIX : 0;
 }
 
-static const char *after(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 bool request_parse(const char *data, size_t length, struct request *request)
 {
 	memset(request, 0, sizeof(*request));
 	if (length == 0 || length > REQUEST_LIMIT || data[length - 1] != '\0')
 		return false;
-	const char *path = after(data, "git-receive-pack /");
+	const char *path = after_prefix(data, "git-receive-pack /");
 
 	request->push = path != NULL;
-	if (!path && !(path = after(data, "git-upload-pack /")))
+	if (!path && !(path = after_prefix(data, "git-upload-pack /")))
 		return false;
 	for (char *end = request->repository; *path; path++) {
 		if (strchr(plain, *path))

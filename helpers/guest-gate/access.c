@@ -6,11 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *after(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 /* Takes as long wherever the first difference is. */
 static bool is_secret(const char *text, size_t length, const char *secret)
 {
@@ -69,10 +64,10 @@ static bool is_from_another_page(const struct http_head *request)
 	const char *origin = http_header(request, "Origin"), *host = http_header(request, "Host");
 
 	if (origin) {
-		const char *authority = after(origin, "http://");
+		const char *authority = after_prefix(origin, "http://");
 
 		if (!authority)
-			authority = after(origin, "https://");
+			authority = after_prefix(origin, "https://");
 		if (!authority || !host || strcasecmp(authority, host) != 0)
 			return true;
 	}
@@ -100,11 +95,11 @@ static bool has_cookie(const struct http_head *request, const char *cookie)
 enum access access_decide(const struct http_head *request, const struct secrets *secrets)
 {
 	const char *authorization = http_header(request, "Authorization");
-	const char *ticket = after(request->target, TICKET_PREFIX);
+	const char *ticket = after_prefix(request->target, TICKET_PREFIX);
 
 	if (is_from_another_page(request))
 		return ACCESS_FOREIGN;
-	if (after(request->target, LOGIN_PREFIX))
+	if (after_prefix(request->target, LOGIN_PREFIX))
 		return ACCESS_LOGIN;
 	if (ticket && strspn(ticket, "0123456789abcdef") == TICKET_LENGTH)
 		return ACCESS_TICKET;
@@ -116,7 +111,7 @@ enum access access_decide(const struct http_head *request, const struct secrets 
 
 bool access_form_is_right(const char *form, const struct secrets *secrets)
 {
-	const char *value = after(form, "password=");
+	const char *value = after_prefix(form, "password=");
 
 	if (!value)
 		return false;

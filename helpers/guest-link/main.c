@@ -16,11 +16,6 @@
 #define RETRY_MICROSECONDS 50000
 #define SYSTEMD_POWEROFF (SIGRTMIN + 4)
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The link's is the only port, and without udev it has no name under /dev/virtio-ports. */
 static int open_port(void)
 {
@@ -93,10 +88,10 @@ static void power_off(void)
 
 static void answer(int port, const char *line, char **command)
 {
-	bool wants_ssh = starts_with(line, HANDSHAKE_SSH);
-	bool wants_poweroff = starts_with(line, HANDSHAKE_POWEROFF);
+	bool wants_ssh = after_prefix(line, HANDSHAKE_SSH);
+	bool wants_poweroff = after_prefix(line, HANDSHAKE_POWEROFF);
 
-	if (!wants_ssh && !wants_poweroff && !starts_with(line, HANDSHAKE_SYNC))
+	if (!wants_ssh && !wants_poweroff && !after_prefix(line, HANDSHAKE_SYNC))
 		return;
 	write_all(port, line, strlen(line));
 	if (wants_poweroff)

@@ -6,7 +6,6 @@
 #include <jansson.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,22 +22,12 @@
 #define SESSION_MEMORY ((rlim_t)192 * 1024 * 1024)
 #define ACCEPT_RETRY_MS 50
 
-/* Switching the bridge off must cut the connections that it has. */
-static pid_t fork_dependent(void)
-{
-	pid_t parent = getpid(), child = fork();
-
-	if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
-		_exit(1);
-	return child;
-}
-
 static int start_keeper(const char *lock_folder, const char *share)
 {
 	int pair[2];
 	pid_t keeper;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0 || (keeper = fork_dependent()) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0 || (keeper = fork_dependent(SIGKILL)) < 0)
 		die_errno("cannot start the keeper");
 	close(pair[keeper == 0 ? 0 : 1]);
 	if (keeper > 0)
@@ -54,10 +43,11 @@ static void admit(int guest, int listener, int keeper, const struct share *share
 
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		sessions--;
+	/* A session dies with this process: switching the bridge off must cut its connections. */
 	if (sessions == SESSION_LIMIT) {
 		session_turn_away(guest, "503 Service Unavailable",
 		                  "this box is at its limit of 16 IDE connections");
-	} else if ((session = fork_dependent()) < 0) {
+	} else if ((session = fork_dependent(SIGKILL)) < 0) {
 		session_turn_away(guest, "503 Service Unavailable", "the host cannot start another process");
 	} else if (session > 0) {
 		sessions++;

@@ -186,14 +186,9 @@ char *percent_decode(const char *text)
 	return decoded;
 }
 
-static const char *after(const char *text, const char *start)
-{
-	return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 char *share_file_of_guest_uri(const struct share *share, const char *uri)
 {
-	char *path = after(uri, FILE_SCHEME) ? percent_decode(after(uri, FILE_SCHEME)) : NULL;
+	char *path = after_prefix(uri, FILE_SCHEME) ? percent_decode(after_prefix(uri, FILE_SCHEME)) : NULL;
 	char *file = share_file_of_guest(share, path);
 
 	free(path);
@@ -202,8 +197,8 @@ char *share_file_of_guest_uri(const struct share *share, const char *uri)
 
 char *share_file_of_ide_uri(const struct share *share, const char *uri, const char **scheme)
 {
-	*scheme = after(uri, PROPOSAL_SCHEME) ? PROPOSAL_SCHEME : FILE_SCHEME;
-	const char *spelled = after(uri, *scheme);
+	*scheme = after_prefix(uri, PROPOSAL_SCHEME) ? PROPOSAL_SCHEME : FILE_SCHEME;
+	const char *spelled = after_prefix(uri, *scheme);
 	char *path = spelled ? percent_decode(spelled) : NULL, *file = NULL;
 
 	/* Not every IDE encodes, so a URI that could mean either of two files means neither. */

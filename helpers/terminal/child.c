@@ -2,19 +2,16 @@
 
 #include <err.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "common/util.h"
 
 pid_t child_fork(int signal_number)
 {
-	pid_t parent = getpid(), pid = fork();
+	pid_t pid = fork_dependent(signal_number);
 
 	if (pid < 0)
 		die_errno("cannot start a process");
-	if (pid == 0 && (prctl(PR_SET_PDEATHSIG, signal_number) < 0 || getppid() != parent))
-		_exit(1);
 	return pid;
 }
 
