@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/signals.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "gate/request.h"
@@ -140,27 +141,14 @@ static bool take_signal(int signals)
 	return true;
 }
 
-static int watch_signals(void)
-{
-	sigset_t set;
-	int signals;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGCHLD);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGHUP);
-	if (sigprocmask(SIG_BLOCK, &set, NULL) < 0 || (signals = signalfd(-1, &set, SFD_CLOEXEC)) < 0)
-		die_errno("cannot watch for signals");
-	return signals;
-}
-
 int main(int count, char **words)
 {
+	static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+
 	if (count < 3)
 		die_usage("SOCKET HANDLER...");
 	closefrom(STDERR_FILENO + 1);
-	int signals = watch_signals();
+	int signals = signals_watch(endings, COUNT_OF(endings));
 	int listener = unix_listen(words[1], SOCK_STREAM | SOCK_NONBLOCK);
 
 	if (listener < 0)

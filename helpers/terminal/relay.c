@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/signals.h"
 #include "common/util.h"
 #include "terminal/child.h"
 #include "terminal/keyboard.h"
@@ -40,20 +41,9 @@ struct relay {
 
 static int take_signals(void)
 {
-	static const int numbers[] = {SIGCHLD, SIGWINCH, SIGHUP,  SIGTERM, SIGINT,
-	                              SIGQUIT, SIGTSTP,  SIGCONT, SIGPIPE};
-	sigset_t set;
+	static const int numbers[] = {SIGWINCH, SIGHUP, SIGTERM, SIGINT, SIGQUIT, SIGTSTP, SIGCONT, SIGPIPE};
 
-	sigemptyset(&set);
-	for (size_t index = 0; index < COUNT_OF(numbers); index++)
-		sigaddset(&set, numbers[index]);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-
-	if (fd < 0)
-		die_errno("cannot watch for signals");
-	return fd;
+	return signals_watch(numbers, COUNT_OF(numbers));
 }
 
 static void make_pipe(int ends[2])
