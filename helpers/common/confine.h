@@ -13,7 +13,8 @@
 /*
  * Lists end with NULL and may be NULL. A right follows the inode: for a file that gets replaced
  * by a rename, name its folder. With no path and no system_files, seccomp refuses every open,
- * which holds on a kernel without Landlock too.
+ * which holds on a kernel without Landlock too. With any, stat, readlink and an inotify watch
+ * work on every path, since Landlock guards only contents.
  */
 struct confinement {
 	const char *const *read_paths;  /* files or folders; a missing one is skipped */

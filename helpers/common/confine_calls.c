@@ -76,6 +76,9 @@ void calls_allow_basics(scmp_filter_ctx filter)
 	ALLOW_IF(filter, "clone", MASKED(0, NEW_NAMESPACES, 0));
 	/* Half of a datagram pair could still send to any named socket. */
 	ALLOW_IF(filter, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE_MASK, SOCK_STREAM));
+	/* With this flag a send makes a connection that Landlock does not see. */
+	ALLOW_IF(filter, "sendto", MASKED(3, MSG_FASTOPEN, 0));
+	ALLOW_IF(filter, "sendmsg", MASKED(2, MSG_FASTOPEN, 0));
 }
 
 /* Before ABI 3, Landlock sees O_TRUNC only in an open for writing. */
@@ -117,7 +120,7 @@ void confine_calls(bool files, bool network)
 	if (!filter)
 		die("cannot make a seccomp filter");
 	calls_allow_basics(filter);
-	calls_allow(filter, "sendto sendmsg sendmmsg");
+	ALLOW_IF(filter, "sendmmsg", MASKED(3, MSG_FASTOPEN, 0));
 	/* A filter cannot see clone3's flags; this answer makes libc use clone. */
 	calls_add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3", NULL, 0);
 	if (files) {

@@ -61,7 +61,7 @@ void landlock_allow(const struct landlock *rules, const char *path, uint64_t rig
 	struct stat status;
 	int fd = open(path, O_PATH | O_CLOEXEC);
 
-	if (fd < 0 && (errno == ENOENT || errno == EACCES))
+	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR || errno == EACCES))
 		return;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		die_errno("cannot open %s", path);

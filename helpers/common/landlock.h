@@ -29,7 +29,10 @@ struct landlock {
 /* 0 where the kernel has none, or has it switched off. */
 int landlock_kernel_abi(void);
 
-/* Rules that refuse all that this ABI can, but for the TCP rights named. Failure is fatal, here and below. */
+/*
+ * Rules that refuse all that this ABI can, up to 6, but for the TCP rights named. UDP, named sockets and
+ * changes of mode are left to seccomp and the mounts. Failure is fatal, here and below.
+ */
 struct landlock landlock_begin(int abi, uint64_t tcp_rights);
 /* A path that is missing or closed to the user is skipped. */
 void landlock_allow(const struct landlock *rules, const char *path, uint64_t rights);

@@ -47,9 +47,6 @@ static scmp_filter_ctx begin(void)
 	ALLOW_IF(filter, "ioctl", IS(1, GET_TERMINAL_2));
 	ALLOW_IF(filter, "socket", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE_MASK, SOCK_STREAM));
 	calls_allow(filter, "connect listen");
-	/* With this flag a send makes a connection that Landlock does not see. */
-	ALLOW_IF(filter, "sendto", MASKED(3, MSG_FASTOPEN, 0));
-	ALLOW_IF(filter, "sendmsg", MASKED(2, MSG_FASTOPEN, 0));
 	return filter;
 }
 

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* What a path is for. The mount holds on every kernel; Landlock says the same a second time. */
+/* What a path is for. The mount holds on every kernel; Landlock repeats it, but not for connect. */
 struct use {
 	const char *option;
 	unsigned long mount_flags;

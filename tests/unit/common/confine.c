@@ -1,5 +1,6 @@
 /* A child confines itself, then tries each act on files and sockets that the test made. */
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -17,10 +18,10 @@
 
 #define REPORT_SIZE 4096
 #define ALWAYS "pair "
-#define FILES "read write rotate "
+#define FILES "stat-secret read write rotate "
 
 static const struct confinement with_files = {
-	.read_paths = (const char *const[]){"read", "missing", NULL},
+	.read_paths = (const char *const[]){"read", "missing", "secret/missing", NULL},
 	.write_paths = (const char *const[]){"write", NULL},
 };
 
@@ -37,6 +38,8 @@ static void try_everything(void)
 	int ends[2];
 
 	note("pair", socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	/* Landlock hides contents only, and the IDE bridge resolves paths on the strength of that. */
+	note("stat-secret", stat("secret", &(struct stat){0}));
 	note("read", open("read/file", O_RDONLY));
 	note("write", open("write/file", O_WRONLY | O_CREAT, 0600));
 	note("rotate", rename("write/file", "write/file.1"));
@@ -99,7 +102,7 @@ static void only_what_was_asked_for_is_left_at_every_abi(void **state)
 		assert_string_equal(what_succeeds(&with_files, *abi), ALWAYS FILES);
 		assert_string_equal(
 			what_succeeds(&(struct confinement){.network = true, .system_files = true}, *abi),
-			ALWAYS "system tcp ");
+			ALWAYS "stat-secret system tcp ");
 	}
 }
 
@@ -111,12 +114,46 @@ static void without_landlock_seccomp_still_holds(void **state)
 	                    ALWAYS FILES "system read-secret write-read-only move-secret ");
 }
 
+static bool dials_by_sending(const struct confinement *confinement)
+{
+	struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+	struct sockaddr *address = (struct sockaddr *)&own;
+	int listener = socket(AF_INET, SOCK_STREAM, 0), status;
+
+	assert_int_equal(bind(listener, address, sizeof(own)), 0);
+	assert_int_equal(listen(listener, 8), 0);
+	assert_int_equal(getsockname(listener, address, &(socklen_t){sizeof(own)}), 0);
+	if (fork() == 0) {
+		struct mmsghdr one = {.msg_hdr = {.msg_name = address, .msg_namelen = sizeof(own)}};
+		int kept[] = {socket(AF_INET, SOCK_STREAM, 0), socket(AF_INET, SOCK_STREAM, 0),
+		              socket(AF_INET, SOCK_STREAM, 0)};
+
+		setenv("AIBOX_TEST_LANDLOCK_ABI", "1", 1);
+		if (confinement)
+			confine(confinement);
+		_exit(sendto(kept[0], "", 0, MSG_FASTOPEN, address, sizeof(own)) >= 0 ||
+		      sendmsg(kept[1], &one.msg_hdr, MSG_FASTOPEN) >= 0 ||
+		      sendmmsg(kept[2], &one, 1, MSG_FASTOPEN) >= 0);
+	}
+	assert_true(wait(&status) > 0 && WIFEXITED(status));
+	close(listener);
+	return WEXITSTATUS(status);
+}
+
+static void a_socket_that_was_open_before_makes_no_connection(void **state)
+{
+	(void)state;
+	assert_true(dials_by_sending(NULL));
+	assert_false(dials_by_sending(&(struct confinement){0}));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		in_scratch_folder(unconfined_every_act_succeeds),
 		in_scratch_folder(only_what_was_asked_for_is_left_at_every_abi),
 		in_scratch_folder(without_landlock_seccomp_still_holds),
+		cmocka_unit_test(a_socket_that_was_open_before_makes_no_connection),
 	};
 
 	report = mmap(NULL, REPORT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
