@@ -76,8 +76,9 @@ fixture_require_server() {
 	if [[ $page != "$FIXTURE_TEXT" ]] || ! fixture_was_asked /page; then unproved "doctor's own server does not answer"; fi
 }
 
+# BusyBox logs "url:PATH" up to 1.37, and "METHOD PATH" since.
 fixture_was_asked() {
-	grep -qF -- "url:$1" "$FIXTURE_DIR/requests"
+	grep -qF -e "url:$1" -e " $1" -- "$FIXTURE_DIR/requests"
 }
 
 # fixture_set_provider [SETTING...]: in the broker's settings alone, whose other entries stay as they are.

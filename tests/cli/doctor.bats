@@ -146,6 +146,18 @@ share
 	examine 1 httpd
 }
 
+@test "doctor's own server tells what it was asked for, in the words of BusyBox 1.38 too" {
+	run -0 in_library doctor/fixtures 'BOX_RUN=$PWD FIXTURE_DIR=$PWD/doctor FIXTURE_TEXT=text
+		mkdir -p doctor/site
+		echo text >doctor/site/page
+		trap "process_stop doctor/server" EXIT
+		fixture_start_server
+		fixture_require_server
+		printf "127.0.0.1:40000: %s\n" "GET /fetched" "POST /posted" "exec:/other" >>doctor/requests
+		for path in /page /fetched /posted /other; do ! fixture_was_asked "$path" || echo "$path"; done'
+	equals "$output" $'/page\n/fetched\n/posted'
+}
+
 @test "few descriptors, little space and no range of user IDs are each named with the fix" {
 	mkdir -p .local/share
 	on_host_where 'ulimit -n 1024; mount -t tmpfs -o size=8m tmpfs .local/share; mount --bind /dev/null /etc/subuid'
