@@ -37,8 +37,12 @@ static struct request request_from_environment(void)
 	};
 }
 
-static struct refusal join(struct session *session)
+static struct refusal join(struct session *session, const struct request *request)
 {
+	if (request->method && strcmp(request->method, "HEAD") == 0)
+		reply_omit_body();
+	/* The server ends httpd's process group, which BusyBox has a CGI leave since 1.38. */
+	setpgid(0, getsid(0));
 	/* No core dump, since a body may hold a password. */
 	prctl(PR_SET_DUMPABLE, 0);
 	if (!session_join(session))
@@ -121,12 +125,12 @@ int cgi_api(void)
 {
 	static char body[BODY_LIMIT];
 	const struct request request = request_from_environment();
-	const char *remote_port = getenv("REMOTE_PORT");
+	const char *remote_port = getenv(PEER_PORT_VARIABLE);
 	const struct route *route = NULL;
 	struct session session;
 	struct call call = {0};
 	size_t length = 0;
-	struct refusal refusal = join(&session);
+	struct refusal refusal = join(&session, &request);
 
 	if (!refusal.status)
 		refusal = request_admit(&request, &session, &route, &length);
@@ -146,7 +150,7 @@ int cgi_page(void)
 {
 	const struct request request = request_from_environment();
 	struct session session;
-	struct refusal refusal = join(&session);
+	struct refusal refusal = join(&session, &request);
 	size_t length;
 
 	if (!refusal.status)

@@ -24,11 +24,20 @@ static const char security_headers[] =
 	"Cache-Control: no-store\r\n"
 	"Connection: close\r\n";
 
+static bool omits_body;
+
+void reply_omit_body(void)
+{
+	omits_body = true;
+}
+
 /* httpd heeds "Status:" only as the very first bytes. */
 void reply_head(int status, const char *type)
 {
 	printf("Status: %d %s\r\nContent-Type: %s\r\n%s%s\r\n", status, status < 400 ? "OK" : "Refused", type,
 	       status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", security_headers);
+	if (omits_body)
+		exit(0);
 }
 
 void reply_bytes(int status, const char *type, const char *data, size_t length)

@@ -3,6 +3,8 @@
 
 #include <jansson.h>
 
+/* For HEAD, since httpd passes on whatever a CGI prints: reply_head then ends the program. */
+void reply_omit_body(void);
 void reply_head(int status, const char *type);
 void reply_bytes(int status, const char *type, const char *data, size_t length);
 /* Takes the document. */

@@ -52,12 +52,21 @@ static struct refusal check_host(const struct request *request, const struct ses
 	return (struct refusal){0};
 }
 
+/* httpd decodes the path before it appends the query, so a '?' may be part of the path. */
+static bool asks_for_root(const struct request *request)
+{
+	size_t query_length = request->query ? strlen(request->query) : 0;
+
+	return request->target && strcspn(request->target, "?") == 1 &&
+	       strlen(request->target) <= strlen("/?") + query_length;
+}
+
 struct refusal request_admit_page(const struct request *request, const struct session *session)
 {
 	if (!equals(request->method, "GET") && !equals(request->method, "HEAD"))
 		return refuse(405, "the page takes only GET");
 	/* httpd runs the index for any path that ends in a slash. */
-	if (!request->target || strcspn(request->target, "?") != 1)
+	if (!asks_for_root(request))
 		return refuse(404, "there is no such page");
 	if (request->fetch_destination && !equals(request->fetch_destination, "document"))
 		return refuse(403, "the console opens only in a tab of its own");

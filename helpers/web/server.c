@@ -13,7 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/signals.h"
 #include "common/util.h"
+#include "web/cgi.h"
 #include "web/jobs.h"
 #include "web/site.h"
 #include "web/spawn.h"
@@ -66,23 +68,11 @@ static unsigned take_port(struct server *server)
 
 static int watch_signals(void)
 {
-	sigset_t set;
+	static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+	bool under_nohup = signal(SIGHUP, SIG_IGN) == SIG_IGN;
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGCHLD);
-	/* Not under nohup. */
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
-		sigaddset(&set, SIGHUP);
 	signal(SIGPIPE, SIG_IGN);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-
-	if (fd < 0)
-		die_errno("cannot watch for signals");
-	return fd;
+	return signals_watch(numbers, COUNT_OF(numbers) - (under_nohup ? 1 : 0));
 }
 
 /* Other users can read a browser's arguments, so it gets the one-time code and not the token. */
@@ -101,15 +91,18 @@ static void open_browser(const struct server *server)
 
 static void serve_connection(struct server *server)
 {
-	int client = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+	struct sockaddr_in peer = {0};
+	int client =
+		accept4(server->listener, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)}, SOCK_CLOEXEC);
 
 	if (client < 0)
 		return;
 	char *documents = xasprintf("%s/" SITE_DOCUMENTS, server->session.folder);
 	char *settings = xasprintf("%s/" SITE_SETTINGS, server->session.folder);
+	char *peer_port = xasprintf(PEER_PORT_VARIABLE "=%u", ntohs(peer.sin_port));
 	const char *argv[] = {server->options->busybox, "httpd", "-i", "-h", documents, "-c", settings, NULL};
 	const int fds[] = {client, client, SPAWN_NULL, [SESSION_FD] = server->session_fd};
-	pid_t pid = spawn((char **)argv, (char *[]){NULL}, fds, COUNT_OF(fds), SPAWN_NEW_SESSION);
+	pid_t pid = spawn((char **)argv, (char *[]){peer_port, NULL}, fds, COUNT_OF(fds), SPAWN_NEW_SESSION);
 
 	if (pid < 0)
 		warn("cannot run %s", argv[0]);
@@ -117,6 +110,7 @@ static void serve_connection(struct server *server)
 		server->connections[server->connection_count++] = pid;
 	free(documents);
 	free(settings);
+	free(peer_port);
 	close(client);
 }
 

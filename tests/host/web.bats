@@ -94,7 +94,8 @@ no_process_is_left() {
 	api 'snapshot/create?name=first'
 	refused 405 'takes only POST'
 	api snapshot/create -X PUT
-	refused 405
+	# BusyBox 1.38 refuses that method itself.
+	[[ $CODE == 400 ]] || refused 405
 	api exec -d '{}'
 	refused 404
 	api net/allow --data-binary @- < <(printf '%-65537s' '{"rule":"example.org"}')
@@ -153,19 +154,54 @@ no_process_is_left() {
 	[[ $output =~ src=\"(/[0-9a-f]+)/main.js ]]
 	assets=${BASH_REMATCH[1]}
 	equals "$(curl -s -o /dev/null -w '%{http_code} %{content_type}' "$ORIGIN$assets/main.js")" '200 text/javascript'
-	for path in /index.html "$assets/../index.html" "$assets/%2e%2e/index.html" /../httpd.conf /jobs/ /cgi-bin/; do
+	for path in /index.html "$assets/../index.html" "$assets/%2e%2e/index.html" /../httpd.conf /jobs/ /cgi-bin/ /%3F/ /%3Fa/?b; do
 		[[ $(curl -s --path-as-is -o /dev/null -w '%{http_code}' "$ORIGIN$path") == 40[034] ]] || fail_with 'served: %s\n' "$path"
 	done
 	equals "$(curl -s -o /dev/null -w '%{http_code}' -H 'Host: evil.example' "$ORIGIN/")" 403
+	equals "$(curl -s -o /dev/null -w '%{http_code}' "$ORIGIN/?a=b")" 200
 }
 
-@test "the browser gets a code that works once, and not the token" {
+@test "the answer to HEAD has no body" {
+	given_console --no-open
+	answer_to() { curl -s -o /dev/null -w '%{http_code} %{size_download}' -X "$1" "$ORIGIN$2"; }
+
+	[[ $(answer_to GET /) == '200 '[1-9]* ]]
+	equals "$(answer_to HEAD /)" '200 0'
+	equals "$(answer_to HEAD /absent/)" '404 0'
+	equals "$(answer_to HEAD /cgi-bin/api/status)" '401 0'
+}
+
+# given_cgi_start PERL: the API's program starts after that code, as another BusyBox would start it.
+given_cgi_start() {
+	local link=("$XDG_RUNTIME_DIR"/aibox/console.*/site/cgi-bin/api)
+	printf '#!/usr/bin/perl\n%s;\nexec {q(%s)} "api";\n' "$1" "$AIBOX_ROOT/build/bin/aibox-web" >"$HOME/api"
+	chmod +x "$HOME/api"
+	ln -sf "$HOME/api" "${link[0]}"
+}
+
+@test "a command ends with the console, though BusyBox 1.38 gives a CGI its own process group" {
+	echo '[[ $0 != */aibox || $1 == web ]] || { echo $$ >"$HOME/command"; exec sleep 300; }' >"$HOME/spy"
+	given_watched_console
+	given_cgi_start setpgrp
+	api status 2>/dev/null 3>&- &
+	eventually 60 test -s "$HOME/command"
+	OTHER_PID=$(<"$HOME/command")
+	has_ended() { ! grep -qs . "/proc/$OTHER_PID/cmdline"; }
+
+	remove_console
+
+	eventually 60 has_ended
+	OTHER_PID=
+}
+
+@test "the browser gets a code that works once, and not the token, also from a BusyBox built without REMOTE_PORT" {
 	printf '#!/bin/sh\necho "$@" >"$HOME/opened"\n' >"$HOME/browser"
 	chmod +x "$HOME/browser"
 	BROWSER=$HOME/browser given_console
 	eventually 60 test -s "$HOME/opened"
 	[[ $(<"$HOME/opened") =~ ^"$ORIGIN"/#code=([0-9a-f]{64})$ ]]
 	local bearer="Authorization: Bearer ${BASH_REMATCH[1]}"
+	given_cgi_start 'delete $ENV{REMOTE_PORT}'
 
 	request status -H "$bearer"
 	answered 401
