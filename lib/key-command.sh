@@ -2,7 +2,7 @@
 # Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
 # request sets it off, so nothing that a guest can write may choose what it executes.
 
-use box config hostenv keys vet
+use box config hostenv keys text vet
 
 KEY_COMMAND_SECONDS=60
 
@@ -47,5 +47,6 @@ key_command_run() {
 	wait "$child" || status=$?
 	exec {output}<&-
 	SECRET=${SECRET%$'\r'}
+	SECRET=${SECRET#"$UTF8_BOM"}
 	[[ $status == 0 && $SECRET =~ ^[[:graph:]]+$ ]] && ((${#SECRET} <= SECRET_MAX_BYTES))
 }

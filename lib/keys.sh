@@ -43,12 +43,13 @@ secret_load() {
 # secret_ask WHAT: sets SECRET from a hidden prompt or stdin, without the space that a paste brings along.
 secret_ask() {
 	local limit=$((2 * SECRET_MAX_BYTES))
+	use text
 	if [[ -t 0 ]]; then
 		secret_prompt "$1"
-	elif IFS= read -r -d '' -n "$limit" SECRET; then
+	elif IFS= read -r -d '' -n "$limit" SECRET < <(head -c "$((4 * limit))" | text_decode || printf '\0'); then
 		die "the $1 is not text of at most $SECRET_MAX_BYTES bytes, so nothing was saved"
 	fi
-	SECRET=${SECRET#$'\xef\xbb\xbf'}
+	SECRET=${SECRET#"$UTF8_BOM"}
 	[[ $SECRET == *[![:space:]]* ]] || die "no $1 was given, so nothing was saved" "paste it at the prompt, or pipe it in"
 	[[ $SECRET =~ ^[[:space:]]*([[:graph:]]+)[[:space:]]*$ ]] ||
 		die "the $1 has a space, a line break or a character outside ASCII in it, so nothing was saved" \

@@ -21,16 +21,18 @@ print_certificates() {
 
 # The authorities that the host's administrator added, and those in ca-certs, as PEM.
 upstream_extra_certificates() {
-	local file configured files=()
+	local file configured files=() certificates
 	config_list configured ca-certs
 	for file in "${configured[@]}"; do
-		use vet
+		use text vet
 		vet_out_of_reach "$file" ca-certs
 		[[ -f $file && -r $file ]] || die "cannot read $file, which ca-certs names" "correct it: aibox config edit"
-		grep -q -- '^-----BEGIN CERTIFICATE-----' "$file" ||
+		# Files that were joined keep each one's mark.
+		certificates=$(text_decode <"$file" | sed "s/^$UTF8_BOM//" | print_certificates -) || certificates=
+		[[ -n $certificates ]] ||
 			die "$file, which ca-certs names, holds no PEM certificate" \
 				"convert it: openssl x509 -inform der -in $(quoted "$file") -out NEW.pem"
-		files+=("$file")
+		printf '%s\n' "$certificates"
 	done
 	for file in /usr/local/share/ca-certificates/{,*/}*.crt /etc/pki/ca-trust/source/anchors/* \
 		/etc/ca-certificates/trust-source/anchors/*; do

@@ -20,7 +20,7 @@
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 
-use cmd/run payer task task-box task-git
+use cmd/run payer task task-box task-git text
 
 TASK_PROMPT_BYTES=$((1 << 20))
 
@@ -113,14 +113,17 @@ task_begin() {
 
 # task_save_prompt WORD...
 task_save_prompt() {
-	local prompt=$TASK_DIR/prompt.txt file=${OPTION[file]}
+	local prompt=$TASK_DIR/prompt.txt file=${OPTION[file]} decoded=true
 	[[ -z $file || $file == - || (-r $file && ! -d $file) ]] || die "cannot read the prompt in $file"
 	{
 		(($# == 0)) || printf '%s\n' "$*"
-		[[ -z $file ]] || head -c "$((TASK_PROMPT_BYTES + 1))" -- "$file"
+		# UTF-16 takes up to twice the bytes, after its mark.
+		[[ -z $file ]] || head -c "$((2 * TASK_PROMPT_BYTES + 8))" -- "$file" | text_decode || decoded=false
 	} >"$prompt"
 	(($(stat -c %s -- "$prompt") <= TASK_PROMPT_BYTES)) || die 'the prompt is longer than 1 MiB' 'commit the long part, and name that file in the prompt'
+	if ! $decoded || grep -aqP '\x00' "$prompt"; then die "the prompt in $file is not text, or is broken UTF-16" 'save it as UTF-8'; fi
 	grep -aq '[^[:space:]]' "$prompt" || usage_error 'the prompt is empty'
+	iconv -f UTF-8 -t UTF-8 <"$prompt" &>/dev/null || warn 'the prompt is not UTF-8, so the agent may misread its accents and symbols'
 }
 
 task_model_is_local() {
