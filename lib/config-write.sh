@@ -23,12 +23,16 @@ config_check_named_box() {
 
 # config_check_candidate FILE CANDIDATE: dies unless CANDIDATE can take FILE's place.
 config_check_candidate() {
-	local name status
+	# shellcheck disable=SC2034 # For lib/vet.sh.
+	local name status SURVEYED_BOXES SURVEYED_FOLDERS
 	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
 		config_check_box "$GLOBAL_CONFIG" "$2"
 		return
 	fi
+	vet_survey_boxes
 	for name in $(box_names); do
+		attempt status config_check_named_box "$2" "$name" 2>/dev/null
+		((status != 0)) || continue
 		# A box that is already broken does not hold back a change for the others.
 		attempt status config_check_named_box "$GLOBAL_CONFIG" "$name" 2>/dev/null
 		((status == 0)) || continue

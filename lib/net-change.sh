@@ -4,9 +4,12 @@
 use box config live options policy timed-rules
 
 declare -gA NET_KEY_OF_KIND=([allow]=allow [private]=allow-private)
+# By "KIND RULE": the rules in the settings that are in force, and this scope's with a time limit.
+declare -gA NET_LISTED=() NET_TIMED=()
 
 # Sets where the change goes, and loads the settings that are in force there.
 net_choose_scope() {
+	local kind listed rule
 	if has_option --global; then
 		NET_FILE=$GLOBAL_CONFIG NET_FOLDER=$DATA_DIR
 		config_load "$GLOBAL_CONFIG" ''
@@ -14,32 +17,38 @@ net_choose_scope() {
 		NET_FILE=$BOX_CONFIG NET_FOLDER=$BOX_DATA
 		config_load
 	fi
+	for kind in allow private; do
+		config_list listed "${NET_KEY_OF_KIND[$kind]}"
+		for rule in "${listed[@]}"; do NET_LISTED["$kind $rule"]=1; done
+	done
+	# shellcheck disable=SC2034 # Read by net_among.
+	while IFS=$'\t' read -r kind rule _; do NET_TIMED["$kind $rule"]=1; done < <(timed_rules "$NET_FOLDER")
 }
 
-# Also run when one of several rules fails, so that those before it are in force as saved.
+# Also run when a later step fails, so that what was saved is in force.
 net_apply() {
 	if has_option --global; then live_apply_all; else live_apply; fi
 }
 
-# net_normalise ARRAY KEY RULE...: all are checked before any is used.
+# net_normalise ARRAY KEY RULE...: all are checked before any is used, and each is given once.
 net_normalise() {
-	local -n net_rules=$1
-	local text rule
-	for text in "${@:3}"; do
-		rule=$(config_normalise "$2" "$text") || exit
-		net_rules+=("$rule")
+	local lines
+	lines=$(config_helper normalise "${@:2}" | awk '!seen[$0]++') || exit
+	mapfile -t "$1" <<<"$lines"
+}
+
+# net_among ARRAY NET_LISTED|NET_TIMED KIND RULE...: those of the rules that are in that set.
+net_among() {
+	local -n net_found=$1 net_set=$2
+	local rule
+	net_found=()
+	for rule in "${@:4}"; do
+		[[ -z ${net_set["$3 $rule"]-} ]] || net_found+=("$rule")
 	done
 }
 
-# net_config_lists KIND RULE
-net_config_lists() {
-	local listed
-	config_list listed "${NET_KEY_OF_KIND[$1]}"
-	[[ " ${listed[*]} " == *" $2 "* ]]
-}
-
 net_allow() {
-	local kind=allow rules=() rule seconds=''
+	local kind=allow rules new=() rule seconds=''
 	! has_option --private || kind=private
 	if has_option --for; then
 		seconds=$(config_normalise duration "${OPTIONS[--for]}")
@@ -48,7 +57,10 @@ net_allow() {
 	net_normalise rules "${NET_KEY_OF_KIND[$kind]}" "$@"
 	net_choose_scope
 	trap 'net_apply || exit 1' EXIT
-	for rule in "${rules[@]}"; do net_allow_rule "$kind" "$rule" "$seconds"; done
+	for rule in "${rules[@]}"; do
+		if [[ -n ${NET_LISTED["$kind $rule"]-} ]]; then note "$rule is allowed already${seconds:+, with no time limit}."; else new+=("$rule"); fi
+	done
+	((${#new[@]} == 0)) || net_add "$kind" "$seconds" "${new[@]}"
 	if [[ ${CONFIG[network]} == none ]]; then
 		warn "network is set to none, so no rule has any effect" \
 			"to change that: $(net_scoped_command config set network allowlist)"
@@ -60,21 +72,20 @@ net_scoped_command() {
 	if has_option --global; then printf 'aibox %s --global' "$*"; else box_command "$@"; fi
 }
 
-# net_allow_rule KIND RULE SECONDS
-net_allow_rule() {
-	local expiry
-	if net_config_lists "$1" "$2"; then
-		note "$2 is allowed already${3:+, with no time limit}."
-	elif [[ -n $3 ]]; then
-		# Rounded up, so that the rule lasts at least as long as was asked.
-		expiry=$((EPOCHSECONDS + $3 + 1))
-		timed_rule_set "$NET_FOLDER" "$1" "$2" "$expiry"
-		note "Allowed $2 until $(printf '%(%F %T)T' "$expiry")."
+# net_add KIND SECONDS RULE...: all of them or none.
+net_add() {
+	local expiry until='' timed rule
+	if [[ -n $2 ]]; then
+		# Rounded up, so that a rule lasts at least as long as was asked.
+		expiry=$((EPOCHSECONDS + $2 + 1))
+		printf -v until ' until %(%F %T)T' "$expiry"
+		timed_rules_set "$NET_FOLDER" "$1" "$expiry" "${@:3}"
 	else
-		config_change "$NET_FILE" add "${NET_KEY_OF_KIND[$1]}" "$2"
-		! timed_rule_exists "$NET_FOLDER" "$1" "$2" || timed_rule_set "$NET_FOLDER" "$1" "$2"
-		note "Allowed $2."
+		config_change "$NET_FILE" add "${NET_KEY_OF_KIND[$1]}" "${@:3}"
+		net_among timed NET_TIMED "$1" "${@:3}"
+		timed_rules_set "$NET_FOLDER" "$1" '' "${timed[@]}"
 	fi
+	for rule in "${@:3}"; do note "Allowed $rule$until."; done
 }
 
 net_warn_if_brokered() {
@@ -88,53 +99,46 @@ net_warn_if_brokered() {
 }
 
 net_remove() {
-	local rules=() rule
+	local rules rule kind timed listed status=0
+	local -A removed=() other_source=()
 	net_normalise rules allow "$@"
 	net_choose_scope
 	trap 'net_apply || exit 1' EXIT
-	for rule in "${rules[@]}"; do net_remove_rule "$rule"; done
+	for kind in private allow; do
+		net_among timed NET_TIMED "$kind" "${rules[@]}"
+		timed_rules_set "$NET_FOLDER" "$kind" '' "${timed[@]}"
+		net_among listed NET_LISTED "$kind" "${rules[@]}"
+		((${#listed[@]} == 0)) || config_change "$NET_FILE" remove "${NET_KEY_OF_KIND[$kind]}" "${listed[@]}"
+		for rule in "${timed[@]}" "${listed[@]}"; do removed[$rule]=1; done
+	done
+	# The config helper speaks for the rules in files.
+	if ! has_option --global; then
+		while IFS=$'\t' read -r _ rule _ kind; do other_source[$rule]=$kind; done < <(policy_rules | grep -v $'\tconfig$')
+	fi
+	for rule in "${rules[@]}"; do
+		net_report_removal "$rule" "${removed[$rule]-}" "${other_source[$rule]-}" || status=1
+	done
 	[[ ${CONFIG[network]} != open ]] || warn "network is set to open, so public hosts stay reachable" \
 		"to change that: $(net_scoped_command config set network allowlist)"
+	return "$status"
 }
 
-net_remove_rule() {
-	local kind removed=false
-	for kind in private allow; do
-		if timed_rule_exists "$NET_FOLDER" "$kind" "$1"; then
-			timed_rule_set "$NET_FOLDER" "$kind" "$1"
-			removed=true
-		fi
-		if net_config_lists "$kind" "$1"; then
-			config_change "$NET_FILE" remove "${NET_KEY_OF_KIND[$kind]}" "$1"
-			removed=true
-		fi
-	done
-	net_choose_scope
-	net_find_other_source "$1"
-	if $removed; then
-		note "Removed $1."
-		[[ -z $NET_OTHER_SOURCE ]] || warn "$1 is still allowed, $NET_OTHER_SOURCE" "$NET_OTHER_FIX"
-	elif [[ -n $NET_OTHER_SOURCE ]]; then
-		die "$1 is allowed $NET_OTHER_SOURCE" "$NET_OTHER_FIX"
-	else
-		die "there is no rule $1" "see the rules: $(BOX=${BOX-default} box_command net list)"
+# net_report_removal RULE WAS_REMOVED OTHER_SOURCE: fails if it was not this scope's to remove.
+net_report_removal() {
+	local why='' fix
+	if [[ $3 == harness ]]; then
+		why="while the harness ${1#preset:} is installed"
+		fix="to remove the harness: $(box_command config remove harnesses "${1#preset:}")"
+	elif [[ -n $3 ]]; then
+		why='for all boxes'
+		fix="to remove it there: aibox net remove $(quoted "$1") --global"
 	fi
-}
-
-# Sets NET_OTHER_SOURCE and NET_OTHER_FIX for a rule that is in force, but not this scope's to remove.
-net_find_other_source() {
-	local rule source
-	NET_OTHER_SOURCE='' NET_OTHER_FIX=''
-	! has_option --global || return 0
-	while IFS=$'\t' read -r _ rule _ source; do
-		# The config helper speaks for the rules in files.
-		[[ $rule == "$1" && $source != config ]] || continue
-		if [[ $source == harness ]]; then
-			NET_OTHER_SOURCE="while the harness ${1#preset:} is installed"
-			NET_OTHER_FIX="to remove the harness: $(box_command config remove harnesses "${1#preset:}")"
-		else
-			NET_OTHER_SOURCE='for all boxes'
-			NET_OTHER_FIX="to remove it there: aibox net remove $(quoted "$1") --global"
-		fi
-	done < <(policy_rules)
+	if [[ -n $2 ]]; then
+		note "Removed $1."
+		[[ -z $why ]] || warn "$1 is still allowed, $why" "$fix"
+	elif [[ -n $why ]]; then
+		(die "$1 is allowed $why" "$fix")
+	else
+		(die "there is no rule $1" "see the rules: $(BOX=${BOX-default} box_command net list)")
+	fi
 }

@@ -106,27 +106,27 @@ net_log() {
 	fi
 }
 
-# Turns the Unix time that starts each line into local time.
+# Turns the Unix time that starts each line into local time, up to an empty line.
 net_format_times() {
 	local time rest
-	while IFS=$'\t' read -r time rest; do printf '%(%F %T)T%s%s\n' "$time" "$1" "$rest"; done
+	while IFS=$'\t' read -r time rest && [[ -n $time ]]; do printf '%(%F %T)T%s%s\n' "$time" "$1" "$rest"; done
 }
 
 net_log_text() {
-	local view connections refusals
-	view=$(netlog_view text "$@")$'\n\n'
-	if [[ $view == $'\n'* ]]; then
+	local view refusals
+	view=$(netlog_view text "$@")
+	if [[ ${view:0:1} != [0-9] ]]; then
 		note "Nothing has been $(has_option --blocked && echo blocked || echo logged) in box '$BOX'."
 		return
 	fi
-	connections=${view%%$'\n\n'*} refusals=${view#*$'\n\n'}
+	refusals=$(sed '1,/^$/d' <<<"$view")
 	{
 		printf 'TIME\tHOST\tPORT\tVERDICT\tSENT\tRECEIVED\tRULE OR REASON\n'
-		net_format_times $'\t' <<<"$connections"
+		net_format_times $'\t' <<<"$view"
 	} | table
 	[[ -n $refusals ]] || return 0
 	printf '\n'
-	printf 'BLOCKED\tTIMES\tREASON\tTO ALLOW IT\n%s' "${refusals%$'\n'}" | table
+	printf 'BLOCKED\tTIMES\tREASON\tTO ALLOW IT\n%s\n' "$refusals" | table
 }
 
 # The readers end with this process, however it ends.

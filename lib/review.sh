@@ -27,29 +27,35 @@ review_spellings() {
 	fi
 }
 
-review_finding_matches() {
-	local path
-	[[ ${FINDING[id]} != "$1" && ${FINDING[shown]} != "$1" ]] || return 0
-	for path in "${@:2}"; do
-		! path_within "${FINDING[path]}" "$path" || return 0
+# review_index MAP: the findings' positions, under "word ID", "word SHOWN", and "within FOLDER/" for each folder above.
+review_index() {
+	local -n review_positions=$1
+	local index path
+	for ((index = 0; index < GUARD_LOADED; index++)); do
+		guard_finding "$index"
+		review_positions["word ${FINDING[id]}"]+=" $index"
+		review_positions["word ${FINDING[shown]}"]+=" $index"
+		path=${FINDING[path]}/
+		while [[ $path == */* ]]; do
+			path=${path%/*}
+			review_positions["within $path/"]+=" $index"
+		done
 	done
-	return 1
 }
 
 # review_choose WORD...: each is an ID, a path, or a folder that stands for all below it.
 review_choose() {
-	local word index paths found
+	local word index path paths found
+	local -A positions=()
+	review_index positions
 	REVIEW_CHOSEN=()
 	for word; do
 		[[ -n $word ]] || usage_error 'a path cannot be empty'
 		review_spellings paths "$word"
-		found=false
-		for ((index = 0; index < GUARD_LOADED; index++)); do
-			guard_finding "$index"
-			review_finding_matches "$word" "${paths[@]}" || continue
-			REVIEW_CHOSEN[index]=$index found=true
-		done
-		! $found || continue
+		found=${positions["word $word"]-}
+		for path in "${paths[@]}"; do found+=${positions["within ${path%/}/"]-}; done
+		for index in $found; do REVIEW_CHOSEN[index]=$index; done
+		[[ -z $found ]] || continue
 		[[ ! $word =~ ^[0-9a-f]{32}$ ]] || die "no risky change has the ID $word: the file may have changed again" "look again: $(box_command review)"
 		die "there is no risky change at '$word'" "see those that there are: $(box_command review --risky)"
 	done

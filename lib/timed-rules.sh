@@ -20,22 +20,21 @@ timed_rules() {
 	} <"$1/timed-rules"
 }
 
-# timed_rule_exists FOLDER KIND RULE
-timed_rule_exists() {
-	[[ $'\n'$(timed_rules "$1") == *$'\n'"$2"$'\t'"$3"$'\t'* ]]
-}
-
 timed_rules_replaced() {
-	local line
+	local rule kind expiry
+	local -A replaced=()
 	printf '%s\n' "$TIMED_RULES_HEADER"
-	while IFS= read -r line; do
-		[[ $line == "$2"$'\t'"$3"$'\t'* ]] || printf '%s\n' "$line"
+	for rule in "${@:4}"; do replaced[$rule]=1; done
+	while IFS=$'\t' read -r kind rule expiry; do
+		[[ $kind == "$2" && -n ${replaced[$rule]-} ]] || printf '%s\t%s\t%s\n' "$kind" "$rule" "$expiry"
 	done < <(timed_rules "$1")
-	[[ -z ${4-} ]] || printf '%s\t%s\t%s\n' "${@:2}"
+	[[ -n $3 ]] || return 0
+	for rule in "${@:4}"; do printf '%s\t%s\t%s\n' "$2" "$rule" "$3"; done
 }
 
-# timed_rule_set FOLDER KIND RULE [EXPIRY]: with no expiry, removes the rule.
-timed_rule_set() {
+# timed_rules_set FOLDER KIND EXPIRY RULE...: with an empty expiry, removes the rules.
+timed_rules_set() {
+	(($# > 3)) || return 0
 	lock timed-rules "the rules with a time limit"
 	write_file "$1/timed-rules" timed_rules_replaced "$@" || die "cannot write $1/timed-rules"
 	unlock timed-rules

@@ -18,7 +18,8 @@ printable() {
 
 # The same for a stream, such as a log that holds text from a guest.
 printable_stream() {
-	sed -u 's/\r$//; s/[\x00-\x08\x0b-\x1f\x7f]/?/g; s/\xc2[\x80-\x9f]/?/g'
+	# "sed -u" would also read one byte at a time.
+	stdbuf -oL sed 's/\r$//; s/[\x00-\x08\x0b-\x1f\x7f]/?/g; s/\xc2[\x80-\x9f]/?/g'
 }
 
 # say PREFIX LINE [DETAIL...]: a line, then each detail indented below it.

@@ -4,25 +4,30 @@
 use box config identity mounts
 
 declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
+# The pairs of folders that have passed, since each is met from both sides.
+declare -gA VET_APART=()
 
 GUEST_SYSTEM_FOLDERS=(/bin /etc /lib /lib64 /sbin /tmp /usr/bin /usr/lib /usr/local/bin /usr/sbin /var/lib /var/tmp /home/agent)
 GUEST_RESERVED_FOLDERS=(/aibox /dev /proc /sys /opt/aibox /run/aibox /run/systemd /var/lib/aibox)
 
 # The writable folders of the current box, as configured and as running, each ending in NUL.
 print_writable_folders() {
-	if (config_load) 2>/dev/null; then
-		config_load
-		mounts_load
-		mounts_print_writable
-	fi
+	(config_load && mounts_load && mounts_print_writable) 2>/dev/null || true
 	[[ -f $BOX_RUN/mounts ]] || return 0
 	mounts_load_running
 	mounts_print_writable
 }
 
 vet_load_other_boxes() {
-	local name folder
+	local name folder index
 	OTHER_BOXES=() OTHER_FOLDERS=()
+	if [[ -v SURVEYED_BOXES ]]; then
+		for index in "${!SURVEYED_BOXES[@]}"; do
+			name=${SURVEYED_BOXES[index]}
+			[[ $name == "$BOX" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("${SURVEYED_FOLDERS[index]}")
+		done
+		return 0
+	fi
 	for name in $(box_names); do
 		[[ $name != "$BOX" ]] || continue
 		while IFS= read -rd '' folder; do
@@ -33,6 +38,15 @@ vet_load_other_boxes() {
 	while IFS= read -rd '' name && IFS= read -rd '' folder; do
 		[[ $name == "$BOX" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
 	done < <(config_shares 2>/dev/null)
+}
+
+# Before vetting every box, each in a subshell: reads them all once, into the caller's two SURVEYED arrays.
+vet_survey_boxes() {
+	# shellcheck disable=SC2034 # Only what identity_places remembers is wanted.
+	local path places
+	BOX='' vet_load_other_boxes
+	SURVEYED_BOXES=("${OTHER_BOXES[@]}") SURVEYED_FOLDERS=("${OTHER_FOLDERS[@]}")
+	for path in "${OTHER_FOLDERS[@]}" "$CONFIG_DIR"/boxes/*.yaml; do identity_places places "$path"; done
 }
 
 # refuse_folder CAUSE [FIX...]: for the folder that vet_mount is looking at.
@@ -99,10 +113,11 @@ vet_against_other_boxes() {
 vet_pair() {
 	local outer=${MOUNT_HOSTS[$1]} inner=${MOUNT_HOSTS[$2]}
 	[[ ${MOUNT_GUESTS[$1]} != "${MOUNT_GUESTS[$2]}" ]] || refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
-	[[ ${MOUNT_WRITABLE[$1]} == true ]] || return 0
+	[[ ${MOUNT_WRITABLE[$1]} == true && -z ${VET_APART["${#outer} $outer$inner"]-} ]] || return 0
 	if folder_holds "$outer" "$inner" || folder_steers "$outer" "$inner"; then
 		refuse_folder "$inner is reached through $outer, where the guest can already change it"
 	fi
+	VET_APART["${#outer} $outer$inner"]=1
 }
 
 vet_guest_path() {

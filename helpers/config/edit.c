@@ -154,6 +154,7 @@ static void explain_leftovers(struct edit *edit, const struct node *items, const
 {
 	const struct node *inherited = added_globally(edit, items->field);
 	struct unwanted global = unwanted_from(items);
+	struct buffer warnings = {0};
 
 	for (size_t i = 0; i < inherited->count; i++)
 		meet(&global, inherited->items[i]);
@@ -166,11 +167,13 @@ static void explain_leftovers(struct edit *edit, const struct node *items, const
 		if (!local->met[i])
 			fault("%s comes from the settings of all boxes; remove it there with --global", name);
 		if (global.met[i])
-			edit->warning =
-				pool_format("%s still applies, since the settings of all boxes have it too; "
-			                    "remove it there with --global",
-			                    name);
+			buffer_add(&warnings,
+			           pool_format("%s%s still applies, since the settings of all boxes have it "
+			                       "too; remove it there with --global",
+			                       warnings.length ? "\n" : "", name));
 	}
+	if (warnings.length)
+		edit->warning = buffer_text(&warnings);
 }
 
 static struct node *remove_items(struct edit *edit, bool was_valid)

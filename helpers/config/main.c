@@ -19,8 +19,8 @@ static const char usage[] =
 	"  pairs GLOBAL BOX             the settings, as KEY\\0VALUE\\0 and a last \"end\\0\"\n"
 	"  json|text GLOBAL BOX [KEY]   the settings, or one of them\n"
 	"  shares GLOBAL BOX...         NAME\\0SHARE\\0 for each box that has a share\n"
-	"  normalise KEY VALUE          the canonical value; KEY may also be 'size' or 'duration'\n"
-	"  edit GLOBAL BOX set|unset|add|remove KEY [VALUE]\n"
+	"  normalise KEY VALUE...       each canonical value; KEY may also be 'size' or 'duration'\n"
+	"  edit GLOBAL BOX set|unset|add|remove KEY [VALUE...]\n"
 	"                               the new content of BOX, or of GLOBAL if BOX is empty\n"
 	"  given FILE...                the top-level keys that the files set\n"
 	"  keys                         every key of the schema\n"
@@ -107,20 +107,34 @@ static void print_normalised(struct request *request)
 	                                                         : schema_at(key, true);
 
 	host.folder = request->folder;
-	const struct node *value =
-		layer_argument(field->shape == SHAPE_LIST ? field->item : field, request->words[2], key);
+	for (int i = 2; i < request->count; i++) {
+		const struct node *value = layer_argument(field->shape == SHAPE_LIST ? field->item : field,
+		                                          request->words[i], key);
 
-	if (!value)
-		fault("the value is empty");
-	buffer_add(&request->out, value->text ? value->text : render_inline(value));
-	buffer_add(&request->out, "\n");
+		if (!value)
+			fault("the value is empty");
+		buffer_add(&request->out, value->text ? value->text : render_inline(value));
+		buffer_add(&request->out, "\n");
+	}
+}
+
+/* Several values stand for a list of them, which could be too long for one argument. */
+static const char *edit_value(const struct request *request)
+{
+	if (request->count <= 6)
+		return request->words[5];
+	struct node *list = node_new(NODE_LIST);
+
+	for (int i = 5; i < request->count; i++)
+		node_append(list, NULL, node_text(request->words[i]));
+	return render_inline(list);
 }
 
 static void print_edited(struct request *request)
 {
 	char **words = request->words;
 	struct source global = source_read(words[1]);
-	struct edit edit = {words[3], words[4], words[5], request->folder, global, NULL, NULL};
+	struct edit edit = {words[3], words[4], edit_value(request), request->folder, global, NULL, NULL};
 
 	if (!among(edit.action, edit.value ? "set,add,remove" : "unset"))
 		die_usage(usage);
@@ -171,8 +185,8 @@ static void run(void *argument)
 		{"json", 3, 4, print_json},
 		{"text", 3, 4, print_text},
 		{"shares", 2, 1 << 20, print_shares},
-		{"normalise", 3, 3, print_normalised},
-		{"edit", 5, 6, print_edited},
+		{"normalise", 3, 1 << 20, print_normalised},
+		{"edit", 5, 1 << 20, print_edited},
 		{"given", 2, 3, print_given},
 		{"keys", 1, 1, print_keys},
 	};

@@ -70,7 +70,7 @@ static const char *spelling(const struct node *node)
 {
 	if (!node->text)
 		return "none";
-	if (node->field->read == read_size || node->field->read == read_machine_size)
+	if (node->field && (node->field->read == read_size || node->field->read == read_machine_size))
 		return size_text(strtoll(node->text, NULL, 10));
 	return node->text;
 }

@@ -83,6 +83,31 @@ given_log() {
 	cmp before "$BOX_FILE"
 }
 
+@test "many rules are added all or none, up to the limit, and removed together" {
+	local many
+	mapfile -t many < <(seq -f 'a-host-with-a-long-name-%g.example' 9997)
+	aibox net allow "${many[@]}" 2>/dev/null
+	cp "$BOX_FILE" before
+
+	run -1 aibox net allow '*.a.example' '[2001:db8::1]:22' 203.0.113.1 one-more.example
+	contains "$output" 'at most 10,000 items'
+	cmp before "$BOX_FILE"
+	aibox net allow '*.a.example' '[2001:db8::1]:22' 203.0.113.1 203.0.113.1
+
+	run -1 aibox net remove absent.example "${many[@]}"
+	equals "${lines[0]}" 'aibox: there is no rule absent.example'
+	equals "$(rules | cut -d ' ' -f 1)" $'*.a.example\n[2001:db8::1]:22\n203.0.113.1'
+}
+
+@test "remove names each rule that the settings of all boxes still allow" {
+	aibox net allow a.example b.example
+	aibox net allow a.example b.example --global
+
+	run -0 aibox net remove a.example b.example
+
+	equals "$(grep -c "[ab].example.* still applies" <<<"$output")" 2
+}
+
 @test "check names the rule or the command, for the box that was asked about" {
 	given_box_config web 'allow: ["203.0.113.9:22"]'
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Settings, keys and certificates, as people's editors and shells save them.
-# shellcheck disable=SC2016,SC2154 # Scripts for in_library; bats sets $stderr.
+# shellcheck disable=SC2016,SC2153,SC2154 # Scripts for in_library; setup sets $FILE, and bats $stderr.
 
 load ../support/config
 load ../support/certificate
