@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# make install, make deb, the man page and the completions. tests/full/images-online.bats boots a box from the package.
+# make install, make deb, a clone, the man page and the completions. install-boot.bats has the boots.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load ../support/image
+load ../support/install
 
 setup_file() {
 	export STAGE="$BATS_FILE_TMPDIR/the stage"
@@ -28,6 +29,21 @@ offers() {
 	equals "$(command aibox box list --json | jq -r '.[].name')" one
 	run -0 command aibox uninstall --yes
 	contains "$output" 'make uninstall PREFIX='
+}
+
+@test "a clone from a git URL builds itself, goes on PATH, makes a box, and stays fit to update" {
+	given_clone
+	PATH=$HOME/.local/bin:$PATH
+
+	./setup.sh helpers path --yes
+
+	cd "$HOME"
+	[[ $(type -P aibox) -ef aibox/aibox ]]
+	given_empty_image
+	command aibox box create one
+	equals "$(command aibox box list --json | jq -r '.[].name')" one
+	equals "$(git -C aibox status --short)" ''
+	contains "$(command aibox update scripts)" 'is the newest'
 }
 
 @test "make uninstall removes each file that make install wrote, and no other" {
