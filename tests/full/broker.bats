@@ -15,17 +15,19 @@ load ../support/broker
 	eventually 30 eval 'ask; [[ $(upstream .key) == second-key ]]'
 }
 
-@test "a head that trickles in is cut off after 30 s" {
+@test "a head that trickles in is cut off after 30 s, and no sooner" {
 	given_broker
 
 	run -0 python3 - "$SOCKET" <<-'END'
-		import select, socket, sys
+		import select, socket, sys, time
+		began = time.monotonic()
 		client = socket.socket(socket.AF_UNIX)
 		client.connect(sys.argv[1])
 		for byte in b"POST /anthropic/v1/messages HTTP/1.1\r\nX-Slow: 123456789":
 		    client.send(bytes([byte]))
 		    if select.select([client], [], [], 1)[0]:
 		        break
+		assert time.monotonic() - began > 29
 		print(client.recv(4096, socket.MSG_DONTWAIT).decode())
 	END
 

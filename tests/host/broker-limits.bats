@@ -83,10 +83,14 @@ cannot_leave_its_folders() {
 	upstream_got 0
 }
 
-@test "a head or a body past its limit is refused by name, and the largest body passes" {
+@test "a head or a body past its limit is refused by name, and the largest of each passes" {
 	given_broker
-	ask hello '' -H "X-Padding: $(printf '%070000d' 0)"
-	refused 431 'limit of 64 KiB'
+	local request head
+	request=$(body hello)
+	printf -v head '%s\r\n' 'POST /anthropic/v1/messages HTTP/1.1' 'Host: 127.0.0.1:3129' "Content-Length: ${#request}" 'Connection: close'
+	printf -v head '%sX: %0*d' "$head" $((65536 - ${#head} - 7)) 0
+	contains "$(printf '%s0\r\n\r\n%s' "$head" "$request" | socat -t 30 - "UNIX:$SOCKET,shut-none")" 'limit of 64 KiB'
+	contains "$(printf '%s\r\n\r\n%s' "$head" "$request" | socat -t 30 - "UNIX:$SOCKET,shut-none")" MOCK_DONE
 
 	{ printf '{}' && head -c $((64 * 1024 * 1024 - 2)) /dev/zero | tr '\0' ' '; } >largest
 	call /anthropic/v1/messages -X POST -T largest
@@ -96,7 +100,7 @@ cannot_leave_its_folders() {
 	refused 413 'limit of 64 MiB'
 	call /anthropic/v1/messages -X POST -T - <largest
 	refused 413 'limit of 64 MiB'
-	upstream_got 1
+	upstream_got 2
 	peak_is_under_mib 100
 }
 

@@ -135,12 +135,18 @@ def slow_head_and_quiet_stream():
     quiet, held = tunnel(b"good.test:7"), connect(b"GET http://good.test/hold HTTP/1.1\r\n\r\n")
     read_until(held, b"held\n")
     time.sleep(1)
+    began = time.monotonic()
     slow = connect(b"GET http://good.test/ HTTP/1.1\r\nX: ")
-    for _ in range(60):
+    in_time = connect(GOOD_REQUEST[:-1])
+    time.sleep(20)
+    in_time.sendall(GOOD_REQUEST[-1:])
+    print(first_line(in_time))
+    for _ in range(30):
         if select.select([slow], [], [], 0.7)[0]:
             break
         slow.sendall(b"x")
     print(first_line(slow))
+    assert time.monotonic() - began > 29
     quiet.sendall(b"still here;")
     print(read_until(quiet, b";").decode(), "closed" if select.select([held], [], [], 0)[0] else "open")
 
