@@ -14,17 +14,13 @@ review_choose_all() {
 	for ((index = 0; index < GUARD_LOADED; index++)); do REVIEW_CHOSEN+=("$index"); done
 }
 
-# review_spellings ARRAY WORD: the paths that a user can mean. No link in a share is resolved.
-review_spellings() {
-	local -n spellings=$1
-	local path=$2 share
-	[[ $path == /* ]] || path=$CALLER_DIR/$path
-	IFS= read -rd '' path < <(realpath -zms -- "$path")
-	spellings=("$path")
-	if has_share && path_within "$path" "${CONFIG[share]}"; then
-		IFS= read -rd '' share < <(realpath -zm -- "${CONFIG[share]}")
-		spellings+=("$share${path#"${CONFIG[share]}"}")
-	fi
+# review_print_paths WORD...: each as a full path that ends in NUL. No link in a share is resolved.
+review_print_paths() {
+	local word
+	for word; do
+		[[ $word == /* ]] || word=$CALLER_DIR/$word
+		printf '%s\0' "$word"
+	done | xargs -0r realpath -zms --
 }
 
 # review_index MAP: the findings' positions, under "word ID", "word SHOWN", and "within FOLDER/" for each folder above.
@@ -45,15 +41,18 @@ review_index() {
 
 # review_choose WORD...: each is an ID, a path, or a folder that stands for all below it.
 review_choose() {
-	local word index path paths found
+	local word index path paths found share='' next=0
 	local -A positions=()
 	review_index positions
+	mapfile -d '' paths < <(review_print_paths "$@")
+	((${#paths[@]} == $#)) || die 'one of the names cannot be a path' "see the risky changes: $(box_command review --risky)"
+	! has_share || IFS= read -rd '' share < <(realpath -zm -- "${CONFIG[share]}")
 	REVIEW_CHOSEN=()
 	for word; do
 		[[ -n $word ]] || usage_error 'a path cannot be empty'
-		review_spellings paths "$word"
-		found=${positions["word $word"]-}
-		for path in "${paths[@]}"; do found+=${positions["within ${path%/}/"]-}; done
+		path=${paths[next++]%/}
+		found=${positions["word $word"]-}${positions["within $path/"]-}
+		if [[ -n $share ]] && path_within "$path" "${CONFIG[share]}"; then found+=${positions["within $share${path#"${CONFIG[share]}"}/"]-}; fi
 		for index in $found; do REVIEW_CHOSEN[index]=$index; done
 		[[ -z $found ]] || continue
 		[[ ! $word =~ ^[0-9a-f]{32}$ ]] || die "no risky change has the ID $word: the file may have changed again" "look again: $(box_command review)"
