@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Setup's questions. Each answer is saved in the box's file at once, and a key that a file has is not asked for.
 
-use box config harness setup setup/share vet
+use box config harness lines setup setup/share
 
 QUESTION_TRIES=5
 QUESTIONS_BEGUN=false
@@ -9,7 +9,7 @@ QUESTIONS_BEGUN=false
 is_answered() {
 	local given
 	given=$(config_helper given "$GLOBAL_CONFIG" "$BOX_CONFIG") || exit
-	[[ $'\n'$given$'\n' == *$'\n'"$1"$'\n'* ]]
+	has_line "$given" "$1"
 }
 
 # save_answer KEY TEXT. The share is made by a later step.

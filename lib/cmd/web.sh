@@ -3,10 +3,11 @@
 #:
 #: Open the web console.
 #:
-#: It listens on 127.0.0.1 only, and prints its address, which holds a new token each time. It stops
-#: a few seconds after its last tab is closed, or at Ctrl-C. A job in progress is finished first.
+#: It listens on 127.0.0.1 only, and prints its address, which holds a new token
+#: each time. It stops a few seconds after its last tab is closed, or at Ctrl-C.
+#: A job in progress is finished first.
 #:
-#:   --port N    start looking for a free port there (default: the setting web-port, 8787)
+#:   --port N    look for a free port from there (default: web-port, 8787)
 #:   --no-open   only print the address
 
 use box config ports

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 #: Put aibox on PATH
 
+use setup
+
 path_step_done() {
 	aibox_on_path || [[ $HOME/.local/bin/aibox -ef $AIBOX_ROOT/aibox ]] || step_declined path
 }

@@ -17,6 +17,10 @@ teardown() { remove_home; }
 	done
 }
 
+@test "all help fits a terminal of 80 columns" {
+	equals "$({ aibox help && sed -n 's/^#: //p' "$AIBOX_ROOT"/lib/cmd/*.sh; } | LC_ALL=C.UTF-8 grep -E '.{81}')" ''
+}
+
 @test "a mistyped command suggests the nearest one" {
 	run -2 --separate-stderr aibox verison
 	contains "$stderr" "did you mean 'version'?"
