@@ -1,32 +1,18 @@
 #include "checkpoint/report.h"
 
 #include <limits.h>
+#include <string.h>
+
+#include "common/utf8.h"
 
 #define UNSAVED_SHOWN 20
-
-static size_t utf8_length(const unsigned char *text)
-{
-	static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-	size_t length = 2 + (size_t)(*text >= 0xe0) + (size_t)(*text >= 0xf0);
-	unsigned code = *text & (0x7fU >> length);
-
-	if (*text < 0x80)
-		return 1;
-	if (*text < 0xc0 || *text > 0xf4)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3fU);
-	}
-	return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? 0 : length;
-}
 
 void report_string(FILE *out, const char *text)
 {
 	fputc('"', out);
 	for (const unsigned char *next = (const unsigned char *)text; *next;) {
-		size_t length = utf8_length(next);
+		uint32_t code;
+		size_t length = utf8_decode(next, strnlen((const char *)next, UTF8_LONGEST), &code);
 
 		if (length == 0)
 			fprintf(out, "\\\\x%02x", *next);

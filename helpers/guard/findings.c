@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 static bool is_unchanged(const struct state *before, const struct state *after)
 {

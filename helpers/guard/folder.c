@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 /* Past any of these, the folder is reported as unreadable. */
 #define DEPTH_LIMIT 128

@@ -10,6 +10,7 @@
 
 #include "common/util.h"
 #include "guard/meaning.h"
+#include "guard/path.h"
 
 #define FILE_LIMIT ((size_t)1024 * 1024)
 #define PACKED_REFS_LIMIT (32 * FILE_LIMIT)

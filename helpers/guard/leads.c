@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "guard/text.h"
+#include "guard/path.h"
 
 #define WORK_TREE_HOOKS_LIMIT 4096
 

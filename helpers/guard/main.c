@@ -14,11 +14,10 @@
 #include "guard/report.h"
 #include "guard/restore.h"
 #include "guard/sandbox.h"
+#include "guard/visible.h"
 
-#define USAGE                                                                                                \
-	"scan FOLDER SINCE | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | restore FOLDER PATH SAVED "  \
-	"| "                                                                                                 \
-	"classify [WATCH...] <PATHS | visible"
+static const char usage[] = "scan FOLDER SINCE | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | "
+			    "restore FOLDER PATH SAVED | classify [WATCH...] <PATHS | visible";
 
 static struct settings settings;
 static struct baseline baseline;
@@ -124,7 +123,7 @@ static void run_scan(const char *action, const char *argument)
 	else if (strcmp(action, "accept") == 0)
 		scan(stdin);
 	else if (strcmp(action, "adopt") != 0)
-		die_usage(USAGE);
+		die_usage(usage);
 	else if (!baseline_covers(&baseline, &settings))
 		scan(NULL);
 }
@@ -140,7 +139,7 @@ int main(int count, char **arguments)
 		confine(&(struct confinement){0});
 		classify(arguments + 2);
 	} else if (count < 3) {
-		die_usage(USAGE);
+		die_usage(usage);
 	} else if (chdir(arguments[2]) < 0) {
 		die_errno("cannot enter %s", arguments[2]);
 	} else if (strcmp(action, "watch") == 0) {

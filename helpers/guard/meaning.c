@@ -7,6 +7,8 @@
 
 #include "common/util.h"
 #include "guard/gitconfig.h"
+#include "guard/path.h"
+#include "guard/visible.h"
 
 /* What git and common tools write by themselves, and that names no program, path or URL. */
 static const char *const harmless_git_keys[] = {

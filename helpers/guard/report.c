@@ -6,6 +6,7 @@
 
 #include "common/util.h"
 #include "guard/meaning.h"
+#include "guard/visible.h"
 
 #define SEEN_FORMAT "aibox-guard-seen 1"
 #define DETAIL_LIMIT 20

@@ -9,6 +9,7 @@
 
 #include "common/util.h"
 #include "guard/baseline.h"
+#include "guard/path.h"
 
 #define SAVE_LIMIT ((size_t)256 * 1024 * 1024)
 #define PARTIAL_NAME ".aibox-restore.partial"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 #define STORED_FILE_LIMIT ((size_t)1024 * 1024 * 1024)
 

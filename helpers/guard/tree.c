@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 /* Past this, a file is known by its ctime alone, and so counts as changed. */
 #define BYTES_OF_ONE_PASS ((size_t)256 * 1024 * 1024)

@@ -1,6 +1,5 @@
 /* The input is a link's target, and also a path to classify. */
 #include "guard/rules.h"
-#include "guard/text.h"
 
 #include <assert.h>
 #include <stdint.h>
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
