@@ -24,7 +24,7 @@ download_more() (
 	! $FANCY || meter=(--progress-bar)
 	# The proxy and the address may hold passwords, so neither is on the command line.
 	unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
-	[[ -z $UPSTREAM_PROXY ]] || export http_proxy=$UPSTREAM_PROXY https_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
+	upstream_export
 	# curl before 8.4 holds only a declared length to its limit.
 	trap '' XFSZ
 	ulimit -f $(($3 >> 10)) 2>/dev/null

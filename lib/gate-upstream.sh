@@ -35,7 +35,7 @@ gate_export_environment() {
 		unset "$name"
 		[[ -z ${HOST_ENV[$name]-} || ${name,,} == *_proxy ]] || export "$name=${HOST_ENV[$name]}"
 	done
-	[[ -z $UPSTREAM_PROXY ]] || export https_proxy=$UPSTREAM_PROXY http_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
+	upstream_export
 	[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || export GIT_SSL_CAINFO=$BOX_DATA/gate/ca.pem
 	export PATH=$GATE_PATH GIT_TERMINAL_PROMPT=0 GIT_DEFAULT_REF_FORMAT=files GIT_HTTP_LOW_SPEED_LIMIT=1 GIT_HTTP_LOW_SPEED_TIME=300
 }

@@ -77,7 +77,7 @@ image_run_recipe() (
 	for name in $(compgen -e); do export -n "${name?}"; done
 	export PATH HOME=$2 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp WITH_KERNEL=$with_kernel \
 		VENDOR=$vendor SUITE=${DISTRO_SUITES[$1]} KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
-	[[ -z $UPSTREAM_PROXY ]] || export http_proxy=$UPSTREAM_PROXY https_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
+	upstream_export
 	cd /
 	as_build_root "$AIBOX_ROOT/services/image/build" "${@:2}"
 )

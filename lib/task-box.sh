@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A task's throw-away box.
 
-use harness lifecycle snapshot snapshot-open task task-queue usage
+use harness lifecycle snapshot snapshot-open task usage
 
 # task_box_edit FILE ACTION KEY VALUE
 task_box_edit() {

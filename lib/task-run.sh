@@ -4,7 +4,7 @@
 # The guest never names a file or hands over an archive. The host asks for one stream at a time, and
 # cuts each at its limit, so no link, path or device can come back.
 
-use netlog payer task task-box task-git
+use netlog task task-box task-git task-queue
 
 TASK_TRANSCRIPT_BYTES=$((256 << 20))
 TASK_PROGRESS_BYTES=$((19 << 20))

@@ -14,6 +14,11 @@ upstream_load() {
 	[[ -z $UPSTREAM_PROXY || $UPSTREAM_PROXY == *://* ]] || UPSTREAM_PROXY=http://$UPSTREAM_PROXY
 }
 
+# After upstream_load, for a program that takes its proxy from the environment.
+upstream_export() {
+	[[ -z $UPSTREAM_PROXY ]] || export http_proxy=$UPSTREAM_PROXY https_proxy=$UPSTREAM_PROXY no_proxy=$UPSTREAM_NO_PROXY
+}
+
 # Certificates only: a file that also holds its private key must not carry that into a guest.
 print_certificates() {
 	(($# == 0)) || awk '/^-----BEGIN CERTIFICATE-----/, /^-----END CERTIFICATE-----/ { sub(/\r$/, ""); print }' "$@"
