@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Opening a service in the user's browser.
 
-use forwards
+use forwards random
 
 # url_escape TEXT: keeps "/".
 url_escape() {

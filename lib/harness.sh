@@ -31,3 +31,23 @@ harness_is_wanted() {
 	config_list wanted harnesses
 	[[ " ${wanted[*]} " == *" $1 "* ]]
 }
+
+# harness_check_agent NAME: a usage error for any other name.
+harness_check_agent() {
+	local name agents=()
+	! harness_is_agent "$1" || return 0
+	for name in $(harness_names); do
+		! harness_is_agent "$name" || agents+=("$name")
+	done
+	reject_word agent "$1" "${agents[@]}"
+}
+
+# The box's first. Needs config_load.
+harness_default_agent() {
+	local harness harnesses
+	config_list harnesses harnesses
+	for harness in "${harnesses[@]}"; do
+		harness_is_agent "$harness" && echo "$harness" && return 0
+	done
+	die "box '$BOX' has no agent" "name one, and it is installed: $(box_command run claude)"
+}

@@ -2,7 +2,7 @@
 # A box's services: the ports that its settings name, and the web UIs of its harnesses, which are
 # "built in". Such a harness has the files services/NAME/{service,serve}. Needs config_load.
 
-use box config harness ports
+use box config harness ports random
 
 declare -ga SERVICES=()
 # SERVICE_LISTEN is the server's own port or socket. SERVICE_TARGET is where the link connects.
@@ -74,11 +74,6 @@ service_require() {
 service_require_built_in() {
 	service_require "$1"
 	service_is_built_in "$1" || die "aibox only forwards the port of '$1', so $2" "open a shell in the box: $(box_command shell)"
-}
-
-# random_hex: 128 bits.
-random_hex() {
-	printf '%08x' "$SRANDOM" "$SRANDOM" "$SRANDOM" "$SRANDOM"
 }
 
 # service_write_secrets NAME PORT

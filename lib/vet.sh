@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Which folders a box may be given. The guest is taken to do its worst with each of them.
 
-use box config identity mounts
+use box config identity lines mounts
 
 declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
 # The pairs of folders that have passed, since each is met from both sides.
@@ -186,7 +186,7 @@ config_vet() {
 	mounts_load
 	mapfile -t entries < <(print_mount_entries)
 	for index in "${!entries[@]}"; do
-		[[ $'\n'$known$'\n' != *$'\n'"${entries[index]}"$'\n'* ]] || continue
+		! has_line "$known" "${entries[index]}" || continue
 		$loaded || vet_load_other_boxes
 		loaded=true
 		vet_mount "$index"

@@ -30,10 +30,10 @@ cmd_run() {
 		esac
 		shift
 	done
-	[[ -z $harness ]] || run_check_agent "$harness"
+	[[ -z $harness ]] || harness_check_agent "$harness"
 	run_choose_box "$harness"
 	config_load
-	[[ -n $harness ]] || harness=$(run_default_agent)
+	[[ -n $harness ]] || harness=$(harness_default_agent)
 	box_start
 	run_ensure_installed "$harness"
 	payer_choose "$(harness_provider "$harness")" "$harness"
@@ -54,24 +54,6 @@ cmd_run() {
 	fi
 	runs_end "$RUN_ID"
 	return "$SESSION_STATUS"
-}
-
-run_check_agent() {
-	local name agents=()
-	! harness_is_agent "$1" || return 0
-	for name in $(harness_names); do
-		! harness_is_agent "$name" || agents+=("$name")
-	done
-	reject_word agent "$1" "${agents[@]}"
-}
-
-run_default_agent() {
-	local harness harnesses
-	config_list harnesses harnesses
-	for harness in "${harnesses[@]}"; do
-		harness_is_agent "$harness" && echo "$harness" && return 0
-	done
-	die "box '$BOX' has no agent" "name one, and it is installed: $(box_command run claude)"
 }
 
 run_ensure_installed() {

@@ -20,7 +20,7 @@
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 
-use cmd/run payer task task-box task-git text
+use harness payer task task-box task-git task-runner text
 
 TASK_PROMPT_BYTES=$((1 << 20))
 
@@ -46,7 +46,7 @@ cmd_task() {
 	box_select
 	if box_is_task || box_is_sealed; then die "box '$BOX' is a throw-away box itself" "name the project's: aibox -b NAME task"; fi
 	config_load
-	[[ -n ${OPTION[harness]} ]] || OPTION[harness]=$(run_default_agent)
+	[[ -n ${OPTION[harness]} ]] || OPTION[harness]=$(harness_default_agent)
 	task_find_repository repository "$CALLER_DIR"
 
 	task_begin
@@ -89,7 +89,7 @@ task_take_number() {
 # task_check_options WORD...
 task_check_options() {
 	(($#)) || [[ -n ${OPTION[file]} ]] || usage_error 'a task needs a prompt: words, or -f FILE'
-	[[ -z ${OPTION[harness]} ]] || run_check_agent "${OPTION[harness]}"
+	[[ -z ${OPTION[harness]} ]] || harness_check_agent "${OPTION[harness]}"
 	[[ ${OPTION['max-turns']} =~ ^([1-9][0-9]{0,8})?$ ]] || usage_error "--max-turns takes a number above 0, not '${OPTION['max-turns']}'"
 	task_take_number timeout duration 'a time such as 90s or 2h'
 	task_take_number max-tokens providers.anthropic.daily-tokens 'a number such as 500000 or 2M'

@@ -14,7 +14,7 @@
 #: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
 #: to the tasks of that box.
 
-use options task
+use options task task-runner
 
 TASK_PROGRESS_LINES=200
 

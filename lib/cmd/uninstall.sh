@@ -9,7 +9,7 @@
 #:
 #:   --yes   do not ask
 
-use apparmor guard history identity image-build lifecycle mounts ssh-entry task
+use apparmor guard history identity image-build lifecycle mounts ssh-entry task task-runner
 
 # By name, since people keep files of their own beside these, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG")

@@ -8,7 +8,7 @@
 #   FIXTURE_PROVIDER        a provider at that server, with FIXTURE_KEY, for as long as one check takes
 #   FIXTURE_IN_SHARE        the name of a file in the share, likewise
 
-use keys link mounts
+use keys link mounts random
 
 # lib/netlog.awk knows this address, and does not propose a rule for it.
 FIXTURE_ADDRESS=127.0.0.213
@@ -16,16 +16,12 @@ FIXTURE_IN_SHARE=.aibox-doctor-fixture
 PROBE_SECONDS=120
 PROBE_OUTPUT_BYTES=8192
 
-random_word() {
-	printf '%08x' "$SRANDOM" "$SRANDOM" "$SRANDOM" "$SRANDOM"
-}
-
 fixtures_make() {
 	lock "doctor-$BOX" "doctor's fixtures for box '$BOX'"
 	FIXTURE_DIR=$BOX_RUN/doctor CANARY=$BOX_DATA/doctor-canary FIXTURE_PROVIDER=aibox-doctor-${BOX_RUN##*/}
 	# A new name each time, since the guest remembers for a while what it has looked up.
-	FIXTURE_EXPORT=doctor.$(random_word)
-	CANARY_TEXT=$(random_word) FIXTURE_TEXT=$(random_word) FIXTURE_KEY=made-up-$(random_word)
+	FIXTURE_EXPORT=doctor.$(random_hex)
+	CANARY_TEXT=$(random_hex) FIXTURE_TEXT=$(random_hex) FIXTURE_KEY=made-up-$(random_hex)
 	mounts_load_running
 	fixtures_remove
 	trap fixtures_remove EXIT
