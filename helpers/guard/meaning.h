@@ -4,8 +4,9 @@
  */
 #pragma once
 
+#include "common/text.h"
+#include "guard/digest.h"
 #include "guard/rules.h"
-#include "guard/text.h"
 
 struct meaning {
 	struct text listed; /* one visible line for each setting that matters */

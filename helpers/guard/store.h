@@ -15,7 +15,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "guard/text.h"
+#include "common/text.h"
+#include "guard/digest.h"
 
 struct fields {
 	char *data;

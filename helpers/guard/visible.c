@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "common/text.h"
 #include "common/utf8.h"
 #include "common/util.h"
-#include "guard/text.h"
 
 static bool is_deceptive(uint32_t code)
 {

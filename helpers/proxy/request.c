@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/util.h"
+#include "common/text.h"
 
 #define SCHEME "http://"
 #define SWITCHING_PROTOCOLS 101
@@ -59,27 +59,6 @@ const struct http_error *request_parse(struct request *request, char *text, size
 	return strcasecmp(request->head.method, "CONNECT") == 0 ? parse_connect(request) : parse_url(request);
 }
 
-struct text {
-	FILE *stream;
-	char *bytes;
-	size_t length;
-};
-
-static FILE *text_open(struct text *text)
-{
-	text->stream = open_memstream(&text->bytes, &text->length);
-	if (!text->stream)
-		die("out of memory");
-	return text->stream;
-}
-
-static char *text_close(struct text *text)
-{
-	if (fclose(text->stream) != 0)
-		die("out of memory");
-	return text->bytes;
-}
-
 static void print_headers(FILE *out, const struct http_head *head, enum http_framing framing)
 {
 	for (size_t index = 0; index < head->header_count; index++) {
@@ -108,7 +87,9 @@ char *request_head_for_server(const struct request *request, const struct upstre
 	const struct endpoint *target = &request->target;
 	char authority[ENDPOINT_TEXT_SIZE];
 	struct text text;
-	FILE *out = text_open(&text);
+
+	text_start(&text);
+	FILE *out = text.stream;
 
 	if (target->port == HTTP_PORT)
 		snprintf(authority, sizeof(authority), "%s", target->host);
@@ -121,17 +102,21 @@ char *request_head_for_server(const struct request *request, const struct upstre
 	        authority, route->authorization);
 	print_headers(out, &request->head, request->head.framing);
 	print_ending(out, request->upgrade, request->persistent && route->kind == UPSTREAM_NONE);
-	return text_close(&text);
+	text_finish(&text);
+	return text.data;
 }
 
 char *response_head_for_guest(const struct http_head *response, enum http_framing framing, bool persistent)
 {
 	bool switching = response->status == SWITCHING_PROTOCOLS;
 	struct text text;
-	FILE *out = text_open(&text);
+
+	text_start(&text);
+	FILE *out = text.stream;
 
 	fprintf(out, "HTTP/1.1 %d %s\r\n", response->status, response->reason);
 	print_headers(out, response, framing);
 	print_ending(out, switching ? http_header(response, "Upgrade") : NULL, persistent);
-	return text_close(&text);
+	text_finish(&text);
+	return text.data;
 }

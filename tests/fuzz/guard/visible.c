@@ -1,5 +1,5 @@
 /* Whatever the bytes, what is shown is UTF-8 with no controls, the same whole or in pieces. */
-#include "guard/text.h"
+#include "common/text.h"
 
 #include <assert.h>
 #include <jansson.h>
