@@ -22,6 +22,8 @@ given_home() {
 	XDG_RUNTIME_DIR=$(mktemp -d /tmp/ab.XXXXXX)
 	export XDG_RUNTIME_DIR
 	unset XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME AIBOX_BOX DBUS_SESSION_BUS_ADDRESS
+	# Those of the box that a suite shares.
+	unset SHARE READ_ONLY
 	unset {http,https,no,all}_proxy {HTTP,HTTPS,NO,ALL}_PROXY
 	mkdir -p "$HOME"
 	cd "$HOME" || return
