@@ -76,7 +76,7 @@ static void publish(struct watcher *watcher)
 	report_fields(&report, &findings, watcher->scan_seconds);
 	if (report.length != published->length || memcmp(report.data, published->data, report.length) != 0) {
 		store_write(SEEN_BY_WATCHER, report.data, report.length, false);
-		/* A reader that is busy or gone must not stop the watching. */
+		/* A reader that is busy must not stop the watching. */
 		write_all(STDOUT_FILENO, "\n", 1);
 	}
 	free(published->data);
@@ -122,7 +122,7 @@ static long long run_pass(struct watcher *watcher, bool scanning)
 void live_run(void)
 {
 	static struct watcher watcher;
-	struct pollfd events = {.fd = watches_start(), .events = POLLIN};
+	struct pollfd events[] = {{.fd = watches_start(), .events = POLLIN}, {.fd = STDOUT_FILENO}};
 	int store = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	long long next_scan = 0;
 
@@ -142,8 +142,11 @@ void live_run(void)
 			next_scan = now_ms() + watcher.scan_seconds * 1000;
 		long long until_scan = next_scan > now_ms() ? next_scan - now_ms() : 0;
 
-		if (poll(&events, 1, watcher.scan_seconds ? (int)until_scan : -1) <= 0)
+		if (poll(events, COUNT_OF(events), watcher.scan_seconds ? (int)until_scan : -1) <= 0)
 			continue;
+		/* Nobody would be notified any more. The tunnel starts a new watcher with a new reader. */
+		if (events[1].revents)
+			return;
 		rest = rested - now_ms();
 		poll(NULL, 0, rest > SETTLE_MS ? (int)rest : SETTLE_MS);
 	}
