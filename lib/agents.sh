@@ -37,7 +37,7 @@ agent_attach() {
 		session_script script "$folder" "exec $words"
 		session_ssh -tt "$script" resumable
 		session_lost_link "$SESSION_STATUS" || break
-		[[ $(vm_state) == running ]] || break
+		[[ $(vm_state) == @(running|paused) ]] || break
 		note ''
 		note 'The link was lost, and the agent is still running. Reattaching; Ctrl-C leaves it detached.'
 		wait_until "$LINK_BOOT_SECONDS" box_link_settled || true

@@ -1,10 +1,16 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator domain doors forwards guard guestfiles guest-settings kernel pending progress sandbox share-hints vet
+use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending progress sandbox share-hints vet
+
+# For the copy of the boot files, and what a guest writes as it starts.
+BOOT_NEEDS_BYTES=$((200 << 20))
 
 boot_check() {
 	local index
+	[[ ! -d $BOX_DATA ]] || (($(free_bytes "$BOX_DATA") >= BOOT_NEEDS_BYTES)) ||
+		die "the disk that holds $BOX_DATA is full: a start needs $(human_size "$BOOT_NEEDS_BYTES") free" \
+			"free some space, then: $(box_command start)"
 	mounts_load
 	vet_mounts
 	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
@@ -30,7 +36,7 @@ boot_prepare() {
 	local image kernel
 	image=$(disk_query .image)
 	kernel_choose kernel "$image"
-	lock "live-$BOX" "the settings of box '$BOX'"
+	lock_live_settings
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
 	echo "$BOX_RUN" >"$BOX_DATA/runtime"
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot"
@@ -49,7 +55,7 @@ boot_prepare() {
 	pending_settle "${BOOT_KEYS[@]}"
 	sandbox_choose
 	domain_write "$ACCELERATOR"
-	unlock "live-$BOX"
+	unlock_live_settings
 }
 
 # Each log then tells of one boot, and the one before it is kept.
@@ -108,15 +114,20 @@ boot_finish() {
 	: >"$BOX_RUN/ready"
 	# The tunnel only logs a busy port; this tells the user.
 	forwards_sync
-	box_is_sealed || boot_provision
+	box_is_sealed || box_run_provisioner
 }
 
 boot_afresh() {
+	local status
 	vm_stop
 	boot_check
 	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
-	boot_prepare
+	attempt status boot_prepare
+	if ((status != 0)); then
+		vm_remove_runtime
+		exit "$status"
+	fi
 	sandbox_warn
 	guard_baseline
 	supervisor_choose

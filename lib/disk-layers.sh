@@ -137,7 +137,7 @@ disk_rename_parent() {
 
 # A merge may need as much again as the child takes, and a host disk that fills up stops the box.
 disk_has_room_for() {
-	(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")") < $(stat -f -c '%a * %S' -- "$BOX_DATA") * 9 / 10))
+	(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")") < $(free_bytes "$BOX_DATA") * 9 / 10))
 }
 
 # disk_commit_live PARENT CHILD GRANDCHILD...: QEMU also writes the parent's name into the layer above.

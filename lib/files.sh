@@ -18,6 +18,12 @@ sync_outside_runtime() {
 	[[ $1 == "$RUN_DIR"/* ]] || sync -- "$1"
 }
 
+# free_bytes FOLDER
+free_bytes() {
+	local product
+	product=$(stat -f -c '%a * %S' -- "$1") && echo $((product))
+}
+
 declare -gA HELD_LOCKS=()
 LOCK_WAIT_SECONDS=900
 
@@ -67,4 +73,13 @@ lock_box() {
 
 with_box_lock() {
 	with_lock "box-$BOX" "box '$BOX'" "$@"
+}
+
+# Serialises what writes the settings that a running box has been given.
+lock_live_settings() {
+	lock "live-$BOX" "the settings of box '$BOX'"
+}
+
+unlock_live_settings() {
+	unlock "live-$BOX"
 }

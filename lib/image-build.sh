@@ -40,10 +40,10 @@ image_remove_partial() {
 
 # require_free_space FOLDER GIB PURPOSE
 require_free_space() {
-	local blocks size
-	read -r blocks size < <(stat -f -c '%a %S' -- "$1")
-	((blocks * size >= $2 << 30)) ||
-		die "$3 needs $2 GiB free in $1, which has $(human_size $((blocks * size)))" \
+	local free
+	free=$(free_bytes "$1")
+	((free >= $2 << 30)) ||
+		die "$3 needs $2 GiB free in $1, which has $(human_size "$free")" \
 			"free some space, then run the command again"
 }
 

@@ -2,7 +2,7 @@
 # Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
 # request sets it off, so nothing that a guest can write may choose what it executes.
 
-use box config hostenv keys text vet
+use box config host-env keys text vet
 
 KEY_COMMAND_SECONDS=60
 

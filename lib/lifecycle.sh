@@ -5,7 +5,10 @@ use box config vm
 
 # box_start: returns with the link up and the guest provisioned, whatever state the box was in.
 box_start() {
-	if box_is_ready; then return 0; fi
+	if box_is_ready; then
+		virt_seems_running || vm_resume_after_full_disk
+		return 0
+	fi
 	use boot
 	with_box_lock box_bring_up
 }
@@ -15,7 +18,7 @@ box_bring_up() {
 	config_load
 	if box_is_ready; then
 		:
-	elif vm_running && [[ ! -e $BOX_RUN/stopping ]] && process_alive virtiofsd; then
+	elif vm_running && ! vm_is_ending; then
 		boot_resume
 	else
 		boot_afresh
@@ -23,12 +26,15 @@ box_bring_up() {
 }
 
 box_is_ready() {
-	[[ -e $BOX_RUN/ready && ! -e $BOX_RUN/stopping ]] && link_is_up
+	[[ -e $BOX_RUN/ready ]] && ! vm_is_ending && link_is_up
 }
 
 # For commands that do not start a box. A link that is on its way back is waited for.
 box_require_up() {
-	link_is_up && return 0
+	if link_is_up; then
+		virt_seems_running || vm_resume_after_full_disk
+		return 0
+	fi
 	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
 	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
 	vm_resume_after_full_disk
@@ -48,10 +54,10 @@ box_provision() {
 
 box_apply_and_provision() {
 	live_apply
-	boot_provision
+	box_run_provisioner
 }
 
-boot_provision() {
+box_run_provisioner() {
 	use pending progress
 	process_record provisioning "$BASHPID"
 	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
@@ -66,6 +72,6 @@ box_delete() {
 	lock_box
 	vm_stop --force
 	if units_are_ours; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
-	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"
+	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"{,.1}
 	rm -f -- "$BOX_CONFIG"
 }

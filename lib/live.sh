@@ -5,14 +5,14 @@ use box config doors forwards guest-settings
 
 live_apply() {
 	[[ -d $BOX_RUN ]] || return 0
-	lock "live-$BOX" "the settings of box '$BOX'"
+	lock_live_settings
 	config_load
 	local step status=0
 	for step in doors_configure live_apply_to_guest forwards_sync; do
 		"$step" &
 		wait "$!" || status=1
 	done
-	unlock "live-$BOX"
+	unlock_live_settings
 	((status == 0)) || die "box '$BOX' has taken up its settings, except as said above"
 }
 

@@ -60,15 +60,6 @@ process_stop() {
 	wait_until 10 process_gone "$1"
 }
 
-# log_to NAME: sends this process's output to the box's bounded log of that name.
-log_to() {
-	mkdir -p -- "$BOX_LOGS"
-	exec > >(
-		trap '' TERM INT HUP
-		exec "$AIBOX_BIN/aibox-log" "$BOX_LOGS/$1.log"
-	) 2>&1
-}
-
 log_event() {
 	printf '%(%F %T)T %s\n' -1 "$*" >&2
 }

@@ -100,3 +100,13 @@ sandbox_close_layers() {
 	sandbox_layers "${options[@]}" ||
 		warn "the QEMU of box '$BOX' can still write an older layer of its disk" "restart it: $(box_command restart)"
 }
+
+# sandbox_emulation_option QEMU: the value of -accel. Before 8.1, one emulated CPU can keep a stale
+# translation of code that another is patching, and the guest's kernel panics.
+sandbox_emulation_option() {
+	if [[ $("$1" -version) =~ version\ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 801)); then
+		echo tcg
+	else
+		echo tcg,thread=single
+	fi
+}

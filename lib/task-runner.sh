@@ -15,7 +15,7 @@ task_print_environment() {
 # Stopping the unit cancels the task. Needs config_load.
 task_start_unit() {
 	local file=$RUN_DIR/$TASK_BOX.environment status=0
-	use hostenv
+	use host-env
 	write_file "$file" task_print_environment || return
 	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
 	systemd-run --user --quiet --collect "--unit=aibox-$TASK_BOX" "--description=aibox: task $TASK_ID" --service-type=exec \

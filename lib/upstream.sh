@@ -2,7 +2,7 @@
 # The way out of a company network: one proxy and one set of certificate authorities, for the
 # image build and for every helper. All need config_load first.
 
-use config hostenv
+use config host-env
 
 # Sets UPSTREAM_PROXY (a URL that may hold a password, or empty) and UPSTREAM_NO_PROXY.
 # shellcheck disable=SC2034 # Read by the callers.

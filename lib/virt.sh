@@ -8,15 +8,22 @@ virt_socket() {
 	printf '%s/v/libvirt/%s' "$BOX_RUN" "$(if have libvirtd; then echo libvirt-sock; else echo virtqemud-sock; fi)"
 }
 
-# virt COMMAND ARGUMENT...: virsh, on the current box's daemon.
+# virt COMMAND ARGUMENT...: virsh, on the current box's daemon. Given a terminal, it would start polkit's agent on it.
 virt() {
 	LIBVIRT_AUTOSTART=0 XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$BOX_RUN/v \
-		timeout "${VIRT_SECONDS:-120}" virsh --quiet --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
+		timeout "${VIRT_SECONDS:-120}" setsid virsh --quiet --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
 }
 
 # virt_domain COMMAND ARGUMENT...: the same, on the box's domain.
 virt_domain() {
 	virt "$1" "aibox-$BOX" "${@:2}"
+}
+
+# Spares a command the call to the daemon, by its state file. Any other content only means: ask.
+virt_seems_running() {
+	local head=''
+	{ read -r -N 1024 head <"$BOX_RUN/v/libvirt/qemu/run/aibox-$BOX.xml"; } 2>/dev/null || true
+	[[ $head == *"<domstatus state='running'"* ]]
 }
 
 virt_qemu_log() {
@@ -81,6 +88,10 @@ virt_serve() {
 	# The cache holds what libvirt learns by probing QEMU, which is slow, so it is kept.
 	export XDG_RUNTIME_DIR=$BOX_RUN/v XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$STATE_DIR \
 		DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: LIBVIRT_LOG_OUTPUTS=4:stderr
-	# It has no bus on purpose, and probes KVM even for an emulated guest; neither is news.
-	exec setpriv --pdeathsig TERM "${daemon[@]}" 2> >(grep --line-buffered -vE ' info : |virGDBus|virHostCPUGetCPUID' >&2)
+	exec setpriv --pdeathsig TERM "${daemon[@]}"
+}
+
+# The daemon has no bus on purpose, and probes KVM even for an emulated guest; neither is news.
+virt_filter_log() {
+	exec grep --line-buffered -vE ' info : |virGDBus|virHostCPUGetCPUID'
 }

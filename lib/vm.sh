@@ -10,11 +10,31 @@ vm_running() {
 	process_alive qemu
 }
 
+vm_lost_share() {
+	[[ -e $BOX_RUN/virtiofsd.pid ]] && process_gone virtiofsd
+}
+
+vm_is_ending() {
+	[[ -e $BOX_RUN/stopping ]] || vm_lost_share
+}
+
+# QEMU does not fail a write that the host has no room for: it pauses the guest, and waits to be resumed.
+vm_paused_by_full_disk() {
+	[[ -d $BOX_RUN/v && $(VIRT_SECONDS=5 virt_domain domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]]
+}
+
+# Under /tmp, the same full disk may have kept libvirt from replacing its state file.
+vm_may_be_paused() {
+	! virt_seems_running || [[ $BOX_RUN == /tmp/aibox-* ]]
+}
+
 vm_state() {
 	if ! vm_running; then
 		if process_alive vm && [[ ! -e $BOX_RUN/stopping ]]; then echo starting; else echo stopped; fi
-	elif [[ -e $BOX_RUN/stopping ]]; then
+	elif vm_is_ending; then
 		echo stopping
+	elif [[ -e $BOX_RUN/ready ]] && vm_may_be_paused && vm_paused_by_full_disk; then
+		echo paused
 	elif [[ -e $BOX_RUN/ready || -e $BOX_RUN/link.up ]]; then
 		echo running
 	else
@@ -27,10 +47,9 @@ vm_record() {
 	[[ ! -s $BOX_RUN/launched.pid ]] || ln -- "$BOX_RUN"/{launched,qemu}.pid 2>/dev/null || true
 }
 
-# QEMU does not fail a write that the host has no room for: it pauses the guest, and waits to be resumed.
 vm_resume_after_full_disk() {
-	[[ $(VIRT_SECONDS=5 virt_domain domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]] || return 0
-	(($(stat -f -c '%a * %S' -- "$BOX_DATA") >= VM_ROOM_TO_RESUME)) ||
+	vm_paused_by_full_disk || return 0
+	(($(free_bytes "$BOX_DATA") >= VM_ROOM_TO_RESUME)) ||
 		die "box '$BOX' is paused, since the disk that holds $BOX_DATA is full" "nothing is lost; free some space, then: $(box_command start)"
 	virt_domain resume >/dev/null
 	note "Box '$BOX' was paused by a full disk, and goes on."
@@ -62,7 +81,7 @@ vm_stop_helpers() {
 	link_stop_children
 	# Once its VM has come and gone, libvirt has nothing to save, and would take two seconds over it.
 	if [[ -e $BOX_RUN/qemu.pid ]] && ! vm_running; then process_stop libvirt 0; fi
-	for name in virtiofsd libvirt console; do process_stop "$name"; done
+	for name in virtiofsd libvirt libvirt-filter console qemu-output; do process_stop "$name"; done
 }
 
 vm_remove_runtime() {

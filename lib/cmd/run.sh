@@ -13,7 +13,7 @@
 #:
 #:   aibox run claude -- --continue
 
-use agents folders forwards harness hostenv live payer pending runs
+use agents folders forwards harness host-env live payer pending runs
 
 cmd_run() {
 	local harness='' ports=() folder words

@@ -20,15 +20,15 @@ cmd_start() {
 	box_select
 	lock_box
 	config_load
-	if vm_running && [[ ! -e $BOX_RUN/stopping ]]; then
+	if vm_running && ! vm_is_ending; then
 		sandbox_warn
 		$SANDBOX_WANTED || [[ $SANDBOX == off ]] ||
 			die "box '$BOX' is already running in its sandbox" "restart it: $(box_command restart --no-sandbox)"
 		vm_resume_after_full_disk
 	fi
-	if vm_running && [[ -e $BOX_RUN/ready && ! -e $BOX_RUN/stopping ]]; then
+	if vm_running && ! vm_is_ending && [[ -e $BOX_RUN/ready ]]; then
 		box_start
-		use hostenv
+		use host-env
 		host_env_capture
 		box_provision
 	else

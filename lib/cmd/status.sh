@@ -69,6 +69,7 @@ status_print_text() {
 	{
 		printf 'Box\t%s\n' "$BOX"
 		printf 'State\t%s\n' "$STATUS_STATE${STATUS_ACCELERATOR:+ ($STATUS_ACCELERATOR)}"
+		[[ $STATUS_STATE != paused ]] || printf 'Paused\tby a full disk on the host; free some space, then: %s\n' "$(box_command start)"
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		[[ -z $SANDBOX ]] || printf 'Sandbox\t%s\n' "$(sandbox_describe)"
 		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"

@@ -79,9 +79,9 @@ fixture_was_asked() {
 
 # fixture_set_provider [SETTING...]: in the broker's settings alone, whose other entries stay as they are.
 fixture_set_provider() {
-	lock "live-$BOX" "the settings of box '$BOX'"
+	lock_live_settings
 	write_file "$BOX_RUN/broker/settings" fixture_print_settings "$@"
-	unlock "live-$BOX"
+	unlock_live_settings
 }
 
 fixture_print_settings() {

@@ -108,11 +108,11 @@ check_descriptors() {
 }
 
 check_space() {
-	local folder=$DATA_DIR blocks size free
+	local folder=$DATA_DIR bytes free
 	until [[ -d $folder/ ]]; do folder=${folder%/*}; done
-	read -r blocks size < <(stat -f -c '%a %S' -- "$folder/")
-	free="$(human_size $((blocks * size))) is free for disks and snapshots"
-	((blocks * size >= LEAST_FREE_GIB << 30)) ||
+	bytes=$(free_bytes "$folder/")
+	free="$(human_size "$bytes") is free for disks and snapshots"
+	((bytes >= LEAST_FREE_GIB << 30)) ||
 		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what each box takes: aibox box list"
 	held "$free"
 }

@@ -42,7 +42,7 @@ live_rules() {
 check_rules() {
 	local wanted in_force now
 	require_doors
-	lock "live-$BOX" "the settings of box '$BOX'"
+	lock_live_settings
 	config_load
 	wanted=$(policy_print)
 	in_force=$(<"$BOX_RUN/proxy/policy")

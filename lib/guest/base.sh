@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
 
-use guest/gate hostenv link mounts upstream
+use guest/gate host-env link mounts upstream
 
 print_guest_variables() {
 	local entry entries name words

@@ -85,7 +85,7 @@ remove_forge() {
 start_gate() {
 	BOX_RUN=$(in_library '' 'echo "$BOX_RUN"')
 	mkdir -p "$BOX_RUN"
-	in_library hostenv 'config_load; host_env_capture'
+	in_library host-env 'config_load; host_env_capture'
 	start "$AIBOX_ROOT/services/host/door" default gate 2>>"$HOME/gate.log"
 	# shellcheck disable=SC2034 # Read by the tests.
 	GATE=$!

@@ -44,6 +44,8 @@ function notices(status) {
   const waiting = inboxCount();
   return h('div.notices', null,
     status.unfinished && notice('bad', capital(status.unfinished)),
+    status.state === 'paused' &&
+      notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first.', button('Go on', () => start('start'))),
     waiting > 0 && notice(status.guard.urgent ? 'bad' : 'warn', `${count(waiting, 'item')} in the inbox ${waiting === 1 ? 'needs' : 'need'} a decision.`,
       h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
     status.sandbox && !status.sandbox.enabled &&
