@@ -6,6 +6,7 @@ load ../support/box
 load ../support/namespace
 
 setup_file() {
+	given_running_box
 	start socat TCP4-LISTEN:5432,fork,reuseaddr 'SYSTEM:echo a greeting'
 	aibox -b default config add allow allowed.example.org:5432
 	cd "$SHARE" || return

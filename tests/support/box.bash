@@ -28,9 +28,14 @@ remove_box_home() {
 	remove_home
 }
 
+# An earlier file may have stopped it.
+given_running_box() {
+	aibox -b default status --check || aibox -b default start
+}
+
 # For setup: the shared box is up, and the test is in an empty folder of the share, PROJECT.
 given_box() {
-	aibox -b default status --check || aibox -b default start
+	given_running_box
 	PROJECT=$SHARE/project-$BATS_SUITE_TEST_NUMBER
 	mkdir -p "$PROJECT"
 	cd "$PROJECT" || return
