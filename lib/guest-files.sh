@@ -20,6 +20,9 @@ fstab_line() {
 guest_system_fstab() {
 	fstab_line tmpfs /run tmpfs mode=755,nosuid,nodev,size=20%
 	fstab_line tmpfs /tmp tmpfs mode=1777,nosuid,nodev
+	# systemd would start two programs for each of these.
+	fstab_line tmpfs /run/lock tmpfs mode=1777,nosuid,nodev,noexec,size=5M,X-mount.mkdir
+	fstab_line mqueue /dev/mqueue mqueue nosuid,nodev,noexec,X-mount.mkdir
 	fstab_line /dev/vdb "$GUEST_STATE" ext4 discard,noinit_itable,X-mount.mkdir
 	fstab_line /dev/vdc "/usr/lib/modules/$1" ext4 ro,X-mount.mkdir
 }
