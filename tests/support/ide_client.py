@@ -8,6 +8,7 @@ import asyncio
 import sys
 
 import websockets
+from websockets.legacy.client import unix_connect
 
 
 async def send_lines(bridge, fifo):
@@ -19,8 +20,8 @@ async def send_lines(bridge, fifo):
 
 
 async def main(socket, target, fifo):
-    async with websockets.unix_connect(socket, f"ws://127.0.0.1:3131{target}", subprotocols=["mcp"],
-                                       max_size=None, ping_interval=0.5, ping_timeout=None) as bridge:
+    async with unix_connect(socket, f"ws://127.0.0.1:3131{target}", subprotocols=["mcp"],
+                            max_size=None, ping_interval=0.5, ping_timeout=None) as bridge:
         sending = asyncio.create_task(send_lines(bridge, open(fifo, "r+b", buffering=0)))
         try:
             async for message in bridge:

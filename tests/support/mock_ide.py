@@ -19,6 +19,8 @@ import pathlib
 import signal
 
 import websockets
+from websockets.legacy.protocol import broadcast
+from websockets.legacy.server import serve
 
 TOOLS = ["openDiff", "getDiagnostics", "close_tab", "closeAllDiffTabs", "openFile", "saveDocument", "executeCode"]
 
@@ -78,7 +80,7 @@ class Ide:
             if line == b"drop\n":
                 await asyncio.gather(*(client.close() for client in self.clients))
                 continue
-            websockets.broadcast(self.clients, line.decode().rstrip("\n"))
+            broadcast(self.clients, line.decode().rstrip("\n"))
 
     async def run(self):
         options = self.options
@@ -88,8 +90,8 @@ class Ide:
         os.mkfifo(options.folder / "send")
         forwarding = asyncio.create_task(self.forward_lines(open(options.folder / "send", "r+b", buffering=0)))
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, forwarding.cancel)
-        async with websockets.serve(self.serve, "127.0.0.1", 0, subprotocols=["mcp"], process_request=self.admit,
-                                    max_size=None, ping_interval=0.5, ping_timeout=None) as server:
+        async with serve(self.serve, "127.0.0.1", 0, subprotocols=["mcp"], process_request=self.admit,
+                         max_size=None, ping_interval=0.5, ping_timeout=None) as server:
             lock = pathlib.Path.home() / ".claude/ide" / f"{server.sockets[0].getsockname()[1]}.lock"
             lock.parent.mkdir(parents=True, exist_ok=True)
             lock.write_text(json.dumps({"pid": os.getpid(), "workspaceFolders": options.workspaces, "transport": "ws",
