@@ -26,7 +26,7 @@ sizes_are() {
 }
 
 @test "whatever a supervisor's children print, its log keeps the newest 20 MiB at most" {
-	in_library process 'log_to tunnel; head -c 20M /dev/zero; head -c 15M /dev/zero >&2; log_event last' 3>&-
+	in_library 'process supervisor-log' 'log_to tunnel; head -c 20M /dev/zero; head -c 15M /dev/zero >&2; log_event last' 3>&-
 
 	eventually 60 eval 'tail -c 5 "$LOGS/tunnel.log" | grep -aq last'
 	equals "$(cd "$LOGS" && echo *)" 'tunnel.log tunnel.log.1'
