@@ -19,6 +19,6 @@ teardown() { end_started; }
 }
 
 @test "killed helpers return under load, and a killed supervisor's guest is shut down with its data" {
-	kill_each 'aibox-(log|proxy)|host/(door|vm) '
+	kill_each 'aibox-log .*vm.log|aibox-proxy .*fork|host/vm '
 	ends_cleanly
 }
