@@ -34,7 +34,7 @@ static struct node *member_or_default(const struct node *record, const struct fi
 		fault("'%s' is missing", field->name);
 	if (!field->same_as)
 		return layer_default(field);
-	member = node_text(node_child(record, field->same_as)->text);
+	member = node_text(field->read(field, node_child(record, field->same_as)->text));
 	member->field = field;
 	return member;
 }

@@ -103,6 +103,8 @@ static void names_and_paths(void **state)
 	value("share", "work", "!'work' is not a full path");
 	value("share", "\"/a\\nb\"", "!a value cannot hold a line break");
 	value("mounts", "~/a,b", "[{host: \"/home/ada/a,b\", guest: \"/home/ada/a,b\", writable: false}]");
+	value("mounts", "/", "!'/' is not a full path in the guest");
+	value("mounts", "[{host: /, guest: /a}]", "[{host: /, guest: /a, writable: false}]");
 	value("mounts", "[{guest: /a}]", "!this item needs 'host'");
 	value("mounts", "[/a, {host: /b, guest: /a}]", "!'/a' is listed twice");
 	value("packages", "JQ, g++", "[jq, g++]");
