@@ -46,10 +46,11 @@ domain_cpu() {
 kernel_arguments() {
 	# The root's inode tables are never zeroed: the disk reads as zeros already.
 	printf 'root=/dev/vda rootfstype=ext4 rw rootflags=discard,noinit_itable console=ttyS0 quiet cryptomgr.notests'
+	[[ $1 != kvm ]] || return 0
 	# An emulated CPU does not speculate, and its timers are too uneven for the kernel's checks.
-	[[ $1 == kvm ]] || printf ' mitigations=off no_timer_check tsc=reliable nowatchdog'
+	printf ' mitigations=off no_timer_check tsc=reliable nowatchdog'
 	# Without "bpf", for which systemd would have the kernel parse all its types: over a second when emulated.
-	[[ $1 == kvm ]] || printf ' lsm=landlock,lockdown,yama,integrity,apparmor'
+	printf ' lsm=landlock,lockdown,yama,integrity,apparmor'
 }
 
 # domain_write kvm|emulation: the domain, and the files that its QEMU may see. Needs config_load.

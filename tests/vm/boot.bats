@@ -5,6 +5,20 @@ load ../support/box
 
 setup() { given_box; }
 
+@test "an emulated guest's other units wait for the link, and one with KVM is left as it is" {
+	local accelerator units=()
+	for accelerator in emulation kvm; do
+		mkdir -p "$BATS_TEST_TMPDIR/$accelerator/run/systemd/system/sysinit.target.wants"
+		in_library guest/head-start "ACCELERATOR=$accelerator; head_start_guest_root '$BATS_TEST_TMPDIR/$accelerator'"
+		units+=("$(find "$BATS_TEST_TMPDIR/$accelerator" -name '*.service' | wc -l)")
+	done
+	equals "${units[*]}" '2 0'
+	[[ $(aibox status --json | jq -r .accelerator) == emulation ]] || return 0
+	as_box_root 'systemctl start basic.target; systemctl is-active aibox-head-start aibox-trim systemd-journald
+		(($(systemctl show --value -p ActiveEnterTimestampMonotonic aibox-head-start) <=
+			$(systemctl show --value -p InactiveExitTimestampMonotonic systemd-journald)))'
+}
+
 @test "binfmt is passed over at boot, and is set up once a package brings a rule" {
 	equals "$(aibox exec systemctl show --value --property=ActiveState systemd-binfmt)" inactive
 	as_box_root 'rule=/usr/lib/binfmt.d/other-cpu.conf; echo ":other-cpu:E::other::/usr/bin/cat:" >$rule

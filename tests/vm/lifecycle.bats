@@ -41,14 +41,21 @@ qemu_sees_home() {
 	equals "$(aibox status --json | jq .sandbox.enabled)" false
 }
 
-@test "changed memory, cpus and disk wait for a restart, which keeps the disk's files" {
+given_slow_socket_unit() {
+	as_box_root 'printf "%s\n" [Socket] ListenStream=/run/slow.sock Service=fstrim.service "ExecStartPre=sleep 3" \
+		[Install] WantedBy=sockets.target >/etc/systemd/system/slow.socket; systemctl enable --no-reload slow.socket'
+}
+
+@test "changed memory, cpus and disk wait for a restart, which keeps the disk's files and waits for the guest's own sockets" {
 	in_box 'echo kept >~/file'
 	aibox config set memory 768M
 	aibox config set cpus 1
 	aibox config set disk 50G
+	given_slow_socket_unit
 	contains "$(aibox status --json | jq -c .restart_needed)" '"memory"'
 	AIBOX_TEST_LANDLOCK_ABI=0 aibox restart
 
+	aibox exec test -S /run/slow.sock
 	equals "$(aibox status --json | jq -c .restart_needed)" '[]'
 	equals "$(in_box 'cat ~/file; nproc')" $'kept\n1'
 	aibox status --json --resources | jq -e '.resources.disk_total > 48 * 1073741824'
