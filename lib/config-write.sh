@@ -29,7 +29,7 @@ config_check_candidate() {
 		config_check_box "$GLOBAL_CONFIG" "$2"
 		return
 	fi
-	vet_survey_boxes
+	vet_survey_boxes "$2"
 	for name in $(box_names); do
 		attempt status config_check_named_box "$2" "$name" 2>/dev/null
 		((status != 0)) || continue

@@ -6,6 +6,8 @@ use box config identity lines mounts
 declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
 # The pairs of folders that have passed, since each is met from both sides.
 declare -gA VET_APART=()
+# The global mounts that no box can steer, which is the same answer for every box.
+declare -gA VET_UNSTEERED=()
 
 GUEST_SYSTEM_FOLDERS=(/bin /etc /lib /lib64 /sbin /tmp /usr/bin /usr/lib /usr/local/bin /usr/sbin /var/lib /var/tmp /home/agent)
 GUEST_RESERVED_FOLDERS=(/aibox /dev /proc /sys /opt/aibox /run/aibox /run/systemd /var/lib/aibox)
@@ -40,13 +42,19 @@ vet_load_other_boxes() {
 	done < <(config_shares 2>/dev/null)
 }
 
-# Before vetting every box, each in a subshell: reads them all once, into the caller's two SURVEYED arrays.
+# vet_survey_boxes GLOBAL_FILE: before vetting every box against it, each in a subshell. Reads them all once, into the
+# caller's two SURVEYED arrays.
 vet_survey_boxes() {
-	# shellcheck disable=SC2034 # Only what identity_places remembers is wanted.
-	local path places
+	local mount folder
 	BOX='' vet_load_other_boxes
 	SURVEYED_BOXES=("${OTHER_BOXES[@]}") SURVEYED_FOLDERS=("${OTHER_FOLDERS[@]}")
-	for path in "${OTHER_FOLDERS[@]}" "$CONFIG_DIR"/boxes/*.yaml; do identity_places places "$path"; done
+	VET_UNSTEERED=()
+	while IFS= read -rd '' mount; do
+		for folder in "${SURVEYED_FOLDERS[@]}"; do
+			! folder_steers "$folder" "$mount" || continue 2
+		done
+		VET_UNSTEERED[$mount]=1
+	done < <(exec 2>/dev/null && config_load "$1" '' && mounts_load && ((${#MOUNT_HOSTS[@]})) && printf '%s\0' "${MOUNT_HOSTS[@]}")
 }
 
 # refuse_folder CAUSE [FIX...]: for the folder that vet_mount is looking at.
@@ -67,7 +75,9 @@ vet_not_private() {
 		! folders_overlap "$1" "$path" || refuse_folder "$path holds credentials, and is never mounted"
 	done
 	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "/tmp/aibox-$EUID" "/run/user/$EUID/aibox" \
-		"$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml; do
+		"$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes{,/*.yaml}; do
+		# The folder stands for each box's file that really is in it.
+		[[ $path != "$CONFIG_DIR"/boxes/* || -L $path ]] || continue
 		if folders_overlap "$1" "$path" || folder_steers "$1" "$path"; then
 			refuse_folder "it holds or lies inside $path, which belongs to aibox itself"
 		fi
@@ -98,6 +108,7 @@ vet_runs_nothing() {
 # vet_against_other_boxes FOLDER WRITABLE
 vet_against_other_boxes() {
 	local index other
+	if ! $2 && [[ -v SURVEYED_BOXES && -n ${VET_UNSTEERED[$1]-} ]]; then return 0; fi
 	for index in "${!OTHER_FOLDERS[@]}"; do
 		other=${OTHER_FOLDERS[index]}
 		if $2 && folders_overlap "$1" "$other"; then
@@ -109,11 +120,10 @@ vet_against_other_boxes() {
 	done
 }
 
-# vet_pair OUTER_INDEX INNER_INDEX
+# vet_pair WRITABLE_INDEX OTHER_INDEX
 vet_pair() {
 	local outer=${MOUNT_HOSTS[$1]} inner=${MOUNT_HOSTS[$2]}
-	[[ ${MOUNT_GUESTS[$1]} != "${MOUNT_GUESTS[$2]}" ]] || refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
-	[[ ${MOUNT_WRITABLE[$1]} == true && -z ${VET_APART["${#outer} $outer$inner"]-} ]] || return 0
+	[[ -z ${VET_APART["${#outer} $outer$inner"]-} ]] || return 0
 	if folder_holds "$outer" "$inner" || folder_steers "$outer" "$inner"; then
 		refuse_folder "$inner is reached through $outer, where the guest can already change it"
 	fi
@@ -143,8 +153,9 @@ vet_mount() {
 	vet_guest_path "${MOUNT_GUESTS[$1]}"
 	for other in "${!MOUNT_HOSTS[@]}"; do
 		((other != $1)) || continue
-		vet_pair "$other" "$1"
-		vet_pair "$1" "$other"
+		[[ ${MOUNT_GUESTS[$1]} != "${MOUNT_GUESTS[other]}" ]] || refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
+		[[ ${MOUNT_WRITABLE[other]} != true ]] || vet_pair "$other" "$1"
+		[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_pair "$1" "$other"
 	done
 	${VET_MAY_BE_MISSING:-false} || vet_exists "$VETTED"
 }

@@ -44,6 +44,23 @@ refused() {
 	ln -s "$HOME/work/aibox.yaml" .config/aibox/config.yaml
 	refused 'belongs to aibox itself' config set share work
 	aibox config set share work/app
+
+	echo 'cpus: 1' >other/second.yaml
+	ln -s "$HOME/other/second.yaml" .config/aibox/boxes/second.yaml
+	refused 'belongs to aibox itself' config add mounts other
+	rm .config/aibox/boxes/second.yaml
+	aibox config add mounts other
+
+	mkdir -p work/kept/near && mv .config/aibox/boxes work/kept/
+	ln -s "$HOME/work/kept/boxes" .config/aibox/boxes
+	refused 'belongs to aibox itself' config add mounts work/kept/boxes
+	aibox config add mounts work/kept/near
+}
+
+@test "a mount for all boxes is refused if one of them can put a link in its place" {
+	given_box_config second 'share: ~/work'
+	refused 'could put a link in its place' config add --global mounts work/app
+	aibox config add --global mounts other
 }
 
 @test "credentials are never mounted, wherever a link has put them" {
