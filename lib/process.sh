@@ -6,11 +6,12 @@ read -r HOST_BOOT_ID </proc/sys/kernel/random/boot_id
 
 # process_identity VARIABLE PID: fails if the process has ended.
 process_identity() {
-	local process_stat process_fields
+	local process_stat process_name process_fields
 	[[ $2 =~ ^[0-9]+$ ]] || return 1
 	{ read -r process_stat <"/proc/$2/stat"; } 2>/dev/null || return 1
+	process_name=${process_stat%)*}
 	# shellcheck disable=SC2206 # After the name, the fields are one letter and numbers.
-	process_fields=(${process_stat##*) })
+	process_fields=(${process_stat:${#process_name}+1})
 	# A process whose first thread has ended may still be writing with its others.
 	[[ ${process_fields[0]} != Z || ${process_fields[17]} != 1 ]] || return 1
 	printf -v "$1" '%s %s %s' "$2" "${process_fields[19]}" "$HOST_BOOT_ID"

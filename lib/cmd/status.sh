@@ -22,6 +22,7 @@ cmd_status() {
 	box_select
 	status_read
 	if ! $check || [[ $format == json ]]; then
+		parts_call status status_begin
 		config_load
 		"status_print_$format"
 	fi

@@ -8,17 +8,27 @@ SERVICE_PROBE_SECONDS=5
 SERVICE_PROBE_BYTES=65536
 
 declare -gA PROBED=() FORWARDED=()
+PROBE_ANSWER=
+
+# Asks at once, so that the guest works on its answer while the host reads the settings.
+services_status_begin() {
+	local line
+	if [[ -n ${FORWARDED[link]-} || ! -f $BOX_RUN/forwards ]] || ! link_is_up; then return 0; fi
+	FORWARDED[link]=1
+	while read -r line; do
+		[[ $line != '-L 127.0.0.1:'* ]] || FORWARDED[$line]=1
+	done <"$BOX_RUN/forwards"
+	((${#FORWARDED[@]} > 1)) || return 0
+	exec {PROBE_ANSWER}< <(link_run "$SERVICE_PROBE_SECONDS" '. /aibox/services/gate/probe; printf "\0"' </dev/null 2>/dev/null)
+}
 
 services_probe() {
 	local line answer=''
-	PROBED=() FORWARDED=()
-	if ((${#SERVICES[@]} == 0)) || ! link_is_up || [[ ! -f $BOX_RUN/forwards ]]; then return 0; fi
-	FORWARDED[link]=1
-	while read -r line; do FORWARDED[$line]=1; done <"$BOX_RUN/forwards"
+	services_status_begin
+	[[ -n $PROBE_ANSWER ]] || return 0
 	# The master keeps the pipe open for as long as the guest is silent, so the reader needs the time limit.
-	read -r -t "$SERVICE_PROBE_SECONDS" -N "$SERVICE_PROBE_BYTES" answer < <(
-		link_run "$SERVICE_PROBE_SECONDS" '. /aibox/services/gate/probe' </dev/null 2>/dev/null
-	) || true
+	# The NUL spares it the wait for the guest's shell to end.
+	read -r -d '' -t "$SERVICE_PROBE_SECONDS" -n "$SERVICE_PROBE_BYTES" -u "$PROBE_ANSWER" answer || true
 	while read -r line; do
 		if [[ $line =~ ^([0-9A-F]{4}|end)$ ]]; then
 			PROBED[$line]=up
