@@ -29,7 +29,7 @@ teardown() {
 	tunnel=$(box_pid tunnel)
 	# To the tunnel, a sleep is a wait that took far longer than it asked for.
 	kill -STOP "$tunnel"
-	sleep 8
+	sleep 13
 	kill -CONT "$tunnel"
 	clock_is_right() { (($(aibox exec date +%s) > EPOCHSECONDS - 60)); }
 	eventually 60 clock_is_right
