@@ -19,19 +19,36 @@ teardown() {
 	lacks "$(aibox logs console)" 'boot failed'
 }
 
-@test "under systemd the box runs in its two units, and logging out shuts the guest down cleanly" {
+# shellcheck disable=SC2016 # For the guest's shell.
+life_under_systemd() {
+	local tunnel qemu
+	aibox setup --yes --harness claude
+	equals "$(aibox status --json | jq -c .tunnel)" '{"state":"up","supervisor":"systemd"}'
+	equals "$(systemctl --user is-active aibox-vm@default) $(systemctl --user is-enabled aibox-vm@default)" 'active static'
+	tunnel=$(box_pid tunnel) qemu=$(box_pid qemu)
+	contains "$(<"/proc/$qemu/cgroup")" aibox-vm@default.service
+
+	kill -KILL "$tunnel"
+	eventually 10 has_ended "$tunnel"
+	eventually 120 aibox status --check
+	in_box 'echo unsynced >~/note'
+
+	kill -KILL "$(box_pid vm)"
+	eventually 120 has_ended "$qemu"
+	eventually 30 eval '[[ -z $(ls "$XDG_RUNTIME_DIR/aibox") ]]'
+	equals "$(aibox status --json | jq -r .state)" stopped
+	contains "$(aibox logs console)" 'Power down'
+	aibox start
+	equals "$(in_box 'cat ~/note')" unsynced
+}
+
+@test "under systemd a box outlives a killed tunnel, and is shut down cleanly when its supervisor is killed or the user logs out" {
 	SYSTEMD_HOME=$(mktemp -d '/var/tmp/aibox 100% "home".XXXXXX')
 	mkdir -p "$SYSTEMD_HOME/.local/share/aibox"
 	cp -al "$AIBOX_TEST_IMAGES" "$SYSTEMD_HOME/.local/share/aibox/images"
 	chown -R "$AIBOX_TEST_USER:" "$SYSTEMD_HOME"
-	run -0 "$AIBOX_ROOT/tests/support/user-systemd" "$AIBOX_TEST_USER" "$SYSTEMD_HOME" bash -ec '
-		cd; PATH=$1:$PATH
-		aibox setup --yes --harness claude
-		aibox status --json | jq -c .tunnel
-		echo "vm: $(systemctl --user is-active aibox-vm@default) $(systemctl --user is-enabled aibox-vm@default)"
-		cat "/proc/$(cut -d " " -f 1 "$XDG_RUNTIME_DIR"/aibox/*/qemu.pid)/cgroup"' bash "$AIBOX_ROOT"
-	contains "$output" '{"state":"up","supervisor":"systemd"}'
-	contains "$output" 'vm: active static'
-	contains "$output" 'aibox-vm@default.service'
+	"$AIBOX_ROOT/tests/support/user-systemd" "$AIBOX_TEST_USER" "$SYSTEMD_HOME" bash -ec \
+		'bats_require_minimum_version() { :; }; source "$1"; cd; '"$(declare -f life_under_systemd); life_under_systemd" \
+		bash "$AIBOX_ROOT/tests/support/box.bash" 3>&-
 	contains "$(cat "$SYSTEMD_HOME"/.local/state/aibox/boxes/default/console.log)" 'Power down'
 }
