@@ -6,7 +6,7 @@ use box config vm
 # box_start: returns with the link up and the guest provisioned, whatever state the box was in.
 box_start() {
 	if box_is_ready; then
-		virt_seems_running || vm_resume_after_full_disk
+		! vm_may_be_paused || vm_resume_after_full_disk
 		return 0
 	fi
 	use boot
@@ -32,7 +32,7 @@ box_is_ready() {
 # For commands that do not start a box. A link that is on its way back is waited for.
 box_require_up() {
 	if link_is_up; then
-		virt_seems_running || vm_resume_after_full_disk
+		! vm_may_be_paused || vm_resume_after_full_disk
 		return 0
 	fi
 	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
