@@ -1,16 +1,14 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending progress sandbox share-hints vet
+use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending progress room sandbox share-hints vet
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
 
 boot_check() {
 	local index
-	[[ ! -d $BOX_DATA ]] || (($(free_bytes "$BOX_DATA") >= BOOT_NEEDS_BYTES)) ||
-		die "the disk that holds $BOX_DATA is full: a start needs $(human_size "$BOOT_NEEDS_BYTES") free" \
-			"free some space, then: $(box_command start)"
+	[[ ! -d $BOX_DATA ]] || require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"
 	mounts_load
 	vet_mounts
 	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
@@ -33,13 +31,16 @@ boot_check() {
 }
 
 boot_prepare() {
-	local image kernel
+	local image kernel staging
 	image=$(disk_query .image)
 	kernel_choose kernel "$image"
 	lock_live_settings
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
 	echo "$BOX_RUN" >"$BOX_DATA/runtime"
-	image_stage_boot_files "$kernel" "$BOX_DATA/boot"
+	# The sums take as long as all the rest.
+	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
+	staging=$!
+	trap wait EXIT
 	mounts_save
 	host_env_capture
 	link_write_config
@@ -54,6 +55,7 @@ boot_prepare() {
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"
 	sandbox_choose
+	wait "$staging"
 	domain_write "$ACCELERATOR"
 	unlock_live_settings
 }

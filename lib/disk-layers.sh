@@ -3,7 +3,7 @@
 # to its layer. Every step leaves a tree that boots, so an interrupted one can simply be repeated.
 # Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.
 
-use confined disk domain sandbox vm
+use confined disk domain sandbox vm room
 
 # libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
 DISK_DEPTH_LIMIT=100

@@ -18,12 +18,6 @@ sync_outside_runtime() {
 	[[ $1 == "$RUN_DIR"/* ]] || sync -- "$1"
 }
 
-# free_bytes FOLDER
-free_bytes() {
-	local product
-	product=$(stat -f -c '%a * %S' -- "$1") && echo $((product))
-}
-
 declare -gA HELD_LOCKS=()
 LOCK_WAIT_SECONDS=900
 
@@ -54,10 +48,11 @@ unlock() {
 
 # with_lock NAME WHAT COMMAND...: a lock that the caller has already stays held afterwards.
 with_lock() {
-	local lock_was_held=${HELD_LOCKS[$1]-}
+	local lock_was_held=false
+	! holds_lock "$1" || lock_was_held=true
 	lock "$1" "$2"
 	"${@:3}"
-	[[ -n $lock_was_held ]] || unlock "$1"
+	$lock_was_held || unlock "$1"
 }
 
 # For a child that outlives the command, and must not keep its locks.

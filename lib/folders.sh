@@ -6,6 +6,13 @@ path_within() {
 	[[ $1 == "$2" || $1 == "${2%/}"/* ]]
 }
 
+# nearest_existing VARIABLE PATH: an absolute path itself, or the closest thing above it that is there.
+nearest_existing() {
+	local nearest_path=$2
+	while [[ ! -e ${nearest_path:-/} ]]; do nearest_path=${nearest_path%/*}; done
+	printf -v "$1" '%s' "${nearest_path:-/}"
+}
+
 # outermost_paths ARRAY PATH...: the paths that lie within no other.
 outermost_paths() {
 	local -n outermost=$1

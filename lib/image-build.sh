@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Building a base image on the host, without root. The recipe is in services/image.
 
-use host-needs image config upstream progress
+use host-needs image config upstream progress room
 
 IMAGE_BUILD_NEEDS_GIB=6
 
@@ -36,15 +36,6 @@ image_remove_partial() {
 		as_build_root rm -rf -- "$work"
 	fi
 	rm -rf -- "$IMAGES_DIR/.work" "$IMAGES_DIR/.partial"
-}
-
-# require_free_space FOLDER GIB PURPOSE
-require_free_space() {
-	local free
-	free=$(free_bytes "$1")
-	((free >= $2 << 30)) ||
-		die "$3 needs $2 GiB free in $1, which has $(human_size "$free")" \
-			"free some space, then run the command again"
 }
 
 # image_apt_mirror debian|ubuntu: empty for the tool's default.
@@ -108,8 +99,8 @@ image_build_begin() {
 	lock images 'the base images'
 	mkdir -p -- "$IMAGES_DIR"
 	image_remove_partial
-	require_free_space /var/tmp "$1" 'building the image'
-	require_free_space "$IMAGES_DIR" $(($1 / 2)) 'building the image'
+	require_free_space /var/tmp $(($1 << 30)) 'building the image'
+	require_free_space "$IMAGES_DIR" $(($1 / 2 << 30)) 'building the image'
 
 	# Not under the home folder, which apt's own user may not enter, nor /tmp, which is often memory.
 	IMAGE_WORK=$(mktemp -d /var/tmp/aibox-build.XXXXXX)

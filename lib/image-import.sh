@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Taking in an image that someone else built. Needs config_load.
 
-use image-archive image-build lines
+use image-archive image-build lines room
 
 ARCHIVE_MOST_BYTES=$((6 << 30))
 IMPORT_NEEDS_GIB=4
@@ -105,7 +105,7 @@ import_archive() (
 	local archive=$IMAGES_DIR/.download-$2 out=$IMAGES_DIR/.partial
 	local rubbish=("$out")
 	mkdir -p -- "$IMAGES_DIR"
-	require_free_space "$IMAGES_DIR" "$IMPORT_NEEDS_GIB" 'importing an image'
+	require_free_space "$IMAGES_DIR" $((IMPORT_NEEDS_GIB << 30)) 'importing an image'
 	import_fetch "$1" "$2" "$archive"
 	lock images 'the base images'
 	image_remove_partial

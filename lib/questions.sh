@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Setup's questions. Each answer is saved in the box's file at once, and a key that a file has is not asked for.
 
-use box config harness lines setup setup/share
+use box config harness lines room setup setup/share
 
 QUESTION_TRIES=5
 QUESTIONS_BEGUN=false
@@ -63,9 +63,9 @@ ask() {
 }
 
 host_memory() {
-	local kilobytes
-	read -r _ kilobytes _ </proc/meminfo
-	echo $((kilobytes << 10))
+	local total
+	proc_bytes total /proc/meminfo MemTotal
+	echo "$total"
 }
 
 # Half of the host's memory, up to the default.

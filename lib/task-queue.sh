@@ -1,15 +1,7 @@
 # shellcheck shell=bash
 # The queue of tasks, for memory to run their boxes in.
 
-use config task vm
-
-# proc_bytes VARIABLE FILE LABEL: a figure that a file of /proc gives in kB, or 0.
-proc_bytes() {
-	local proc_text=''
-	{ IFS= read -rd '' proc_text <"$2"; } 2>/dev/null || true
-	[[ $proc_text =~ $3:[[:space:]]+([0-9]+) ]] || true
-	printf -v "$1" '%d' "$((${BASH_REMATCH[1]:-0} << 10))"
-}
+use config room task vm
 
 # A guest takes memory only as it uses it, so what each running task has yet to take counts as gone.
 # Tasks go in the order of their asking, and one that is alone never waits.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A box's VM as a set of processes: whether it runs, and how it ends.
 
-use process units link virt
+use process units link room virt
 
 VM_POWER_OFF_SECONDS=60
 VM_ROOM_TO_RESUME=$((16 << 20))

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Doctor's checks of the host. They need no box, and most no helper.
 
-use accelerator disk host-needs key-command keys
+use accelerator disk folders host-needs key-command keys room
 
 # The proxy alone may use several for each of its 1,024 connections.
 LEAST_DESCRIPTORS=16384
@@ -108,9 +108,9 @@ check_descriptors() {
 }
 
 check_space() {
-	local folder=$DATA_DIR bytes free
-	until [[ -d $folder/ ]]; do folder=${folder%/*}; done
-	bytes=$(free_bytes "$folder/")
+	local folder bytes free
+	nearest_existing folder "$DATA_DIR"
+	bytes=$(free_bytes "$folder")
 	free="$(human_size "$bytes") is free for disks and snapshots"
 	((bytes >= LEAST_FREE_GIB << 30)) ||
 		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what each box takes: aibox box list"

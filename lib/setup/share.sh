@@ -1,16 +1,15 @@
 # shellcheck shell=bash
 #: Make the shared folder
 
-use vet
+use folders vet
 
 # share_check TEXT: dies unless it is a folder or can be made, so that this shows before an image is built.
 share_check() {
 	local share existing
 	share=$(config_normalise share "$1") || exit
-	existing=$share
 	[[ $share == /* ]] || return 0
-	while [[ ! -e ${existing:-/} ]]; do existing=${existing%/*}; done
-	[[ -d ${existing:=/} ]] || die "$existing is a file, and the share must be a folder" 'choose another folder'
+	nearest_existing existing "$share"
+	[[ -d $existing ]] || die "$existing is a file, and the share must be a folder" 'choose another folder'
 	[[ $existing == "$share" || -w $existing ]] || die "cannot make $share: you may not write in $existing" 'choose another folder'
 }
 
