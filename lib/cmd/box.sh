@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-#: aibox box list ['--json']
-#: aibox box create NAME [--share DIR] ['--yes']
-#: aibox box reset [NAME] ['--logout'] ['--yes']
-#: aibox box remove NAME ['--yes']
+#: aibox box list [--json]
+#: aibox box create NAME [--share DIR] [--yes]
+#: aibox box reset [NAME] [--logout] [--yes]
+#: aibox box remove NAME [--yes]
 #:
 #: List, make, reset and remove boxes.
 #:

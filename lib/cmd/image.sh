@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-#: aibox image list ['--json']
-#: aibox image export FILE [--from ID] ['--yes']
-#: aibox image import FILE|URL --sha256 SUM ['--yes']
+#: aibox image list [--json]
+#: aibox image export FILE [--from ID] [--yes]
+#: aibox image import FILE|URL --sha256 SUM [--yes]
 #: aibox image prune
 #:
 #: List, export, import and remove base images.

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-#: aibox tasks list ['--json']
+#: aibox tasks list [--json]
 #: aibox tasks show ID [--json | --follow]
 #: aibox tasks fetch ID
 #: aibox tasks cancel ID
-#: aibox tasks clean [ID...] ['--yes']
+#: aibox tasks clean [ID...] [--yes]
 #:
 #: List tasks, take in their commits, stop them and remove them.
 #:

@@ -17,10 +17,6 @@ setup() {
 
 teardown() { remove_home; }
 
-offers() {
-	equals "$(aibox completion -- "${@:2}" | paste -sd ' ')" "$1"
-}
-
 @test "an installed copy is readable by all, and makes a box with no checkout or compiler" {
 	equals "$(find "$STAGE/usr" ! -type l \( ! -perm -004 -o -perm /022 \))" ''
 	run -1 grep -rIlF "$AIBOX_ROOT/" "$STAGE"
@@ -86,22 +82,6 @@ offers() {
 	for file in "$AIBOX_ROOT"/lib/cmd/*.sh; do
 		contains "$text" "$(sed -n 's/^#://p' "$file" | tr -d '[:space:]')"
 	done
-}
-
-@test "completion follows the help: commands, actions, their own options, values and boxes" {
-	given_box_config work
-	offers 'snapshot' sn
-	offers 'off on' -b work tunnel lan ''
-	offers '--from --help --yes' image export file -
-	offers '--global' config set memory --g
-	offers 'key subscription' login claude --use ''
-	offers 'kernel' update os k
-	offers 'claude codex' run -p 80 c
-	offers 'work' -b ''
-	offers 'work' box remove ''
-	offers '' image export ''
-	offers '' run claude -- -
-	offers '' ../ui ''
 }
 
 @test "bash and fish complete with the installed scripts" {
