@@ -3,7 +3,7 @@
 # run unless the settings ask for it again. The tunnel runs a relay (helpers/lan) for each record.
 # The relay uses a socket of the link and not the port on 127.0.0.1, which another program may hold.
 
-use process services
+use process services units
 
 # lan_read NAME: sets LAN_ADDRESS, LAN_PORT, LAN_TARGET and LAN_END (a time, "never" or "permanent").
 # Fails if there is no exposure, or if it is over.
@@ -68,11 +68,6 @@ lan_plan() {
 		if address=$(lan_default_address); then lan_record "$name" "$address" permanent; else lan_close "$name"; fi
 	done
 	[[ ! -e $BOX_RUN/lan.permanent || $FORWARDS_AUDIENCE == log ]] || tunnel_wake
-}
-
-# Has the tunnel look at the records now, and not at its next tick.
-tunnel_wake() {
-	if process_alive tunnel; then kill -USR1 "$PROCESS_ID" 2>/dev/null || true; fi
 }
 
 lan_is_permanent() {

@@ -97,6 +97,11 @@ supervisor_has_started() {
 	process_alive "$1" || [[ -e $BOX_RUN/failure || ! -d $BOX_RUN ]]
 }
 
+# Has the tunnel look at its doors and relays now, and not at its next tick.
+tunnel_wake() {
+	if process_alive tunnel; then kill -USR1 "$PROCESS_ID" 2>/dev/null || true; fi
+}
+
 # supervisor_stop vm|tunnel SECONDS
 supervisor_stop() {
 	if supervised_by_systemd; then

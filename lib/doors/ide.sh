@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The IDE bridge's door. While it is off, it has no process and no port.
 
-use ide process
+use ide process units
 
 ide_wanted() {
 	[[ -e $BOX_RUN/ide.on ]]
@@ -24,7 +24,7 @@ ide_configure() {
 ide_switch_on() {
 	: >"$BOX_RUN/ide.on"
 	process_alive tunnel || return 0
-	kill -USR1 "$PROCESS_ID" 2>/dev/null || true
+	tunnel_wake
 	wait_until 15 test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
 }
 
