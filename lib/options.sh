@@ -17,7 +17,7 @@ options_read() {
 	shift
 	while (($#)); do
 		name=${1%%=*}
-		if [[ $1 != -* ]]; then
+		if [[ $1 != -?* ]]; then
 			words+=("$1")
 		elif [[ $1 == -- && -n ${known['--']-} ]]; then
 			words+=("${@:2}")
@@ -60,39 +60,18 @@ option_values() {
 	done
 }
 
-# option_goes_with OPTION ACTION...: a usage error if it was given to another action.
-option_goes_with() {
-	local action commands=''
-	[[ -n ${OPTIONS[$1]-} ]] || return 0
-	for action in "${@:2}"; do
-		[[ $action != "$ACTION" ]] || return 0
-		commands+="${commands:+ and }'$COMMAND $action'"
-	done
-	usage_error "$1 goes with $commands"
-}
-
-# action_is_one_of ACTION...
-action_is_one_of() {
-	local action
-	for action; do [[ $action != "$ACTION" ]] || return 0; done
-	reject_word action "$ACTION" "$@"
-}
-
-# action_takes_at_most COUNT
-action_takes_at_most() {
-	((${#OPERANDS[@]} <= $1)) || usage_error "unexpected argument '${OPERANDS[$1]}'"
-}
-
 # action_check_usage TABLE: its entry for each action is "OPTION,OPTION LEAST MOST WHAT", where the numbers
-# count operands, and WHAT says what the first is.
+# count operands, MOST may be "any", and WHAT says what is needed.
 action_check_usage() {
 	local -n action_table=$1
 	local options least most what option
-	action_is_one_of "${!action_table[@]}"
+	[[ $ACTION =~ ^[a-z]+$ && -n ${action_table[$ACTION]-} ]] || reject_word action "$ACTION" "${!action_table[@]}"
 	read -r options least most what <<<"${action_table[$ACTION]}"
 	for option in "${!OPTIONS[@]}"; do
 		[[ ,$options, == *,"$option",* ]] || usage_error "'$COMMAND $ACTION' has no $option"
 	done
+	[[ $most == any ]] || ((${#OPERANDS[@]} <= most)) || usage_error "unexpected argument '${OPERANDS[most]}'"
 	((${#OPERANDS[@]} >= least)) || usage_error "'$COMMAND $ACTION' needs $what"
-	action_takes_at_most "$most"
+	# A script's unset variable must not stand for the default.
+	[[ -n ${OPERANDS[0]-none} ]] || usage_error "'$COMMAND $ACTION' needs $what, and was given an empty word"
 }

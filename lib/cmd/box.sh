@@ -15,14 +15,17 @@
 
 use sessions disk json options
 
+# shellcheck disable=SC2034 # Read by action_check_usage.
+declare -gA BOX_ACTIONS=(
+	[list]='--json,--yes 0 0'
+	[create]="--share,--yes 1 1 the box's name"
+	[reset]="--logout,--yes 0 1 the box's name"
+	[remove]="--yes 1 1 the box's name"
+)
+
 cmd_box() {
 	options_read '--share= --logout --json --yes' "$@"
-	action_is_one_of list create reset remove
-	option_goes_with --share create
-	option_goes_with --logout reset
-	option_goes_with --json list
-	if [[ $ACTION == list ]]; then action_takes_at_most 0; else action_takes_at_most 1; fi
-	[[ $ACTION =~ ^(list|reset)$ || -n ${OPERANDS[0]-} ]] || usage_error "'box $ACTION' needs the box's name"
+	action_check_usage BOX_ACTIONS
 	NAMED_BOX=${OPERANDS[0]-$NAMED_BOX}
 	case $ACTION in
 	list) box_list "${OPTIONS['--json']-false}" ;;

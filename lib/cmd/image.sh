@@ -19,18 +19,17 @@
 
 use box image-import lines options
 
+# shellcheck disable=SC2034 # Read by action_check_usage.
+declare -gA IMAGE_ACTIONS=(
+	[list]='--json,--yes 0 0'
+	[export]='--from,--yes 1 1 a file'
+	[import]='--sha256,--yes 1 1 a file'
+	[prune]='--yes 0 0'
+)
+
 cmd_image() {
 	options_read '--from= --sha256= --json --yes' "$@"
-	action_is_one_of list export import prune
-	option_goes_with --from export
-	option_goes_with --sha256 import
-	option_goes_with --json list
-	if [[ $ACTION =~ ^(export|import)$ ]]; then
-		[[ -n ${OPERANDS[0]-} ]] || usage_error "'image $ACTION' needs a file"
-		action_takes_at_most 1
-	else
-		action_takes_at_most 0
-	fi
+	action_check_usage IMAGE_ACTIONS
 	case $ACTION in
 	list) image_list "${OPTIONS['--json']-false}" ;;
 	export) image_export "${OPERANDS[0]}" "${OPTIONS['--from']-}" ;;

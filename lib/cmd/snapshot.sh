@@ -27,58 +27,33 @@
 #:   aibox snapshot restore before-upgrade src/main.c
 #:   aibox snapshot revert before-upgrade
 
-use box config snapshot
+use box config options snapshot
 
-declare -gA SNAPSHOT_OPTIONS=(
-	[create]='--disk-only' [list]='--json' [diff]='--json' [open]='' [delete]='--yes'
-	[revert]='--disk-only --share-only --dry-run --json --yes' [restore]='--dry-run --json --yes'
+# shellcheck disable=SC2034 # Read by action_check_usage.
+declare -gA SNAPSHOT_ACTIONS=(
+	[create]="--disk-only 0 1 a snapshot's name"
+	[list]='--json 0 0'
+	[diff]="--json 1 1 a snapshot's name"
+	[revert]="--disk-only,--share-only,--dry-run,--json,--yes 1 1 a snapshot's name"
+	[restore]="--dry-run,--json,--yes 2 any a snapshot's name, and the paths to bring back"
+	[open]="- 1 any a snapshot's name"
+	[delete]="--yes 1 any a snapshot's name"
 )
 
 cmd_snapshot() {
-	local words=() options=() option action part=both json=false dry_run=false
-	while (($#)); do
-		case $1 in
-		--) words+=("${@:2}") && break ;;
-		-y) options+=(--yes) ;;
-		-?*) options+=("$1") ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-list}
-	[[ $action =~ ^[a-z]+$ && -v SNAPSHOT_OPTIONS[$action] ]] || reject_word action "$action" "${!SNAPSHOT_OPTIONS[@]}"
-	for option in "${options[@]}"; do
-		[[ $option != *' '* && " ${SNAPSHOT_OPTIONS[$action]} " == *" $option "* ]] || usage_error "'snapshot $action' has no option '$option'"
-		case $option in
-		--json) json=true ;;
-		--dry-run) dry_run=true ;;
-		--yes) assume_yes ;;
-		*)
-			[[ $part == both || $option == "--$part-only" ]] || usage_error 'give --disk-only or --share-only, not both'
-			part=${option:2:-5}
-			;;
-		esac
-	done
-	snapshot_check_usage "$action" "${words[@]:1}"
+	local part=both json dry_run
+	options_read '--disk-only --share-only --dry-run --json --yes --' "$@"
+	action_check_usage SNAPSHOT_ACTIONS
+	json=${OPTIONS['--json']-false} dry_run=${OPTIONS['--dry-run']-false}
+	if has_option --disk-only && has_option --share-only; then usage_error 'give --disk-only or --share-only, not both'; fi
+	! has_option --disk-only || part=disk
+	! has_option --share-only || part=share
+	((${#OPERANDS[@]} == 0)) || snapshot_check_name "${OPERANDS[0]}"
 	box_select
 	config_load
 	history_paths
 	history_warn_unfinished
-	"snapshot_${action}_command" "${words[@]:1}"
-}
-
-snapshot_check_usage() {
-	local action=$1 least=1 most=1
-	shift
-	case $action in
-	list) least=0 most=0 ;;
-	create) least=0 ;;
-	restore | delete | open) most=$# ;;
-	esac
-	(($# >= least)) || usage_error "'snapshot $action' needs a snapshot's name"
-	(($# <= most)) || usage_error "unexpected argument '${*:most+1:1}'"
-	[[ $action != restore ]] || (($# >= 2)) || usage_error "'snapshot restore' needs the paths to bring back"
-	(($# == 0)) || snapshot_check_name "$1"
+	"snapshot_${ACTION}_command" "${OPERANDS[@]}"
 }
 
 snapshot_create_command() {

@@ -18,19 +18,19 @@ use options task task-runner
 
 TASK_PROGRESS_LINES=200
 
+# shellcheck disable=SC2034 # Read by action_check_usage.
+declare -gA TASKS_ACTIONS=(
+	[list]='--json,--yes 0 0'
+	[show]="--json,--follow,--yes 1 1 the task's ID"
+	[fetch]="--yes 1 1 the task's ID"
+	[cancel]="--yes 1 1 the task's ID"
+	[clean]="--yes 0 any the task's ID"
+)
+
 cmd_tasks() {
 	options_read '--json --follow --yes' "$@"
-	action_is_one_of list show fetch cancel clean
-	option_goes_with --json list show
-	option_goes_with --follow show
-	case $ACTION in
-	list) action_takes_at_most 0 ;;
-	show | fetch | cancel)
-		((${#OPERANDS[@]})) || usage_error "'tasks $ACTION' needs the task's ID"
-		action_takes_at_most 1
-		task_select "${OPERANDS[0]}"
-		;;
-	esac
+	action_check_usage TASKS_ACTIONS
+	[[ $ACTION == @(list|clean) ]] || task_select "${OPERANDS[0]}"
 	case $ACTION in
 	list) tasks_list "${OPTIONS['--json']-false}" ;;
 	show) tasks_show "${OPTIONS['--json']-false}" "${OPTIONS['--follow']-false}" ;;

@@ -35,6 +35,15 @@ teardown() {
 	[[ ! -e .config/aibox/boxes ]]
 }
 
+@test "an empty name, as from a script's unset variable, does not stand for the current box" {
+	given_box_config default
+	for action in remove reset; do
+		run -2 aibox box "$action" '' --yes
+		contains "$output" "'box $action' needs the box's name"
+	done
+	aibox box remove default --yes
+}
+
 @test "the box is the one named, else the one that holds the folder, else default" {
 	given_box_config default
 	given_box_config web "share: $HOME/link"
