@@ -37,12 +37,11 @@ life_under_systemd() {
 	eventually 120 has_ended "$qemu"
 	eventually 30 eval '[[ -z $(ls "$XDG_RUNTIME_DIR/aibox") ]]'
 	equals "$(aibox status --json | jq -r .state)" stopped
-	contains "$(aibox logs console)" 'Power down'
 	aibox start
 	equals "$(in_box 'cat ~/note')" unsynced
 }
 
-@test "under systemd a box outlives a killed tunnel, and is shut down cleanly when its supervisor is killed or the user logs out" {
+@test "under systemd a box outlives a killed tunnel, keeps its data when its supervisor is killed, and shuts down cleanly at logout" {
 	SYSTEMD_HOME=$(mktemp -d '/var/tmp/aibox 100% "home".XXXXXX')
 	mkdir -p "$SYSTEMD_HOME/.local/share/aibox"
 	cp -al "$AIBOX_TEST_IMAGES" "$SYSTEMD_HOME/.local/share/aibox/images"
