@@ -15,6 +15,7 @@ setup() {
 	is_connecting() { [[ $(aibox status --json | jq -r .tunnel.state) == connecting ]]; }
 	eventually 120 is_connecting
 	eventually 300 link_replaced "$master"
+	aibox exec systemctl is-active --quiet docker.socket
 	[[ $(aibox exec cat /proc/sys/kernel/random/boot_id) != "$boot" ]]
 	aibox exec touch after
 	[[ -e after ]]

@@ -21,10 +21,11 @@ processes_of_second() {
 	pgrep -af "$(NAMED_BOX=second AIBOX_BOX=second in_library '' 'echo "$BOX_RUN"')|host/(vm|tunnel|door) second"
 }
 
-@test "starts at the same moment give one VM, which sees nothing of the other box" {
+@test "starts at the same moment give one VM, whose systemd answers at once, and which sees nothing of the other box" {
 	aibox start --no-sandbox 3>&- &
 	local other=$!
 	aibox start --no-sandbox
+	aibox exec systemctl is-active --quiet aibox-link
 	wait "$other"
 	equals "$(pgrep -cf 'guest=aibox-second,')" 1
 	equals "$(aibox exec hostname) $(aibox -b default exec hostname)" 'second default'
