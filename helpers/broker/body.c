@@ -8,12 +8,17 @@
 #include <string.h>
 #include <strings.h>
 
+#include "broker/items.h"
+#include "broker/names.h"
+#include "broker/tools.h"
+
 #define MAX_FIELDS 128
 #define MAX_CHOICES 1024
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct inspection {
 	struct body_facts facts;
+	struct tool_survey tools;
+	struct item_survey items;
 	char fields[MAX_FIELDS][JSON_TEXT_SIZE];
 	size_t field_count;
 	/* The depth of the free-form value that is being skipped, or 0. */
@@ -27,14 +32,6 @@ static const char *const output_limits[] = {"max_tokens", "max_completion_tokens
 static const char *const switches[] = {"stream", "background", NULL};
 static const char *const url_fields[] = {"image_url",  "file_url",     "video_url", "audio_url",
                                          "server_url", "document_url", NULL};
-
-/* The name in our own spelling, which is safe to show, or NULL. */
-static const char *among(const char *text, const char *const *names)
-{
-	while (*names && strcasecmp(text, *names) != 0)
-		names++;
-	return *names;
-}
 
 static bool starts_in_any_case(const char *text, const char *prefix)
 {
@@ -99,8 +96,7 @@ static void read_setting(struct inspection *seen, const struct json_scanner *jso
 		read_count(seen, &seen->choices, json_count(json, token));
 	} else if ((name = among(key, switches))) {
 		read_switch(seen, name, token);
-	} else if (among(key, NAMES("previous_response_id", "conversation", "prompt", "container",
-	                            "web_search_options"))) {
+	} else if (among(key, NAMES("previous_response_id", "conversation", "prompt", "container"))) {
 		seen->unseen_input = true;
 	}
 	if (name && strcmp(name, key) != 0)
@@ -112,6 +108,9 @@ static bool is_free_form(const struct json_scanner *json)
 {
 	const char *key = json_key(json, 0);
 
+	/* A stored prompt's variables have free names too, but the provider fetches what they hold. */
+	if (json->depth > 0 && among(json->levels[0].key, NAMES("prompt")))
+		return false;
 	if (strcmp(key, "input") == 0)
 		return json->depth > 1 && strcmp(json->levels[0].key, "messages") == 0;
 	return among(key, NAMES("input_schema", "output_schema", "input_examples", "parameters", "schema",
@@ -128,9 +127,6 @@ static const char *outside_field(const struct json_scanner *json, enum json_toke
 		return among(key, NAMES("network_policy"));
 	if (token != TOKEN_STRING || starts_in_any_case(json->text, "data:"))
 		return NULL;
-	if (among(key, NAMES("type")) && among(json_key(json, 2), NAMES("tools")))
-		return starts_in_any_case(json->text, "web_fetch") ? "web_fetch"
-		                                                   : among(json->text, NAMES("mcp"));
 	if (among(key, NAMES("url")))
 		return among(json_key(json, 1), NAMES("source")) ? "source.url"
 		                                                 : among(json_key(json, 1), url_fields);
@@ -140,20 +136,13 @@ static const char *outside_field(const struct json_scanner *json, enum json_toke
 	return among(key, url_fields);
 }
 
-static bool is_unseen_input(const struct json_scanner *json, enum json_token token)
+static bool is_unseen_input(const struct json_scanner *json)
 {
 	const char *key = json_key(json, 0);
 
 	if (among(key, url_fields) || among(key, NAMES("source", "file_id", "file_data", "input_audio")))
 		return true;
-	if (token != TOKEN_STRING)
-		return false;
-	/* Such an item may be no more than a reference to one that the provider has stored. */
-	if (among(key, NAMES("id")) && json->depth == 3 && among(json_key(json, 2), NAMES("input")))
-		return true;
-	/* The other kinds of tool run at the provider, and feed the model what they find. */
-	return among(key, NAMES("type")) && among(json_key(json, 2), NAMES("tools")) &&
-	       !among(json->text, NAMES("function", "custom", "namespace"));
+	return among(key, NAMES("previous_message_id")) && among(json_key(json, 1), NAMES("thread"));
 }
 
 static void visit(void *context, const struct json_scanner *json, enum json_token token)
@@ -175,7 +164,9 @@ static void visit(void *context, const struct json_scanner *json, enum json_toke
 		seen->facts.refusal = "a field of the request body has a name that is not ASCII";
 	if (!seen->facts.outside_field)
 		seen->facts.outside_field = outside_field(json, token);
-	seen->unseen_input |= is_unseen_input(json, token);
+	seen->unseen_input |= is_unseen_input(json);
+	tools_visit(&seen->tools, json, token);
+	items_visit(&seen->items, json, token);
 	if (token == TOKEN_OPEN && is_free_form(json))
 		seen->skipped_depth = json->depth;
 }
@@ -192,9 +183,11 @@ struct body_facts body_inspect(const char *data, size_t length, const char *limi
 			.refusal = "the request body is not a JSON object of at most 200 levels"};
 	if (seen.choices > MAX_CHOICES)
 		seen.facts.refusal = "the request asks for more than 1,024 choices";
+	memcpy(seen.facts.unknown_tool, seen.tools.unknown_kind, JSON_TEXT_SIZE);
 	/* No token is shorter than a byte. */
 	seen.facts.most.input = (long long)length + PROMPT_ALLOWANCE;
-	if (seen.unseen_input || seen.facts.outside_field)
+	if (seen.unseen_input || seen.facts.outside_field || seen.tools.adds_input ||
+	    seen.items.has_reference)
 		seen.facts.most.input += UNSEEN_INPUT_ALLOWANCE;
 	if (!seen.has_limit && seen.output_limit < DEFAULT_OUTPUT_LIMIT)
 		seen.output_limit = DEFAULT_OUTPUT_LIMIT;

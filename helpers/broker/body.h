@@ -1,6 +1,7 @@
 /* Judges the JSON body of a model request: what it can cost, and where it sends the provider. */
 #pragma once
 
+#include "broker/json.h"
 #include "broker/meter.h"
 
 /* What the provider adds to a prompt by itself, such as instructions for tools. */
@@ -15,6 +16,8 @@ struct body_facts {
 	const char *refusal;
 	/* The field that names an address for the provider to contact, or NULL. */
 	const char *outside_field;
+	/* A kind of tool that is not known to be harmless, in the guest's own spelling, or empty. */
+	char unknown_tool[JSON_TEXT_SIZE];
 	struct tokens most;
 	bool streams;
 	/* A Chat Completions stream reports usage once these bytes are replaced with usage_request. */

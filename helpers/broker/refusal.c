@@ -26,7 +26,7 @@ void refusal_send(int fd, enum api api, int status, const char *message)
 {
 	char text[MESSAGE_SIZE];
 
-	/* Messages are our own words, so nothing in them is worth an escape. */
+	/* At most a tool's kind in a message is the guest's, so nothing is worth an escape. */
 	snprintf(text, sizeof(text), "aibox: %s", message);
 	for (char *at = text; *at; at++)
 		if (!isprint((unsigned char)*at) || *at == '"' || *at == '\\')

@@ -58,10 +58,12 @@ static bool find_endpoint(struct exchange *exchange)
 	exchange->api = strcmp(settings_text(settings, provider, "api"), "anthropic") == 0 ? API_ANTHROPIC
 	                                                                                   : API_OPENAI;
 	exchange->endpoint = route_find(exchange->api, exchange->head.method, exchange->rest);
-	return exchange->endpoint ||
-	       refuse(exchange, 403,
-	              "the key broker passes on only the model API of %s, and this is not part of it",
-	              provider);
+	if (!exchange->endpoint)
+		return refuse(exchange, 403,
+		              "the key broker passes on only the model API of %s, and this is not part of it",
+		              provider);
+	exchange->api = exchange->endpoint->api;
+	return true;
 }
 
 /* Pages of its own go back to the system when they are freed, which malloc does not promise. */
@@ -126,7 +128,16 @@ static bool judge_body(struct exchange *exchange)
 		body_inspect(exchange->body, exchange->body_length, exchange->endpoint->output_limit);
 	if (facts->refusal)
 		return refuse(exchange, 400, "%s", facts->refusal);
-	if (facts->outside_field && strcmp(settings_text(&exchange->settings, NULL, "network"), "open") != 0)
+	if (strcmp(settings_text(&exchange->settings, NULL, "network"), "open") == 0)
+		return true;
+	if (*facts->unknown_tool)
+		return refuse(
+			exchange, 403,
+			"a tool of the kind '%s' might have the provider contact an address for this box, "
+			"past its allow list. Turn that tool off, or run on the host: "
+			"%s config set network open",
+			facts->unknown_tool, settings_text(&exchange->settings, NULL, "command"));
+	if (facts->outside_field)
 		return refuse(
 			exchange, 403,
 			"%s would have the provider contact an address for this box, past its allow list. "

@@ -26,6 +26,10 @@ static const struct endpoint endpoints[] = {
 	{"GET", "/models/[A-Za-z0-9]*", NULL, API_OPENAI, false},
 };
 
+/* DeepSeek also speaks Anthropic's API, below this path, and searches the web only there. */
+static const struct endpoint second_api = {"POST", "/anthropic/v1/messages", "max_tokens", API_ANTHROPIC,
+                                           false};
+
 static bool matches_any(const char *text, const char *const *patterns, int flags)
 {
 	while (*patterns && fnmatch(*patterns, text, flags) != 0)
@@ -75,6 +79,8 @@ const struct endpoint *route_find(enum api api, const char *method, const char *
 
 	if (path[strspn(path, WORD "/")] || !is_plain_query(query))
 		return NULL;
+	if (api == API_OPENAI && strcmp(method, second_api.method) == 0 && strcmp(path, second_api.path) == 0)
+		return &second_api;
 	/* An upstream's address may or may not end in the version. */
 	if (strncmp(path, "/v1/", 4) == 0)
 		path += 3;
@@ -87,8 +93,14 @@ const struct endpoint *route_find(enum api api, const char *method, const char *
 
 bool route_passes_request_header(const char *name)
 {
-	static const char *const names[] = {"accept",         "user-agent",  "x-app", "anthropic-version",
-	                                    "anthropic-beta", "openai-beta", NULL};
+	static const char *const names[] = {"accept",
+	                                    "user-agent",
+	                                    "x-app",
+	                                    "anthropic-version",
+	                                    "anthropic-beta",
+	                                    "openai-beta",
+	                                    "x-openai-internal-codex-responses-lite",
+	                                    NULL};
 
 	return matches_any(name, names, FNM_CASEFOLD);
 }

@@ -30,10 +30,13 @@ static struct curl_slist *add_header(struct curl_slist *list, const char *name, 
 static struct curl_slist *build_headers(const struct exchange *exchange, const char *key)
 {
 	const struct http_head *head = &exchange->head;
+	const char *workspace = settings_text(&exchange->settings, exchange->provider, "workspace");
 	struct curl_slist *list = exchange->api == API_ANTHROPIC
 	                                  ? add_header(NULL, "X-Api-Key", "", key)
 	                                  : add_header(NULL, "Authorization", "Bearer ", key);
 
+	if (*workspace)
+		list = add_header(list, "Anthropic-Workspace-Id", "", workspace);
 	for (const struct http_header *header = head->headers; header < head->headers + head->header_count;
 	     header++)
 		if (route_passes_request_header(header->name))

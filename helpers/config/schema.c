@@ -41,8 +41,19 @@ static const struct field provider[] = {
 	{"upstream", .read = read_upstream, .required = true},
 	{"api", CHOICE("anthropic,openai"), .fallback = "openai"},
 	{"daily-tokens", NUMBER(read_cap, 1, 1000000000000000)},
+	{"workspace", .read = read_workspace},
 	{0},
 };
+
+static void check_provider(const struct node *record)
+{
+	const struct node *workspace = node_child(record, "workspace");
+
+	if (!workspace || strcmp(node_child(record, "api")->text, "anthropic") == 0)
+		return;
+	fault_place = workspace->place;
+	fault("only a provider with 'api: anthropic' has workspaces");
+}
 
 static const char built_in_providers[] =
 	"anthropic: {upstream: 'https://api.anthropic.com', api: anthropic}\n"
@@ -101,7 +112,8 @@ static const struct field settings[] = {
 	{"upstream-proxy", .read = read_proxy, .secret = true},
 	{"ca-certs", LIST_OF(read_host_path)},
 	{"mirrors", RECORD(mirrors)},
-	{"providers", .shape = SHAPE_NAMED, .item = ITEM(RECORD(provider)), .fallback = built_in_providers},
+	{"providers", .shape = SHAPE_NAMED, .item = ITEM(RECORD(provider), .check = check_provider),
+	 .fallback = built_in_providers},
 	{"services", .shape = SHAPE_NAMED, .item = ITEM(RECORD(service))},
 	{"git", .shape = SHAPE_LIST, .item = ITEM(RECORD(git_remote)), .identity = "remote"},
 	{"claude", RECORD(claude)},

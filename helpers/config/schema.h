@@ -12,6 +12,8 @@ enum shape {
 	SHAPE_NAMED,  /* keys that the user chooses */
 };
 
+struct node;
+
 struct field {
 	const char *name;
 	/* Gives the canonical text of a single value, or NULL for "no value", or faults. */
@@ -24,6 +26,8 @@ struct field {
 
 	/* Ends with a nameless field. A bare value in a record's place sets the first, if it is required. */
 	const struct field *fields;
+	/* Faults if the members of a completed record do not go together. */
+	void (*check)(const struct node *record);
 	/* What a list, or a map with free names, holds. */
 	const struct field *item;
 	const char *identity; /* the key that tells a list's records apart */

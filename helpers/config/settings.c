@@ -52,6 +52,8 @@ static void complete(struct node *node)
 			if (member)
 				node_append(node, field->name, member);
 		}
+		if (node->field->check)
+			node->field->check(node);
 	}
 	for (size_t i = 0; i < node->count; i++)
 		complete(node->items[i]);

@@ -95,6 +95,22 @@ const char *read_package(const struct field *field, const char *text)
 	return name;
 }
 
+/* It becomes the value of a header. With "none", a box drops the global one. */
+const char *read_workspace(const struct field *field, const char *text)
+{
+	static const char prefix[] = "wrkspc_";
+
+	(void)field;
+	if (strcmp(lower_case(text), "none") == 0)
+		return NULL;
+	/* The text is not shown, since it may be a key that was pasted in the wrong place. */
+	if (strncmp(text, prefix, strlen(prefix)) != 0 || !made_of(text + strlen(prefix), LETTERS DIGITS) ||
+	    strlen(text) > 100)
+		fault("expected a workspace's ID, which is 'wrkspc_' and then letters and digits, not its "
+		      "name");
+	return text;
+}
+
 const char *read_variable(const struct field *field, const char *text)
 {
 	const char *name = pool_copy(text, strcspn(text, "="));

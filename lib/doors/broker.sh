@@ -27,7 +27,7 @@ broker_print_settings() {
 	for provider in "${providers[@]}"; do
 		upstream=${CONFIG[providers.$provider.upstream]}
 		printf '%s\0' "$provider.upstream=$upstream" "$provider.api=${CONFIG[providers.$provider.api]}" \
-			"$provider.daily-tokens=${USAGE_CAPS[$provider]-}"
+			"$provider.daily-tokens=${USAGE_CAPS[$provider]-}" "$provider.workspace=${CONFIG[providers.$provider.workspace]-}"
 		provider_is_loopback "$upstream" || printf '%s\0' "$provider.proxy=$UPSTREAM_PROXY"
 	done
 	printf '%s\0' "no-proxy=$UPSTREAM_NO_PROXY" "network=${CONFIG[network]}" "command=aibox -b $USAGE_BOX" \

@@ -75,6 +75,22 @@ asks_nothing_first() {
 @test "no question on a terminal: codex" { asks_nothing_first codex 'Ask Codex'; }
 @test "no question on a terminal: dsh" { asks_nothing_first dsh 'dsh>'; }
 
+@test "Codex works with a model that would search the web, and searches only on an open network" {
+	local filter='[.[].body.tools[]? | select(.type == "web_search")] | length > 0'
+	commits_unattended codex --model gpt-5.5
+	equals "$(jq -s "$filter" "$MODEL_LOG")" false
+
+	aibox config set network open
+	run agent_task codex hello --model gpt-5.5
+	aibox config unset network
+	equals "$status $(jq -s "$filter" "$MODEL_LOG")" '0 true'
+}
+
+@test "dsh searches the web through the broker" {
+	run -0 agent_task dsh 'CALL: web_search {"query": "aibox", "queries": ["aibox"]}'
+	equals "$(jq -r 'select(.path == "/anthropic/v1/messages").key' "$MODEL_LOG")" "$MODEL_KEY"
+}
+
 @test "the user's own settings in the box win, and are not rewritten" {
 	in_box 'mkdir -p ~/.config/opencode
 		echo "{\"share\": \"manual\", \"\$schema\": \"x\"} // mine" >~/.config/opencode/opencode.json

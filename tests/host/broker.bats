@@ -225,3 +225,69 @@ load ../support/broker
 	ask hello "${requests[0]}"
 	served
 }
+
+@test "unless the network is open, only known kinds of tool pass, wherever they are defined" {
+	given_broker
+	local added='"system":[{"type":"tool_addition","tool":{"type":"tool_definition","definition":%s}}]' members
+	# shellcheck disable=SC2059 # The format is the line above.
+	printf -v members "$added" '{"type":"web_fetch_20260318","name":"web_fetch"}'
+
+	ask hello "$members"
+	refused 403 "a tool of the kind 'web_fetch_20260318'"
+	contains "$BODY" 'aibox -b default config set network open'
+	ask hello '"tools":[{"type":"new\"kind\u001b"}]'
+	equals "$STATUS $(jq -r '.error.message[:38]' <<<"$BODY")" "403 aibox: a tool of the kind 'new?kind?' "
+	upstream_got 0
+
+	ask hello "${members/web_fetch_20260318/custom}"
+	served
+	aibox config set network open
+	ask hello "$members"
+	served
+}
+
+@test "the workspace is the host's to name, and never the guest's" {
+	local filter='[.headers[] | select(.[0] == "anthropic-workspace-id")[1]]' own=(-H 'anthropic-workspace-id: wrkspc_guest')
+	given_broker
+	ask hello '' "${own[@]}"
+	equals "$(upstream "$filter")" '[]'
+
+	aibox config set --global providers.anthropic.workspace wrkspc_01ABC
+	ask hello '' "${own[@]}"
+	served
+	equals "$(upstream "$filter")" '["wrkspc_01ABC"]'
+	call /openai/v1/responses -d "$(body hello)"
+	equals "$(upstream "$filter")" '[]'
+
+	run -1 aibox config set providers.anthropic.workspace sk-ant-pasted
+	contains "$output" "expected a workspace's ID"
+	lacks "$output" sk-ant-pasted
+	run -1 aibox config set providers.openai.workspace wrkspc_01ABC
+	contains "$output" "only a provider with 'api: anthropic'"
+	aibox config set providers.anthropic.workspace none
+	ask
+	equals "$(upstream "$filter")" '[]'
+	upstream_got 4
+}
+
+@test "Codex's header for its form of request passes, and those that trim the reply do not" {
+	given_broker
+	call /openai/v1/responses -d "$(body hello)" -H 'x-openai-internal-codex-responses-lite: true' -H 'x-codex-exclude: usage'
+	served
+	equals "$(upstream '[.headers[] | select(.[0] | contains("codex")) | join(":")]')" '["x-openai-internal-codex-responses-lite:true"]'
+}
+
+@test "dsh's web search reaches DeepSeek's second API, and is judged and counted like any request" {
+	cp "$KEYS/openai" "$KEYS/deepseek"
+	given_broker
+	call /deepseek/anthropic/v1/messages -d "$(body hello '"tools":[{"type":"web_search_20250305","name":"web_search"}]')"
+	served
+	equals "$(upstream '[.path, (.headers[] | select(.[0] == "x-api-key")[1])] | join(" ")')" "/anthropic/v1/messages $KEY"
+	spent_is 15
+
+	call /deepseek/anthropic/v1/messages -d "$(body hello '"tools":[{"type":"web_fetch_20250910"}]')"
+	refused 403 'past its allow list'
+	call /deepseek/anthropic/v1/files -d "$(body hello)"
+	refused 403 'only the model API'
+	upstream_got 1
+}

@@ -6,6 +6,7 @@ prompt steer each reply, so one server serves many tests:
 
   RUN: COMMAND      call the harness's shell tool with COMMAND, then close with the text
   CALL: TOOL JSON   call that tool with these arguments instead
+  THEN: RUN: ...    a further RUN or CALL, made once the one before it has its result
   SAY: TEXT         the closing text (MOCK_DONE)
   USAGE: IN OUT     the tokens to report (10 5); "USAGE: none" reports nothing
   PACE: SECONDS     wait between streamed events, or before a reply that is not streamed
@@ -26,7 +27,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-DIRECTIVE = re.compile(r"\b(RUN|CALL|SAY|USAGE|PACE|STATUS|CUT|GZIP): (.*)")
+DIRECTIVE = re.compile(r"\b(RUN|CALL|THEN|SAY|USAGE|PACE|STATUS|CUT|GZIP): (.*)")
 SHELL_TOOLS = {"bash", "exec_command", "shell_command", "shell"}
 serial = itertools.count(1)
 
@@ -59,12 +60,16 @@ class Script:
         turns = request.get("messages") or request.get("input") or []
         self.turns = [{"role": "user", "content": turns}] if isinstance(turns, str) else turns
         self.orders = {"RUN": options.command, "SAY": "MOCK_DONE", "USAGE": "10 5", "PACE": options.pace}
+        later = []
         for turn in self.turns:
             if is_tool_result(turn):
                 self.orders["RUN"] = self.orders["CALL"] = None
+                self.orders.update(DIRECTIVE.findall(later.pop(0)) if later else [])
             elif turn.get("role") == "user":
                 for text in strings_in(turn):
-                    self.orders.update(DIRECTIVE.findall(unquoted(text)))
+                    found = DIRECTIVE.findall(unquoted(text))
+                    self.orders.update(found)
+                    later += [value for name, value in found if name == "THEN"]
         self.text = self.orders["SAY"]
         self.words = re.findall(r"\s*\S+", self.text)
 

@@ -23,6 +23,15 @@ static void check_usage_is_asked_for(const char *text, size_t size, const struct
 	free(edited);
 }
 
+static void check_no_tool_fetches(const json_t *tools)
+{
+	for (size_t index = 0; index < json_array_size(tools); index++) {
+		const char *kind = json_string_value(json_object_get(json_array_get(tools, index), "type"));
+
+		assert(!kind || !(strstr(kind, "fetch") || strstr(kind, "mcp")));
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -41,6 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(facts.most.output >= (limit < JSON_MAX_COUNT ? limit : JSON_MAX_COUNT));
 	assert(facts.most.output >= DEFAULT_OUTPUT_LIMIT ||
 	       json_is_number(json_object_get(request, "max_tokens")));
+	if (!*facts.unknown_tool)
+		check_no_tool_fetches(json_object_get(request, "tools"));
 	if (facts.streams)
 		check_usage_is_asked_for((const char *)data, size, &facts);
 	json_decref(request);

@@ -72,12 +72,77 @@ static void input_that_the_body_only_points_to_counts_as_a_whole_window(void **s
 {
 	static const char *const bodies[] = {
 		JSON({"previous_response_id": "r"}), JSON({"input": [{"id": "stored"}]}),
-		JSON({"input": [{"content": [{"file_id": "f"}]}]}), JSON({"tools": [{"type": "web_search"}]}), NULL};
+		JSON({"input": [{"content": [{"file_id": "f"}]}]}), JSON({"tools": [{"type": "web_search"}]}),
+		JSON({"tools": [{"type": "web_search_20250305"}]}), JSON({"thread": {"previous_message_id": "m"}}),
+		JSON({"input": [{"id": "r", "type": "item_reference", "content": "padding"}]}),
+		JSON({"input": [{"id": "r", "output": "padding"}]}),
+		JSON({"input": [{"role": "user", "content": "first"}, {"type": "message", "id": "r"}]}),
+		JSON({"input": [{"id": "r", "type": "reasoning", "summary": [{"text": "x"}], "content": [],
+			"encrypted_content": null}]}), NULL};
 
 	(void)state;
 	for (const char *const *body = bodies; *body; body++)
 		assert_true(inspect(*body, NULL).most.input > UNSEEN_INPUT_ALLOWANCE);
 	assert_true(inspect(JSON({"tools": [{"type": "function"}]}), NULL).most.input < 2 * PROMPT_ALLOWANCE);
+}
+
+static void an_item_with_content_counts_by_its_size_though_it_has_an_id(void **state)
+{
+	(void)state;
+	assert_true(inspect(JSON({"input": [
+		{"type": "additional_tools", "id": "a", "role": "developer", "tools": [{"type": "namespace", "tools": []}]},
+		{"type": "message", "id": "b", "role": "user", "content": [{"type": "input_text", "text": "hello"}]},
+		{"type": "reasoning", "id": "c", "summary": [], "content": null, "encrypted_content": "AAAA"},
+		{"type": "custom_tool_call", "id": "d", "input": "text(1)"},
+		{"type": "function_call", "id": "e", "arguments": "{}"},
+		{"output": "", "type": "function_call_output", "id": "f"}
+	]}), NULL).most.input < 2 * PROMPT_ALLOWANCE);
+}
+
+static void assert_unknown_tool(const char *body, const char *kind)
+{
+	struct body_facts facts = inspect(body, NULL);
+
+	assert_string_equal(facts.unknown_tool, kind);
+}
+
+static void a_kind_of_tool_is_unknown_at_any_depth_unless_it_is_listed(void **state)
+{
+	(void)state;
+	assert_unknown_tool(JSON({"tools": [{"type": "function"}, {"type": "teleport"}]}), "teleport");
+	assert_unknown_tool(JSON({"tools": [{"type": "web_search_20990101"}]}), "web_search_20990101");
+	assert_unknown_tool(JSON({"tools": [{"type": "web_search"}]}), "web_search");
+	assert_unknown_tool(JSON({"tools": [{"type": "bash_code_execution"}]}), "bash_code_execution");
+	assert_unknown_tool(JSON({"Tools": [{"type": "function", "TYPE": "mcp"}]}), "mcp");
+	assert_unknown_tool(JSON({"tools": [{"input_schema": {}, "type": ["mcp"]}]}), "unnamed");
+	assert_unknown_tool(JSON({"tools": [{"input_schema": {}}, {"url_context": {}}]}), "unnamed");
+	assert_unknown_tool(JSON({"tools": {"type": "function"}}), "unnamed");
+	assert_unknown_tool(JSON({"tools": [[{"type": "mcp"}]]}), "unnamed");
+	assert_unknown_tool(JSON({"tools": ["browser"]}), "browser");
+	assert_unknown_tool(JSON({"web_search_options": {}}), "web_search_options");
+	assert_unknown_tool(JSON({"input": [{"tools": [{"type": "namespace", "tools": [{"type": "shell"}]}]}]}), "shell");
+	assert_unknown_tool(JSON({"messages": [{"content": [{"type": "compaction", "tool_changes": [{"type": "tool_addition",
+		"tool": {"type": "tool_definition", "definition": {"type": "web_fetch_20250910"}}}]}]}]}), "web_fetch_20250910");
+}
+
+static void the_tools_that_the_agents_send_are_known(void **state)
+{
+	(void)state;
+	assert_unknown_tool(JSON({"web_search_options": null, "tools": [
+		{"name": "Bash", "input_schema": {"type": "object", "properties": {"tool": {"type": "string"}}}},
+		{"type": null, "input_schema": {}}, {"type": "web_search_20250305"}, {"type": "advisor_20260301"},
+		{"type": "text_editor_20250728"}, {"type": "function", "function": {"parameters": {"type": "object"}}},
+		{"type": "tool_search", "execution": "client"},
+		{"type": "namespace", "tools": [{"type": "custom", "format": {"type": "grammar", "definition": "start: x"}}]}],
+		"messages": [{"content": [{"type": "tool_use", "input": {"tools": [{"type": "hammer"}]}},
+			{"type": "tool_removal", "tool": {"type": "tool_reference", "name": "Bash"}},
+			{"type": "tool_addition", "tool": {"type": "tool_definition", "definition": {"input_schema": {}}}}]}]}), "");
+}
+
+static void a_variable_of_a_stored_prompt_is_judged_whatever_its_name(void **state)
+{
+	(void)state;
+	assert_non_null(inspect(JSON({"prompt": {"variables": {"schema": {"image_url": "https://x.test"}}}}), NULL).outside_field);
 }
 
 static void a_tool_of_the_harness_may_take_a_url(void **state)
@@ -98,6 +163,10 @@ int main(void)
 		cmocka_unit_test(only_a_closing_report_ends_the_worst_case),
 		cmocka_unit_test(only_the_limit_that_the_endpoint_obeys_lowers_the_worst_case),
 		cmocka_unit_test(input_that_the_body_only_points_to_counts_as_a_whole_window),
+		cmocka_unit_test(an_item_with_content_counts_by_its_size_though_it_has_an_id),
+		cmocka_unit_test(a_kind_of_tool_is_unknown_at_any_depth_unless_it_is_listed),
+		cmocka_unit_test(the_tools_that_the_agents_send_are_known),
+		cmocka_unit_test(a_variable_of_a_stored_prompt_is_judged_whatever_its_name),
 		cmocka_unit_test(a_tool_of_the_harness_may_take_a_url),
 	};
 
