@@ -89,6 +89,7 @@ static const struct field claude[] = {
 static const struct field snapshots[] = {
 	{"keep", NUMBER(read_integer, 1, 1000), .fallback = "10"},
 	{"share-limit", NUMBER(read_size, 0, 1024 * TIB), .fallback = "5G"},
+	{"runs-limit", NUMBER(read_size, 0, 1024 * TIB), .fallback = "1G"},
 	{"skip", LIST_OF(read_folder_name), .fallback = "[node_modules, .venv, target]"},
 	{0},
 };

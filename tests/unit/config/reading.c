@@ -130,7 +130,8 @@ static void empty_values(void **state)
 	value("network", "", "allowlist");
 	value("network", "''", "allowlist");
 	value("network", "null", "allowlist");
-	value("snapshots", "", "{keep: 10, share-limit: 5G, skip: [node_modules, .venv, target]}");
+	value("snapshots", "",
+	      "{keep: 10, share-limit: 5G, runs-limit: 1G, skip: [node_modules, .venv, target]}");
 	value("allow", "", "[]");
 	value("packages", "\n  -\n  - jq", "[jq]");
 }
