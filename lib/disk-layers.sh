@@ -8,34 +8,53 @@ use confined disk domain sandbox vm room
 # libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
 DISK_DEPTH_LIMIT=100
 
-disk_layer_file() {
-	printf '%s/layers/%s.qcow2' "$BOX_DATA" "$1"
-}
-
 # disk_write FILTER [JQ ARGUMENT...]: disk_update, safe from a power cut before anything relies on it.
 disk_write() {
-	{ disk_update "$@" && sync -- "$BOX_DATA"; } || die "cannot write $BOX_DATA/disk.json" "if the disk is full, free some space"
+	disk_update "$@"
+	sync -- "$BOX_DATA"
+}
+
+# disk_make_layer PARENT SIZE: an empty file, which disk.json does not name yet. Sets DISK_NEW_LAYER and DISK_NEW_FILE.
+disk_make_layer() {
+	DISK_NEW_LAYER=$EPOCHSECONDS-$SRANDOM
+	DISK_NEW_FILE=$(disk_layer_file "$DISK_NEW_LAYER")
+	# With -u, qemu-img does not open the parent.
+	{ qemu-img create -q -u -f qcow2 -F qcow2 -b "$1.qcow2" "$DISK_NEW_FILE" "$2" && sync -- "$DISK_NEW_FILE" "$BOX_DATA/layers"; } ||
+		die "cannot make a layer in $BOX_DATA/layers" "$ROOM_ADVICE"
 }
 
 # disk_add_layer PARENT SIZE [FILTER [JQ ARGUMENT...]]: makes a new, empty layer the active one.
 disk_add_layer() {
-	local layer=$EPOCHSECONDS-$SRANDOM file
-	file=$(disk_layer_file "$layer")
-	# With -u, qemu-img does not open the parent.
-	{ qemu-img create -q -u -f qcow2 -F qcow2 -b "$1.qcow2" "$file" "$2" && sync -- "$file" "${file%/*}"; } ||
-		die "cannot make a layer in $BOX_DATA/layers" "if the disk is full, free some space"
+	disk_make_layer "$1" "$2"
 	disk_write '.layers[$layer] = (.layers[$parent] | .parent = $parent) | .active = $layer | '"${3:-.}" \
-		--arg layer "$layer" --arg parent "$1" "${@:4}"
-	DISK_NEW_FILE=$file
+		--arg layer "$DISK_NEW_LAYER" --arg parent "$1" "${@:4}"
 }
 
-# disk_hold SNAPSHOT: gives it the active layer. A running box writes there until disk_switch.
+# disk_hold SNAPSHOT: gives it the active layer, until the next collection if no record follows. A running box writes there
+# until disk_switch. The caller checks the depth, unless it is about to leave the new layer.
 disk_hold() {
 	local facts active size
 	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
 	read -r active size <<<"$facts"
+	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$ROOM_ADVICE"
 	! vm_running || : >"$BOX_RUN/switching"
 	disk_add_layer "$active" "$size" '.holds[$name] = $parent' --arg name "$1"
+}
+
+# The snapshots that hold a layer, one a line. A disk.json that cannot be read is for the disk's own commands to report.
+disk_held_names() {
+	[[ ! -f $BOX_DATA/disk.json ]] || disk_read "$BOX_DATA/disk.json" '.holds // {} | keys[]' || true
+}
+
+# disk_held_layer VARIABLE SNAPSHOT: a layer that a new one can rest on, or it dies.
+disk_held_layer() {
+	local held_layer
+	held_layer=$(disk_query '.holds[$name] // empty' --arg name "$2")
+	[[ -n $held_layer ]] || die "the disk of snapshot '$2' is gone from $BOX_DATA/disk.json" \
+		"its files may be left: $(box_command snapshot revert "$2" --share-only)"
+	disk_require_files "$held_layer"
+	disk_check_depth "$held_layer"
+	printf -v "$1" '%s' "$held_layer"
 }
 
 # Moves a running QEMU on to the layer that disk_hold added.
@@ -74,39 +93,29 @@ disk_finish_switch() {
 	disk_switch
 }
 
+# disk_depth [LAYER]: how many layers lie between the guest and the image.
+disk_depth() {
+	local chain
+	disk_chain chain "${1-}"
+	echo "$((${#chain[@]} - 1))"
+}
+
+# disk_check_depth [LAYER]: dies unless another layer can rest on it, by default on the active one.
 disk_check_depth() {
-	local files=("$BOX_DATA"/layers/*.qcow2)
-	((${#files[@]} < DISK_DEPTH_LIMIT)) || disk_chain files
-	((${#files[@]} <= DISK_DEPTH_LIMIT)) ||
+	local files=("$BOX_DATA"/layers/*.qcow2) depth
+	((${#files[@]} >= DISK_DEPTH_LIMIT)) || return 0
+	depth=$(disk_depth "${1-}")
+	((depth < DISK_DEPTH_LIMIT)) ||
 		die "the disk of box '$BOX' rests on $DISK_DEPTH_LIMIT snapshots, which is the limit" \
 			"delete some: $(box_command snapshot list)"
 }
 
 # disk_return_to SNAPSHOT: the box must be stopped.
 disk_return_to() {
-	local facts layer size
-	facts=$(disk_query '.holds[$name] as $layer | "\($layer) \(.layers[$layer].size)"' --arg name "$1")
-	read -r layer size <<<"$facts"
-	disk_add_layer "$layer" "$size" '.image = .layers[$layer].image'
-}
-
-# disk_lend SNAPSHOT BOX: gives a box that has no disk yet an overlay on the snapshot's. It gets hard
-# links to the layers, and while it has them the snapshot cannot be deleted, nor its layers merged.
-disk_lend() {
-	local layer chain tree size
-	layer=$(disk_query '.holds[$name]' --arg name "$1")
+	local layer size
+	disk_held_layer layer "$1"
 	size=$(disk_query '.layers[$layer].size' --arg layer "$layer")
-	disk_chain chain "$layer"
-	tree=$(disk_query '.layers as $all | {version, image: $all[$layer].image,
-		layers: [$layer | recurse($all[.].parent; . != null) | {(.): $all[.]}] | add}' --arg layer "$layer")
-	(
-		box_paths "$2"
-		[[ ! -e $BOX_DATA/disk.json ]] || die "box '$BOX' has a disk already"
-		mkdir -p -- "$BOX_DATA/layers"
-		ln -f -- "${chain[@]:0:${#chain[@]}-1}" "$BOX_DATA/layers/"
-		write_file "$BOX_DATA/disk.json" printf '%s\n' "$tree"
-		disk_add_layer "$layer" "$size"
-	)
+	disk_add_layer "$layer" "$size" '.image = .layers[$layer].image'
 }
 
 # disk_borrowers LAYER: the other boxes that have it.
@@ -135,9 +144,13 @@ disk_rename_parent() {
 	confined --write "$(disk_layer_file "$1")" /layer -- qemu-img rebase -u -f qcow2 -F qcow2 -b "$2.qcow2" /layer
 }
 
+disk_layer_bytes() {
+	echo "$(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")")))"
+}
+
 # A merge may need as much again as the child takes, and a host disk that fills up stops the box.
 disk_has_room_for() {
-	(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")") < $(free_bytes "$BOX_DATA") * 9 / 10))
+	(($(disk_layer_bytes "$1") < $(free_bytes "$BOX_DATA") * 9 / 10))
 }
 
 # disk_commit_live PARENT CHILD GRANDCHILD...: QEMU also writes the parent's name into the layer above.
@@ -180,7 +193,7 @@ disk_merge_one() {
 	while read -ra words; do
 		[[ ${words[0]-} && -z $(disk_borrowers "${words[0]}") ]] || continue
 		if ! disk_has_room_for "${words[1]}"; then
-			warn "there is too little space to merge two layers of the disk of box '$BOX'" 'free some; the next deletion tries again'
+			warn "there is too little space to merge two layers of the disk of box '$BOX'" "$ROOM_ADVICE" 'the next deletion tries again'
 			break
 		fi
 		disk_merge "${words[@]}" </dev/null && return 0
@@ -192,11 +205,16 @@ disk_merge_one() {
 
 # Removes the layers that nothing refers to, and shortens the chains. Needs lock_box.
 disk_collect() {
-	local names=("$BOX_DATA"/history/snapshots/*.json) needed file
-	[[ -f $BOX_DATA/disk.json ]] || return 0
+	local dropped=("$BOX_DATA"/history/snapshots/*.dropped) names=() needed file
+	if ! disk_exists; then
+		rm -f -- "${dropped[@]}"
+		return
+	fi
+	# The snapshots of files and the runs can do without the disk.
+	(disk_repair) || return 0
 	disk_finish_switch
-	names=("${names[@]##*/}")
-	local prune='($names / " ") as $names | .holds = (.holds // {} | with_entries(select(.key + ".json" | IN($names[])))) |
+	for file in "${dropped[@]}"; do [[ -e ${file%.dropped}.json ]] || names+=("${file##*/}"); done
+	local prune='($names / " ") as $names | .holds = (.holds // {} | with_entries(select(.key + ".dropped" | IN($names[]) | not))) |
 		.layers as $all | .layers = ([.active, .holds[] | recurse($all[.].parent; . != null) | {(.): $all[.]}] | add)'
 	needed=$(disk_query "$prune"' | .layers | keys | map("/\(.).qcow2/") | add' --arg names "${names[*]}") || exit
 	[[ $needed == /* ]] || die "$BOX_DATA/disk.json names no layer"
@@ -206,5 +224,6 @@ disk_collect() {
 		[[ $needed == *"/${file##*/}/"* ]] || rm -f -- "$file"
 	done
 	disk_write "$prune" --arg names "${names[*]}"
+	rm -f -- "${dropped[@]}"
 	while disk_merge_one; do :; done
 }

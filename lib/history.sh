@@ -2,13 +2,20 @@
 # Where a box's snapshots and runs are kept, out of the guest's reach:
 #
 #   history/snapshots/NAME.json, history/runs/ID.json   the records; writing one is the commit
+#   history/snapshots/NAME.dropped                      lets the snapshot's layer go, if it has no record
 #   history/checkpoints/ID/                             the copies of folders that records name
 #   history/tidy                                        absent while a command works, or after one was killed
 #   history/staging, history/unfinished                 what a restore has under way
 #
-# Whatever no record names is rubbish, so repair is the same as tidying up after a deletion.
+# What was never committed, or was dropped, is rubbish, so repair is the same as tidying up after a deletion.
+# Whatever a damaged or missing record stood for is kept: see lib/history-marks.sh.
 
-use box checkpoint disk-layers stillness
+use attempt box checkpoint disk-layers history-marks lines records room stillness
+
+declare -gA HISTORY_IS_WHOLE=(
+	[runs]='[.id, .created, .kind, .folder | type] == ["number", "number", "string", "string"]'
+	[snapshots]='[.name, .created, .folders | type] == ["string", "number", "array"]'
+)
 
 history_paths() {
 	HISTORY=$BOX_DATA/history
@@ -19,17 +26,99 @@ history_jq() {
 	jq -L "$AIBOX_ROOT/lib" "include \"history\"; $1" "${@:2}"
 }
 
-# history_query snapshots|runs FILTER [JQ ARGUMENT...]: the filter gets all the records, oldest first.
+# history_query snapshots|runs FILTER [JQ ARGUMENT...]: the filter gets the readable records, oldest first.
 history_query() {
+	# shellcheck disable=SC2034 # Read by records_jq.
 	local records=("$HISTORY/$1"/*.json)
-	history_jq "[inputs | checked] | sort_by(.id, .created) | $2" -rn "${@:3}" /dev/null "${records[@]}" ||
-		die "cannot read the records in $HISTORY/$1" "if a newer aibox wrote them, update this one"
+	records_jq history_jq records "${HISTORY_IS_WHOLE[$1]}" "readable | sort_by(.id, .created) | $2" "${@:3}"
+}
+
+# history_has snapshots|runs NAME: also if its record is damaged or lost.
+history_has() {
+	local marks=("$HISTORY"/checkpoints/*/"named-by.$1.$2") mark
+	for mark in "$HISTORY/$1/$2.json" "${marks[@]}"; do [[ ! -e $mark ]] || return 0; done
+	[[ $1 == snapshots && ! -e $HISTORY/snapshots/$2.dropped ]] && has_line "$(disk_held_names)" "$2"
+}
+
+# history_damaged snapshots|runs: the names of those whose record is unreadable or lost, one a line.
+history_damaged() {
+	local records=("$HISTORY/$1"/*.json) names=("$HISTORY"/checkpoints/*/"named-by.$1."*) name
+	local -A lost=()
+	names=("${names[@]##*/"named-by.$1."}")
+	[[ $1 != snapshots ]] || mapfile -t -O "${#names[@]}" names < <(disk_held_names)
+	for name in "${names[@]}"; do
+		[[ -e $HISTORY/$1/$name.json || -e $HISTORY/$1/$name.dropped ]] || lost[$name]=1
+	done
+	((${#lost[@]} == 0)) || printf '%s\n' "${!lost[@]}"
+	((${#records[@]} == 0)) || records_jq history_jq records "${HISTORY_IS_WHOLE[$1]}" 'unreadable | (. / "/")[-1][:-5]'
+}
+
+# history_advice FILE: what the user can do about a record that cannot be read.
+history_advice() {
+	if record_is_newer "$1"; then
+		echo 'update this one: aibox update scripts'
+	else
+		echo "what it saved is kept; to give that up: $(box_command disk prune --damaged)"
+	fi
+}
+
+# history_warn_damaged snapshots|runs: for the commands that list or choose among them.
+history_warn_damaged() {
+	local name
+	while IFS= read -r name; do
+		warn "$(record_fault "$HISTORY/$1/$name.json"), so ${1%s} $name is left out" "$(history_advice "$HISTORY/$1/$name.json")"
+	done < <(history_damaged "$1")
+}
+
+history_is_readable() {
+	# shellcheck disable=SC2034 # Read by records_jq.
+	local records=("$HISTORY/$1/$2.json")
+	[[ $(records_jq history_jq records "${HISTORY_IS_WHOLE[$1]}" 'readable | length') == 1 ]]
+}
+
+# history_require snapshots|runs NAME: dies, naming the file, if its record is damaged or lost. One that never was passes.
+history_require() {
+	if history_has "$1" "$2" && ! history_is_readable "$1" "$2"; then
+		die "$(record_fault "$HISTORY/$1/$2.json")" "$(history_advice "$HISTORY/$1/$2.json")"
+	fi
 }
 
 # history_commit FILE COMMAND...: writes a record, once all that it names is safe from a power cut.
 history_commit() {
-	{ sync -f -- "$HISTORY" && write_file "$@" && sync -- "${1%/*}"; } ||
-		die "cannot write $1" "if the disk is full, free some space: $(box_command snapshot list)"
+	local earlier status
+	history_ids_in earlier "$1"
+	attempt status history_write "$@"
+	((status == 0)) || die "cannot write $1" "$ROOM_ADVICE"
+	[[ $1 == *.json ]] || return 0
+	history_release_unnamed "$1" "${earlier[@]}"
+	history_mark "$1"
+	[[ ! -e ${1%.json}.dropped ]] || rm -- "${1%.json}.dropped"
+}
+
+history_write() {
+	sync -f -- "$HISTORY"
+	write_file "$@"
+	sync -- "${1%/*}"
+}
+
+# history_release_unnamed FILE ID...: those that the record no longer names.
+history_release_unnamed() {
+	local ids id
+	history_ids_in ids "$1"
+	for id in "${@:2}"; do [[ " ${ids[*]} " == *" $id "* ]] || history_unmark "$1" "$id"; done
+}
+
+# history_drop snapshots|runs NAME: the one way to delete a record. The next collection frees what it stood for.
+history_drop() {
+	local file=$HISTORY/$1/$2.json
+	rm -f -- "$HISTORY"/checkpoints/*/"named-by.$1.$2"
+	if [[ $1 == runs ]]; then
+		rm -f -- "$file"
+	elif [[ -e $file ]]; then
+		mv -fT -- "$file" "${file%.json}.dropped"
+	else
+		: >"${file%.json}.dropped"
+	fi
 }
 
 # Takes the box's lock, and repairs what an interrupted command left. Needs config_load.
@@ -37,14 +126,16 @@ history_begin() {
 	history_paths
 	if holds_lock "box-$BOX"; then HISTORY_HAD_LOCK=true; else HISTORY_HAD_LOCK=false; fi
 	lock_box
+	if [[ ! -d $HISTORY/snapshots || ! -d $HISTORY/runs || ! -d $HISTORY/checkpoints ]]; then
+		mkdir -p -- "$HISTORY"/{snapshots,runs,checkpoints} || die "cannot make $HISTORY" "$ROOM_ADVICE"
+	fi
+	history_mark_earlier
 	if [[ -e $HISTORY/tidy ]]; then
 		rm -- "$HISTORY/tidy"
-	elif [[ -d $HISTORY/checkpoints ]]; then
+	else
 		vm_resume
 		checkpoint_remove_staging
 		history_collect
-	else
-		mkdir -p -- "$HISTORY"/{snapshots,runs,checkpoints} || die "cannot make $HISTORY" "if the disk is full, free some space"
 	fi
 	# shellcheck disable=SC2034 # Read by lib/checkpoint.sh.
 	DRAFTS=()
@@ -56,14 +147,18 @@ history_end() {
 }
 
 history_collect_checkpoints() {
-	local records=("$HISTORY"/{snapshots,runs}/*.json) needed folder
-	needed=$(history_jq '[inputs | checked | .before, .after, .folders[]?.checkpoint | strings] | "/\(join("/"))/"' \
-		-rn /dev/null "${records[@]}") || die "cannot read the records in $HISTORY" "if a newer aibox wrote them, update this one"
+	local file folder ids id
+	local -A named=()
+	for file in "$HISTORY"/{snapshots,runs}/*.json; do
+		history_mark "$file"
+		history_ids_in ids "$file"
+		for id in "${ids[@]}"; do named[$id]=1; done
+	done
 	# A record that came back after a power cut would name a checkpoint that is gone.
 	sync -- "$HISTORY"/{snapshots,runs}
-	rm -f -- "$HISTORY"/{,snapshots/,runs/}*.partial "$BOX_DATA"/disk.json.*.partial
+	rm -f -- "$HISTORY"/{,snapshots/,runs/}*.partial "$BOX_DATA"/disk.*.partial
 	for folder in "$HISTORY"/checkpoints/*; do
-		[[ $needed == *"/${folder##*/}/"* ]] || rm -rf -- "$folder"
+		[[ -n ${named[${folder##*/}]-} ]] || history_is_marked "${folder##*/}" || rm -rf -- "$folder"
 	done
 }
 
@@ -99,6 +194,18 @@ history_was_interrupted() {
 history_warn_unfinished() {
 	local lines
 	history_was_interrupted || return 0
-	mapfile -t lines <"$HISTORY/unfinished"
+	history_read_unfinished lines
 	warn "${lines[@]}"
+}
+
+# history_read_unfinished ARRAY: the headline, then the ways on and back.
+history_read_unfinished() {
+	local -n unfinished_lines=$1
+	mapfile unfinished_lines <"$HISTORY/unfinished"
+	if [[ ${unfinished_lines[2]-} == *$'\n' ]]; then
+		unfinished_lines=("${unfinished_lines[@]%$'\n'}")
+	else
+		unfinished_lines=("a revert, a restore or an undo was interrupted, and $HISTORY/unfinished, which said which, is damaged"
+			"run it again, or go back to what it saved: $(box_command snapshot list), $(box_command undo --list)")
+	fi
 }

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # How much disk space and memory the host has left.
 
+# shellcheck disable=SC2034 # The next step after any write that failed.
+ROOM_ADVICE='if the disk is full, see what takes its space: aibox disk'
+
 # free_bytes FOLDER
 free_bytes() {
 	local product
@@ -13,7 +16,7 @@ require_free_space() {
 	free=$(free_bytes "$1")
 	((free >= $2)) ||
 		die "the disk that holds $1 is too full: $3 needs $(human_size "$2") free, and it has $(human_size "$free")" \
-			"free some space, then${4:+: }${4:- run the command again}"
+			"see what takes its space: aibox disk" "free some space, then${4:+: }${4:- run the command again}"
 }
 
 # proc_bytes VARIABLE FILE LABEL: a figure that a file of /proc gives in kB, or 0.

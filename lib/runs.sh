@@ -92,7 +92,7 @@ runs_prune() {
 	live=$(runs_live)
 	ids=$(history_query runs 'map(select(.id | IN($live[]) | not)) | group_by([.kind, .before == null or .files.paths == 0])[] | .[:-$keep][].id' \
 		--argjson live "$live" --argjson keep "${CONFIG['snapshots.keep']}")
-	for id in $ids; do rm -- "$HISTORY/runs/$id.json"; done
+	for id in $ids; do history_drop runs "$id"; done
 	[[ -z $ids ]] || history_collect_checkpoints
 }
 

@@ -136,6 +136,7 @@ revert_apply() {
 	snapshot_require "$2"
 	if $REVERT_DISK; then
 		disk_check_depth
+		disk_held_layer _ "$2"
 		REVERT_RESTARTS=false
 		! vm_running || REVERT_RESTARTS=true
 		! $REVERT_RESTARTS || note "Stopping box '$BOX'..."

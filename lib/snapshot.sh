@@ -2,7 +2,7 @@
 # Snapshots: a layer of the disk, and a checkpoint of each writable folder, from one moment.
 # lib/history.sh says where they are kept.
 
-use config history
+use config disk-lend history
 
 SNAPSHOT_NAME_FORM='^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$'
 
@@ -11,12 +11,12 @@ snapshot_check_name() {
 		usage_error "'$1' is not a snapshot name: use 1 to 64 of A-Z, a-z, 0-9, '.', '_' and '-', starting with a letter or digit"
 }
 
-# snapshot_require NAME: also sets SNAPSHOT_FILE.
+# snapshot_require NAME: also sets SNAPSHOT_FILE, which may be damaged.
 snapshot_require() {
 	snapshot_check_name "$1"
 	history_paths
 	SNAPSHOT_FILE=$HISTORY/snapshots/$1.json
-	[[ -f $SNAPSHOT_FILE ]] || die "box '$BOX' has no snapshot '$1'" "see its snapshots: $(box_command snapshot list)"
+	history_has snapshots "$1" || die "box '$BOX' has no snapshot '$1'" "see its snapshots: $(box_command snapshot list)"
 }
 
 # snapshot_load NAME: sets SNAPSHOT_HAS_DISK, SNAPSHOT_CHECKPOINTS and SNAPSHOT_UNCOVERED (folders, for people).
@@ -24,9 +24,9 @@ snapshot_require() {
 snapshot_load() {
 	local text lines
 	snapshot_require "$1"
+	history_require snapshots "$1"
 	text=$(history_jq 'checked | "\(.disk != null) \([.folders[].checkpoint | strings] | join(" "))",
-		(.folders[] | select(.checkpoint == null).host | shown)' -r "$SNAPSHOT_FILE") ||
-		die "cannot read $SNAPSHOT_FILE" "if a newer aibox wrote it, update this one"
+		(.folders[] | select(.checkpoint == null).host | shown)' -r "$SNAPSHOT_FILE")
 	mapfile -t lines <<<"$text"
 	SNAPSHOT_UNCOVERED=("${lines[@]:1}")
 	read -ra lines <<<"${lines[0]}"
@@ -51,7 +51,7 @@ snapshot_free_name() {
 	local stem number=1
 	printf -v stem '%s-%(%Y%m%d-%H%M%S)T' "$1" -1
 	SNAPSHOT_NAME=$stem
-	while [[ -e $HISTORY/snapshots/$SNAPSHOT_NAME.json ]]; do SNAPSHOT_NAME=$stem-$((++number)); done
+	while history_has snapshots "$SNAPSHOT_NAME"; do SNAPSHOT_NAME=$stem-$((++number)); done
 }
 
 snapshot_hold_disk() {
@@ -93,6 +93,9 @@ snapshot_describe_cover() {
 snapshot_take() {
 	local roots=() root id
 	disk_exists || die "box '$BOX' has no disk yet" "start it once: $(box_command start)"
+	disk_repair
+	# A reset leaves the new layer at once, and is a way out of a disk that is at the limit.
+	[[ $1 == reset ]] || disk_check_depth
 	[[ ${2-} == --disk-only ]] || checkpoint_roots roots
 	guest_prepare_freeze
 	for root in "${roots[@]}"; do
@@ -112,9 +115,15 @@ snapshot_take() {
 # snapshot_borrowers NAME: the boxes that rest on its disk.
 snapshot_borrowers() {
 	local layer
-	[[ -f $BOX_DATA/disk.json ]] || return 0
+	disk_exists || return 0
 	layer=$(disk_query '.holds[$name] // empty' --arg name "$1")
 	[[ -z $layer ]] || disk_borrowers "$layer"
+}
+
+snapshot_drop_unless_borrowed() {
+	local borrowers
+	borrowers=$(snapshot_borrowers "$1")
+	[[ -n $borrowers ]] || history_drop snapshots "$1"
 }
 
 # The save of a revert, a restore or a reset may be the only copy of some work, so those stay.
@@ -122,9 +131,7 @@ snapshot_prune() {
 	local names name
 	names=$(history_query snapshots 'map(select(.origin | IN("manual", "revert", "restore", "reset") | not)) | .[:-$keep][].name' \
 		--argjson keep "${CONFIG['snapshots.keep']}")
-	for name in $names; do
-		[[ -n $(snapshot_borrowers "$name") ]] || rm -- "$HISTORY/snapshots/$name.json"
-	done
+	for name in $names; do snapshot_drop_unless_borrowed "$name"; done
 	[[ -z $names ]] || history_collect
 }
 
@@ -150,7 +157,7 @@ snapshot_delete() {
 			"leave that box first, or remove it: aibox box remove ${borrowers%%$'\n'*}"
 	done
 	for name; do
-		rm -f -- "$HISTORY/snapshots/$name.json"
+		history_drop snapshots "$name"
 		! history_is_unfinished_with "snapshot '$name'" || history_mark_finished
 	done
 	history_collect
@@ -160,7 +167,10 @@ snapshot_delete() {
 # The space that each snapshot's layer takes, as a JSON object.
 snapshot_layer_sizes() {
 	local files=("$BOX_DATA"/layers/*.qcow2) sizes=
-	[[ -f $BOX_DATA/disk.json ]] || { echo '{}' && return; }
+	if ! disk_exists || ! (disk_repair); then
+		echo '{}'
+		return
+	fi
 	sizes=$(cd "$BOX_DATA/layers" && stat -c '"%n":[%b,%B],' -- "${files[@]##*/}" 2>/dev/null) || true
 	disk_query '.holds // {} | map_values($sizes[. + ".qcow2"] // [0, 0] | .[0] * .[1]) | tojson' --argjson sizes "{${sizes%,}}"
 }

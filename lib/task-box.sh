@@ -3,6 +3,10 @@
 
 use harness lifecycle snapshot snapshot-open task usage
 
+TASK_COPY_BYTES=$((16 << 20))
+# Tasks leave the user some layers for snapshots and reverts.
+TASK_SPARED_LAYERS=20
+
 # task_box_edit FILE ACTION KEY VALUE
 task_box_edit() {
 	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next" && mv -fT -- "$1.next" "$1"
@@ -35,6 +39,25 @@ task_box_follow_settings() {
 	wait "$!" || warn "the task keeps its earlier settings"
 }
 
+# A snapshot costs the project's disk a layer, which cannot be merged while any later task stands on it. So a task gets
+# a copy of the top layer instead, if little was written since the last task's snapshot or if the disk is deep already.
+task_box_lend_disk() {
+	local facts active follows_task depth bytes
+	facts=$(disk_query '.layers[.active].parent as $parent |
+		"\(.active) \(any(.holds // {} | to_entries[]; .value == $parent and (.key | startswith("task-"))))"')
+	read -r active follows_task <<<"$facts"
+	disk_require_files
+	depth=$(disk_depth) bytes=$(disk_layer_bytes "$active")
+	if ((depth >= DISK_DEPTH_LIMIT - TASK_SPARED_LAYERS)) || { $follows_task && ((bytes <= TASK_COPY_BYTES)); }; then
+		disk_lend_copy "$TASK_BOX"
+		return
+	fi
+	# shellcheck disable=SC2034 # Read by snapshot_take.
+	SNAPSHOT_NAME=$TASK_BOX
+	snapshot_take task --disk-only
+	disk_lend "$TASK_BOX" "$TASK_BOX"
+}
+
 # task_box_make CLEAN: called in the project's box, after config_load and task_load.
 task_box_make() {
 	local data=$DATA_DIR/boxes/$TASK_BOX
@@ -44,10 +67,7 @@ task_box_make() {
 		: >"$data/bare"
 	else
 		history_begin
-		# shellcheck disable=SC2034 # Read by snapshot_take.
-		SNAPSHOT_NAME=$TASK_BOX
-		snapshot_take task --disk-only
-		disk_lend "$TASK_BOX" "$TASK_BOX"
+		task_box_lend_disk
 		[[ ! -d $BOX_DATA/kernel ]] || cp -RTl -- "$BOX_DATA/kernel" "$data/kernel"
 		history_end
 	fi
@@ -79,9 +99,7 @@ task_release_snapshots() {
 	config_load
 	history_begin
 	names=$(history_query snapshots '.[] | select(.origin == "task").name')
-	for name in $names; do
-		[[ -n $(snapshot_borrowers "$name") ]] || rm -- "$HISTORY/snapshots/$name.json"
-	done
+	for name in $names; do snapshot_drop_unless_borrowed "$name"; done
 	history_collect
 	history_end
 }

@@ -75,6 +75,7 @@ box_reset() {
 	confirm "Reset box '$BOX'? It loses $lost." || die 'nothing was changed'
 	sessions_confirm_end 'reset the box'
 	lock_box
+	! disk_exists || disk_repair
 	! vm_running || was_running=true
 	vm_stop
 	disk_create

@@ -59,9 +59,8 @@ cmd_snapshot() {
 snapshot_create_command() {
 	history_begin
 	if (($#)); then SNAPSHOT_NAME=$1; else snapshot_free_name snapshot; fi
-	[[ ! -e $HISTORY/snapshots/$SNAPSHOT_NAME.json ]] ||
+	! history_has snapshots "$SNAPSHOT_NAME" ||
 		die "box '$BOX' has a snapshot '$1' already" "choose another name, or delete it: $(box_command snapshot delete "$1")"
-	disk_check_depth
 	snapshot_take manual "--$part-only"
 	history_end
 	if vm_running && ! $GUEST_FROZEN; then note "The guest did not freeze its disk, so the saved disk is as after a power cut."; fi
@@ -74,10 +73,11 @@ snapshot_create_command() {
 snapshot_list_command() {
 	local list
 	list=$(snapshot_list_json)
+	history_warn_damaged snapshots
 	if $json; then
 		printf '%s\n' "$list"
 	elif [[ $list == '[]' ]]; then
-		note "Box '$BOX' has no snapshots. Make one: $(box_command snapshot create)"
+		[[ -n $(history_damaged snapshots) ]] || note "Box '$BOX' has no snapshots. Make one: $(box_command snapshot create)"
 	else
 		history_jq '"NAME\tAGE\tSIZE\tORIGIN\tCOVERS", (.[] | [.name, (.created | age), (.bytes | size), .origin, covers] | join("\t"))' \
 			-r <<<"$list" | table

@@ -5,12 +5,14 @@ use json
 
 # Sets SNAPSHOT_UNFINISHED to one line, or to nothing.
 snapshot_status_read() {
+	local lines
 	SNAPSHOT_UNFINISHED=
 	[[ -f $BOX_DATA/history/unfinished ]] || return 0
 	use history
 	history_was_interrupted || return 0
-	SNAPSHOT_UNFINISHED=$(<"$HISTORY/unfinished")
-	SNAPSHOT_UNFINISHED=${SNAPSHOT_UNFINISHED//$'\n'/; }
+	history_read_unfinished lines
+	printf -v SNAPSHOT_UNFINISHED '%s; ' "${lines[@]}"
+	SNAPSHOT_UNFINISHED=${SNAPSHOT_UNFINISHED%; }
 }
 
 snapshot_status_json() {

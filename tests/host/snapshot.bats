@@ -344,7 +344,8 @@ revert_without_space() {
 	run -2 aibox snapshot restore one
 	sed -i 's/"version":1/"version":2/' "$BOX_DATA/history/snapshots/one.json"
 	run -1 aibox snapshot delete two one --yes
-	run -1 aibox snapshot create two
-	contains "$output" 'if a newer aibox wrote them'
+	aibox snapshot create two
+	run -1 aibox snapshot diff one
+	contains "$output" 'one.json was written by a newer aibox'
 	[[ -n $(ls "$BOX_DATA/history/checkpoints") ]]
 }

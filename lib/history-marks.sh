@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Which checkpoints may be deleted. That no record names one proves nothing, since the record may be lost or cut short.
+# So a commit leaves a mark, named-by.KIND.NAME, in each checkpoint that it names, and only a deliberate deletion takes
+# the mark away. A mark is an empty file, which cannot be cut short and needs no space on a full disk.
+
+# history_ids_in ARRAY FILE: the checkpoints that a record names. It is read as text, so any version and any remnant counts.
+history_ids_in() {
+	local -n named_ids=$1
+	local text=''
+	named_ids=()
+	{ IFS= read -rd '' text <"$2"; } 2>/dev/null || true
+	while [[ $text =~ \"([0-9]{10,}-[0-9]+)\"(.*) ]]; do
+		text=${BASH_REMATCH[2]}
+		[[ ! -d $HISTORY/checkpoints/${BASH_REMATCH[1]} ]] || named_ids+=("${BASH_REMATCH[1]}")
+	done
+}
+
+# history_mark_name VARIABLE RECORD_FILE
+history_mark_name() {
+	local record=${2#"$HISTORY"/}
+	record=${record%.json}
+	printf -v "$1" 'named-by.%s' "${record/\//.}"
+}
+
+# history_mark RECORD_FILE: marks the checkpoints that it names. The collector makes up for a mark that a full disk refused.
+history_mark() {
+	local ids id mark
+	history_ids_in ids "$1"
+	history_mark_name mark "$1"
+	for id in "${ids[@]}"; do
+		{ : >>"$HISTORY/checkpoints/$id/$mark"; } 2>/dev/null || true
+	done
+}
+
+# history_unmark RECORD_FILE ID...
+history_unmark() {
+	local id mark
+	history_mark_name mark "$1"
+	for id in "${@:2}"; do rm -f -- "$HISTORY/checkpoints/$id/$mark"; done
+}
+
+history_is_marked() {
+	local marks=("$HISTORY/checkpoints/$1"/named-by.*)
+	((${#marks[@]} > 0))
+}
+
+# The first release left no marks. A checkpoint of its that no record names may be a lost record's.
+history_mark_earlier() {
+	local file folder
+	[[ ! -e $HISTORY/marked ]] || return 0
+	for file in "$HISTORY"/{snapshots,runs}/*.json; do history_mark "$file"; done
+	for folder in "$HISTORY"/checkpoints/*; do
+		history_is_marked "${folder##*/}" || { : >"$folder/named-by.unknown"; } 2>/dev/null || return 0
+	done
+	{ : >"$HISTORY/marked"; } 2>/dev/null || true
+}
