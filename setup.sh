@@ -1,3 +1,4 @@
-#!/usr/bin/env bash
+#!/bin/bash -p
 # The guided setup, for a fresh clone. The same as: aibox setup
-exec "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/aibox" setup "$@"
+script=$(/bin/readlink -f -- "$0")
+exec "${script%/*}/aibox" setup "$@"

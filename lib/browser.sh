@@ -29,16 +29,24 @@ service_entry_url() {
 	echo "http://127.0.0.1:${SERVICE_PORT[$1]}${ticket:+/.aibox/ticket/$ticket}$2"
 }
 
+# browser_find VARIABLE: the program that opens a URL on the user's desktop. Fails if there is none.
+browser_find() {
+	local name
+	caller_load_user_env
+	name=${USER_ENV[BROWSER]-}
+	name=${name%%:*}
+	if [[ -z $name && -n ${USER_ENV[DISPLAY]-}${USER_ENV[WAYLAND_DISPLAY]-} ]]; then name=xdg-open; fi
+	[[ -n $name ]] && caller_find_program "$1" "$name"
+}
+
 # service_open NAME PATH true|false: prints the URL and, with "true", hands it to a browser.
 service_open() {
-	local url opener=${BROWSER-}
+	local url opener
 	url=$(service_entry_url "$1" "$2")
 	echo "$url"
 	$3 || return 0
-	opener=${opener%%:*}
-	[[ -n $opener || -z ${DISPLAY-}${WAYLAND_DISPLAY-} ]] || opener=xdg-open
-	if [[ -n $opener ]] && have "$opener"; then
-		as_caller setsid --fork "$opener" "$url" </dev/null >/dev/null 2>&1
+	if browser_find opener; then
+		as_caller /usr/bin/setsid --fork "$opener" "$url" </dev/null >/dev/null 2>&1
 	else
 		note 'No browser was found: open that address in one.'
 	fi

@@ -3,6 +3,16 @@
 
 CHECKOUT_FETCH_SECONDS=60
 
+# The user's git, with their way of reaching a remote. A hook or an alias that called aibox has exported
+# the variables that name its own repository, and those must not replace ours.
+checkout_load_git() {
+	local name
+	caller_load_user_env
+	for name in $(git rev-parse --local-env-vars); do
+		[[ $name == GIT_CONFIG_@(COUNT|PARAMETERS) ]] || unset "USER_ENV[$name]"
+	done
+}
+
 checkout_git() {
 	as_caller git -C "$AIBOX_ROOT" "$@"
 }
@@ -13,13 +23,14 @@ checkout_git() {
 checkout_compare() {
 	local message
 	CHECKOUT_HERE='' CHECKOUT_THERE='' CHECKOUT_PROBLEM=''
+	checkout_load_git
 	if [[ ! -e $AIBOX_ROOT/.git ]]; then
 		CHECKOUT_PROBLEM="$AIBOX_ROOT is not a git checkout"
 	elif ! message=$(checkout_git rev-parse --short HEAD 2>&1); then
 		CHECKOUT_PROBLEM=${message%%$'\n'*}
 	elif CHECKOUT_HERE=$message && ! checkout_git rev-parse '@{upstream}' >/dev/null 2>&1; then
 		CHECKOUT_PROBLEM="the checkout in $AIBOX_ROOT follows no branch"
-	elif ! message=$(as_caller env GIT_TERMINAL_PROMPT=0 timeout --foreground "$CHECKOUT_FETCH_SECONDS" \
+	elif ! message=$(as_caller /usr/bin/env GIT_TERMINAL_PROMPT=0 /usr/bin/timeout --foreground "$CHECKOUT_FETCH_SECONDS" \
 		git -C "$AIBOX_ROOT" fetch --quiet 2>&1 </dev/null); then
 		CHECKOUT_PROBLEM="git fetch failed: ${message:-no answer in $CHECKOUT_FETCH_SECONDS s}"
 		CHECKOUT_PROBLEM=${CHECKOUT_PROBLEM%%$'\n'*}

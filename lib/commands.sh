@@ -3,8 +3,11 @@
 # with "#:" lines: usage lines, then a one-line summary, then anything else.
 
 # The box named by -b or AIBOX_BOX, if any.
-NAMED_BOX=${AIBOX_BOX-}
+NAMED_BOX=${CALLER_ENV[AIBOX_BOX]-}
 COMMAND=
+# The folder of the console's job, for lib/progress.sh. Only our own runtime folder can hold one.
+AIBOX_JOB=${CALLER_ENV[AIBOX_JOB]-}
+[[ $AIBOX_JOB == "$RUN_DIR"/* && $AIBOX_JOB != *..* ]] || AIBOX_JOB=
 
 command_names() {
 	local file
@@ -58,7 +61,7 @@ reject_command() {
 	reject_word command "$1" "${names[@]}"
 }
 
-# Words after "--", and after the program that exec runs, are not ours.
+# Words after "--", after the program that exec runs, and after the first word of a task's prompt, are not ours.
 wants_help() {
 	local word
 	for word; do
@@ -66,7 +69,7 @@ wants_help() {
 		-h | --help) return 0 ;;
 		--) return 1 ;;
 		-*) ;;
-		*) [[ $COMMAND != exec ]] || return 1 ;;
+		*) [[ $COMMAND != @(exec|task) ]] || return 1 ;;
 		esac
 	done
 	return 1

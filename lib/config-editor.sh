@@ -4,13 +4,15 @@
 use attempt config-write
 
 config_run_editor() {
-	local editor=${VISUAL:-${EDITOR-}} name
+	local editor name
+	caller_load_user_env
+	editor=${USER_ENV[VISUAL]:-${USER_ENV[EDITOR]-}}
 	for name in editor nano vim vi; do
-		if [[ -z $editor ]] && have "$name"; then editor=$name; fi
+		if [[ -z $editor ]] && caller_find_program _ "$name"; then editor=$name; fi
 	done
 	[[ -n $editor ]] || die "found no editor" "name one, for example: EDITOR=nano aibox config edit"
 	# Through sh, as git does it, since the variable may hold arguments.
-	as_caller sh -c "$editor \"\$1\"" "$editor" "$1"
+	as_caller /bin/sh -c "$editor \"\$1\"" "$editor" "$1"
 }
 
 # Changes whenever the file does, and is the same for every missing file.

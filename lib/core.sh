@@ -1,19 +1,15 @@
-# shellcheck shell=bash
-# What every entry point needs first: a fixed environment and the library loader.
+# shellcheck shell=bash disable=SC2034 # The variables are read by the other libraries.
+# What every script needs first: fixed settings and the library loader.
 
-# shellcheck disable=SC2034 # Read by the other libraries.
 AIBOX_BIN=$AIBOX_ROOT/build/bin
 CALLER_DIR=${CALLER_DIR:-$PWD}
-
-# Kept for the programs that belong to the user: an editor, a pager, a password manager.
-CALLER_LC_ALL=${LC_ALL-}
+CALLER_DIR_IS_GONE=${CALLER_DIR_IS_GONE:-false}
 CALLER_UMASK=$(umask)
-CALLER_PATH=$PATH
+
 umask 077
 export LC_ALL=C
-# The first folder exists only where AppArmor needs it (services/host/allow-namespaces).
-PATH=/usr/local/libexec/aibox:$PATH:/usr/local/sbin:/usr/sbin:/sbin
-unset CDPATH "${!GIT_@}" "${!LIBVIRT_@}" "${!VIRSH_@}" TAR_OPTIONS POSIXLY_CORRECT
+# Our programs come from the system's folders alone. The first exists only where AppArmor needs it (services/host/allow-namespaces).
+export PATH=/usr/local/libexec/aibox:/usr/local/sbin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 # From bash 5.2, "&" in the replacement of ${text//a/b} stands for the match.
 shopt -u patsub_replacement 2>/dev/null || true
 
@@ -30,16 +26,14 @@ use() {
 	done
 }
 
-# as_caller COMMAND...: runs one of the user's programs with the settings they started us with.
-as_caller() (
-	umask "$CALLER_UMASK"
-	PATH=$CALLER_PATH
-	if [[ -n $CALLER_LC_ALL ]]; then LC_ALL=$CALLER_LC_ALL; else unset LC_ALL; fi
-	exec "$@"
-)
-
+# have PROGRAM: one of the system's.
 have() {
-	command -v -- "$1" >/dev/null
+	type -P -- "$1" >/dev/null
 }
 
-use ui paths files
+# jq would load the user's ~/.jq, whose definitions replace its own.
+jq() {
+	HOME=/nonexistent command jq "$@"
+}
+
+use caller ui paths files

@@ -23,7 +23,6 @@ download_more() (
 	local url=${1//\\/\\\\} meter=(--silent --show-error)
 	! $FANCY || meter=(--progress-bar)
 	# The proxy and the address may hold passwords, so neither is on the command line.
-	unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
 	upstream_export
 	# curl before 8.4 holds only a declared length to its limit.
 	trap '' XFSZ

@@ -7,6 +7,7 @@ use gate upstream
 
 GATE_UPSTREAM_SECONDS=3600
 GATE_PACK_LIMIT=50
+declare -gA GATE_ENV=()
 
 gate_cache_is_current() {
 	local file
@@ -14,30 +15,32 @@ gate_cache_is_current() {
 	for file in "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes/*.yaml "$BOX_RUN/host-env"; do [[ $1 -nt $file ]] || return 1; done
 }
 
-# Sets GATE_PATH and writes the authorities. That takes longer than a fetch, so a running box keeps the result.
-gate_upstream_prepare() {
-	local cache=$BOX_RUN/gate.path
-	upstream_load
-	if gate_cache_is_current "$cache"; then
-		IFS= read -r GATE_PATH <"$cache"
-		return
-	fi
-	use key-command
-	mkdir -p -- "$BOX_DATA/gate/mirrors"
-	GATE_PATH=$(key_command_path "${HOST_ENV[PATH]-}")
-	[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || write_file "$BOX_DATA/gate/ca.pem" upstream_ca_bundle || exit
-	[[ ! -d $BOX_RUN ]] || write_file "$cache" printf '%s\n' "$GATE_PATH"
+# The user's variables, without those that choose for git, and with the proxy and the authorities of the box's settings.
+gate_print_environment() {
+	local name
+	host_env_load_user_env
+	for name in "${!USER_ENV[@]}"; do
+		[[ $name == GIT_* || ${name,,} == *_proxy ]] || printf '%s=%s\0' "$name" "${USER_ENV[$name]}"
+	done
+	[[ -z $UPSTREAM_PROXY ]] || printf '%s\0' {http,https}_proxy="$UPSTREAM_PROXY" "no_proxy=$UPSTREAM_NO_PROXY"
+	[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || printf '%s\0' "GIT_SSL_CAINFO=$BOX_DATA/gate/ca.pem"
+	printf '%s\0' LC_ALL=C GIT_TERMINAL_PROMPT=0 GIT_DEFAULT_REF_FORMAT=files GIT_HTTP_LOW_SPEED_LIMIT=1 GIT_HTTP_LOW_SPEED_TIME=300
 }
 
-gate_export_environment() {
-	local name
-	for name in "${HOST_ENV_NAMES[@]}"; do
-		unset "$name"
-		[[ -z ${HOST_ENV[$name]-} || ${name,,} == *_proxy ]] || export "$name=${HOST_ENV[$name]}"
-	done
-	upstream_export
-	[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || export GIT_SSL_CAINFO=$BOX_DATA/gate/ca.pem
-	export PATH=$GATE_PATH GIT_TERMINAL_PROMPT=0 GIT_DEFAULT_REF_FORMAT=files GIT_HTTP_LOW_SPEED_LIMIT=1 GIT_HTTP_LOW_SPEED_TIME=300
+# Fills GATE_ENV and writes the authorities. That takes longer than a fetch, so a running box keeps the result.
+gate_upstream_prepare() {
+	local cache=$BOX_RUN/gate.env entries entry
+	upstream_load
+	if gate_cache_is_current "$cache"; then
+		mapfile -d '' entries <"$cache"
+	else
+		mkdir -p -- "$BOX_DATA/gate/mirrors"
+		[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || write_file "$BOX_DATA/gate/ca.pem" upstream_ca_bundle
+		mapfile -d '' entries < <(gate_print_environment)
+		wait "$!"
+		[[ ! -d $BOX_RUN ]] || write_file "$cache" printf '%s\0' "${entries[@]}"
+	fi
+	for entry in "${entries[@]}"; do GATE_ENV[${entry%%=*}]=${entry#*=}; done
 }
 
 # gate_host_git OUTPUT_FILE ARGUMENT...: ssh and credential helpers leave daemons behind, which must
@@ -49,10 +52,7 @@ gate_host_git() (
 		descriptor=${descriptor##*/}
 		((descriptor <= 2 || descriptor == 255)) || exec {descriptor}>&-
 	done
-	hash timeout && cd / || exit
-	local timeout=${BASH_CMDS[timeout]}
-	gate_export_environment
-	exec "$timeout" --foreground -k 5 "$GATE_UPSTREAM_SECONDS" git -c core.hooksPath=/dev/null -c fetch.unpackLimit=1 \
+	become_with GATE_ENV /usr/bin/timeout --foreground -k 5 "$GATE_UPSTREAM_SECONDS" git -c core.hooksPath=/dev/null -c fetch.unpackLimit=1 \
 		-c gc.autoDetach=false -c maintenance.auto=false "${@:2}"
 )
 
@@ -141,8 +141,10 @@ gate_deliver() {
 		refspecs+=("$new^{commit}:$ref")
 	done
 	((${#refspecs[@]} == 1)) || options+=(--atomic)
-	GIT_OBJECT_DIRECTORY=$1/objects gate_host_git "$1/output" --git-dir "$GATE_MIRROR" push --porcelain --no-verify \
+	GATE_ENV[GIT_OBJECT_DIRECTORY]=$1/objects
+	gate_host_git "$1/output" --git-dir "$GATE_MIRROR" push --porcelain --no-verify \
 		--no-follow-tags --recurse-submodules=no "${options[@]}" -- "$REMOTE_URL" "${refspecs[@]}" || status=1
+	unset 'GATE_ENV[GIT_OBJECT_DIRECTORY]'
 	mapfile -t -n 100 GATE_UPSTREAM_WORDS < <(sed -En 's/ +$//; s/^remote: /upstream: /p
 		s/^!\t[^:]*:refs\/heads\/(.*)\t\[remote rejected\]/upstream: \1/p' -- "$1/output" | cut -c 1-1000)
 	((status == 0)) || gate_upstream_failed "$1/output"

@@ -13,19 +13,13 @@ HOST_ENV_NAMES=(
 
 # Those, and each that the loaded "env" setting passes on by name.
 host_env_print() {
-	local name entry entries passed=()
-	local -A wanted=()
+	local name passed=()
 	config_list passed env
-	for name in "${passed[@]}"; do [[ $name == *=* ]] || wanted[$name]=1; done
-	printf 'PATH=%s\0' "$CALLER_PATH"
-	for name in "${HOST_ENV_NAMES[@]}"; do
-		[[ -z ${!name-} ]] || printf '%s=%s\0' "$name" "${!name}"
+	for name in PATH "${HOST_ENV_NAMES[@]}"; do
+		[[ -z ${CALLER_ENV[$name]-} ]] || printf '%s=%s\0' "$name" "${CALLER_ENV[$name]}"
 	done
-	((${#wanted[@]})) || return 0
-	# As we were started: our own variables and changes are not the user's.
-	mapfile -d '' entries <"/proc/$$/environ"
-	for entry in "${entries[@]}"; do
-		[[ $entry != ?*=* || -z ${wanted[${entry%%=*}]-} ]] || printf '%s\0' "$entry"
+	for name in "${passed[@]}"; do
+		if [[ $name != *=* && -n ${CALLER_ENV[$name]+set} ]]; then printf '%s=%s\0' "$name" "${CALLER_ENV[$name]}"; fi
 	done
 }
 
@@ -44,4 +38,20 @@ host_env_load() {
 	HOST_ENV=()
 	# shellcheck disable=SC2034 # Read by the callers.
 	for entry in "${entries[@]}"; do HOST_ENV[${entry%%=*}]=${entry#*=}; done
+}
+
+# Fills USER_ENV for a program of the user's that a box sets off. It gets the box's capture on top of
+# what the user's systemd gives its units.
+host_env_load_user_env() {
+	local entry
+	local -A manager=()
+	use units user-env
+	if supervised_by_systemd; then
+		while IFS= read -rd '' entry; do
+			# shellcheck disable=SC2034 # Read by user_env_load.
+			manager[${entry%%=*}]=${entry#*=}
+		done < <(user_systemctl show-environment --output=json | jq -j 'to_entries[] | "\(.key)=\(.value)", "\u0000"')
+	fi
+	host_env_load
+	user_env_load manager CALLER_ENV HOST_ENV
 }

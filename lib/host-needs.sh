@@ -15,7 +15,7 @@ ssh | openssh-client | openssh-clients | openssh
 setpriv | util-linux | util-linux | util-linux
 ip | iproute2 | iproute | iproute2
 busybox | busybox | busybox | busybox
-jq | jq | jq | jq
+have_jq | jq | jq | jq
 git | git | git | git
 diff | diffutils | diffutils | diffutils
 rsync | rsync | rsync | rsync
@@ -40,6 +40,11 @@ lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
 
 have_libvirt_daemon() {
 	{ have libvirtd || have virtqemud; } && virt_find_driver
+}
+
+# The probe "jq" would name our function.
+have_jq() {
+	have jq
 }
 
 have_bootstrap_tool() {

@@ -21,7 +21,7 @@ host_apt_mirror() {
 
 # Read as text, since the host need not have npm.
 host_npm_registry() {
-	local registry=${npm_config_registry:-${NPM_CONFIG_REGISTRY-}}
+	local registry=${CALLER_ENV[npm_config_registry]:-${CALLER_ENV[NPM_CONFIG_REGISTRY]-}}
 	if [[ -z $registry && -r $HOME/.npmrc ]]; then
 		registry=$(sed -n 's/^ *registry *= *"\{0,1\}\([^"[:space:]]*\).*/\1/p' "$HOME/.npmrc" | tail -n 1)
 	fi
@@ -69,7 +69,6 @@ image_run_recipe() (
 	export PATH HOME=$2 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp WITH_KERNEL=$with_kernel \
 		VENDOR=$vendor SUITE=${DISTRO_SUITES[$1]} KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
 	upstream_export
-	cd /
 	as_build_root "$AIBOX_ROOT/services/image/build" "${@:2}"
 )
 

@@ -19,10 +19,12 @@ import_is_url() {
 }
 
 import_check_source() {
+	local file
 	if import_is_url "$1"; then
 		[[ ${1,,} =~ ^https?://[^[:cntrl:][:space:]]+$ ]] || usage_error "an image's address starts with https:// or http://, and has no space in it"
 	else
-		[[ -f $1 && -r $1 ]] || die "cannot read the file $1" 'give an exported image, or its URL'
+		caller_path file "$1"
+		[[ -f $file && -r $file ]] || die "cannot read the file $1" 'give an exported image, or its URL'
 	fi
 }
 
@@ -38,12 +40,13 @@ import_find() {
 
 # import_fetch SOURCE SUM ARCHIVE: a file is copied too, so that the bytes that are used are those that were checked.
 import_fetch() {
-	local actual
+	local actual file
 	if import_is_url "$1"; then
 		download "$1" "$3" "$2" "$ARCHIVE_MOST_BYTES"
 	else
-		(($(stat -L -c %s -- "$1") <= ARCHIVE_MOST_BYTES)) || archive_refuse "it is larger than $(human_size "$ARCHIVE_MOST_BYTES")"
-		head -c "$ARCHIVE_MOST_BYTES" -- "$1" >"$3"
+		caller_path file "$1"
+		(($(stat -L -c %s -- "$file") <= ARCHIVE_MOST_BYTES)) || archive_refuse "it is larger than $(human_size "$ARCHIVE_MOST_BYTES")"
+		head -c "$ARCHIVE_MOST_BYTES" -- "$file" >"$3"
 	fi
 	[[ -e $3 ]] || : >"$3"
 	actual=$(file_sum "$3")

@@ -6,6 +6,11 @@ use box config doors forwards guest-settings
 live_apply() {
 	[[ -d $BOX_RUN ]] || return 0
 	lock_live_settings
+	# The box may have stopped during the wait for the lock.
+	if [[ ! -d $BOX_RUN ]]; then
+		unlock_live_settings
+		return 0
+	fi
 	config_load
 	local step status=0
 	for step in doors_configure live_apply_to_guest forwards_sync; do

@@ -129,13 +129,16 @@ review_document() {
 
 # review_page FILE: the text is safe to print, so the pager may pass our colours through.
 review_page() {
-	local pager=${PAGER-less}
-	if [[ ! -t 1 || -z $pager ]] || { [[ $pager == less ]] && ! have less; }; then
+	local pager=''
+	if [[ -t 1 ]]; then
+		caller_load_user_env
+		pager=${USER_ENV[PAGER]-less}
+	fi
+	if [[ -z $pager ]] || { [[ $pager == less ]] && ! caller_find_program _ less; }; then
 		cat -- "$1"
 		return
 	fi
-	# A pager's helpers must not start in a folder that the guest filled.
-	(cd / && LESS=${LESS--FX}' -R' as_caller sh -c "$pager" <"$1") || warn "the pager '$pager' failed"
+	as_caller /usr/bin/env "LESS=${USER_ENV[LESS]--FX} -R" /bin/sh -c "$pager" <"$1" || warn "the pager '$pager' failed"
 }
 
 # So that the next `aibox status` agrees.

@@ -10,7 +10,7 @@ SETUP_LAST_STEPS=(harnesses vscode path)
 SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
 
 aibox_on_path() {
-	[[ $(PATH=$CALLER_PATH type -P aibox) -ef $AIBOX_ROOT/aibox ]]
+	[[ $(PATH=${CALLER_ENV[PATH]-} type -P aibox) -ef $AIBOX_ROOT/aibox ]]
 }
 
 # typed_command WORD...: as box_command, but it also works before aibox is on PATH.

@@ -30,13 +30,13 @@ ssh_entry_text() {
 	local proxy
 	# VS Code may have been started with another environment than the shell's.
 	shell_words proxy "HOME=$HOME" "XDG_CONFIG_HOME=$USER_CONFIG_DIR" "XDG_DATA_HOME=$USER_DATA_DIR" \
-		"XDG_STATE_HOME=$USER_STATE_DIR" "XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR-}" bash "$AIBOX_ROOT/services/host/ssh-proxy" "$BOX"
+		"XDG_STATE_HOME=$USER_STATE_DIR" "XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR-}" /bin/bash -p "$AIBOX_ROOT/services/host/ssh-proxy" "$BOX"
 	cat <<-END
 		# Written by aibox, which replaces it.
 		Host aibox-$BOX
 		  HostName aibox-$BOX
 		  User agent
-		  ProxyCommand env ${proxy//%/%%}
+		  ProxyCommand /usr/bin/env ${proxy//%/%%}
 		  CanonicalizeHostname no
 		  HostKeyAlias guest
 		  UserKnownHostsFile $(ssh_quoted "$BOX_DATA/ssh/known_hosts")

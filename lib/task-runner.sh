@@ -19,14 +19,15 @@ task_start_unit() {
 	write_file "$file" task_print_environment || return
 	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
 	systemd-run --user --quiet --collect "--unit=aibox-$TASK_BOX" "--description=aibox: task $TASK_ID" --service-type=exec \
-		--property={"EnvironmentFile=$file",KillMode=mixed,TimeoutStopSec=300,TasksMax=infinity} \
-		/usr/bin/env bash '${AIBOX_ROOT}/services/host/task' "$TASK_BOX" run || status=$?
+		--property={"EnvironmentFile=$file",KillMode=mixed,TimeoutStopSec=900,TasksMax=infinity} \
+		/bin/bash -p '${AIBOX_ROOT}/services/host/task' "$TASK_BOX" run || status=$?
 	rm -f -- "$file"
 	return "$status"
 }
 
 # task_spawn run|salvage [--detach]: hands the task to services/host/task, out of reach of our terminal's signals.
 task_spawn() {
+	local name
 	use units
 	mkdir -p -- "$TASK_WORK"
 	task_process process_record starter $$
@@ -37,8 +38,10 @@ task_spawn() {
 	else
 		(
 			close_inherited_descriptors
-			cd /
-			as_caller env --default-signal setsid --fork "$AIBOX_ROOT/services/host/task" "$TASK_BOX" "$1"
+			umask "$CALLER_UMASK"
+			# The runner reads these as data, for the box's capture. The loader would obey its own.
+			for name in "${!CALLER_ENV[@]}"; do [[ $name != @(LD_*|GCONV_PATH|LOCPATH) ]] || unset "CALLER_ENV[$name]"; done
+			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$TASK_BOX" "$1"
 		) </dev/null >>"$TASK_DIR/progress.log" 2>&1
 	fi
 	wait_until 30 test -s "$TASK_WORK/runner.pid" || die "task $TASK_ID did not start" "$(tail -n 5 -- "$TASK_DIR/progress.log")"

@@ -13,6 +13,7 @@ terminal_allow_paste() {
 # terminal_relay ARRAY -T|-tt: the words that go before ssh. None, where no output reaches a terminal.
 terminal_relay() {
 	local -n relay_words=$1
+	local name
 	relay_words=()
 	[[ -t 1 || -t 2 ]] || return 0
 	[[ -x $AIBOX_BIN/aibox-terminal ]] || helper terminal
@@ -24,9 +25,11 @@ terminal_relay() {
 	relay_words=("$AIBOX_BIN/aibox-terminal" session)
 	if $TERMINAL_PASTES; then
 		[[ -d $BOX_RUN/${PASTE_SOCKET%/*} ]] || mkdir -p -- "$BOX_RUN/${PASTE_SOCKET%/*}"
-		# A guest sets these programs off, and the user's PATH may hold a folder in a share.
-		relay_words+=("$BOX_RUN/$PASTE_SOCKET" /usr/bin/env -C / PATH=/usr/local/bin:/usr/bin:/bin
-			"$BASH" "$AIBOX_ROOT/services/host/clipboard" "$BOX" "$BOX_RUN/sessions/$$.paste")
+		relay_words+=("$BOX_RUN/$PASTE_SOCKET" /usr/bin/env)
+		for name in DISPLAY WAYLAND_DISPLAY XAUTHORITY; do
+			[[ -z ${CALLER_ENV[$name]-} ]] || relay_words+=("$name=${CALLER_ENV[$name]}")
+		done
+		relay_words+=("$AIBOX_ROOT/services/host/clipboard" "$BOX" "$BOX_RUN/sessions/$$.paste")
 	fi
 	relay_words+=(--)
 }

@@ -95,7 +95,7 @@ vet_runs_nothing() {
 			refuse_folder "programs on the host take their settings from ${path%/}, so it can only be mounted read-only"
 		fi
 	done
-	IFS=: read -ra folders <<<"$CALLER_PATH"
+	IFS=: read -ra folders <<<"${CALLER_ENV[PATH]-}:$PATH"
 	for path in "${folders[@]}"; do
 		[[ $path == /* ]] || continue
 		if folder_holds "$1" "$path" || folder_steers "$1" "$path"; then

@@ -8,7 +8,7 @@ REMOTE_SSH=ms-vscode-remote.remote-ssh
 # Sets VSCODE to its command.
 vscode_find() {
 	for VSCODE in code code-insiders; do
-		! have "$VSCODE" || return 0
+		! caller_find_program _ "$VSCODE" || return 0
 	done
 	return 1
 }

@@ -72,8 +72,10 @@ config_check_usage() {
 }
 
 config_check_file() {
-	local file=$1 global=$2 format=$3 files=('' "$1")
-	[[ -e $file ]] || die "there is no file '$file'"
+	local file global=$2 format=$3 files
+	caller_path file "$1"
+	[[ -e $file ]] || die "there is no file '$1'"
+	files=('' "$file")
 	if $global || [[ $file -ef $GLOBAL_CONFIG ]]; then files=("$file" ''); fi
 	config_report_valid "$format" "${files[@]}"
 }

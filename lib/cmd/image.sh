@@ -72,11 +72,13 @@ image_list() {
 
 # image_export FILE [ID]
 image_export() (
-	local image=$2 out=$IMAGES_DIR/.partial partial=$1.$SRANDOM.partial folder sum
-	folder=$(dirname -- "$1")
+	local image=$2 out=$IMAGES_DIR/.partial typed=$1 file partial folder sum
+	caller_path file "$typed"
+	partial=$file.$SRANDOM.partial
+	folder=$(dirname -- "$file")
 	[[ -d $folder && -w $folder ]] || die "cannot write in the folder $folder" 'name a file in a folder of yours'
-	[[ ! -e $1 || -f $1 ]] || die "$1 is not a plain file" 'name the file to write, such as image.tar'
-	[[ ! -e $1 ]] || confirm "Replace $1?" || die 'nothing was changed'
+	[[ ! -e $file || -f $file ]] || die "$file is not a plain file" 'name the file to write, such as image.tar'
+	[[ ! -e $file ]] || confirm "Replace $file?" || die 'nothing was changed'
 	lock images 'the base images'
 	if [[ -z $image ]]; then
 		box_choose
@@ -92,11 +94,11 @@ image_export() (
 	# The folder may be a share, so the file is made anew, and never read back.
 	sum=$(archive_print "$out" | sha256sum)
 	(umask "$CALLER_UMASK" && archive_print "$out" | dd of="$partial" bs=1M conv=excl,fsync status=none) ||
-		die "cannot write $1" 'see that there is room for it'
-	mv -fT -- "$partial" "$1"
+		die "cannot write $file" 'see that there is room for it'
+	mv -fT -- "$partial" "$file"
 	note "Whoever has it can read the addresses of its mirrors: $(jq -r '[.mirrors[][]] | join(" ")' "$out/manifest.json")" \
-		"to use it elsewhere: ./setup.sh --image $(quoted "${1##*/}") --sha256 ${sum:0:64}"
-	printf '%s  %s\n' "${sum:0:64}" "$1"
+		"to use it elsewhere: ./setup.sh --image $(quoted "${file##*/}") --sha256 ${sum:0:64}"
+	printf '%s  %s\n' "${sum:0:64}" "$typed"
 )
 
 # image_take SOURCE SUM

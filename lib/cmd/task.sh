@@ -93,7 +93,9 @@ task_check_options() {
 	[[ ${OPTION['max-turns']} =~ ^([1-9][0-9]{0,8})?$ ]] || usage_error "--max-turns takes a number above 0, not '${OPTION['max-turns']}'"
 	task_take_number timeout duration 'a time such as 90s or 2h'
 	task_take_number max-tokens providers.anthropic.daily-tokens 'a number such as 500000 or 2M'
+	[[ ${OPTION[file]:--} == - ]] || caller_path 'OPTION[file]' "${OPTION[file]}"
 	[[ -n ${OPTION[folder]} ]] || return 0
+	caller_path 'OPTION[folder]' "${OPTION[folder]}"
 	CALLER_DIR=$(cd -P -- "${OPTION[folder]}" 2>/dev/null && pwd) || die "there is no folder ${OPTION[folder]}"
 }
 

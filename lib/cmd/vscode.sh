@@ -25,9 +25,10 @@ cmd_vscode() {
 	done
 	$open || $browser || usage_error '--no-open goes with --browser'
 	if [[ -n $folder && $folder != box:* ]]; then
-		[[ -d $folder ]] || die "there is no folder '$folder'" 'for a folder of the guest, write box:PATH'
+		caller_path path "$folder"
+		[[ -d $path ]] || die "there is no folder '$folder'" 'for a folder of the guest, write box:PATH'
 		# The folder, and not where the command was typed, says which box is meant.
-		CALLER_DIR=$(realpath -e -- "$folder")
+		CALLER_DIR=$(realpath -e -- "$path")
 	fi
 	services_select
 	$browser || remote_ssh_is_chosen || browser=true

@@ -10,7 +10,7 @@
 #:   --port N    look for a free port from there (default: web-port, 8787)
 #:   --no-open   only print the address
 
-use box config ports
+use box browser config ports
 
 cmd_web() {
 	local first='' open=true opener='' busybox ports
@@ -28,14 +28,14 @@ cmd_web() {
 	busybox=$(web_find_busybox)
 	[[ -x $AIBOX_BIN/aibox-web ]] || helper web
 	web_choose_ports ports "${first:-${CONFIG['web-port']}}"
-	! $open || opener=$(web_find_opener)
+	if $open && ! browser_find opener; then note 'No browser was found: open this address in one.'; fi
 	mkdir -p -- "$RUN_DIR"
 
 	# The console's commands and the browser start from the caller's settings, as they would in a terminal.
-	umask "$CALLER_UMASK"
-	PATH=$CALLER_PATH
-	if [[ -n $CALLER_LC_ALL ]]; then LC_ALL=$CALLER_LC_ALL; else unset LC_ALL; fi
-	AIBOX_BOX=$BOX exec "$AIBOX_BIN/aibox-web" serve "$AIBOX_ROOT" "$RUN_DIR" "$busybox" "$opener" "${ports[@]}"
+	caller_load_user_env
+	# shellcheck disable=SC2034 # Read by user_env_become.
+	USER_ENV[AIBOX_BOX]=$BOX
+	user_env_become "$AIBOX_BIN/aibox-web" serve "$AIBOX_ROOT" "$RUN_DIR" "$busybox" "$opener" "${ports[@]}"
 }
 
 # With no box at all, the console offers to set one up.
@@ -70,15 +70,4 @@ web_choose_ports() {
 	done
 	((${#chosen[@]})) || die "ports $2 to $((port - 1)) are all taken" 'choose others: aibox web --port N'
 	[[ -z ${PORT_HOLDER[$2]-} ]] || note "Port $2 is taken by ${PORT_HOLDER[$2]}, so the console moves on."
-}
-
-web_find_opener() {
-	local opener=${BROWSER-}
-	opener=${opener%%:*}
-	[[ -n $opener || -z ${DISPLAY-}${WAYLAND_DISPLAY-} ]] || opener=xdg-open
-	if [[ -n $opener ]] && opener=$(type -P -- "$opener"); then
-		realpath -s -- "$opener"
-	else
-		note 'No browser was found: open this address in one.'
-	fi
 }

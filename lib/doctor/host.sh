@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # Doctor's checks of the host. They need no box, and most no helper.
 
-use accelerator disk folders host-needs key-command keys room
+use accelerator disk doctor/caller folders host-needs keys room
 
 # The proxy alone may use several for each of its 1,024 connections.
 LEAST_DESCRIPTORS=16384
 LEAST_FREE_GIB=2
 
 host_checks() {
-	echo packages helpers kvm namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path settings image
+	echo packages helpers kvm namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path folder settings image
 }
 
 check_packages() {
@@ -94,7 +94,7 @@ check_httpd() {
 	rm -rf -- "$site"
 	[[ $reply == *'HTTP_AUTHORIZATION=Bearer made-up'* && $reply == *HTTP_ORIGIN=made-up* ]] ||
 		failed "$(type -P busybox) has no httpd that runs CGI and passes it the headers, so the console cannot work" \
-			"install your distribution's full package 'busybox', and put it first on PATH"
+			"install your distribution's full package 'busybox'"
 	held "BusyBox's httpd runs CGI and passes it the headers"
 }
 
@@ -125,20 +125,6 @@ check_private() {
 	done
 	((${#open[@]} == 0)) || failed "open to other users: $(listed "${open[@]}")" "chmod 700$words"
 	held "aibox's settings, keys, disks, logs and sockets are closed to other users"
-}
-
-# A start refuses such a share, but a Python environment in it may be activated later.
-check_path() {
-	local entries entry safe unsafe=()
-	require_helpers config
-	safe=:$(key_command_path "$CALLER_PATH"):
-	IFS=: read -ra entries <<<"$CALLER_PATH:"
-	for entry in "${entries[@]}"; do
-		[[ -n $entry && $safe == *":$entry:"* ]] || unsafe+=("${entry:-.}")
-	done
-	((${#unsafe[@]} == 0)) || failed "your shell may run what a guest writes, since PATH has $(listed "${unsafe[@]}")" \
-		'take relative folders and those in a share off PATH (for a Python environment: deactivate)'
-	held 'no folder on your PATH is relative, or one that a box can write'
 }
 
 check_settings() {

@@ -8,13 +8,11 @@ gate_forwards() {
 }
 
 gate_configure() {
-	[[ ! -e $BOX_RUN/gate.path ]] || rm -f -- "$BOX_RUN/gate.path"
+	[[ ! -e $BOX_RUN/gate.env ]] || rm -f -- "$BOX_RUN/gate.env"
 }
 
 gate_serve() {
 	mkdir -p -- "$BOX_RUN/doors"
 	[[ ! -d $BOX_DATA/gate/incoming ]] || rm -rf -- "$BOX_DATA/gate/incoming" || true
-	# A guest sets these programs off, and the user's PATH may hold a folder in a share.
-	cd / && PATH=/usr/local/bin:/usr/bin:/bin exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/doors/gate.sock" \
-		"$BASH" "$AIBOX_ROOT/services/host/git-gate" "$BOX" </dev/null
+	exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/doors/gate.sock" "$AIBOX_ROOT/services/host/git-gate" "$BOX" </dev/null
 }

@@ -4,12 +4,12 @@
 use progress
 
 helpers_step_done() {
-	[[ ! -f $AIBOX_ROOT/Makefile ]] || MAKEFLAGS='' make -q -s -C "$AIBOX_ROOT" all 2>/dev/null
+	[[ ! -f $AIBOX_ROOT/Makefile ]] || make -q -s -C "$AIBOX_ROOT" all 2>/dev/null
 }
 
 build_helpers() {
 	umask "$CALLER_UMASK"
-	MAKEFLAGS='' make -C "$AIBOX_ROOT" -j "$(nproc)" all
+	make -C "$AIBOX_ROOT" -j "$(nproc)" all
 }
 
 helpers_step_run() {

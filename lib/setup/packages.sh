@@ -13,6 +13,7 @@ packages_need_id_ranges() {
 
 # sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.
 as_root() {
+	caller_export {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
 	if ((EUID == 0)); then
 		(umask 022 && sh -c "$1")
 	elif ${SETUP_SUDO_STDIN:-false}; then

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Doctor's checks of the host. Each fault is staged for doctor alone: in a namespace, on its PATH or in its limits.
+# Doctor's checks of the host. Each fault is staged for doctor alone: in a namespace or in its limits.
 # shellcheck disable=SC2154,SC2034,SC2030,SC2031 # bats sets stderr; examine reads DOCTOR; each test has its own HOME.
 
 load ../support/common
@@ -14,12 +14,12 @@ on_host_where() {
 		exec unshare --map-user="$0" --map-group="$0" "$@"' "$EUID")
 }
 
-# given_program NAME SCRIPT: first on the PATH.
+# given_program NAME SCRIPT: stands in for the system's.
 given_program() {
 	mkdir -p "$HOME/bin"
 	printf '#!/bin/sh\n%s\n' "$2" >"$HOME/bin/$1"
 	chmod +x "$HOME/bin/$1"
-	PATH=$HOME/bin:$PATH
+	DOCTOR=("$AIBOX_ROOT/tests/support/with-programs" "$HOME/bin" "${DOCTOR[@]}")
 }
 
 @test "with no box the host is checked, nothing else is claimed, and nothing is made" {

@@ -18,7 +18,8 @@ teardown() {
 }
 
 @test "setup builds an image with debootstrap, and the box boots" {
-	PATH=$BATS_TEST_TMPDIR/bin "$AIBOX_ROOT/setup.sh" --yes --harness none 3>&-
+	# Only code that is loaded as a library can be given another PATH.
+	in_library '' 'PATH=$1:/usr/sbin; dispatch setup --yes --harness none' "$BATS_TEST_TMPDIR/bin" 3>&-
 	grep -q 'Base system installed successfully' .local/state/aibox/image-build.log
 	equals "$(in_box 'source /etc/os-release; echo "$VERSION_ID $(sudo id -u)"')" '13 0'
 }

@@ -125,9 +125,12 @@ teardown() {
 	ln -s "$HOME/private" .claude
 	ln -s "$HOME/private/settings.json" .envrc
 
-	for abi in '' 0; do
-		AIBOX_TEST_LANDLOCK_ABI=$abi findings_are 'added app/.claude !' 'added app/.envrc'
-	done
+	findings_are 'added app/.claude !' 'added app/.envrc'
+	(
+		# shellcheck disable=SC2317 # Called by findings_are.
+		aibox() { AIBOX_TEST_LANDLOCK_ABI=0 in_library '' 'dispatch "$@"' "$@"; }
+		findings_are 'added app/.claude !' 'added app/.envrc'
+	)
 	run -1 aibox review
 	lacks "$output" 'the secret'
 	run -1 grep -r 'the secret' "$GUARD"

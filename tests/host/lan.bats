@@ -166,6 +166,6 @@ call_ended() {
 	mkdir bin
 	printf '#!/bin/sh\n[ "$*" = "is-active --quiet firewalld" ]\n' >bin/systemctl
 	chmod +x bin/systemctl
-	PATH=$HOME/bin:$PATH run -0 aibox tunnel lan on app --yes
+	run -0 host "$AIBOX_ROOT/tests/support/with-programs" "$HOME/bin" "$AIBOX_ROOT/aibox" tunnel lan on app --yes
 	contains "$output" 'sudo firewall-cmd --add-port=3000/tcp --timeout=7'
 }

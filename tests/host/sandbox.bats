@@ -179,7 +179,7 @@ steps_on() {
 	local known=$HOME/.local/state/aibox/libvirt/qemu/cache/capabilities/known.xml
 	mkdir -p bin "${known%/*}"
 	cp "$PROBE" bin
-	check() { PATH=$HOME/bin:$PATH in_library virt virt_forget_other_qemu; }
+	check() { in_library virt 'PATH=$HOME/bin:$PATH virt_forget_other_qemu'; }
 	check
 	touch "$known"
 	check

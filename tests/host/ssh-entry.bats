@@ -148,7 +148,7 @@ given_shared_project() {
 }
 
 @test "setup offers the extension once, and only where VS Code is" {
-	PATH=/usr/bin:/bin in_library setup/vscode 'have() { false; }; vscode_step_done'
+	PATH=/usr/bin:/bin in_library setup/vscode 'caller_find_program() { false; }; vscode_step_done'
 	given_vscode
 	run -1 in_library setup/vscode vscode_step_done
 	in_library setup/vscode 'ASSUME_YES=true; vscode_step_run; vscode_step_done'

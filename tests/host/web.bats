@@ -20,8 +20,14 @@ teardown() {
 	remove_stopped_box
 }
 
+# The console of a copy of aibox, whose dispatcher first runs the file "spy".
 given_watched_console() {
-	BASH_ENV=$HOME/spy given_console --no-open
+	local copy=$BATS_TEST_TMPDIR/watched
+	mkdir -p "$copy"
+	cp -R "$AIBOX_ROOT"/{aibox,lib,services,web} "$copy/"
+	ln -sfn "$AIBOX_ROOT/build" "$copy/build"
+	sed -i "1a [[ \$- == *u* ]] || source $HOME/spy" "$copy/aibox"
+	AIBOX_ROOT=$copy given_console --no-open
 }
 
 # refused CODE TEXT

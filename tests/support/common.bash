@@ -13,7 +13,13 @@ aibox() {
 # in_library 'LIBRARY...' CODE [ARGUMENT...]: runs shell code as a command would, for the box 'default'.
 in_library() {
 	bash -c 'set -euo pipefail; shopt -s inherit_errexit nullglob
-		source "$AIBOX_ROOT/lib/core.sh"; use commands box '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
+		source "$AIBOX_ROOT/lib/core.sh"; mapfile -d "" <"/proc/$$/environ"; caller_remember "${MAPFILE[@]}"
+		use commands box '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
+}
+
+# with_programs FOLDER COMMAND...: the folder's programs stand in for the system's. aibox takes no notice of PATH.
+with_programs() {
+	"$AIBOX_ROOT/tests/support/with-programs" "$@"
 }
 
 # Gives the test a home and a runtime folder of its own. Pair it with remove_home in teardown.

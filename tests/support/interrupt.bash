@@ -9,13 +9,18 @@ killed_at_step() {
 		mkdir "$shims"
 		for program in bwrap ln mkdir mv qemu-img rm sync virsh; do
 			[[ $program == "${KILL_AT:-$program}" ]] || continue
-			printf '#!/bin/sh\nread -r left <"$STEPS_LEFT"\necho $((left - 1)) >"$STEPS_LEFT"\n%s\nexec %s "$@"\n' \
-				'[ "$left" != 1 ] || kill -KILL "-$GROUP"' "$(command -v "$program")" >"$shims/$program"
+			cat >"$shims/$program" <<-END
+				#!/bin/sh
+				read -r left <${shims@Q}/left
+				echo \$((left - 1)) >${shims@Q}/left
+				[ "\$left" != 1 ] || kill -KILL "-\$(cat ${shims@Q}/group)"
+				exec $(command -v "$program") "\$@"
+			END
 			chmod +x "$shims/$program"
 		done
 	fi
 	echo "$1" >"$shims/left"
-	STEPS_LEFT=$shims/left PATH=$shims:$PATH setsid --wait sh -c 'GROUP=$$ exec "$@"' - "$AIBOX_ROOT/aibox" "${@:2}" \
+	with_programs "$shims" setsid --wait sh -c 'echo $$ >"$0/group" && exec "$@"' "$shims" "$AIBOX_ROOT/aibox" "${@:2}" \
 		>"$shims/output" 2>&1 || status=$?
 	((status == 137 || status == 0)) || { cat "$shims/output" >&2 && exit 1; }
 	((status == 137))

@@ -54,7 +54,7 @@ given_slow_socket_unit() {
 	aibox config set disk 50G
 	given_slow_socket_unit
 	contains "$(aibox status --json | jq -c .restart_needed)" '"memory"'
-	AIBOX_TEST_LANDLOCK_ABI=0 aibox restart
+	AIBOX_TEST_LANDLOCK_ABI=0 in_library '' 'dispatch restart'
 
 	aibox exec test -S /run/slow.sock
 	equals "$(aibox status --json | jq -c .restart_needed)" '[]'
