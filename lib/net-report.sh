@@ -5,24 +5,27 @@ use box config folders json netlog options policy
 
 NET_LOG_DEFAULT_LAST=50
 
-# policy_rules, with "box" or "global" in place of "config", and with a preset's hosts as a fifth field.
+# policy_rules, with "box" or "global" in place of "config", and with a preset's hosts and warning as two more fields.
 net_describe_rules() {
-	local kind rule expiry source hosts
+	local kind rule expiry source hosts warning
 	local -A shared=()
 	while IFS=$'\t' read -r kind rule _ source; do
 		[[ $source != config ]] || shared["$kind $rule"]=global
 	done < <(config_load "$GLOBAL_CONFIG" '' && policy_rules 2>/dev/null)
 	while IFS=$'\t' read -r kind rule expiry source; do
-		hosts=()
+		hosts=() warning=''
 		[[ $source != config ]] || source=${shared["$kind $rule"]-box}
-		[[ $rule != preset:* ]] || preset_hosts hosts "${rule#preset:}"
+		if [[ $rule == preset:* ]]; then
+			preset_hosts hosts "${rule#preset:}"
+			warning=$(preset_warning "${rule#preset:}")
+		fi
 		printf '%s\t' "$kind" "$rule" "$expiry" "$source"
-		printf '%s\n' "${hosts[*]}"
+		printf '%s\t%s\n' "${hosts[*]}" "$warning"
 	done < <(policy_rules)
 }
 
 net_list() {
-	local brokered presets=(apt npm) file
+	local brokered presets=(apt npm) file rules ways_out
 	use keys
 	config_load
 	brokered=$(keys_brokered_hosts)
@@ -31,14 +34,18 @@ net_list() {
 		net_describe_rules | jq -Rn --arg network "${CONFIG[network]}" --arg brokered "$brokered" '{
 			network: $network,
 			rules: [inputs | split("\t") | {rule: .[1], private: (.[0] == "private"), source: .[3],
-				expires: (.[2] | tonumber | if . == 0 then null else . end), hosts: (.[4] | split(" "))}],
+				expires: (.[2] | tonumber | if . == 0 then null else . end), hosts: (.[4] | split(" ")),
+				warning: (.[5] | if . == "" then null else . end)}],
 			brokered: ($brokered | split("\n")),
 			presets: $ARGS.positional
 		}' --args "${presets[@]}"
 		return
 	fi
 	printf 'Network: %s\n\n' "${CONFIG[network]}"
-	net_describe_rules | net_rule_rows | table
+	rules=$(net_describe_rules)
+	awk 'NF' <<<"$rules" | cut -f 1-5 | net_rule_rows | table
+	ways_out=$(awk -F '\t' '$6 != "" && !seen[$2]++ { printf " %s", $2 }' <<<"$rules")
+	[[ -z $ways_out ]] || printf '\nAnyone can receive data through:%s\n' "$ways_out"
 	[[ -z $brokered ]] || printf '\nOnly through the key broker: %s\n' "${brokered//$'\n'/ }"
 	printf '\nPresets: %s\n' "${presets[*]}"
 }
@@ -143,19 +150,23 @@ net_log_follow() {
 }
 
 net_suggest() {
-	local folder rows presets
+	local folder rows presets preset file
 	config_load
 	folder=${CONFIG[share]}
 	# In a share that holds many projects, the one that the user is in.
 	[[ $folder == none ]] || ! path_within "$CALLER_DIR" "$folder" || folder=$CALLER_DIR
 	rows=$(policy_suggestions "$folder")
 	if has_option --json; then
-		jq -n --arg rows "$rows" '[$rows | split("\n")[] | split("\t") | {rule: "preset:\(.[0])", file: .[1]}]'
+		while IFS=$'\t' read -r preset file && [[ -n $preset ]]; do
+			printf '%s\t%s\t%s\n' "$preset" "$file" "$(preset_warning "$preset")"
+		done <<<"$rows" | jq -Rn '[inputs | split("\t")
+			| {rule: "preset:\(.[0])", file: .[1], warning: (.[2] | if . == "" then null else . end)}]'
 	elif [[ -z $rows ]]; then
 		note "The project's files call for no preset that box '$BOX' lacks."
 	else
 		printf 'RULE\tBECAUSE OF\npreset:%s\n' "${rows//$'\n'/$'\n'preset:}" | table
 		mapfile -t presets < <(cut -f1 <<<"$rows")
+		preset_warn "${presets[@]/#/preset:}"
 		note "To allow them: $(box_command net allow "${presets[@]/#/preset:}")"
 	fi
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/NAME/hosts,
 # with one rule a line, but for apt and npm, which stand for the mirrors in the image's manifest.
+# There, npm's include yarn's registry.
 
 use config
 
@@ -15,11 +16,37 @@ declare -gA PRESET_OF_FILE=(
 	[Dockerfile]=docker [Containerfile]=docker [compose.yaml]=docker [compose.yml]=docker
 	['docker-compose.yaml']=docker ['docker-compose.yml']=docker
 )
+# Why anyone can receive data at a preset's hosts. One that only serves downloads has an empty entry.
+declare -gA PRESET_WAYS_OUT=(
+	[apt]='' [cargo]='' [pypi]=''
+	[docker]='anyone can have an image pushed to their account on Docker Hub'
+	[github]='anyone can have a push or a gist sent to their account on GitHub'
+	[go]="large modules come from Google Cloud Storage, where anyone can have files uploaded to their bucket"
+	[maven]="anyone can have a plugin published to their account on Gradle's portal"
+	[npm]='anyone can have a package published to their account on a public registry'
+	[vscode]='anyone can have an extension published to their account on the marketplace'
+)
 PRESET_SEARCH_DEPTH=3
 PRESET_SEARCH_SECONDS=3
 
 preset_is_mirror() {
 	[[ $1 == apt || $1 == npm ]]
+}
+
+# preset_warning NAME: one line if anyone can receive data at its hosts, as at every harness's; else nothing.
+preset_warning() {
+	local reason=${PRESET_WAYS_OUT[$1]-anyone can have data sent to their account there}
+	[[ -z $reason ]] || printf 'preset:%s is a way out for all that the box can read: %s\n' "$1" "$reason"
+}
+
+# preset_warn RULE...: warns of each such preset among them.
+preset_warn() {
+	local rule warning
+	for rule; do
+		[[ $rule == preset:* ]] || continue
+		warning=$(preset_warning "${rule#preset:}")
+		[[ -z $warning ]] || warn "$warning"
+	done
 }
 
 # preset_hosts ARRAY NAME

@@ -143,12 +143,29 @@ given_log() {
 	given_box_config default "share: $HOME/share"
 
 	equals "$(aibox net suggest --json | jq -c .)" \
-		'[{"rule":"preset:cargo","file":"Cargo.toml"},{"rule":"preset:pypi","file":"pyproject.toml"}]'
+		'[{"rule":"preset:cargo","file":"Cargo.toml","warning":null},{"rule":"preset:pypi","file":"pyproject.toml","warning":null}]'
 	run -0 in_library policy 'config_load; net_offer_presets' </dev/null
 	contains "$output" 'aibox net allow preset:cargo preset:pypi'
 	lacks "$(<"$BOX_FILE")" preset
 	in_library policy 'config_load; ASSUME_YES=true; net_offer_presets'
 	equals "$(aibox net suggest --json)" '[]'
+}
+
+@test "suggest and list warn of a preset where anyone can receive data" {
+	mkdir share
+	touch share/{go.mod,Cargo.toml}
+	given_box_config default "share: $HOME/share" 'harnesses: []'
+
+	run -0 --separate-stderr aibox net suggest
+	contains "$stderr" 'preset:go is a way out for all that the box can read: large modules'
+	lacks "$stderr" 'preset:cargo is'
+	equals "$(aibox net suggest --json | jq -c 'map(.warning | type)')" '["null","string"]'
+
+	aibox net allow preset:go preset:cargo
+	run -0 aibox net list
+	contains "$output" $'Anyone can receive data through: preset:npm preset:go\n'
+	equals "$(aibox net list --json | jq -c '.rules | map(select(.warning).rule)')" '["preset:npm","preset:go"]'
+	equals "$(aibox net list --json | jq '.rules[] | select(.rule == "preset:go").hosts | any(. == "storage.googleapis.com:443")')" true
 }
 
 @test "log joins each connection's lines across a rotation, and groups the refusals" {
