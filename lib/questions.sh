@@ -1,52 +1,53 @@
 # shellcheck shell=bash
-# Setup's questions. Each answer is saved in the box's file at once, and a key that a file has is not asked for.
+# Setup's questions. A key that has an answer, or that a config file has, is not asked for.
 
-use box config harness lines room setup setup/share
+use answers harness room setup
 
 QUESTION_TRIES=5
 QUESTIONS_BEGUN=false
 
-is_answered() {
-	local given
-	given=$(config_helper given "$GLOBAL_CONFIG" "$BOX_CONFIG") || exit
-	has_line "$given" "$1"
-}
-
-# save_answer KEY TEXT. The share is made by a later step.
-save_answer() {
-	local value=$2 names
-	[[ $1 != share ]] || share_check "$value"
-	if [[ $1 == harnesses ]]; then
-		[[ $value != none ]] || value=
-		read -ra names <<<"${value//,/ }"
-		value=$(IFS=, && echo "[${names[*]}]")
+# answer_tidy VARIABLE KEY TEXT: harnesses may have commas or spaces between them.
+answer_tidy() {
+	local tidied=$3 names
+	if [[ $2 == harnesses ]]; then
+		[[ $tidied != none ]] || tidied=
+		read -ra names <<<"${tidied//,/ }"
+		tidied=$(IFS=, && echo "[${names[*]}]")
 	fi
-	VET_MAY_BE_MISSING=true config_change "$BOX_CONFIG" set "$1" "$value"
+	printf -v "$1" '%s' "$tidied"
 }
 
-# save_typed_answer KEY TEXT
-save_typed_answer() {
-	local value=$2 bytes
-	case $1 in
-	share)
-		# As it would be typed for a shell, or dropped from a file manager.
-		[[ ! $value =~ ^\'(.*)\'$|^\"(.*)\"$ ]] || value=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
-		[[ $value != \$HOME/* ]] || value=$HOME/${value#*/}
-		;;
-	memory)
-		bytes=$(config_normalise memory "$value")
-		((bytes <= $(host_memory))) || die "memory: this computer has only $(human_size "$(host_memory)")"
-		;;
-	esac
-	save_answer "$1" "$value"
+# give_answer KEY TEXT: dies unless it passes.
+give_answer() {
+	local value
+	answer_tidy value "$1" "$2"
+	answer_check "$1" "$value"
+	answer_take "$1" "$value"
+}
+
+# typed_folder VARIABLE TEXT: as it would be typed for a shell, or dropped from a file manager.
+typed_folder() {
+	local folder=$2
+	[[ ! $folder =~ ^\'(.*)\'$|^\"(.*)\"$ ]] || folder=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
+	[[ $folder != \$HOME/* ]] || folder=$HOME/${folder#*/}
+	printf -v "$1" '%s' "$folder"
+}
+
+# check_typed_answer KEY VALUE
+check_typed_answer() {
+	local bytes
+	answer_check "$1" "$2"
+	[[ $1 == memory ]] || return 0
+	bytes=$(config_normalise memory "$2")
+	((bytes <= $(host_memory))) || die "memory: this computer has only $(human_size "$(host_memory)")"
 }
 
 # ask KEY DEFAULT QUESTION [EXPLANATION...]
 ask() {
-	local key=$1 default=$2 question=$3 answer tries
+	local key=$1 default=$2 question=$3 answer tries status
 	! is_answered "$key" || return 0
 	if $ASSUME_YES; then
-		save_answer "$key" "$default"
+		give_answer "$key" "$default"
 		return
 	fi
 	interactive || die 'setup has questions, and there is no terminal to ask them on' "take the defaults: $(typed_command setup --yes)"
@@ -56,8 +57,13 @@ ask() {
 	for ((tries = 0; tries < QUESTION_TRIES; tries++)); do
 		# shellcheck disable=SC2162 # Tab completes a name with backslashes in it.
 		read -e -p "$question [$default]: " answer || break
-		save_typed_answer "$key" "${answer:-$default}" &
-		if wait "$!"; then return; fi
+		answer_tidy answer "$key" "${answer:-$default}"
+		[[ $key != share ]] || typed_folder answer "$answer"
+		attempt status check_typed_answer "$key" "$answer"
+		((status == 0)) || continue
+		answer_take "$key" "$answer"
+		answers_keep_draft
+		return
 	done
 	setup_stopped
 }
@@ -87,11 +93,9 @@ harness_choices() {
 
 # shellcheck disable=SC2088 # The config helper expands it.
 ask_questions() {
-	local share='~/aibox-share' harnesses=claude offer=false
+	local share='~/aibox-share' harnesses=claude
 	[[ $BOX == default ]] || share+=-$BOX
 	! harness_exists vscode-server || harnesses+=,vscode-server
-	is_answered network || offer=true
-	config_load
 	ask share "$share" 'Folder to share' \
 		'The agent can read and change one folder, and nothing else of yours.' \
 		"Give a project, a folder of projects, or 'none'. A missing folder is made."
@@ -103,10 +107,4 @@ ask_questions() {
 	ask network allowlist 'Network' \
 		"'allowlist' reaches only the hosts that you allow, starting with apt and npm." \
 		"'open' reaches the internet, but not your own network. 'none' reaches nothing."
-	config_load
-	if $offer; then
-		use policy
-		net_offer_presets
-		config_load
-	fi
 }

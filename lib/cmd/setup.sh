@@ -8,7 +8,8 @@
 #:
 #: It asks only what it has no answer for, and does only what is not done, so it
 #: can be run again at any time. A STEP runs alone; a harness's name as a STEP adds
-#: that harness to the box.
+#: that harness to the box. The answers for the first box, but for its share, are
+#: also the defaults of new boxes.
 #:
 #:   --yes            take each default, and agree to installing packages
 #:   --share DIR      the folder that the agent gets, or 'none'
@@ -23,17 +24,17 @@
 #:   aibox setup --yes --share ~/work
 #:   aibox setup codex
 
-use setup questions lifecycle json pending
+use setup questions lifecycle live json pending policy
 
 cmd_setup() {
-	local named=() answers=() status=false json=false image_source='' image_sum=''
+	local named=() given=() status=false json=false image_source='' image_sum=''
 	SETUP_REBUILD=false SETUP_SUDO_STDIN=false
 	while (($#)); do
 		# shellcheck disable=SC2034 # The SETUP variables are read by the steps.
 		case $1 in
 		--share=* | --harness=* | --network=* | --image=* | --sha256=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-		--share | --network) need_value "$@" && answers+=("${1#--}" "$2") && shift ;;
-		--harness) need_value "$@" && answers+=(harnesses "$2") && shift ;;
+		--share | --network) need_value "$@" && given+=("${1#--}" "$2") && shift ;;
+		--harness) need_value "$@" && given+=(harnesses "$2") && shift ;;
 		--image) need_value "$@" && image_source=$2 && shift ;;
 		--sha256) need_value "$@" && image_sum=$2 && shift ;;
 		-y | --yes) assume_yes ;;
@@ -94,30 +95,46 @@ setup_import_image() {
 	[[ $image != "${CONFIG[distro]}"-* ]] || return 0
 	! is_answered distro || die "the image holds ${image%-*-*}, and the settings of box '$BOX' ask for ${CONFIG[distro]}" \
 		"to use it: $(box_command config set distro "${image%-*-*}")"
-	save_answer distro "${image%-*-*}"
-	config_load
+	give_answer distro "${image%-*-*}"
 }
 
-# Picks the box, and saves the answers that were given as options.
+# setup_asks [STEP...]: the box's own step does, and so does any that needs a box when nothing describes one.
+setup_asks() {
+	local step
+	[[ $# != 0 && " $* " != *' box '* ]] || return 0
+	[[ ! -f $BOX_CONFIG ]] && ((${#ANSWERS[@]} == 0)) || return 1
+	for step; do
+		[[ $step == @(packages|helpers|path|image) ]] || return 0
+	done
+	return 1
+}
+
+# setup_enter_box [STEP...]: picks the box, gathers the answers, and saves them once all have passed.
 setup_enter_box() {
+	local index is_new=false asks=false
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	box_choose
-	set -- "${answers[@]}"
-	while (($#)); do
-		save_answer "$1" "$2"
-		shift 2
-	done
 	config_load
+	[[ -e $BOX_DATA/disk.json ]] || is_new=true
+	for ((index = 0; index < ${#given[@]}; index += 2)); do give_answer "${given[@]:index:2}"; done
 	[[ -z $image_source ]] || setup_import_image
+	if setup_asks "$@"; then asks=true; fi
+	$asks || ((${#ANSWERS[@]})) || return 0
+	answers_resume
+	answers_take_from_default_box
+	if $asks; then
+		answers_keep_draft
+		ask_questions
+	fi
+	answers_save
+	if $asks && $is_new; then net_offer_presets; fi
 }
 
 setup_all() {
 	setup_enter_box
-	ask_questions
 	steps_complete "${SETUP_BOX_STEPS[@]}"
 	if box_is_ready; then
-		use live
-		((${#answers[@]} == 0)) || live_apply
+		((${#given[@]} == 0)) || live_apply
 	else
 		note 'Start the box'
 		box_start
@@ -131,15 +148,10 @@ setup_named() {
 	local step entered=false
 	for step; do
 		if [[ " ${SETUP_HOST_STEPS[*]} " != *" $step "* ]] && ! $entered; then
-			setup_enter_box
+			setup_enter_box "$@"
 			entered=true
 		fi
-		case $step in
-		image) [[ -z $image_source ]] || continue ;;
-		packages | helpers | path) ;;
-		box) ask_questions ;;
-		*) [[ -f $BOX_CONFIG ]] || ask_questions ;;
-		esac
+		[[ $step != image || -z $image_source ]] || continue
 		if harness_exists "$step"; then
 			use setup/harnesses
 			harness_add "$step"
@@ -147,6 +159,7 @@ setup_named() {
 			step_run "$step"
 		fi
 	done
+	((${#ANSWERS[@]} == 0)) || live_apply
 }
 
 setup_welcome() {

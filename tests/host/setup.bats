@@ -18,12 +18,21 @@ state_of() {
 	aibox setup --status --json | jq -r --arg step "$1" '.[] | select(.step == $step).state'
 }
 
+settings_files() {
+	find "$HOME" -path '*/.config/aibox/*' -type f
+}
+
+# choices BOX
+choices() {
+	aibox -b "$1" config show --json | jq -c '[.memory / 1048576, .cpus, .harnesses, .network]'
+}
+
 # A Ctrl-C between readline's prompt and its wait is acted on only at the next key.
 waits_for_a_key() {
 	[[ $(ps -o stat= --ppid "$(terminal display-message -p '#{pane_pid}')") == S* ]]
 }
 
-@test "each answer is checked and saved, and after Ctrl-C only the rest is asked" {
+@test "each answer is checked, none is saved before the last, and after Ctrl-C only the rest is asked" {
 	terminal_start "$AIBOX_ROOT/setup.sh" box
 	terminal_shows 'Folder to share [~/aibox-share]'
 	terminal_type '~'
@@ -36,6 +45,7 @@ waits_for_a_key() {
 	terminal send-keys C-c
 	terminal_shows 'go on where it stopped'
 	terminal_stop
+	equals "$(settings_files)" ''
 
 	terminal_start "$AIBOX_ROOT/setup.sh" box share
 	terminal_shows 'CPUs ['
@@ -51,6 +61,9 @@ waits_for_a_key() {
 	equals "$(aibox config show --json | jq -c '[.share, .memory, .cpus, .harnesses, .network]')" \
 		"[\"$HOME/my work\",2147483648,1,[\"claude\",\"codex\"],\"none\"]"
 	[[ -d "my work" ]]
+
+	aibox box create project
+	equals "$(choices project) $(aibox -b project config get share)" '[2048,1,["claude","codex"],"none"] none'
 }
 
 @test "an answer that cannot work is asked for again at once, and a folder may be typed as for a shell" {
@@ -71,6 +84,7 @@ waits_for_a_key() {
 	terminal_shows 'CPUs ['
 	terminal send-keys C-d
 	terminal_shows "go on where it stopped: $AIBOX_ROOT/aibox setup"
+	aibox setup box --yes
 	equals "$(aibox config show --json | jq -c '[.share, .memory]')" "[\"$HOME/my work\",1073741824]"
 }
 
@@ -110,7 +124,74 @@ waits_for_a_key() {
 	contains "$output" open
 	run -1 aibox setup --yes --harness cluade
 	contains "$output" claude
-	equals "$(aibox box list --json)" '[]'
+	run -1 aibox setup --yes --share work --harness codex --network opne
+	run -1 aibox setup --yes --network open --share "$HOME"
+	equals "$(settings_files)" ''
+
+	aibox setup box --yes
+	equals "$(aibox config show --json | jq -c '[.share, .network]')" "[\"$HOME/aibox-share\",\"allowlist\"]"
+}
+
+@test "options outlast a setup that could not ask, but for one that no longer passes" {
+	run -1 aibox setup box --network none --share work </dev/null
+	touch work
+
+	run -0 aibox setup box --yes
+	contains "$output" 'your earlier answer for share was dropped'
+	equals "$(aibox config show --json | jq -c '[.share, .network]')" "[\"$HOME/aibox-share\",\"none\"]"
+}
+
+@test "a later answer changes no other box, and one for a second box is not a default" {
+	aibox setup box --yes --network none --harness none
+	aibox box create old
+	aibox -b wide setup box --yes --network open
+	aibox box create second
+	equals "$(aibox -b wide config get network) $(aibox -b second config get network)" 'open none'
+
+	run -0 aibox setup box --network open --harness codex
+	contains "$output" "Box 'old' keeps its network: none"
+	aibox box create new
+	equals "$(for box in default old new; do choices "$box"; done | jq -sc 'map(.[2:])')" \
+		'[[["codex"],"open"],[[],"none"],[["codex"],"open"]]'
+}
+
+@test "a new box takes the answers that the released setup saved, but not an open network" {
+	given_box_config default 'memory: 1G' 'cpus: 1' 'harnesses: [codex]' 'network: none'
+	aibox -b asked setup box --yes
+	equals "$(choices asked)" '[1024,1,["codex"],"none"]'
+
+	aibox config set network open
+	aibox -b later setup box --yes
+	equals "$(choices later)" '[1024,1,["codex"],"allowlist"]'
+}
+
+@test "a file of all boxes that cannot be written does not stop setup" {
+	mkdir -p .config/aibox
+	install -m 444 /dev/null .config/aibox/config.yaml
+	run -0 aibox setup box --yes --network none
+	contains "$output" 'not as the defaults of new boxes'
+	equals "$(aibox config get network)" none
+}
+
+@test "Enter and --yes allow no host where anyone can receive data, and a typed yes does" {
+	mkdir -p {one,two}/.github
+	touch {one,two}/{Cargo.toml,go.mod}
+
+	run -0 aibox setup box --yes --share one
+	contains "$output" 'preset:github is a way out'
+	contains "$output" 'aibox net allow preset:github'
+	equals "$(aibox config get allow | xargs)" 'preset:apt preset:npm preset:cargo'
+
+	terminal_start "$AIBOX_ROOT/aibox" box create two --share two
+	terminal_shows 'reach cargo (for Cargo.toml)? [Y/n]'
+	terminal_type ''
+	terminal_shows 'reach github (for .github) all the same? [y/N]'
+	terminal_has 'account on GitHub'
+	terminal_type ''
+	terminal_shows 'reach go (for go.mod) all the same? [y/N]'
+	terminal_type y
+	terminal_shows 'ended with 0'
+	equals "$(aibox -b two config get allow | xargs)" 'preset:apt preset:npm preset:cargo preset:go'
 }
 
 @test "missing packages are named for apt, dnf and pacman" {

@@ -13,6 +13,9 @@ setup_suite() {
 	mkdir -p .config/aibox/boxes
 	mv .config/aibox/config.yaml .config/aibox/boxes/default.yaml
 	(umask 077 && "$AIBOX_ROOT/setup.sh" --yes --share "$SHARE" --harness "$AIBOX_TEST_HARNESSES") 3>&-
+	# Tests have the file of all boxes to themselves, so setup's answers move to the box's own.
+	grep -v '^version:' .config/aibox/config.yaml >>.config/aibox/boxes/default.yaml
+	rm .config/aibox/config.yaml
 	cp .config/aibox/boxes/default.yaml default.yaml.first
 }
 
