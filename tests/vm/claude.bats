@@ -2,6 +2,8 @@
 # Claude Code's wiring. tests/full/agents.bats has the other agents, and what needs a restart.
 
 load ../support/agents
+load ../support/certificate
+load ../support/namespace
 
 setup_file() {
 	given_model anthropic
@@ -16,6 +18,11 @@ teardown_file() {
 
 setup() {
 	given_repository
+}
+
+teardown() {
+	end_started
+	rm -f "$SHARE/page-authority.pem"
 }
 
 @test "the host's setup joins the box's own, reaches the model, and leaves when switched off" {
@@ -36,6 +43,36 @@ setup() {
 	contains "$output" '"theme": "dark"'
 	lacks "$output" 'Rule of the host.'
 	lacks "$output" claude-from-host
+}
+
+# given_page TEXT: https://allowed.example.org/page, which the box may reach and has reason to trust.
+given_page() {
+	local site=$BATS_TEST_TMPDIR
+	make_certificate "$site" allowed.example.org
+	printf '%s\r\n' 'HTTP/1.0 200 OK' 'Content-Type: text/html' '' "<p>$1</p>" >"$site/page"
+	start env -C "$site" openssl s_server -quiet -HTTP -accept 203.0.113.10:443 -cert server.pem -key server.key
+	eventually 20 curl -sf -o /dev/null --cacert "$site/ca.pem" https://allowed.example.org/page
+	cp "$site/ca.pem" "$SHARE/page-authority.pem"
+	aibox config add env "NODE_EXTRA_CA_CERTS=$SHARE/page-authority.pem"
+	aibox net allow allowed.example.org
+}
+
+@test "with a brokered key it fetches an allowed page and commits" {
+	git commit -q --allow-empty -m first
+	given_page 'The tide turns at noon.'
+
+	run -0 aibox run claude -- --print "$(
+		cat <<-'END'
+			CALL: ToolSearch {"query": "select:WebFetch"}
+			THEN: CALL: WebFetch {"url": "https://allowed.example.org/page", "prompt": "When?"}
+			THEN: RUN: echo noon >tide.txt && git add tide.txt && git commit -m by-claude
+		END
+	)" </dev/null
+
+	model_saw 'The tide turns at noon.'
+	equals "$(jq -r .key "$MODEL_LOG" | sort -u)" "$MODEL_KEY"
+	contains "$output" allowed.example.org
+	equals "$(git log --format=%s)" $'by-claude\nfirst'
 }
 
 @test "a task with bad options or no prompt is refused" {
