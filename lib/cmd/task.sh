@@ -17,18 +17,32 @@
 #:   --timeout TIME   stop after so long (default 1h)
 #:   --detach         return at once, and leave the task running
 #:   --clean          start from the bare image, without the project box's tools
+#:   --yes            take the words as a prompt, though they look like a command
+#:
+#: 'aibox task list', and each other action of 'aibox tasks', does that action.
+#: All that follows -- is the prompt.
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 
-use harness payer task task-box task-git task-runner text
+use harness payer task task-box task-git task-runner task-words text
 
 TASK_PROMPT_BYTES=$((1 << 20))
 
 declare -gA OPTION=([file]='' [folder]='' [from]=HEAD [harness]='' [model]='' ['max-turns']='' ['max-tokens']='' [timeout]=1h)
 
 cmd_task() {
-	local words=() detach='' clean=false repository base
+	local words=() detach='' clean=false repository base previous=''
+	if task_is_action "$@"; then
+		task_do_action "$@"
+		return
+	fi
 	while (($#)); do
+		if [[ $1 == -?* ]] && task_is_inside_sentence "$previous" "$1" "${2-}"; then
+			words+=("$1")
+			shift
+			continue
+		fi
+		previous=''
 		[[ $1 != --?*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
 		case $1 in
 		-f | --file) task_take_option file "$@" && shift ;;
@@ -36,13 +50,18 @@ cmd_task() {
 		--from | --harness | --model | --max-turns | --max-tokens | --timeout) task_take_option "${1#--}" "$@" && shift ;;
 		--detach) detach=--detach ;;
 		--clean) clean=true ;;
-		--) words+=("${@:2}") && break ;;
-		-?*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
+		-y | --yes) assume_yes ;;
+		-h | --help) command_help task && return ;;
+		--) break ;;
+		-b | --box) reject_argument "$1" ;;
+		-?*) usage_error "unknown option '$1'; if it is part of the prompt, put the prompt in quotes or after --" ;;
+		*) words+=("$1") && previous=$1 ;;
 		esac
 		shift
 	done
-	task_check_options "${words[@]}"
+	task_check_options "${words[@]}" "${@:2}"
+	(($#)) || task_confirm_prompt "${words[@]}"
+	words+=("${@:2}")
 	box_select
 	if box_is_task || box_is_sealed; then die "box '$BOX' is a throw-away box itself" "name the project's: aibox -b NAME task"; fi
 	config_load
