@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending progress room sandbox share-hints vet
+use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending pins progress room sandbox share-hints vet
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
 
-boot_check() {
+# Changes nothing but the MOUNT arrays and ACCELERATOR.
+boot_check_settings() {
 	local index
 	[[ ! -d $BOX_DATA ]] || require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"
 	mounts_load
@@ -24,10 +25,30 @@ boot_check() {
 		fi
 	done
 	! box_is_sealed || mounts_load_file "$BOX_DATA/sealed"
-	disk_create
-	disk_refuse_shrinking
-	link_make_keys
 	accelerator_choose
+}
+
+boot_check() {
+	boot_check_settings
+	disk_create
+	disk_require_files
+	disk_refuse_shrinking
+}
+
+# boot_write_runtime KERNEL_FOLDER: what the guest, the link and the doors read.
+boot_write_runtime() {
+	link_make_keys
+	mounts_save
+	pins_save
+	host_env_capture
+	link_write_config
+	guest_files_write "$(jq -r .boot.release "$1/manifest.json")"
+	# Loaded anew, since a rule may have been removed while the checks ran.
+	(
+		config_load
+		guest_settings_write
+		doors_configure
+	)
 }
 
 boot_prepare() {
@@ -35,22 +56,16 @@ boot_prepare() {
 	image=$(disk_query .image)
 	kernel_choose kernel "$image"
 	lock_live_settings
+	# A change of settings may have written there since the stop.
+	rm -rf -- "$BOX_RUN"
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
 	echo "$BOX_RUN" >"$BOX_DATA/runtime"
+	running_save_folders
 	# The sums take as long as all the rest.
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
 	staging=$!
 	trap wait EXIT
-	mounts_save
-	host_env_capture
-	link_write_config
-	guest_files_write "$(jq -r .boot.release "$kernel/manifest.json")"
-	# Loaded anew, since a rule may have been removed while the checks ran.
-	(
-		config_load
-		guest_settings_write
-		doors_configure
-	)
+	boot_write_runtime "$kernel"
 	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"
@@ -68,27 +83,35 @@ boot_rotate_logs() {
 	done
 }
 
-# boot_fail CAUSE LOG...: ends the VM, and shows the end of each log.
+# boot_fail [--guest] CAUSE LOG...: ends the VM, and shows the end of each log. --guest is for a fault on the guest's disk.
 boot_fail() {
-	local log ends=()
+	local log ends=() ways=()
+	if [[ $1 == --guest ]]; then
+		health_ways_back ways
+		shift
+	fi
 	progress_clear
 	vm_stop --force
 	for log in "${@:2}"; do
 		[[ ! -s $log ]] || ends+=("$(tail -n 12 -- "$log" | tr -d '\0\r' | cut -c 1-200)")
 	done
-	die "box '$BOX' did not start: $1" "${ends[@]}" "the whole logs: $(box_command logs)"
+	die "box '$BOX' did not start: $1" "${ends[@]}" "the whole logs: $(box_command logs)" "${ways[@]}"
 }
 
 boot_look_for_failure() {
 	local cause
 	if [[ -e $BOX_RUN/failure ]]; then
 		boot_fail "$(<"$BOX_RUN/failure")" "$BOX_LOGS/vm.log"
-	elif cause=$(grep -asm 1 -oE '(aibox: boot failed: |Kernel panic|Freezing execution|emergency mode).{0,200}' "$BOX_LOGS/console.log"); then
+	elif cause=$(grep -asm 1 -oE "(aibox: boot failed: |$HEALTH_CRASH_WORDS).{0,200}" "$BOX_LOGS/console.log"); then
 		cause=${cause#aibox: boot failed: }
-		boot_fail "${cause%$'\r'}" "$BOX_LOGS/console.log"
+		cause=${cause%$'\r'}
+		[[ $cause != 'cannot mount a shared folder' ]] || boot_fail "$cause" "$BOX_LOGS/console.log"
+		boot_fail --guest "$cause" "$BOX_LOGS/console.log"
+	elif [[ -e $BOX_RUN/fault.link ]] && health_fault; then
+		boot_fail --guest "$FAULT"
 	elif grep -qsE 'KVM internal error|KVM: entry failed' "$(virt_qemu_log)"; then
 		boot_fail "KVM does not work on this host; use emulation: $(box_command config set accelerator emulation)"
-	elif process_gone vm && ! vm_running; then
+	elif process_gone vm && process_gone qemu; then
 		boot_fail 'the VM ended' "$BOX_LOGS"/{vm,console}.log
 	fi
 }
@@ -99,14 +122,14 @@ boot_await() {
 	until wait_until 1 "$@"; do
 		boot_look_for_failure
 		((SECONDS - started < LINK_BOOT_SECONDS)) ||
-			boot_fail "the guest did not answer in $((LINK_BOOT_SECONDS / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
+			boot_fail --guest "the guest did not answer in $((LINK_BOOT_SECONDS / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
 		progress_show "Starting box '$BOX' ($((SECONDS - started)) s)"
 	done
 	progress_clear
 }
 
 boot_launched() {
-	vm_running && [[ ! -e $BOX_RUN/grow-to ]]
+	process_alive qemu && [[ ! -e $BOX_RUN/grow-to ]]
 }
 
 # A failed provisioning leaves the box usable, for the user to look into it.
@@ -145,7 +168,7 @@ boot_resume() {
 	process_alive tunnel || supervisor_start tunnel
 	if [[ -e $BOX_RUN/ready ]]; then
 		# Work may be going on in there, so a guest that does not answer is not stopped.
-		box_require_up
+		box_await_link
 	else
 		boot_finish
 	fi

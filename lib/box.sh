@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Which boxes there are, and which one a command means.
 
+use running
+
 box_names() {
 	local file
 	for file in "$CONFIG_DIR"/boxes/*.yaml; do
@@ -43,6 +45,7 @@ box_of_folder() {
 
 # The same, for a command that needs the box to exist.
 box_select() {
+	running_note_followed
 	box_choose
 	[[ -f $BOX_CONFIG ]] && return 0
 	[[ $BOX != default ]] || die "there is no box yet" "make one: aibox setup"

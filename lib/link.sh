@@ -5,11 +5,16 @@ use process sandbox
 
 LINK_BOOT_SECONDS=600
 
+link_key_is_whole() {
+	[[ -s $1.pub && $(ssh-keygen -y -P '' -f "$1" 2>/dev/null) == "$(<"$1.pub")" ]]
+}
+
 link_make_keys() {
 	local key
 	mkdir -p -- "$BOX_DATA/ssh"
 	for key in "$BOX_DATA"/ssh/{client,host}_key; do
-		[[ ! -s $key || ! -s $key.pub ]] || continue
+		if link_key_is_whole "$key"; then continue; fi
+		if [[ -e $key || -e $key.pub ]]; then warn "$key or $key.pub was damaged or missing, so box '$BOX' gets a new key"; fi
 		rm -f -- "$key" "$key.pub"
 		ssh-keygen -q -t ed25519 -N '' -C "aibox-$BOX" -f "$key"
 	done

@@ -47,6 +47,10 @@ mounts_save() {
 
 # Fills the arrays with what the running box has. These host paths hold no link.
 mounts_load_running() {
+	if [[ ! -f $BOX_RUN/mounts ]]; then
+		use vm
+		vm_refuse_cut_off
+	fi
 	mounts_load_file "$BOX_RUN/mounts"
 }
 

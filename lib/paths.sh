@@ -10,6 +10,8 @@ xdg_folder() {
 xdg_folder USER_CONFIG_DIR "${XDG_CONFIG_HOME-}" .config
 xdg_folder USER_DATA_DIR "${XDG_DATA_HOME-}" .local/share
 xdg_folder USER_STATE_DIR "${XDG_STATE_HOME-}" .local/state
+use running
+running_follow_folders
 
 CONFIG_DIR=$USER_CONFIG_DIR/aibox
 DATA_DIR=$USER_DATA_DIR/aibox

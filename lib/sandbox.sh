@@ -58,6 +58,8 @@ sandbox_qemu_files() {
 	printf '%s\0' --read "$BOX_DATA/boot" --read "${*: -1}" --layers "$BOX_DATA/layers" --write "$2" \
 		--write "$BOX_DATA/state.qcow2" --write "$BOX_RUN/console" --connect "$(virtiofs_socket)" \
 		--read "$BOX_RUN/v/libvirt/qemu/lib"
+	# Not for QEMU: lib/power-off.sh reaches the socket there.
+	printf '%s\0' --connect "$BOX_RUN/link.sock" --at /link.sock
 	[[ $1 != kvm ]] || printf '%s\0' --device /dev/kvm
 }
 

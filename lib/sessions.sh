@@ -45,8 +45,9 @@ session_forward() {
 }
 
 # session_folder VARIABLE: the current folder when the box has it, else the share, else the guest's home.
+# Dies if the guest has another folder there than the host.
 session_folder() {
-	use mounts
+	pins_require
 	guest_path_of "$1" "$CALLER_DIR" && return 0
 	if [[ ${MOUNT_WRITABLE[0]-} == true ]]; then printf -v "$1" '%s' "${MOUNT_GUESTS[0]}"; else printf -v "$1" /home/agent; fi
 }
@@ -101,7 +102,7 @@ session_command() {
 # ssh passes no signal on. The tag finds the shell that leads the command's process group.
 session_pass_signal() {
 	trap - INT TERM HUP
-	link_run 10 "kill -$1 -- -\$(pgrep -of '^[^ ]* -c : $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true
+	link_run 10 "kill -$1 -- -\$(pgrep -of ' -c [:] $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true
 	kill "$SESSION_CLIENT" 2>/dev/null || true
 }
 
@@ -143,5 +144,6 @@ sessions_confirm_end() {
 session_notices() {
 	use netlog guard
 	netlog_blocked_notice "$1"
+	pins_warn
 	guard_notice
 }

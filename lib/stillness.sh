@@ -12,6 +12,7 @@ GUEST_FROZEN=false
 
 vm_pause() {
 	vm_running || return 0
+	vm_refuse_cut_off
 	exec {RESUMER}> >(exec setsid "$AIBOX_ROOT/services/host/resume" "$BOX" >/dev/null 2>&1)
 	: >"$BOX_RUN/paused"
 	virt_domain suspend >/dev/null || die "box '$BOX' could not be paused" "restart it: $(box_command restart)"
@@ -33,6 +34,7 @@ vm_resume() {
 guest_prepare_freeze() {
 	local command
 	GUEST_FROZEN=false FREEZER_ID=
+	vm_refuse_cut_off
 	vm_running && link_is_up || return 0
 	shell_words command sudo bash -c "$FREEZE_SCRIPT"
 	link_client_command

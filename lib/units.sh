@@ -5,9 +5,10 @@
 use box process
 
 UNITS_DIR=$USER_CONFIG_DIR/systemd/user
+MANAGER_RUNTIME_DIR=${XDG_RUNTIME_DIR-}
 
 user_systemctl() {
-	systemctl --user --no-pager "$@"
+	XDG_RUNTIME_DIR=$MANAGER_RUNTIME_DIR systemctl --user --no-pager "$@"
 }
 
 have_user_systemd() {
@@ -58,10 +59,13 @@ units_install() {
 # processes, so that whatever ends them all ends it too.
 supervisor_choose() {
 	if ! box_is_task && units_install; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
+	printf '%s\n' "${XDG_RUNTIME_DIR-}" >"$BOX_RUN/manager"
 }
 
+# Also points user_systemctl at the manager that started the box, which a command from cron or su would not find.
 supervised_by_systemd() {
-	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]]
+	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]] || return 1
+	[[ ! -s $BOX_RUN/manager ]] || MANAGER_RUNTIME_DIR=$(<"$BOX_RUN/manager")
 }
 
 # Whoever reads our output must not be left waiting on a copy that a supervisor holds.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Which folders a box may be given. The guest is taken to do its worst with each of them.
 
-use box config identity lines mounts
+use box config identity lines mounts pins
 
 declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
 # The pairs of folders that have passed, since each is met from both sides.
@@ -18,6 +18,7 @@ print_writable_folders() {
 	[[ -f $BOX_RUN/mounts ]] || return 0
 	mounts_load_running
 	mounts_print_writable
+	pins_print_moved_writable
 }
 
 vet_load_other_boxes() {

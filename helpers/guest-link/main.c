@@ -9,12 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define RETRY_MICROSECONDS 50000
 #define SYSTEMD_POWEROFF (SIGRTMIN + 4)
+#define SSHD_LOG_BYTES 4096
 
 /* The link's is the only port, and without udev it has no name under /dev/virtio-ports. */
 static int open_port(void)
@@ -33,14 +35,17 @@ static int open_port(void)
 	}
 }
 
-/* No SSH packet looks like this, so a master that still waits for an earlier sshd ends at once. */
+/*
+ * No SSH packet looks like this, so a master that still waits for an earlier sshd ends at once. One
+ * that waits for a greeting passes over text, and ends at the NUL.
+ */
 static bool dismiss_master(int port)
 {
 	static const char text[] = "\nAIBOX-GOODBYE: this end of the link has closed its SSH session.\n";
 
 	fcntl(port, F_SETFL, O_NONBLOCK);
 
-	bool sent = write(port, text, sizeof(text) - 1) > 0;
+	bool sent = write(port, text, sizeof(text)) > 0;
 
 	fcntl(port, F_SETFL, 0);
 	return sent;
@@ -64,18 +69,46 @@ static void set_clock(const char *line)
 		perror("cannot set the clock");
 }
 
+/* A file that cannot grow, so that sshd can neither fill the memory nor block on it. */
+static int open_sshd_log(void)
+{
+	int log = memfd_create("sshd-log", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+	if (log < 0 || ftruncate(log, SSHD_LOG_BYTES) < 0 || fcntl(log, F_ADD_SEALS, F_SEAL_GROW) < 0)
+		die_errno("cannot make a log for sshd");
+	return log;
+}
+
+/* With no link, the console is the only way to tell the host why. A login that fails says so first. */
+static void tell_console(int log)
+{
+	char text[SSHD_LOG_BYTES + 1] = "";
+	int console = open("/dev/console", O_WRONLY | O_NOCTTY | O_CLOEXEC);
+
+	if (console < 0)
+		return;
+	if (pread(log, text, SSHD_LOG_BYTES, 0) > 0 && !after_prefix(text, "Accepted "))
+		dprintf(console, "aibox: sshd failed: %.*s\n", (int)strcspn(text, "\r\n"), text);
+	close(console);
+}
+
 static void run_on_port(int port, char **command)
 {
+	int log = open_sshd_log();
 	pid_t child = fork();
 
 	if (child == 0) {
 		dup2(port, STDIN_FILENO);
 		dup2(port, STDOUT_FILENO);
+		dup2(log, STDERR_FILENO);
 		execv(command[0], command);
-		die_errno("cannot run %s", command[0]);
+		dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(errno));
+		_exit(EXIT_FAILURE);
 	}
 	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
 		continue;
+	tell_console(log);
+	close(log);
 	dismiss_master(port);
 }
 

@@ -3,12 +3,14 @@
 #:
 #: Shut the box down and start it with its present settings.
 #:
+#: A box that could not start again is left running.
+#:
 #:   -f, --force    cut the power, without asking the guest or you
 #:   --yes          end live shells and agents without asking
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use cmd/shutdown sandbox vet
+use cmd/shutdown restart
 
 cmd_restart() {
 	local option options=()
@@ -16,11 +18,13 @@ cmd_restart() {
 		# shellcheck disable=SC2034 # Read by sandbox_choose.
 		if [[ $option == --no-sandbox ]]; then SANDBOX_WANTED=false; else options+=("$option"); fi
 	done
-	# A box that could not start again is left running.
+	stop_read_options "${options[@]}"
 	box_select
 	config_load
-	config_vet "$GLOBAL_CONFIG" "$BOX_CONFIG"
-	box_stop_as_asked restart "${options[@]}"
+	restart_check
+	stop_get_consent restart
+	restart_stop "${STOP_FORCE[@]}"
+	restart_finish
 	box_start
 	note "Box '$BOX' is running."
 }

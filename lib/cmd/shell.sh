@@ -3,9 +3,9 @@
 #:
 #: Open a shell in the box, starting it if needed.
 #:
-#: The shell starts in the current folder when that is shared. Each port is
-#: forwarded from 127.0.0.1 on the host for as long as the shell lasts. After
-#: Ctrl+V, the box can fetch one image from the clipboard.
+#: It is the guest's login shell, and starts in the current folder when that is
+#: shared. Each port is forwarded from 127.0.0.1 on the host for as long as the
+#: shell lasts. After Ctrl+V, the box can fetch one image from the clipboard.
 #:
 #:   aibox 5173 8080:80
 
@@ -15,10 +15,10 @@ cmd_shell() {
 	local pair folder script terminal=-T started=$EPOCHSECONDS
 	for pair; do parse_port_pair "$pair"; done
 	box_select
-	box_start
+	box_start --to-repair
 	config_load
 	session_folder folder
-	session_script script "$folder" 'exec bash -l'
+	session_script script "$folder" 'exec -l "$SHELL"'
 	[[ ! -t 0 ]] || terminal=-tt
 
 	session_begin 'a shell'

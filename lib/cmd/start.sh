@@ -20,6 +20,7 @@ cmd_start() {
 	box_select
 	lock_box
 	config_load
+	vm_refuse_cut_off
 	if vm_running && ! vm_is_ending; then
 		sandbox_warn
 		$SANDBOX_WANTED || [[ $SANDBOX == off ]] ||

@@ -4,10 +4,11 @@
 #: Show the state of the box.
 #:
 #:   --json        print it as JSON
-#:   --check       print nothing; exit 0 only when the box runs and its link is up
+#:   --check       print nothing; exit 0 only when the box runs, its link is up and
+#:                 it has no problem
 #:   --resources   also ask the guest how much CPU, memory and disk it is using
 
-use box config vm json parts pending sandbox
+use box config vm json parts pending pins sandbox
 
 cmd_status() {
 	local option format=text check=false resources=false
@@ -26,13 +27,46 @@ cmd_status() {
 		config_load
 		"status_print_$format"
 	fi
-	! $check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up ]]
+	! $check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]
+}
+
+# status_each_problem COMMAND: runs COMMAND KIND CAUSE FIX... for each.
+status_each_problem() {
+	local lines index
+	if [[ $STATUS_STATE == broken ]] && health_fault; then
+		health_explain lines
+		"$1" "$FAULT_KIND" "$FAULT" "${lines[@]:1}"
+	elif [[ $STATUS_STATE == broken ]]; then
+		vm_explain_cut_off lines
+		"$1" runtime "${lines[@]}"
+	fi
+	for index in "${!MOVED_PATHS[@]}"; do
+		pins_explain lines "$index"
+		"$1" folder "${lines[@]}"
+	done
+}
+
+# Each ends in a comma.
+status_problem_json() {
+	local fix fixes=
+	for fix in "${@:3}"; do
+		json_string fix "$fix"
+		fixes+=${fixes:+,}$fix
+	done
+	printf '{%s,"fixes":[%s]},' "$(json_members kind "$1" cause "$2")" "$fixes"
+}
+
+status_problem_text() {
+	local lines=("${@//[$'\t\n']/ }")
+	printf 'Problem\t%s\n' "${lines[1]}"
+	printf '\t%s\n' "${lines[@]:2}"
 }
 
 status_read() {
 	STATUS_STATE=$(vm_state) STATUS_TUNNEL=stopped STATUS_SUPERVISOR='' STATUS_ACCELERATOR='' SANDBOX=''
 	[[ $STATUS_STATE != stopped ]] || return 0
 	sandbox_read
+	pins_compare
 	if link_is_up; then
 		STATUS_TUNNEL=up
 	elif process_alive tunnel; then
@@ -50,16 +84,17 @@ status_sandbox_json() {
 }
 
 status_print_json() {
-	local share=${CONFIG[share]} functions function keys=() key pending=() members=
+	local share=${CONFIG[share]} functions function keys=() key pending=() problems members=
 	[[ $STATUS_STATE == stopped ]] || pending_keys keys "${BOOT_KEYS[@]}"
 	[[ $share != none ]] || share=
 	for key in "${keys[@]}"; do pending+=("\"$key\""); done
 	parts_list functions status status_json
 	for function in "${functions[@]}"; do members+=,$("$function"); done
 	! $resources || members+=,\"resources\":$(resources_json)
+	problems=$(status_each_problem status_problem_json)
 	printf '{'
 	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
-	printf ',"sandbox":%s' "$(status_sandbox_json)"
+	printf ',"problems":[%s],"sandbox":%s' "${problems%,}" "$(status_sandbox_json)"
 	printf ',"cpus":%s,"memory":%s,"disk":%s,"tunnel":{' "${CONFIG[cpus]}" "${CONFIG[memory]}" "${CONFIG[disk]}"
 	json_members state "$STATUS_TUNNEL" supervisor "$STATUS_SUPERVISOR"
 	local IFS=,
@@ -70,7 +105,8 @@ status_print_text() {
 	{
 		printf 'Box\t%s\n' "$BOX"
 		printf 'State\t%s\n' "$STATUS_STATE${STATUS_ACCELERATOR:+ ($STATUS_ACCELERATOR)}"
-		[[ $STATUS_STATE != paused ]] || printf 'Paused\tby a full disk on the host; free some space, then: %s\n' "$(box_command start)"
+		[[ $STATUS_STATE != paused ]] || printf 'Paused\tby a full disk on the host; free some space (see: aibox disk), then: %s\n' "$(box_command start)"
+		status_each_problem status_problem_text
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		[[ -z $SANDBOX ]] || printf 'Sandbox\t%s\n' "$(sandbox_describe)"
 		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"

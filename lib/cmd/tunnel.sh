@@ -23,7 +23,7 @@
 #:
 #:   aibox tunnel lan on opencode --timeout 30m
 
-use forwards json lines setup/tunnel units vm
+use forwards json lifecycle lines setup/tunnel units
 
 cmd_tunnel() {
 	local action=${1-status} word
@@ -44,13 +44,14 @@ cmd_tunnel() {
 }
 
 tunnel_require_vm() {
+	vm_refuse_cut_off
 	vm_running || die "box '$BOX' is not running" "start it, and its tunnel: $(box_command start)"
 }
 
 tunnel_bring_up() {
 	config_load
 	process_alive tunnel || supervisor_start tunnel
-	wait_until 120 link_is_up || die "the link to box '$BOX' did not come up" "see why: $(box_command tunnel logs)"
+	box_await_link
 	forwards_sync
 	note "The tunnel of box '$BOX' is up."
 }

@@ -12,7 +12,7 @@
 use apparmor guard history identity image-build lifecycle mounts ssh-entry task task-runner
 
 # By name, since people keep files of their own beside these, and even the checkout.
-OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG")
+OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
 if [[ $STATE_DIR -ef $DATA_DIR || $STATE_DIR -ef $CONFIG_DIR ]]; then
 	OUR_PATHS+=("$STATE_DIR"/{declined,drafts,libvirt,locks,remote-ssh-{accepted,offered},{helpers,image-build,kernel,packages}.log})
 else

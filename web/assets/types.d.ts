@@ -23,6 +23,7 @@ export interface Status {
   cpus: number; memory: number; disk: number;
   tunnel: { state: string; supervisor: string | null };
   sandbox: { enabled: boolean; landlock_abi: number } | null;
+  problems: { kind: string; cause: string; fixes: string[] }[];
   restart_needed: string[]; unfinished: string | null;
   guard: { state: string; risky: number | null; urgent: number | null };
   services: Service[]; usage: Usage[]; git: { held: number };

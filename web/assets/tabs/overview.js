@@ -14,6 +14,7 @@ const POWER_ROUTES = ['start', 'restart', 'shutdown', 'tunnel/restart'];
 /** @param {Status} status */
 export function boxState(status) {
   if (status.state === 'stopped') return dot('off', 'Stopped');
+  if (status.state === 'broken') return dot('bad', 'Broken');
   if (status.state !== 'running') return dot('warn', capital(status.state));
   return status.tunnel.state === 'up' ? dot('good', 'Running') : dot('warn', 'Running, no tunnel');
 }
@@ -43,6 +44,7 @@ function showLogs() {
 function notices(status) {
   const waiting = inboxCount();
   return h('div.notices', null,
+    status.problems.map(problem => notice('bad', `${[problem.cause, ...problem.fixes].map(capital).join('. ')}.`)),
     status.unfinished && notice('bad', capital(status.unfinished)),
     status.state === 'paused' &&
       notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first.', button('Go on', () => start('start'))),

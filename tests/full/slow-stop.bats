@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# Guests that take over a minute to shut down.
+
+load ../support/box
+
+setup() { given_box; }
+
+# given_slow_unit TIME_LIMIT SCRIPT: the script runs when the guest shuts down.
+given_slow_unit() {
+	as_box_root 'echo "$2" >/run/slow; systemd-run --unit=slow --remain-after-exit -p "TimeoutStopSec=$1" -p "ExecStop=/bin/sh /run/slow" true' "$@"
+}
+
+@test "a unit that writes for 80 s, with no time limit, is waited for" {
+	given_slow_unit infinity 'for n in $(seq 16); do echo $n >>/var/tmp/written; sync; sleep 5; done'
+	run -0 aibox restart --yes
+	contains "$output" 'is making progress'
+	lacks "$output" 'power was cut'
+	equals "$(aibox exec tail -n 1 /var/tmp/written)" 16
+}
+
+@test "a unit that is silent for 130 s, within its own time limit, is waited for" {
+	given_slow_unit 3min 'sleep 130; echo done >/var/tmp/silent'
+	run -0 aibox restart --yes
+	lacks "$output" 'power was cut'
+	equals "$(aibox exec cat /var/tmp/silent)" 'done'
+}
+
+@test "a unit that hangs costs the guest its power" {
+	given_slow_unit infinity 'sleep infinity'
+	run -0 aibox shutdown --yes
+	contains "$output" 'made no progress for 60 s, so its power was cut'
+}
