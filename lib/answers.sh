@@ -87,6 +87,7 @@ answers_take_from_default_box() {
 answers_inherit() {
 	answers_take_from_default_box
 	answers_save_for_box
+	((${#ANSWERS[@]} == 0)) || note "Box '$BOX' starts with these settings of box 'default': ${!ANSWERS[*]}"
 }
 
 answers_save_for_box() {

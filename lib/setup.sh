@@ -76,14 +76,15 @@ step_confirm() {
 	return 1
 }
 
-# box_create SHARE: makes the current box with the default settings. Running it again completes an interrupted one.
+# box_create SHARE: makes the current box with the settings of all boxes. Running it again completes an interrupted one.
 box_create() {
-	use policy setup/share
+	use answers policy setup/share
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	lock_box
 	[[ ! -e $BOX_CONFIG || ! -e $BOX_DATA/disk.json ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
 	share_check "$1"
 	[[ -e $BOX_CONFIG && $1 == none ]] || config_change "$BOX_CONFIG" set share "$1"
+	answers_inherit
 	config_load
 	steps_complete share
 	net_offer_presets

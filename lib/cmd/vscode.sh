@@ -10,7 +10,7 @@
 #: the current folder when it is shared, else the share. Remote-SSH trusts the box
 #: with your desktop; the browser does not.
 
-use browser lifecycle live mounts ssh-entry vscode
+use browser lifecycle live mounts presets ssh-entry vscode
 
 cmd_vscode() {
 	local word folder='' browser=false open=true path
@@ -85,6 +85,7 @@ remote_ssh_prepare() {
 		config_change "$BOX_CONFIG" add allow preset:vscode
 		live_apply
 		note "Allowed the hosts of VS Code's server and extensions. To undo: $(box_command net remove preset:vscode)"
+		preset_warn preset:vscode
 	fi
 }
 

@@ -158,7 +158,8 @@ waits_for_a_key() {
 @test "a new box takes the answers that the released setup saved, but not an open network" {
 	given_box_config default 'memory: 1G' 'cpus: 1' 'harnesses: [codex]' 'network: none'
 	aibox -b asked setup box --yes
-	equals "$(choices asked)" '[1024,1,["codex"],"none"]'
+	aibox box create made
+	equals "$(choices asked) $(choices made)" '[1024,1,["codex"],"none"] [1024,1,["codex"],"none"]'
 
 	aibox config set network open
 	aibox -b later setup box --yes
