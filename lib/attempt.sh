@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# Going on after a failure.
+# Going on after a failure. Everywhere else "set -e" ends the command. Bash switches that off in all that runs
+# under "if", "!", "&&" or "||", subshells and background jobs included, so those are only for single steps.
 
-# attempt VARIABLE COMMAND...: runs it in a subshell, and stores its status. Unlike "||", this leaves "set -e" on inside it.
+# attempt VARIABLE COMMAND...: runs it in a subshell with "set -e" on, and stores its status.
 attempt() {
 	local -
 	set +e
@@ -10,4 +11,14 @@ attempt() {
 		"${@:2}"
 	)
 	printf -v "$1" '%d' "$?"
+}
+
+# attempt_each COMMAND WORD...: runs the command with each word, and fails at the end if any of them did.
+attempt_each() {
+	local each_word each_status each_result=0
+	for each_word in "${@:2}"; do
+		attempt each_status "$1" "$each_word"
+		((each_status == 0)) || each_result=1
+	done
+	return "$each_result"
 }

@@ -36,4 +36,4 @@ jq() {
 	HOME=/nonexistent command jq "$@"
 }
 
-use caller ui paths files
+use attempt caller ui paths files

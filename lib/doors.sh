@@ -22,14 +22,13 @@ door_is_wanted() {
 	! declare -F "$1_wanted" >/dev/null || "$1_wanted"
 }
 
+door_configure() {
+	"$1_configure"
+}
+
 # One door's fault must not leave another with rules that the user has taken away.
 doors_configure() {
-	local door status=0
-	for door in "${DOORS[@]}"; do
-		"${door}_configure" &
-		wait "$!" || status=1
-	done
-	return "$status"
+	attempt_each door_configure "${DOORS[@]}"
 }
 
 # doors_forwards [served]: with "served", only those whose helper runs, and so has a socket to wait for.

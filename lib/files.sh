@@ -1,15 +1,16 @@
 # shellcheck shell=bash
 # Atomic writes and locks.
 
-# write_file PATH COMMAND...: replaces PATH with the command's output, only if the command succeeds.
+# write_file PATH COMMAND...: replaces PATH with the command's output, only if each step of the command succeeds.
 write_file() {
-	local path=$1 partial=$1.$BASHPID.partial
-	shift
-	[[ -d ${path%/*} ]] || mkdir -p -- "${path%/*}" || return
-	if ("$@") >"$partial" && sync_outside_runtime "$partial" && mv -fT -- "$partial" "$path"; then
+	local write_path=$1 write_partial=$1.$BASHPID.partial write_status=1
+	if { [[ -d ${write_path%/*} ]] || mkdir -p -- "${write_path%/*}"; } && : >"$write_partial"; then
+		attempt write_status "${@:2}" >"$write_partial"
+	fi
+	if ((write_status == 0)) && sync_outside_runtime "$write_partial" && mv -fT -- "$write_partial" "$write_path"; then
 		return 0
 	fi
-	rm -f -- "$partial"
+	rm -f -- "$write_partial"
 	return 1
 }
 

@@ -4,6 +4,7 @@
 use box config doors forwards guest-settings
 
 live_apply() {
+	local step status failed=false
 	[[ -d $BOX_RUN ]] || return 0
 	lock_live_settings
 	# The box may have stopped during the wait for the lock.
@@ -12,28 +13,26 @@ live_apply() {
 		return 0
 	fi
 	config_load
-	local step status=0
 	for step in doors_configure live_apply_to_guest forwards_sync; do
-		"$step" &
-		wait "$!" || status=1
+		attempt status "$step"
+		((status == 0)) || failed=true
 	done
 	unlock_live_settings
-	((status == 0)) || die "box '$BOX' has taken up its settings, except as said above"
+	! $failed || die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"
 }
 
 live_apply_to_guest() {
 	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
 }
 
+live_apply_to_box() {
+	box_paths "$1"
+	live_apply
+}
+
 # After a change to what all boxes share. One box's fault does not hold back the others.
 live_apply_all() {
-	local name status=0
-	for name in $(box_names); do
-		(
-			box_paths "$name"
-			live_apply
-		) &
-		wait "$!" || status=1
-	done
-	return "$status"
+	local names
+	mapfile -t names < <(box_names)
+	attempt_each live_apply_to_box "${names[@]}"
 }

@@ -25,9 +25,13 @@ net_choose_scope() {
 	while IFS=$'\t' read -r kind rule _; do NET_TIMED["$kind $rule"]=1; done < <(timed_rules "$NET_FOLDER")
 }
 
-# Also run when a later step fails, so that what was saved is in force.
-net_apply() {
+# net_change_and_apply COMMAND...: the rules are applied also when the command fails, so that what it did save is in force.
+net_change_and_apply() {
+	local status
+	net_choose_scope
+	attempt status "$@"
 	if has_option --global; then live_apply_all; else live_apply; fi
+	return "$status"
 }
 
 # net_normalise ARRAY KEY RULE...: all are checked before any is used, and each is given once.
@@ -48,15 +52,19 @@ net_among() {
 }
 
 net_allow() {
-	local kind=allow rules new=() rule seconds=''
+	local kind=allow rules seconds=''
 	! has_option --private || kind=private
 	if has_option --for; then
 		seconds=$(config_normalise duration "${OPTIONS[--for]}")
 		((seconds > 0)) || usage_error "--for needs a time of 1s or more"
 	fi
 	net_normalise rules "${NET_KEY_OF_KIND[$kind]}" "$@"
-	net_choose_scope
-	trap 'net_apply || exit 1' EXIT
+	net_change_and_apply net_save_allowed "$kind" "$seconds" "${rules[@]}"
+}
+
+# net_save_allowed KIND SECONDS RULE...
+net_save_allowed() {
+	local kind=$1 seconds=$2 rules=("${@:3}") new=() rule
 	for rule in "${rules[@]}"; do
 		if [[ -n ${NET_LISTED["$kind $rule"]-} ]]; then note "$rule is allowed already${seconds:+, with no time limit}."; else new+=("$rule"); fi
 	done
@@ -66,6 +74,7 @@ net_allow() {
 			"to change that: $(net_scoped_command config set network allowlist)"
 	fi
 	net_warn_if_brokered "${rules[@]}"
+	preset_warn "${rules[@]}"
 }
 
 net_scoped_command() {
@@ -99,11 +108,14 @@ net_warn_if_brokered() {
 }
 
 net_remove() {
-	local rules rule kind timed listed status=0
-	local -A removed=() other_source=()
+	local rules
 	net_normalise rules allow "$@"
-	net_choose_scope
-	trap 'net_apply || exit 1' EXIT
+	net_change_and_apply net_save_removed "${rules[@]}"
+}
+
+net_save_removed() {
+	local rules=("$@") rule kind timed listed status=0
+	local -A removed=() other_source=()
 	for kind in private allow; do
 		net_among timed NET_TIMED "$kind" "${rules[@]}"
 		timed_rules_set "$NET_FOLDER" "$kind" '' "${timed[@]}"

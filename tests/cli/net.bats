@@ -213,3 +213,28 @@ given_log() {
 	lacks "$(<text)" good.test
 	equals "$(jq -r .verdict json)" $'allowed\nblocked'
 }
+
+@test "a change that cannot be carried into the running box fails, and is saved all the same" {
+	local run
+	run=$(in_library '' 'mkdir -p "$BOX_RUN/guest"; : >"$BOX_RUN/mounts"; echo "$BOX_RUN"')
+	run -0 aibox net allow first.example
+	# The guest's settings cannot be written there, and that is not the last step of applying them.
+	rm -r "$run/guest/settings"
+	touch "$run/guest/settings"
+
+	run -1 aibox net allow second.example
+	contains "$output" 'except as said above'
+	grep -q second.example "$run/proxy/policy"
+	run -1 aibox net remove first.example --global
+	run -1 aibox net remove first.example
+	contains "$output" 'except as said above'
+	equals "$(rules)" 'second.example box false false'
+}
+
+@test "a file is not replaced by the output of a command that failed halfway" {
+	echo before >file
+	run -1 in_library '' 'halfway() { echo one; false; echo two; }; with_lock test test write_file "$HOME/file" halfway'
+	equals "$(cat file*)" before
+	in_library '' 'whole() { echo one; echo two; }; with_lock test test write_file "$HOME/file" whole'
+	equals "$(cat file*)" $'one\ntwo'
+}
