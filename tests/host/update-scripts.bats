@@ -84,3 +84,15 @@ scripts_state() {
 	run -0 aibox check-updates
 	contains "$output" 'is not a git checkout'
 }
+
+@test "the user's way of reaching the remote is kept, and a hook's own repository is not taken for ours" {
+	printf '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n' >my-ssh
+	chmod +x my-ssh
+	git -C "$AIBOX_ROOT" remote set-url origin "localhost:$HOME/upstream"
+	publish two
+	git init -q other
+
+	GIT_SSH_COMMAND=$HOME/my-ssh GIT_SSH_VARIANT=simple GIT_DIR=$HOME/other/.git run -0 aibox update scripts
+
+	equals "$(head_of "$AIBOX_ROOT")" "$(head_of upstream)"
+}
