@@ -20,6 +20,27 @@ caller_export() {
 	done
 }
 
+# A project's own shell, such as direnv's, may point these into the project. The guest would then write our
+# settings and keys, so one that lies in the share of a box at the usual place is ignored.
+caller_export_xdg_folders() {
+	local name folder index shares=() usual=${HOME-}/.config/aibox
+	local files=("$usual"/boxes/*.yaml)
+	for name in XDG_{CONFIG,DATA,STATE}_HOME XDG_RUNTIME_DIR; do
+		folder=${CALLER_ENV[$name]-}
+		[[ $folder == /* ]] || continue
+		if [[ ${#files[@]} != 0 && ${#shares[@]} == 0 && $folder != @("${HOME-}"/.@(config|local/share|local/state)|/run/user/+([0-9])) ]]; then
+			mapfile -d '' shares < <(exec "$AIBOX_ROOT/build/bin/aibox-config" shares "$usual/config.yaml" "${files[@]}" 2>/dev/null)
+		fi
+		while [[ -n $folder ]]; do
+			for ((index = 1; index < ${#shares[@]}; index += 2)); do
+				[[ ! $folder -ef ${shares[index]} ]] || continue 3
+			done
+			folder=${folder%/*}
+		done
+		caller_export "$name"
+	done
+}
+
 # caller_path VARIABLE PATH: a path that the user typed, made absolute.
 caller_path() {
 	if [[ $2 == /* ]]; then printf -v "$1" '%s' "$2"; else printf -v "$1" '%s' "${CALLER_DIR%/}/$2"; fi

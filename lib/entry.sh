@@ -37,7 +37,8 @@ source "$AIBOX_ROOT/lib/caller.sh"
 caller_remember "${MAPFILE[@]:2}"
 unset MAPFILE
 # Where the user's files are, and what the terminal can do. The last three are for the guest's programs.
-caller_export HOME XDG_{CONFIG,DATA,STATE}_HOME XDG_RUNTIME_DIR TERM NO_COLOR COLORTERM TERM_PROGRAM{,_VERSION}
+caller_export HOME TERM NO_COLOR COLORTERM TERM_PROGRAM{,_VERSION}
+caller_export_xdg_folders
 # A zone's name, and not a file's.
 if [[ ${CALLER_ENV[TZ]-} =~ ^:?[A-Za-z\<][^.]*$ ]]; then caller_export TZ; fi
 

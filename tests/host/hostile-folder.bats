@@ -77,7 +77,7 @@ work_through() {
 	git -C app commit -qm plants
 	aibox review --accept --yes >/dev/null 2>&1
 	agent_run app 'echo agent >a.txt; mkdir .git/hooks; echo planted >.git/hooks/pre-commit' 2>/dev/null
-	cd app
+	cd app || return
 	while read -ra words; do
 		status=0
 		echo "\$ aibox ${words[*]}"
@@ -132,6 +132,16 @@ work_through() {
 	printf '#!/bin/bash -p\nsource %q\necho "$CALLER_DIR $CALLER_DIR_IS_GONE $PWD"\n' "$AIBOX_ROOT/lib/entry.sh" >"$HOME/script"
 	run -0 --separate-stderr bash "$HOME/script"
 	equals "$output" "$HOME/gone true /"
+}
+
+@test "settings are not read from a share, though an XDG variable points there" {
+	given_stopped_box 'memory: 1G'
+	mkdir -p {.config,"$HOME/elsewhere"}/aibox/boxes
+	echo 'memory: 2G' | tee {.config,"$HOME/elsewhere"}/aibox/boxes/default.yaml
+	XDG_CONFIG_HOME=$SHARE/.config run -0 aibox config get memory
+	equals "$output" 1G
+	XDG_CONFIG_HOME=$HOME/elsewhere run -0 aibox config get memory
+	equals "$output" 2G
 }
 
 @test "the user's ~/.jq is not loaded" {
