@@ -32,16 +32,20 @@ agent_attach() {
 	shift 2
 	process_record "agents/$id" $$
 	terminal_allow_paste
+	# Ctrl-C is the agent's. One that comes just after it has ended must not keep the run from being closed.
+	trap '' INT
 	for ((losses = 0; losses < REATTACH_LIMIT; losses++)); do
 		shell_words words /aibox/services/guest/agent-session "$AGENTS_IN_GUEST" "$id" "$@"
 		session_script script "$folder" "exec $words"
 		session_ssh -tt "$script" resumable
 		session_lost_link "$SESSION_STATUS" || break
 		[[ $(vm_state) == @(running|paused) ]] || break
+		trap - INT
 		note ''
 		note 'The link was lost, and the agent is still running. Reattaching; Ctrl-C leaves it detached.'
 		wait_until "$LINK_BOOT_SECONDS" box_link_settled || true
 		box_require_up
+		trap '' INT
 		set --
 	done
 	terminal_tidy

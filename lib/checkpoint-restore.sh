@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034 # Sets variables that lib/checkpoint.sh and the commands read.
 # Comparing checkpoints with their folders, and putting them back. A plan is the JSON
-# {"host": ROOT, "changes": [...], "kept": [...]}; docs/snapshots.md describes it.
+# {"host": ROOT, "changes": [...], "kept": [...], "branches": [...]}; docs/snapshots.md describes it.
 
 use history
 
@@ -15,7 +15,9 @@ checkpoint_is_shared() {
 	checkpoint_key "$1"
 	for root in "${roots[@]}"; do
 		[[ $root == "$CHECKPOINT_ROOT" ]] || continue
-		[[ -d $root ]] || die "the shared folder $root is missing" "make it, then try again: mkdir -p $(quoted "$root")"
+		[[ -d $root ]] || die "the shared folder $root is missing" "make it, then try again: mkdir -p $(quoted "$root")" \
+			"or if it was moved: $(box_command config set share FOLDER)"
+		pins_warn_if_other "$HISTORY/checkpoints/$1/pin" "$root"
 		return 0
 	done
 	return 1
@@ -25,7 +27,7 @@ checkpoint_is_shared() {
 checkpoint_look() {
 	checkpoint_new_like "$@"
 	ln -s /share "$HISTORY/checkpoints/${!1}/tree"
-	checkpoint_scan "${!1}" manifest || die "cannot list $CHECKPOINT_ROOT" "if the disk is full, free some space"
+	checkpoint_scan "${!1}" manifest || die "cannot list $CHECKPOINT_ROOT" "$ROOM_ADVICE"
 }
 
 checkpoint_forget() {
@@ -38,10 +40,19 @@ checkpoint_with_host() {
 	printf '{%s,%s\n' "$(json_members host "$CHECKPOINT_ROOT")" "${2#\{}"
 }
 
-# checkpoint_plan FROM TO [RUN_END]
+# checkpoint_plan_words ARRAY FROM TO [RUN_END] [OPTION...]: for the helper, whose usage lists the options.
+checkpoint_plan_words() {
+	local -n plan_words=$1
+	plan_words=()
+	while shift && [[ ${1--} != -* ]]; do plan_words+=("/checkpoints/$1"); done
+	plan_words+=("$@")
+}
+
+# checkpoint_plan FROM TO [RUN_END] [OPTION...]
 checkpoint_plan() {
-	local plan
-	plan=$(checkpoint_helper "$1" plan "${@/#/../}") || die "cannot compare the checkpoints in $HISTORY"
+	local plan words
+	checkpoint_plan_words words "$@"
+	plan=$(checkpoint_helper "$1" plan "${words[@]}") || die "cannot compare the checkpoints in $HISTORY"
 	checkpoint_with_host "$1" "$plan"
 }
 
@@ -64,12 +75,13 @@ checkpoint_require_saved() {
 	done
 }
 
-# checkpoint_gather STAGING SAVED TO [RUN_END]: copies what is to come back into a folder in the share.
+# checkpoint_gather STAGING SAVED TO [RUN_END] [OPTION...]: copies what is to come back into a folder in the share.
 checkpoint_gather() {
-	local wanted=$HISTORY/checkpoints/$2/wanted report ids=("${@:2}")
+	local wanted=$HISTORY/checkpoints/$2/wanted report words
+	checkpoint_plan_words words "${@:2}"
 	checkpoint_key "$2"
 	write_file "$HISTORY/staging" printf '%s\0' "$CHECKPOINT_ROOT" "$1" &&
-		checkpoint_helper "$2" wanted "${ids[@]/#/../}" >"$wanted" || return
+		checkpoint_helper "$2" wanted "${words[@]}" >"$wanted" || return
 	if [[ -s $wanted ]] && ! report=$(checkpoint_rsync /tree "/share/$1" --read "$HISTORY/checkpoints/$3/tree" /tree \
 		--write "$CHECKPOINT_ROOT" /share <"$wanted" 2>&1); then
 		note "${report:0:1000}"
@@ -78,15 +90,16 @@ checkpoint_gather() {
 	rm -f -- "$wanted"
 }
 
-# checkpoint_restore SAVED TO [RUN_END]: adds what was done to PLANS. The guest must be paused or off.
+# checkpoint_restore SAVED TO [RUN_END] [OPTION...]: adds what was done to PLANS. The guest must be paused or off.
 checkpoint_restore() {
-	local staging=.aibox-restore-$SRANDOM$SRANDOM plan status=0 CHECKPOINT_SHARE_ACCESS=--write
+	local staging=.aibox-restore-$SRANDOM$SRANDOM plan words status=0 CHECKPOINT_SHARE_ACCESS=--write
+	checkpoint_plan_words words "$@"
 	if ! checkpoint_gather "$staging" "$@"; then
 		checkpoint_remove_staging
 		die "nothing in $CHECKPOINT_ROOT was changed, since the saved files could not be copied there" \
-			"if a disk is full, free some space; then run this command again"
+			"$ROOM_ADVICE" 'then run this command again'
 	fi
-	plan=$(checkpoint_helper "$1" apply /share "$staging" "${@/#/../}") || status=$?
+	plan=$(checkpoint_helper "$1" apply /share "$staging" "${words[@]}") || status=$?
 	checkpoint_remove_staging
 	((status == 0)) || die "some files in $CHECKPOINT_ROOT could not be restored; nothing is lost" "remove the cause, then run this command again"
 	sync -f -- "$CHECKPOINT_ROOT" 2>/dev/null || true
@@ -110,6 +123,6 @@ plans_show() {
 
 plans_warn_kept() {
 	local lines
-	lines=$(plans_jq '.[] | select(.kept != []) | .changes = [] | plan_lines("todo"; null)' -r)
+	lines=$(plans_jq '.[] | select(.kept != []) | .changes = [] | .branches |= map(select(.reason)) | plan_lines("todo"; null)' -r)
 	[[ -z $lines ]] || warn 'some paths were left as they are:' "$lines"
 }

@@ -5,18 +5,32 @@
 #   key        the folder's root and the paths below it that are covered (none for all), NUL after each
 #   manifest   every path with its mode, times and identity
 #   tree/      the files
+#   like       the checkpoint that it is compared with, if any
+#   pin        which folder was at the root's path (lib/pins.sh)
 #
 # A share is only ever bound by its root, as the guest decides where the paths below that lead.
 
-use confined folders json mounts stillness vm
+use confined folders json mounts pins progress room stillness vm
 
 # The checkpoints that this command is making, and why one could not be made: limit, space or error.
 declare -ga DRAFTS=()
 declare -gA CHECKPOINT_FAULT=()
 CHECKPOINT_SHARE_ACCESS=--read
 
-# checkpoint_roots ARRAY: the box's writable folders, without those that lie inside another.
+# Dies if the guest may be writing where we cannot pause it, or in other folders than those at the box's paths.
+checkpoint_require_hold() {
+	vm_refuse_cut_off
+	pins_require
+}
+
+# checkpoint_roots ARRAY: checkpoint_list_roots, for a command that is about to save or change them.
 checkpoint_roots() {
+	checkpoint_require_hold
+	checkpoint_list_roots "$1"
+}
+
+# checkpoint_list_roots ARRAY: the box's writable folders, without those that lie inside another.
+checkpoint_list_roots() {
 	local index root all=()
 	if vm_running; then mounts_load_running; else mounts_load; fi
 	for index in "${!MOUNT_HOSTS[@]}"; do
@@ -28,11 +42,38 @@ checkpoint_roots() {
 	outermost_paths "$1" "${all[@]}"
 }
 
+# checkpoint_read_key ARRAY ID: fails if the key is missing, empty or cut short.
+checkpoint_read_key() {
+	local -n key_words=$1
+	local word=''
+	key_words=()
+	[[ -f $HISTORY/checkpoints/$2/key ]] || return 1
+	while IFS= read -rd '' word; do key_words+=("$word"); done <"$HISTORY/checkpoints/$2/key"
+	[[ -z $word && ${key_words[0]-} == /* ]]
+}
+
 # checkpoint_key ID: sets CHECKPOINT_ROOT and CHECKPOINT_SCOPES.
 checkpoint_key() {
-	mapfile -d '' CHECKPOINT_SCOPES <"$HISTORY/checkpoints/$1/key" || die "the checkpoint $HISTORY/checkpoints/$1 is damaged"
+	checkpoint_read_key CHECKPOINT_SCOPES "$1" || die "$HISTORY/checkpoints/$1/key is missing or damaged"
 	CHECKPOINT_ROOT=${CHECKPOINT_SCOPES[0]}
 	CHECKPOINT_SCOPES=("${CHECKPOINT_SCOPES[@]:1}")
+}
+
+# checkpoint_damage VARIABLE ID [list-only]: the file without which it cannot be used, or '' if it is sound.
+checkpoint_damage() {
+	local damage_path=$HISTORY/checkpoints/$2 status=0
+	# shellcheck disable=SC2034 # Only the status is needed.
+	local unused_key
+	if ! checkpoint_read_key unused_key "$2"; then
+		damage_path+=/key
+	elif [[ ! -d $damage_path/tree && ${3-} != list-only ]]; then
+		damage_path+=/tree
+	else
+		checkpoint_confined -- check "/checkpoints/$2" || status=$?
+		((status == 0 || status == 3)) || die "cannot look at $damage_path"
+		if ((status == 3)); then damage_path+=/manifest; else damage_path=''; fi
+	fi
+	printf -v "$1" '%s' "$damage_path"
 }
 
 # checkpoint_new VARIABLE LIKE ROOT [SCOPE...]: an empty one. LIKE is the one that it will be compared with, or ''.
@@ -40,7 +81,8 @@ checkpoint_new() {
 	local new_id=${EPOCHREALTIME/[.,]/}-$SRANDOM
 	local folder=$HISTORY/checkpoints/$new_id
 	{ mkdir -- "$folder" && printf '%s\0' "${@:3}" >"$folder/key" && printf '%s\n' "$2" >"$folder/like"; } 2>/dev/null ||
-		die "cannot write in $HISTORY" "if the disk is full, free some space: $(box_command snapshot list)"
+		die "cannot write in $HISTORY" "$ROOM_ADVICE"
+	{ pins_print_lasting "$3" >"$folder/pin"; } 2>/dev/null || true
 	printf -v "$1" '%s' "$new_id"
 }
 
@@ -51,12 +93,25 @@ checkpoint_new_like() {
 	checkpoint_new "$1" "$2" "$CHECKPOINT_ROOT" "${CHECKPOINT_SCOPES[@]}"
 }
 
+# Passes on what the helper says, with the checkpoints under the names that they have outside its sandbox.
+checkpoint_messages() {
+	local line
+	while IFS= read -r line; do note "${line/#'aibox-checkpoint: /checkpoints/'/"aibox: $HISTORY/checkpoints/"}"; done
+}
+
+# checkpoint_confined [SANDBOX_OPTION...] -- WORD...: runs the helper, with all the checkpoints at /checkpoints.
+checkpoint_confined() {
+	local options=()
+	while [[ $1 != -- ]]; do options+=("$1") && shift; done
+	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --write "$HISTORY/checkpoints" /checkpoints \
+		"${options[@]}" -- /aibox-checkpoint "${@:2}" 2> >(checkpoint_messages)
+}
+
 # checkpoint_helper ID WORD...: runs the helper in that checkpoint, with its folder at /share.
 checkpoint_helper() {
 	checkpoint_key "$1"
-	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
-	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint "$CHECKPOINT_SHARE_ACCESS" "$CHECKPOINT_ROOT" /share \
-		--write "$HISTORY/checkpoints" /checkpoints --chdir "/checkpoints/$1" -- /aibox-checkpoint "${@:2}" 2> >(printable_stream >&2)
+	checkpoint_confined "$CHECKPOINT_SHARE_ACCESS" "$CHECKPOINT_ROOT" /share --chdir "/checkpoints/$1" -- "${@:2}"
 }
 
 # checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
@@ -79,7 +134,7 @@ checkpoint_scan() {
 	done
 	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "$CHECKPOINT_ROOT" "$CHECKPOINT_ROOT" \
 		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "$CHECKPOINT_ROOT" "${words[@]}" \
-		>"$folder/$2" 2> >(printable_stream >&2) || status=$?
+		>"$folder/$2" 2> >(checkpoint_messages) || status=$?
 	((status == 0)) || rm -f -- "$folder/$2"
 	return "$status"
 }
@@ -95,17 +150,20 @@ checkpoint_bases() {
 	found_bases=()
 	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
 		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
-		mapfile -d '' key <"${all[index]}/key"
+		if ! checkpoint_read_key key "${all[index]##*/}"; then
+			warn "${all[index]}/key is missing or damaged, so that checkpoint cannot be used"
+			continue
+		fi
 		part=/${key[1]-}
 		[[ ${key[0]} == "$root" && -z ${seen[$part]-} ]] || continue
 		path_within "$part" "$scope" || path_within "$scope" "$part" || continue
 		seen[$part]=1
-		found_bases+=("../${all[index]##*/}")
-		read -r like <"${all[index]}/like"
-		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("../$like")
+		found_bases+=("/checkpoints/${all[index]##*/}")
+		{ read -r like <"${all[index]}/like"; } 2>/dev/null || continue
+		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("/checkpoints/$like")
 	done
 	read -r like <"$HISTORY/checkpoints/$2/like"
-	[[ -z $like ]] || found_bases+=("../$like")
+	[[ -z $like ]] || found_bases+=("/checkpoints/$like")
 }
 
 # checkpoint_rsync FROM TO SANDBOX_OPTION...: copies the paths on stdin, whatever their size and time.
@@ -116,11 +174,15 @@ checkpoint_rsync() {
 
 # checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, and 4 with too little space.
 checkpoint_pass() {
-	local folder=$HISTORY/checkpoints/$1 bases report status=0
+	local folder=$HISTORY/checkpoints/$1 bases report bytes status=0
+	progress_stage 'listing the files'
 	checkpoint_scan "$1" scan || return
 	checkpoint_bases bases "$1"
+	progress_stage 'looking for changes'
 	checkpoint_helper "$1" fill /share "$3" "${bases[@]}" || return
 	[[ -s $folder/wanted ]] || return 0
+	checkpoint_number bytes "$1" added_bytes
+	progress_stage "copying $(human_size "$bytes")"
 	report=$(checkpoint_rsync /share /tree --read "$CHECKPOINT_ROOT" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
 	[[ $report != *'No space left'* && $report != *'quota exceeded'* ]] || return 4
 	# 23 and 24 mean that files changed meanwhile. Reading the copies back finds which.
@@ -128,6 +190,7 @@ checkpoint_pass() {
 		warn "rsync ended with status $status" "${report:0:2000}"
 		return 1
 	fi
+	progress_stage 'checking the copies'
 	checkpoint_helper "$1" seal /share "$2"
 }
 
@@ -192,7 +255,7 @@ checkpoint_explain() {
 	space)
 		checkpoint_number size "$2" added_bytes
 		if ((size > 0)); then size=" for $(human_size "$size") more"; else size=; fi
-		explanation=("there is too little free space in $DATA_DIR$size" "free some; to see what snapshots use: $(box_command snapshot list)")
+		explanation=("there is too little free space in $DATA_DIR$size" "see what takes it: aibox disk")
 		;;
 	*) explanation=("it could not be read or copied") ;;
 	esac
@@ -242,6 +305,10 @@ checkpoint_remove_staging() {
 	local words
 	[[ -f $HISTORY/staging ]] || return 0
 	mapfile -d '' words <"$HISTORY/staging"
+	if [[ ! ${words[1]-} =~ ^\.aibox-restore-[0-9]+$ ]]; then
+		warn "$HISTORY/staging is damaged" 'a folder named .aibox-restore-NUMBER may be left in the share; it holds only copies'
+		words=('')
+	fi
 	[[ ! -d ${words[0]} ]] || confined --any-mode --write "${words[0]}" /share -- rm -rf -- "/share/${words[1]}" 2>/dev/null ||
 		warn "cannot remove ${words[0]}/${words[1]}, which holds only copies"
 	rm -f -- "$HISTORY/staging"

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# Long steps: their output goes to a log, and the user sees the stages ("==> " lines) in it.
+# Showing that a long step is alive. Of one whose output goes to a log, the user sees the stages ("==> " lines).
 
 PROGRESS_FRAMES='|/-\ '
+PROGRESS_PIPE='' PROGRESS_TICKER=''
 
 # progress_tell_job FILE LINE: for the web console, which names a job's folder in AIBOX_JOB. The line is
 # written over the last, so that a reader never finds the file empty.
@@ -28,6 +29,42 @@ progress_show() {
 progress_clear() {
 	progress_tell_job activity ''
 	! $FANCY || printf '\r\e[K' >&2
+}
+
+# progress_begin TITLE: for work that is often quick. If progress_end has not come in a second, the title shows.
+progress_begin() {
+	exec {PROGRESS_PIPE}> >(progress_tick "$1")
+	PROGRESS_TICKER=$!
+}
+
+# progress_stage TEXT: what that work is doing now. The subshell takes the signal if the ticker has gone.
+progress_stage() {
+	[[ -z $PROGRESS_PIPE ]] || (printf '%s\n' "$1" >&"$PROGRESS_PIPE") 2>/dev/null || true
+}
+
+progress_end() {
+	progress_stage end
+	exec {PROGRESS_PIPE}>&-
+	PROGRESS_PIPE=''
+	wait "$PROGRESS_TICKER" 2>/dev/null || true
+}
+
+# progress_tick TITLE: reads the stages. Where no line can be redrawn, the title is said once.
+progress_tick() {
+	local started=${EPOCHREALTIME/[.,]/} seconds part line='' stage='' status shown=false
+	while true; do
+		status=0
+		IFS= read -r -t 0.2 part || status=$?
+		line+=$part
+		if ((status == 0)); then stage=$line line=''; fi
+		if ((status == 1)) || [[ $stage == end ]]; then break; fi
+		seconds=$(((${EPOCHREALTIME/[.,]/} - started) / 1000000))
+		((seconds >= 1)) || continue
+		$shown || $FANCY || note "$1..."
+		shown=true
+		progress_show "$1 ($seconds s)${stage:+: $stage}"
+	done
+	if $shown; then progress_clear; fi
 }
 
 progress_follow() {

@@ -16,7 +16,10 @@ receipt_gather() {
 		"$(receipt_part netlog netlog_summary_json "$1")" "$(receipt_part usage usage_between "$1" 0)"
 }
 
-# receipt_show RUN_FILE
+# receipt_show RUN_FILE [DAMAGED_FILE]
 receipt_show() {
-	history_jq 'receipt_lines($aibox)' -r --arg aibox "$(box_command)" "$1" | printable_stream >&2
+	local roots
+	checkpoint_list_roots roots
+	history_jq 'receipt_lines($aibox; $box; $ARGS.positional; $damaged)' -r --arg aibox "$(box_command)" --arg box "$BOX" \
+		--arg damaged "${2-}" --args "${roots[@]}" <"$1" | printable_stream
 }

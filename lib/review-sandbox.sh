@@ -200,6 +200,29 @@ action_review() {
 	[[ ! -s $WORK/problems ]] || part problem "$(<"$WORK/problems")"
 }
 
+action_commits() {
+	if ! find_git_folders; then
+		part problem "git's folder for it, $COMMON, is damaged or is not covered"
+		return
+	fi
+	borrow_repository
+	part branch "$(git symbolic-ref --quiet --short HEAD)"
+	print_commits 2>"$WORK/errors" || part problem "git could not read all of its commits: $(head -c 300 "$WORK/errors")"
+}
+
+# The diff between the folders a and b here. Git's folder is ours, so that no attribute hides a file.
+diff_sides() {
+	EXTENSIONS=''
+	make_git_folder "$WORK/git"
+	mkdir "$WORK/git/refs"
+	echo 'ref: refs/heads/none' >"$WORK/git/HEAD"
+	part files
+	GIT_DIR=$WORK/git timeout "$REVIEW_SECONDS" git diff --no-index --no-prefix --patch --no-ext-diff --no-textconv --no-color \
+		--find-renames -- a b 2>"$WORK/errors" | limited 'the changes to the files are'
+	((PIPESTATUS[0] != 124)) || part problem "git did not finish within $REVIEW_SECONDS s"
+	[[ ! -s $WORK/errors ]] || part problem "$(head -c 300 "$WORK/errors")"
+}
+
 action_tips() {
 	find_git_folders && borrow_repository && print_tips
 }
@@ -236,14 +259,14 @@ action_versions() {
 
 # each ACTION [ARGUMENT...]: reads PATH\0SHOWN\0 pairs. A pipe in place of a file would hold git for ever.
 each() {
-	local path shown seconds=$QUICK_SECONDS status
-	[[ $1 != review ]] || seconds=$REVIEW_SECONDS
+	local path shown seconds=$QUICK_SECONDS status shows=false
+	[[ $1 != @(review|commits) ]] || seconds=$REVIEW_SECONDS shows=true
 	while IFS= read -rd '' path && IFS= read -rd '' shown; do
 		rm -rf "$WORK" && mkdir "$WORK" || exit
-		[[ $1 != review ]] || part repository "$shown"
+		if $shows; then part repository "$shown"; fi
 		timeout "$seconds" bash "$0" one "$path" "$@" </dev/null 2>/dev/null
 		status=$?
-		[[ $1 != review || $status != 124 ]] || part problem "git did not finish within $seconds s"
+		if $shows && ((status == 124)); then part problem "git did not finish within $seconds s"; fi
 	done
 	return 0
 }

@@ -75,3 +75,16 @@ def show:
 	  (.risky[] | show_finding),
 	  (.repositories[] | select(has_news) | show_repository($since)),
 	  (.repositories | map(select(has_news | not)) | length | select(. > 0) | "Repositories with nothing new: \(.)");
+
+# The parts of one run: those about its files, and then its repositories'.
+def run_document($box; $run; $plan):
+	reduce parts as $part ({$box, $run, folders: [$plan], diff: null, problems: [], repositories: []};
+		if $part.name == "repository" then .repositories += [new_repository($part.text | words)]
+		elif .repositories != [] then .repositories[.repositories | length - 1] |= add_part($part.name; $part.text)
+		elif $part.name == "files" then .diff = ($part.text | patch)
+		else add_part($part.name; $part.text) end);
+
+def show_run:
+	(.problems[] | "", ("Incomplete: \(.)" | paint(31))), "",
+	(.repositories[] | select(has_news) | show_repository(null)),
+	(.diff // "" | show_changes("== All that the run did to the files, committed or not"));

@@ -8,6 +8,15 @@ REVIEW_DIFF_LIMIT=500
 # Positions in the loaded report.
 declare -ga REVIEW_CHOSEN=()
 
+# Sets REVIEW_WORK, which goes when the command ends.
+review_make_work_folder() {
+	mkdir -p -- "$BOX_DATA/guard"
+	# A review that was killed left its folder.
+	find "$BOX_DATA/guard" -maxdepth 1 -name 'review.*' -mtime +0 -exec rm -rf -- {} +
+	REVIEW_WORK=$(mktemp -d -- "$BOX_DATA/guard/review.XXXXXX")
+	trap 'rm -rf -- "$REVIEW_WORK"' EXIT
+}
+
 review_choose_all() {
 	local index
 	REVIEW_CHOSEN=()

@@ -1,75 +1,89 @@
 # shellcheck shell=bash
 # Taking back one run: each path that it changed returns to how the run found it, unless it has changed since.
 
-use runs
+use runs runs-choose
 
-# The newest run that is left to undo: in the current folder's repository, if that has had a run.
-undo_default_run() {
-	history_jq 'map(select(.kind == "run")) | map(select(.folder as $folder | $here + "/" | startswith($folder + "/"))) as $near |
-		(if $near == [] then . else $near end) | map(select(.undone_by == null and .files.paths != 0 and .reason != "read-only")) |
-		.[-1].id // empty' --arg here "$CALLER_DIR"
-}
-
-# undo_choose [ID]: sets UNDO_ID, UNDO_RUN (its JSON), UNDO_BEFORE and UNDO_AFTER (empty if its end is unknown).
+# undo_choose ID FORCE [PATH...]: loads the run, or with ID '' the one that the user means. Sets UNDO_ID, UNDO_OPTIONS
+# for the helper, UNDO_ONLY and UNDO_START for the undo's record, and UNDO_WORDS, which ask for the same again.
 undo_choose() {
-	local list facts state
-	list=$(runs_list_json)
-	UNDO_ID=${1:-$(undo_default_run <<<"$list")}
-	[[ -n $UNDO_ID ]] || die "box '$BOX' has no run left to undo here" "see its runs: $(box_command undo --list)"
-	[[ -f $HISTORY/runs/$UNDO_ID.json ]] || die "box '$BOX' has no run $UNDO_ID" "see its runs: $(box_command undo --list)"
-	UNDO_RUN=$(jq -c --argjson id "$UNDO_ID" '.[] | select(.id == $id)' <<<"$list")
-	facts=$(jq -r --argjson run "$UNDO_RUN" '"\($run.state) \(.before // "") \(.after // "")"' "$HISTORY/runs/$UNDO_ID.json")
-	read -r state UNDO_BEFORE UNDO_AFTER <<<"$facts"
-	[[ $state != running ]] || die "run $UNDO_ID is still going" "end it, then try again"
-	[[ -n $UNDO_BEFORE ]] || die "run $UNDO_ID started with no checkpoint, so it cannot be undone" \
-		"a snapshot may have the files: $(box_command snapshot list)"
-	checkpoint_is_shared "$UNDO_BEFORE" || die "$CHECKPOINT_ROOT is no longer a writable folder of box '$BOX'" \
-		"the files from before the run are in $HISTORY/checkpoints/$UNDO_BEFORE/tree"
-	[[ -n $UNDO_AFTER ]] || warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
+	local path paths
+	UNDO_ID=$1 UNDO_OPTIONS=()
+	[[ -n $1 ]] || runs_choose UNDO_ID
+	runs_load "$UNDO_ID"
+	[[ $RUN_STATE != running ]] || die "run $UNDO_ID is still going" "end it, then try again"
+	if [[ -z $RUN_BEFORE ]]; then
+		[[ $RUN_VIEW != *'"reason":"read-only"'* ]] ||
+			die "run $UNDO_ID was in a read-only folder, so it changed nothing that undo covers" "see the other runs: $(box_command undo --list)"
+		die "run $UNDO_ID started with no checkpoint, so it cannot be undone" "a snapshot may have the files: $(box_command snapshot list)"
+	fi
+	checkpoint_is_shared "$RUN_BEFORE" || die "$CHECKPOINT_ROOT is no longer a writable folder of box '$BOX'" \
+		"the files from before the run are in $HISTORY/checkpoints/$RUN_BEFORE/tree"
+	[[ -n $1 ]] || runs_refuse_if_newer_is_damaged "$UNDO_ID"
+	[[ -n $RUN_AFTER ]] || warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
+
+	UNDO_WORDS="undo $UNDO_ID" UNDO_ONLY=''
+	runs_resolve_paths paths "${@:3}"
+	for path in "${paths[@]}"; do
+		UNDO_OPTIONS+=(--only "$path")
+		UNDO_WORDS+=" $(quoted "$CHECKPOINT_ROOT/$path")"
+		json_string path "$path"
+		UNDO_ONLY+=${UNDO_ONLY:+,}$path
+	done
+	if (($# > 2)); then UNDO_ONLY=[$UNDO_ONLY]; else UNDO_ONLY=null; fi
+	if $2; then UNDO_OPTIONS+=(--force) UNDO_WORDS+=' --force'; fi
+	IFS= read -rd '' UNDO_START < <(jq -j '(.start // "") + "\u0000"' "$RUN_FILE")
+	[[ -z $UNDO_START ]] || UNDO_OPTIONS+=(--start "${UNDO_START#/}")
+	[[ $RUN_VIEW != *'"overlaps":[{'* ]] || UNDO_OPTIONS+=(--overlapped)
 }
 
 # Fills PLANS with what the undo would do.
 undo_compare() {
 	local now plan
-	checkpoint_look now "$UNDO_BEFORE"
-	plan=$(checkpoint_plan "$now" "$UNDO_BEFORE" "${UNDO_AFTER:-$now}")
+	checkpoint_look now "$RUN_BEFORE"
+	plan=$(checkpoint_plan "$now" "$RUN_BEFORE" "${RUN_AFTER:-$now}" "${UNDO_OPTIONS[@]}")
 	checkpoint_forget "$now"
+	[[ $UNDO_ONLY == null ]] || runs_require_known_paths "$UNDO_ID" "$plan"
 	PLANS=("$plan")
 }
 
 # undo_json [SAVED_AS]
 undo_json() {
-	PLANS=("$UNDO_RUN" "${PLANS[@]}")
-	plans_jq '{run: .[0], saved_as: $saved, folders: .[1:]}' --argjson saved "${1:-null}"
+	PLANS=("$RUN_VIEW" "${PLANS[@]}")
+	plans_jq '{run: .[0], saved_as: $saved, folders: .[1:] | map(del(.unknown))}' --argjson saved "${1:-null}"
 	PLANS=("${PLANS[@]:1}")
 }
 
-# undo_mark ID BY: undoing an undo brings back what that undid, and so on down.
+# undo_mark ID BY: undoing an undo brings back what that undid, and so on down. An undo of some paths undoes no run.
 undo_mark() {
 	local id=$1 by=$2 RUN_FILE
-	while RUN_FILE=$HISTORY/runs/$id.json && [[ -f $RUN_FILE ]]; do
+	while [[ $id != null ]] && history_is_readable runs "$id"; do
+		RUN_FILE=$HISTORY/runs/$id.json
 		runs_update '.undone_by = $by' --argjson by "$by"
 		if [[ $by == null ]]; then by=$id; else by=null; fi
-		id=$(jq -r .undoes "$RUN_FILE")
+		id=$(jq -r 'if .only then null else .undoes end' "$RUN_FILE")
 	done
 }
 
 # Sets RUN_ID to the undo's own.
 undo_apply() {
-	local saved folder
+	local saved folder members
 	history_begin
 	[[ -f $HISTORY/runs/$UNDO_ID.json ]] || die "run $UNDO_ID has been pruned meanwhile"
-	checkpoint_draft saved "$UNDO_BEFORE"
+	checkpoint_draft saved "$RUN_BEFORE"
 	checkpoint_folder folder "$saved"
+	progress_begin "Undoing run $UNDO_ID"
 	checkpoint_capture -1
 	checkpoint_require_saved
-	runs_add undo "$folder" '' "$saved" '' "$UNDO_ID"
-	history_mark_unfinished "the undo of run $UNDO_ID" "undo $UNDO_ID" "undo $RUN_ID"
+	members=$(json_members harness '' reason '' start "$UNDO_START")
+	runs_add undo "$folder" "$saved" "$members,\"undoes\":$UNDO_ID,\"only\":$UNDO_ONLY"
+	history_mark_unfinished "the undo of run $UNDO_ID" "$UNDO_WORDS" "undo $RUN_ID"
 	PLANS=()
-	checkpoint_restore "$saved" "$UNDO_BEFORE" "${UNDO_AFTER:-$saved}"
+	progress_stage 'putting files back'
+	checkpoint_restore "$saved" "$RUN_BEFORE" "${RUN_AFTER:-$saved}" "${UNDO_OPTIONS[@]}"
 	runs_close "$saved"
-	undo_mark "$UNDO_ID" "$RUN_ID"
+	[[ $UNDO_ONLY != null ]] || undo_mark "$UNDO_ID" "$RUN_ID"
 	history_mark_finished
+	progress_end
 	runs_prune
 	history_end
 }

@@ -1,5 +1,6 @@
 #include "checkpoint/apply.h"
 
+#include "checkpoint/database.h"
 #include "common/util.h"
 
 #include <err.h>
@@ -39,6 +40,20 @@ static bool is_saved(struct work *work, struct step *step)
 		return true;
 	step_keep(step, KEPT_EDITED);
 	return false;
+}
+
+/* A program on the host may have written to a database since the save. */
+static void check_databases(struct work *work)
+{
+	for (size_t i = 0; i < work->plan->count; i++) {
+		struct step *step = &work->plan->steps[i];
+
+		if (step->database && entry_is_leaf(step->from) && !is_saved(work, step)) {
+			step->edited = true;
+			step->forced = false;
+		}
+	}
+	databases_keep_whole(work->plan);
 }
 
 static void clear_away(struct work *work, struct step *step)
@@ -142,6 +157,7 @@ bool plan_apply(struct plan *plan, const char *share, const char *staging)
 	if (plan->from.tree.root < 0 || plan->from.tree.live)
 		die("the present state has not been saved");
 	work.staging = tree_at(work.staging_path, false);
+	check_databases(&work);
 	for (size_t i = plan->count; i-- > 1;)
 		if (step_acts(&plan->steps[i]))
 			clear_away(&work, &plan->steps[i]);

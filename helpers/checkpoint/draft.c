@@ -20,7 +20,7 @@
 #define RESERVE_PART 20
 
 struct base {
-	const char *folder;
+	const char *folder; /* NULL once it has been opened */
 	struct checkpoint checkpoint;
 };
 
@@ -75,6 +75,7 @@ static void write_draft(const struct manifest *manifest)
 		if (entry->flags & ENTRY_WANTED)
 			report_for_rsync(wanted, entry->path);
 	}
+	manifest_write_end(out);
 	finish(out, "manifest");
 	finish(wanted, "wanted");
 	write_summary(manifest);
@@ -101,18 +102,26 @@ static void keep_from_last_pass(struct draft *draft)
 	manifest_free(&last);
 }
 
+/* A damaged base only costs copies. */
+static struct checkpoint *open_base(struct base *base)
+{
+	if (base->folder && !checkpoint_try_open(&base->checkpoint, base->folder))
+		warnx("%s/manifest is missing or damaged, so that checkpoint cannot be used", base->folder);
+	base->folder = NULL;
+	return &base->checkpoint;
+}
+
 /* A link that fails, as it does when a file has too many, only costs a copy. */
 static bool link_from_base(struct draft *draft, const struct entry *entry)
 {
 	for (size_t i = 0; i < draft->base_count; i++) {
-		struct checkpoint *base = &draft->bases[i].checkpoint;
+		struct checkpoint *base = open_base(&draft->bases[i]);
 		const char *name = path_name(entry->path);
 
-		if (base->manifest.count == 0)
-			*base = checkpoint_open(draft->bases[i].folder);
 		if (base->tree.root >= 0 &&
 		    same_leaf(&base->tree, manifest_find(&base->manifest, entry->path), &draft->share,
 		              entry) &&
+		    tree_has_copy(&base->tree, entry) &&
 		    linkat(tree_parent(&base->tree, entry->path), name,
 		           tree_parent(&draft->tree, entry->path), name, 0) == 0)
 			return true;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #define INDEX_BYTES_MAX (256 << 20)
 
@@ -72,15 +71,66 @@ static bool is_object(const struct step *step)
 	return (is_under(step, "objects") && !is_under(step, "objects/info")) || is_under(step, "lfs");
 }
 
+static bool moves_with_history(const struct step *step)
+{
+	return is_history(step) || is_under(step, "index");
+}
+
+bool git_may_force(const struct step *step)
+{
+	if (!step->git_folder)
+		return true;
+	return !step->whole && !is_object(step) && !is_history(step) &&
+	       !(step->git_folder->tangled && moves_with_history(step));
+}
+
+bool git_is_bookkeeping(const struct step *step)
+{
+	static const char *const names[] = {"COMMIT_EDITMSG", "FETCH_HEAD", "HEAD", "ORIG_HEAD", "index"};
+	const char *name = path_name(step->path), *ending = strrchr(name, '.');
+
+	if (!step->git_folder)
+		return false;
+	if (is_under(step, "hooks"))
+		return ending && strcmp(ending, ".sample") == 0;
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return is_object(step) || (is_history(step) && !is_under(step, "worktrees"));
+}
+
+void git_keep_history(struct plan *plan, struct step *git_folder, enum kept reason)
+{
+	for (struct step *step = git_folder; plan_within(plan, step, git_folder); step++)
+		if (step->git_folder == git_folder && moves_with_history(step))
+			step_keep(step, reason);
+}
+
+void git_choose_objects(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+
+		if (step->git_folder && step->chosen && step_acts(step) && moves_with_history(step))
+			step->git_folder->needs_objects = true;
+	}
+	for (size_t i = 0; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+
+		if (step->git_folder && step->git_folder->needs_objects && step->to && is_object(step))
+			step->chosen = true;
+	}
+}
+
 static void find_later_work(struct plan *plan)
 {
 	for (size_t i = plan->count; i-- > 1;) {
 		struct step *step = &plan->steps[i];
 
-		step->holds_edits |= step->edited;
+		step->holds_edits |= step->edited || step->foreign;
 		step->parent->holds_edits |= step->holds_edits;
 		/* Packing moves every branch into one file, and so hides which of them moved on. */
-		if (step->git_folder && step->edited && is_history(step) &&
+		if (step->git_folder && step->edited && !step->foreign && is_history(step) &&
 		    (step->change != CHANGE_NONE || is_under(step, "packed-refs")))
 			step->git_folder->tangled = true;
 	}
@@ -103,7 +153,7 @@ void git_protect_history(struct plan *plan)
 			/* A later commit, stash or index may need it, and git prunes it if none does. */
 			step->change = CHANGE_NONE;
 			step->kept = KEPT_NOT;
-		} else if (step->git_folder->tangled && (is_history(step) || is_under(step, "index"))) {
+		} else if (step->git_folder->tangled && moves_with_history(step)) {
 			step_keep(step, KEPT_HISTORY);
 		}
 	}
@@ -145,31 +195,14 @@ bool git_same_index(const unsigned char *a, size_t a_length, const unsigned char
 	return !memmem(a + at, a_length - at, "link", 4) && !memmem(b + at, b_length - at, "link", 4);
 }
 
-static unsigned char *read_index(struct tree *tree, const struct entry *entry)
-{
-	int file = entry->kind == KIND_FILE && entry->size <= INDEX_BYTES_MAX ? tree_open(tree, entry->path)
-	                                                                      : -1;
-
-	if (file < 0)
-		return NULL;
-
-	unsigned char *bytes = xcalloc((size_t)entry->size, 1);
-	bool whole = read(file, bytes, (size_t)entry->size) == entry->size;
-
-	close(file);
-	if (whole)
-		return bytes;
-	free(bytes);
-	return NULL;
-}
-
 bool git_same_staging(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b)
 {
 	if (strcmp(path_name(a->path), "index") != 0 ||
 	    (!path_within(a->path, ".git") && !strstr(a->path, "/.git/")))
 		return false;
 
-	unsigned char *a_bytes = read_index(a_tree, a), *b_bytes = read_index(b_tree, b);
+	unsigned char *a_bytes = (unsigned char *)tree_read(a_tree, a, INDEX_BYTES_MAX);
+	unsigned char *b_bytes = (unsigned char *)tree_read(b_tree, b, INDEX_BYTES_MAX);
 	bool same = a_bytes && b_bytes && git_same_index(a_bytes, (size_t)a->size, b_bytes, (size_t)b->size);
 
 	free(a_bytes);

@@ -9,6 +9,18 @@ void git_find_folders(struct plan *plan);
 /* Drops the steps of an undo that would damage what was committed after the run. */
 void git_protect_history(struct plan *plan);
 
+/* Leaves the refs, their logs and the index of one git folder as they are. */
+void git_keep_history(struct plan *plan, struct step *git_folder, enum kept reason);
+
+/* Whether the step may replace a later change. It never may if that would drop a later commit. */
+bool git_may_force(const struct step *step);
+
+/* A ref or an index that goes back needs its objects, so those are chosen with it. */
+void git_choose_objects(struct plan *plan);
+
+/* Whether git writes this path by itself, so that it has no place in a diff. */
+bool git_is_bookkeeping(const struct step *step);
+
 /* Whether these are git indexes that stage the same. Every "git status" may rewrite the rest. */
 bool git_same_staging(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
 bool git_same_index(const unsigned char *a, size_t a_length, const unsigned char *b, size_t b_length);

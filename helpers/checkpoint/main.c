@@ -3,9 +3,11 @@
  * every name in a share, and lib/checkpoint.sh runs it only inside the sandbox of lib/confined.sh.
  */
 #include "checkpoint/apply.h"
+#include "checkpoint/database.h"
 #include "checkpoint/draft.h"
 #include "checkpoint/report.h"
 #include "checkpoint/scan.h"
+#include "checkpoint/sides.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -13,6 +15,7 @@
 #include <string.h>
 
 #define EXIT_NOT_HELD 3
+#define EXIT_DAMAGED 3
 
 static _Noreturn void usage(void)
 {
@@ -20,8 +23,12 @@ static _Noreturn void usage(void)
 	          "  fill SHARE LIMIT [BASE...]     in a draft's folder\n"
 	          "  seal SHARE first|last          in a draft's folder\n"
 	          "  holds CHECKPOINT PATH\n"
-	          "  plan|wanted FROM TO [RUN_END]\n"
-	          "  apply SHARE STAGING FROM TO [RUN_END]");
+	          "  check CHECKPOINT\n"
+	          "  uncovered FROM TO\n"
+	          "  plan|wanted PLAN\n"
+	          "  sides PLAN                     in an empty folder\n"
+	          "  apply SHARE STAGING PLAN\n"
+	          "PLAN is FROM TO [RUN_END] [--only PATH | --start PATH | --force | --overlapped]...");
 }
 
 static bool is(const char *word, const char *expected)
@@ -59,8 +66,10 @@ static int run_scan(size_t count, char **words)
 		read_scan_option(&scan, words[0], words[1]);
 		words++;
 	}
-	if (scan.scopes.count == 0 && scan.like_count > 0)
+	if (scan.like_count > 0 && scan.scopes.count == 0)
 		scan.scopes = scan.likes[0].scopes;
+	else if (scan.like_count > 0)
+		databases_widen_scopes(&scan.scopes, &scan.likes[0], scan.root);
 	scan_share(&scan, stdout);
 	return 0;
 }
@@ -73,17 +82,54 @@ static int run_holds(const char *folder, const char *path)
 	return entry_is_folder(entry) || entry_is_leaf(entry) ? 0 : EXIT_NOT_HELD;
 }
 
+static int run_check(const char *folder)
+{
+	static struct checkpoint checkpoint;
+
+	return checkpoint_try_open(&checkpoint, folder) ? 0 : EXIT_DAMAGED;
+}
+
+static int run_uncovered(const char *from, const char *to)
+{
+	static struct plan plan;
+
+	plan.from = checkpoint_open(from);
+	plan.to = checkpoint_open(to);
+	plan_pair(&plan);
+	report_uncovered(stdout, &plan);
+	return 0;
+}
+
+static void read_choices(struct choices *choices, char **words)
+{
+	for (; *words; words++) {
+		bool has_path = words[1] && path_is_plain(words[1]);
+
+		if (is(*words, "--force"))
+			choices->force = true;
+		else if (is(*words, "--overlapped"))
+			choices->overlapped = true;
+		else if (is(*words, "--start") && has_path)
+			choices->start = *++words;
+		else if (is(*words, "--only") && has_path)
+			scopes_add(&choices->only, *++words);
+		else
+			usage();
+	}
+}
+
 static struct plan *read_plan(char **words)
 {
 	static struct plan plan;
 	static struct checkpoint run_end;
 
-	plan.from = checkpoint_open(words[0]);
-	plan.to = checkpoint_open(words[1]);
-	if (words[2]) {
-		run_end = checkpoint_open(words[2]);
+	plan.from = checkpoint_open(*words++);
+	plan.to = checkpoint_open(*words++);
+	if (*words && **words != '-') {
+		run_end = checkpoint_open(*words++);
 		plan.run_end = &run_end;
 	}
+	read_choices(&plan.choices, words);
 	plan_make(&plan);
 	return &plan;
 }
@@ -112,14 +158,20 @@ static int run(const char *action, size_t count, char **words)
 		return draft_fill(words[0], strtoll(words[1], NULL, 10), words + 2);
 	if (is(action, "holds") && count == 2)
 		return run_holds(words[0], words[1]);
-	if (is(action, "wanted") && (count == 2 || count == 3))
+	if (is(action, "check") && count == 1)
+		return run_check(words[0]);
+	if (is(action, "uncovered") && count == 2)
+		return run_uncovered(words[0], words[1]);
+	if (is(action, "wanted") && count >= 2)
 		return run_wanted(read_plan(words));
-	if (is(action, "apply") && (count == 4 || count == 5) && *words[1] && path_is_plain(words[1]))
+	if (is(action, "apply") && count >= 4 && *words[1] && path_is_plain(words[1]))
 		return run_apply(words[0], words[1], read_plan(words + 2));
 	if (is(action, "seal") && count == 2)
 		draft_seal(words[0], is(words[1], "last"));
-	else if (is(action, "plan") && (count == 2 || count == 3))
+	else if (is(action, "plan") && count >= 2)
 		report_plan(stdout, read_plan(words));
+	else if (is(action, "sides") && count >= 2)
+		sides_link(read_plan(words));
 	else
 		usage();
 	return 0;

@@ -6,8 +6,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define HEAD "aibox-manifest 1"
+#define HEAD "aibox-manifest 2"
+/* The last record, without which a manifest that was cut short would say that files did not exist. */
+#define END "."
+#define HEAD_WITHOUT_END "aibox-manifest 1"
 #define SCOPE_PREFIX "= "
 
 enum field { MODE, FLAGS, SIZE, INODE, MTIME, MTIME_NS, CTIME, CTIME_NS, FIELD_COUNT };
@@ -106,15 +110,20 @@ struct entry entry_from_stat(const char *path, const struct stat *status)
 	};
 }
 
+bool entry_is(const struct entry *entry, enum kind kind)
+{
+	return entry && entry->kind == kind;
+}
+
 bool entry_is_folder(const struct entry *entry)
 {
-	return entry && entry->kind == KIND_FOLDER;
+	return entry_is(entry, KIND_FOLDER);
 }
 
 bool entry_is_leaf(const struct entry *entry)
 {
 	return entry && entry->kind != KIND_FOLDER && entry->kind != KIND_SKIPPED &&
-	       entry->kind != KIND_UNSAVED;
+	       entry->kind != KIND_UNSAVED && entry->kind != KIND_OUTSIDE;
 }
 
 bool same_time(struct timespec a, struct timespec b)
@@ -143,6 +152,11 @@ void manifest_write_entry(FILE *out, const struct entry *entry)
 	        entry->ctime.tv_nsec, entry->path, '\0');
 }
 
+void manifest_write_end(FILE *out)
+{
+	fwrite(END, 1, sizeof(END), out);
+}
+
 static bool take_number(const char **text, unsigned long long *number)
 {
 	const char *next = *text;
@@ -164,7 +178,7 @@ static bool parse_entry(const char *record, struct entry *entry)
 {
 	unsigned long long fields[FIELD_COUNT];
 
-	if (!*record || !strchr("dflps-!", *record) || record[1] != ' ')
+	if (!*record || !strchr("dflps-!o", *record) || record[1] != ' ')
 		return false;
 
 	const char *rest = record + 2;
@@ -206,7 +220,12 @@ bool manifest_parse(struct manifest *manifest, char *text, size_t length)
 
 	*manifest = (struct manifest){0};
 	manifest->text = text;
-	if (length < sizeof(HEAD) || text[length - 1] || strcmp(text, HEAD) != 0)
+	if (length < sizeof(HEAD) || text[length - 1])
+		return false;
+	if (strcmp(text, HEAD) == 0 &&
+	    memcmp(text + length - sizeof("\0" END), "\0" END, sizeof("\0" END)) == 0)
+		length -= sizeof(END);
+	else if (strcmp(text, HEAD_WITHOUT_END) != 0)
 		return false;
 	for (size_t at = 0; at < length; at += strlen(text + at) + 1)
 		records++;
@@ -217,24 +236,35 @@ bool manifest_parse(struct manifest *manifest, char *text, size_t length)
 	return manifest->count > 0;
 }
 
-bool manifest_load(struct manifest *manifest, const char *file)
+bool manifest_try_load(struct manifest *manifest, const char *file)
 {
 	FILE *in = fopen(file, "re");
 	struct stat status;
+	bool loaded = false;
 
 	*manifest = (struct manifest){0};
-	if (!in && errno == ENOENT)
+	if (!in)
 		return false;
-	if (!in || fstat(fileno(in), &status) < 0)
-		die_errno("cannot read %s", file);
+	if (fstat(fileno(in), &status) == 0) {
+		size_t length = (size_t)status.st_size;
 
-	size_t length = (size_t)status.st_size;
-	char *text = xreallocarray(NULL, length, 1);
-
-	if (fread(text, 1, length, in) != length || !manifest_parse(manifest, text, length))
-		die("%s is damaged, or was written by a newer aibox", file);
+		manifest->text = xreallocarray(NULL, length, 1);
+		loaded = fread(manifest->text, 1, length, in) == length &&
+		         manifest_parse(manifest, manifest->text, length);
+	}
 	fclose(in);
-	return true;
+	if (!loaded)
+		manifest_free(manifest);
+	return loaded;
+}
+
+bool manifest_load(struct manifest *manifest, const char *file)
+{
+	if (manifest_try_load(manifest, file))
+		return true;
+	if (access(file, F_OK) < 0 && errno == ENOENT)
+		return false;
+	die("%s is damaged, or was written by a newer aibox", file);
 }
 
 void manifest_free(struct manifest *manifest)

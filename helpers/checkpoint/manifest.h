@@ -17,6 +17,7 @@ enum kind {
 	KIND_SOCKET = 's',
 	KIND_SKIPPED = '-', /* a folder that can be rebuilt */
 	KIND_UNSAVED = '!', /* unreadable, too deep, or a device */
+	KIND_OUTSIDE = 'o', /* a folder beside the scopes, listed only so that its loss shows */
 };
 
 enum entry_flag {
@@ -51,6 +52,8 @@ struct manifest {
 
 /* Takes over text, which is from malloc. After a failure the manifest still has to be freed. */
 bool manifest_parse(struct manifest *manifest, char *text, size_t length);
+/* False if the file is missing, unreadable or damaged, and the manifest is then empty. */
+bool manifest_try_load(struct manifest *manifest, const char *file);
 /* False if there is no such file. A damaged one is fatal. */
 bool manifest_load(struct manifest *manifest, const char *file);
 void manifest_free(struct manifest *manifest);
@@ -59,10 +62,12 @@ struct entry *manifest_find(struct manifest *manifest, const char *path);
 
 void manifest_write_head(FILE *out, const struct scopes *scopes);
 void manifest_write_entry(FILE *out, const struct entry *entry);
+void manifest_write_end(FILE *out);
 
 struct entry entry_from_stat(const char *path, const struct stat *status);
+bool entry_is(const struct entry *entry, enum kind kind);
 bool entry_is_folder(const struct entry *entry);
-/* Anything that is saved, but a folder. Both of these accept NULL. */
+/* Anything that is saved, but a folder. All three of these accept NULL. */
 bool entry_is_leaf(const struct entry *entry);
 /* A guest can set a file's size and mtime, but not its inode or ctime. */
 bool entry_same_identity(const struct entry *a, const struct entry *b);

@@ -1,8 +1,12 @@
 #include "checkpoint/plan.h"
 
+#include "checkpoint/database.h"
 #include "checkpoint/git.h"
-#include "common/util.h"
+#include "checkpoint/work_trees.h"
 
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 bool step_acts(const struct step *step)
@@ -16,8 +20,44 @@ void step_keep(struct step *step, enum kept reason)
 		step->kept = reason;
 }
 
-/* One step for each path that either side has, in the manifests' order. */
-static void pair_entries(struct plan *plan)
+void step_force(struct step *step)
+{
+	step->change = step->difference;
+	step->kept = KEPT_NOT;
+	step->forced = true;
+}
+
+static int compare_with_step(const void *path, const void *step)
+{
+	return path_order(path, ((const struct step *)step)->path);
+}
+
+struct step *plan_find(const struct plan *plan, const char *format, ...)
+{
+	char path[PATH_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	int length = vsnprintf(path, sizeof(path), format, arguments);
+
+	va_end(arguments);
+	if (length < 0 || length >= PATH_MAX)
+		return NULL;
+	return bsearch(path, plan->steps, plan->count, sizeof(*plan->steps), compare_with_step);
+}
+
+struct step *plan_child(const struct plan *plan, const struct step *folder, const char *path)
+{
+	return plan_find(plan, "%s%s%s", folder->path, *folder->path ? "/" : "", path);
+}
+
+bool plan_within(const struct plan *plan, const struct step *step, const struct step *folder)
+{
+	return folder && step < plan->steps + plan->count && path_within(step->path, folder->path);
+}
+
+void plan_pair(struct plan *plan)
 {
 	const struct manifest *from = &plan->from.manifest, *to = &plan->to.manifest;
 	size_t f = 0, t = 0;
@@ -52,32 +92,27 @@ static enum change difference(struct checkpoint *a_side, const struct entry *a, 
 	return git_same_staging(&a_side->tree, a, &b_side->tree, b) ? CHANGE_TOUCHED : CHANGE_MODIFIED;
 }
 
-static bool matters(enum change change)
+bool change_matters(enum change change)
 {
 	return change != CHANGE_NONE && change != CHANGE_TOUCHED;
 }
 
-static bool is_kind(const struct entry *entry, enum kind kind)
-{
-	return entry && entry->kind == kind;
-}
-
 static bool is_unknown(const struct entry *entry)
 {
-	return is_kind(entry, KIND_SKIPPED) || is_kind(entry, KIND_UNSAVED);
+	return entry_is(entry, KIND_SKIPPED) || entry_is(entry, KIND_UNSAVED);
 }
 
 static void limit_to_run(struct plan *plan, struct step *step)
 {
-	if (!matters(step->change)) {
+	if (!change_matters(step->change)) {
 		step->change = CHANGE_NONE;
 		return;
 	}
 
 	const struct entry *end = manifest_find(&plan->run_end->manifest, step->path);
 
-	step->edited = matters(difference(plan->run_end, end, &plan->from, step->from));
-	if (!matters(difference(&plan->to, step->to, plan->run_end, end)))
+	step->edited = change_matters(difference(plan->run_end, end, &plan->from, step->from));
+	if (!change_matters(difference(&plan->to, step->to, plan->run_end, end)))
 		step->change = CHANGE_NONE;
 	if (step->edited)
 		step_keep(step, KEPT_EDITED);
@@ -90,26 +125,66 @@ static void decide(struct plan *plan, struct step *step)
 	enum reach reach = MIN(from_reach, to_reach);
 
 	step->inside = reach == REACH_INSIDE;
+	step->chosen = scopes_reach(&plan->choices.only, step->path) == REACH_INSIDE;
 	step->blind = reach == REACH_OUTSIDE || (step->parent && step->parent->blind);
 	if (step->blind)
 		return;
 	/* A file with a skipped folder's name is a file like any other. */
-	if (is_kind(step->from, KIND_SKIPPED) && entry_is_leaf(step->to))
+	if (entry_is(step->from, KIND_SKIPPED) && entry_is_leaf(step->to))
 		step->from = NULL;
-	if (is_kind(step->to, KIND_SKIPPED) && entry_is_leaf(step->from))
+	if (entry_is(step->to, KIND_SKIPPED) && entry_is_leaf(step->from))
 		step->to = NULL;
 	step->blind = is_unknown(step->from) || is_unknown(step->to);
 	if (step->blind) {
-		if (is_kind(step->from, KIND_UNSAVED) != is_kind(step->to, KIND_UNSAVED))
+		if (entry_is(step->from, KIND_UNSAVED) != entry_is(step->to, KIND_UNSAVED))
 			step->kept = KEPT_UNSAVED;
 		return;
 	}
 	/* Above a scope, only the way to it is made. */
 	if (!step->inside && (!entry_is_folder(step->to) || entry_is_folder(step->from)))
 		return;
-	step->change = difference(&plan->from, step->from, &plan->to, step->to);
+	step->change = step->difference = difference(&plan->from, step->from, &plan->to, step->to);
 	if (plan->run_end)
 		limit_to_run(plan, step);
+}
+
+static void force_edited(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->steps[i].kept == KEPT_EDITED && git_may_force(&plan->steps[i]))
+			step_force(&plan->steps[i]);
+}
+
+/* Of the rest, only the folders on the way to a chosen path are made. */
+static void limit_to_chosen(struct plan *plan)
+{
+	git_choose_objects(plan);
+	for (size_t i = plan->count; i-- > 0;) {
+		struct step *step = &plan->steps[i];
+
+		if (!step->chosen) {
+			step->change = CHANGE_NONE;
+			step->kept = KEPT_NOT;
+		} else if (step->parent && step->to && step_acts(step) &&
+		           !entry_is_folder(step->parent->from)) {
+			step->parent->chosen = true;
+		}
+	}
+}
+
+/* A copy that has gone or was cut short must not take the place of a file. */
+static void keep_damaged(struct plan *plan)
+{
+	struct tree *copies = &plan->to.tree;
+
+	if (copies->live || copies->root < 0)
+		return;
+	for (size_t i = 0; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+
+		if (step_acts(step) && entry_is_leaf(step->to) && !tree_has_copy(copies, step->to))
+			step_keep(step, KEPT_DAMAGED);
+	}
 }
 
 static void keep_occupied_folders(struct plan *plan)
@@ -139,12 +214,27 @@ static void keep_orphans(struct plan *plan)
 
 void plan_make(struct plan *plan)
 {
-	pair_entries(plan);
+	struct work_trees others = {0};
+
+	plan_pair(plan);
 	for (size_t i = 0; i < plan->count; i++)
 		decide(plan, &plan->steps[i]);
 	git_find_folders(plan);
-	if (plan->run_end)
+	databases_find(plan);
+	if (plan->run_end) {
+		others = work_trees_protect(plan);
 		git_protect_history(plan);
-	keep_occupied_folders(plan);
-	keep_orphans(plan);
+	}
+	if (plan->choices.force) {
+		force_edited(plan);
+		databases_force(plan);
+	}
+	limit_to_chosen(plan);
+	keep_damaged(plan);
+	work_trees_hold_branches(plan, &others);
+	/* A database that stays keeps its folder, and a file that is blocked keeps its database. */
+	do {
+		keep_occupied_folders(plan);
+		keep_orphans(plan);
+	} while (databases_keep_whole(plan));
 }

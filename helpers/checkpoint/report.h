@@ -7,7 +7,9 @@
 long long report_bytes(const struct manifest *manifest, unsigned flags);
 
 void report_summary(FILE *out, const struct manifest *manifest);
-void report_plan(FILE *out, const struct plan *plan);
+void report_plan(FILE *out, struct plan *plan);
+/* What either side lists without holding it, those that have gone first. The plan need only be paired. */
+void report_uncovered(FILE *out, const struct plan *plan);
 void report_for_rsync(FILE *out, const char *path);
 
 /* A byte that is not part of valid UTF-8 becomes the four characters \xNN. */

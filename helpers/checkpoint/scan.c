@@ -104,7 +104,7 @@ static bool earlier_was(const struct walk *walk, bool (*matches)(const struct en
 
 static bool is_skipped(const struct entry *entry)
 {
-	return entry && entry->kind == KIND_SKIPPED;
+	return entry_is(entry, KIND_SKIPPED);
 }
 
 static bool should_skip(const struct walk *walk, int folder, const struct place *place)
@@ -123,6 +123,14 @@ static bool should_skip(const struct walk *walk, int folder, const struct place 
 
 static void visit(struct walk *walk, int parent, const char *name, struct place place);
 
+static void note_outside(struct walk *walk, int parent, const char *name)
+{
+	struct stat status;
+
+	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode))
+		emit(walk, &(struct entry){.path = walk->path, .kind = KIND_OUTSIDE});
+}
+
 static void visit_children(struct walk *walk, int folder, struct place place)
 {
 	struct dirent **children = NULL;
@@ -140,6 +148,8 @@ static void visit_children(struct walk *walk, int folder, struct place place)
 		stpcpy(stpcpy(walk->path + length, length ? "/" : ""), children[i]->d_name);
 		if (scopes_reach(&walk->scan->scopes, walk->path) != REACH_OUTSIDE)
 			visit(walk, folder, children[i]->d_name, place);
+		else
+			note_outside(walk, folder, children[i]->d_name);
 	}
 	walk->path[length] = '\0';
 	free(repository.tracked);
@@ -205,4 +215,5 @@ void scan_share(const struct scan *scan, FILE *out)
 	manifest_write_head(out, &scan->scopes);
 	visit(&walk, AT_FDCWD, scan->root,
 	      (struct place){.repository = scan->in_repository ? &unseen : NULL});
+	manifest_write_end(out);
 }

@@ -67,6 +67,31 @@ bool tree_unchanged(struct tree *tree, const struct entry *entry)
 	return tree_look(tree, entry->path, &now) && entry_same_identity(&now, entry);
 }
 
+bool tree_has_copy(struct tree *tree, const struct entry *entry)
+{
+	struct entry copy;
+
+	return tree_look(tree, entry->path, &copy) && copy.kind == entry->kind &&
+	       (copy.kind != KIND_FILE || copy.size == entry->size);
+}
+
+char *tree_read(struct tree *tree, const struct entry *entry, long long limit)
+{
+	int file = entry_is(entry, KIND_FILE) && entry->size <= limit ? tree_open(tree, entry->path) : -1;
+
+	if (file < 0)
+		return NULL;
+
+	char *bytes = xcalloc((size_t)entry->size + 1, 1);
+	bool whole = read(file, bytes, (size_t)entry->size) == entry->size;
+
+	close(file);
+	if (whole)
+		return bytes;
+	free(bytes);
+	return NULL;
+}
+
 static bool remove_at(int parent, const char *name)
 {
 	if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
@@ -171,17 +196,23 @@ bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, 
 	return same_content(a_tree, a, b_tree, b);
 }
 
-struct checkpoint checkpoint_open(const char *folder)
+bool checkpoint_try_open(struct checkpoint *checkpoint, const char *folder)
 {
 	char *manifest = xasprintf("%s/manifest", folder), *tree = xasprintf("%s/tree", folder);
 	struct stat status;
-	struct checkpoint checkpoint = {
-		.tree = tree_at(tree, lstat(tree, &status) == 0 && S_ISLNK(status.st_mode)),
-	};
+	bool loaded = manifest_try_load(&checkpoint->manifest, manifest);
 
-	if (!manifest_load(&checkpoint.manifest, manifest))
-		die("%s is missing", manifest);
+	checkpoint->tree = tree_at(tree, lstat(tree, &status) == 0 && S_ISLNK(status.st_mode));
 	free(manifest);
 	free(tree);
+	return loaded;
+}
+
+struct checkpoint checkpoint_open(const char *folder)
+{
+	struct checkpoint checkpoint;
+
+	if (!checkpoint_try_open(&checkpoint, folder))
+		die("%s/manifest is missing or damaged, or was written by a newer aibox", folder);
 	return checkpoint;
 }

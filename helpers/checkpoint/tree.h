@@ -23,6 +23,11 @@ int tree_parent(struct tree *tree, const char *path);
 int tree_open(struct tree *tree, const char *path);
 bool tree_look(struct tree *tree, const char *path, struct entry *entry);
 bool tree_unchanged(struct tree *tree, const struct entry *entry);
+/* Whether a checkpoint's copy of this leaf is there, at its full length. */
+bool tree_has_copy(struct tree *tree, const struct entry *entry);
+/* The whole file with a NUL after it, from malloc. NULL if it is no file, is unreadable or is over the limit.
+ */
+char *tree_read(struct tree *tree, const struct entry *entry, long long limit);
 /* Removes a folder's content too. A missing path counts as removed. */
 bool tree_remove(struct tree *tree, const char *path);
 
@@ -31,4 +36,6 @@ bool same_content(struct tree *a_tree, const struct entry *a, struct tree *b_tre
 /* The same with modes, and with nothing read where both entries are of one settled file. */
 bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
 
+/* False if the manifest is missing or damaged, which for checkpoint_open is fatal. */
+bool checkpoint_try_open(struct checkpoint *checkpoint, const char *folder);
 struct checkpoint checkpoint_open(const char *folder);

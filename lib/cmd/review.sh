@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 #: aibox review [--since SNAPSHOT] [--risky] [--json] [PATH|ID...]
+#: aibox review --run RUN [--json] [PATH...]
 #: aibox review --accept [PATH|ID...] [--yes]
 #: aibox review --restore PATH|ID... [--yes]
 #:
@@ -10,6 +11,8 @@
 #: changes. None of it is run. The status is 1 until each risky change is accepted.
 #:
 #:   --since SNAPSHOT   commits and files since then, and not since --accept
+#:   --run RUN          only what that run changed, whatever has happened since;
+#:                      the status is then 0
 #:   --risky            only the risky changes; a PATH or ID shows just that one
 #:   --accept           accept the named changes; with no name, all of them and
 #:                      the new commits
@@ -21,7 +24,7 @@
 use review
 
 cmd_review() {
-	local action=show since='' json=false risky=false names=()
+	local action=show since='' run has_run=false json=false risky=false names=()
 	while (($#)); do
 		case $1 in
 		--accept | --restore)
@@ -30,6 +33,8 @@ cmd_review() {
 			;;
 		--since) need_value "$@" && since=$2 && shift ;;
 		--since=?*) since=${1#*=} ;;
+		--run) need_value "$@" && run=$2 has_run=true && shift ;;
+		--run=?*) run=${1#*=} has_run=true ;;
 		--json) json=true ;;
 		--risky) risky=true ;;
 		-y | --yes) assume_yes ;;
@@ -39,6 +44,12 @@ cmd_review() {
 		esac
 		shift
 	done
+	if $has_run; then
+		[[ $action-$risky-$since == show-false- ]] || usage_error '--run goes only with --json and paths'
+		use review-run
+		review_run "$run" "$json" "${names[@]}"
+		return
+	fi
 	((${#names[@]} == 0)) || risky=true
 	[[ $action != restore || ${#names[@]} != 0 ]] || usage_error '--restore needs a path or an ID'
 	[[ -z $since || $action-$risky == show-false ]] || usage_error '--since goes only with a whole review'
@@ -62,12 +73,8 @@ cmd_review() {
 }
 
 review_begin() {
-	[[ -f $BOX_DATA/guard/baseline ]] || note 'The guard has no record of this share yet, so it is accepted as it is now.'
-	mkdir -p -- "$BOX_DATA/guard"
-	# A review that was killed left its folder.
-	find "$BOX_DATA/guard" -maxdepth 1 -name 'review.*' -mtime +0 -exec rm -rf -- {} +
-	REVIEW_WORK=$(mktemp -d -- "$BOX_DATA/guard/review.XXXXXX")
-	trap 'rm -rf -- "$REVIEW_WORK"' EXIT
+	[[ -e $BOX_DATA/guard/baseline || -e $BOX_DATA/guard/seen/scan ]] || note 'The guard has no record of this share yet, so it is accepted as it is now.'
+	review_make_work_folder
 	guard_scan "$REVIEW_WORK/findings" || guard_fail
 	! has_share || [[ -d ${CONFIG[share]} ]] ||
 		die "the share ${CONFIG[share]} is missing" "if it was moved: $(box_command config set share FOLDER)"

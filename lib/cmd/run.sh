@@ -9,7 +9,8 @@
 #: offers to reattach. Ctrl+V pastes an image.
 #:
 #:   -p PORT|HOST:GUEST   forward a port from 127.0.0.1 on the host while it runs
-#:   --yes                agree to each question
+#:   --yes                agree to each question, but allow no host where anyone
+#:                        can receive data
 #:
 #:   aibox run claude -- --continue
 
@@ -49,9 +50,13 @@ cmd_run() {
 		run_on_terminal "$harness" "$folder" "$@"
 	else
 		run_begin "$harness"
+		# This agent ends with the command, so its run does too, however the command ends.
+		trap 'runs_end "$RUN_ID"; session_end' EXIT
 		shell_words words "/aibox/services/$harness/run" "$@"
 		session_command -T "$folder" "$words"
 	fi
+	trap '' INT
+	trap session_end EXIT
 	runs_end "$RUN_ID"
 	return "$SESSION_STATUS"
 }

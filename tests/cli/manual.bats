@@ -78,9 +78,12 @@ unknown_words() {
 	cat >run.json <<-'END'
 		{"id": 7, "kind": "run", "harness": "claude", "folder": "/home/ada/work/app", "created": 0, "ended": 720, "before": "x",
 		 "files": {"added": 2, "modified": 5, "git": true, "paths": 8},
+		 "branches": [{"name": "fix", "change": "added"}, {"name": "main", "change": "modified"}],
+		 "uncovered": {"host": "/home/ada/work", "count": 2, "gone": 1,
+		               "paths": [{"path": "app/data/target"}, {"path": "app/node_modules", "change": "modified"}]},
 		 "receipt": {"risky": [{"path": "/home/ada/work/app/.envrc"}], "tokens": 184220,
 		             "network": {"allowed": [{"host": "docs.example.org"}], "blocked": [{"host": "example.net"}]}}}
 	END
-	run -0 in_library receipt 'receipt_show run.json'
+	run -0 in_library receipt 'CONFIG[share]=/home/ada/work; receipt_show run.json'
 	equals "$output" "$(sed -n '/^Run 7/,/Undo/p' "$AIBOX_ROOT/docs/snapshots.md")"
 }

@@ -24,6 +24,7 @@ static bool round_trip(struct manifest *manifest, const char *const *paths)
 		                                          .kind = i ? KIND_FILE : KIND_FOLDER,
 		                                          .size = i ? LLONG_MAX : 0,
 		                                          .mtime = {-5, 7}});
+	manifest_write_end(out);
 	fclose(out);
 	return manifest_parse(manifest, text, length);
 }
@@ -58,6 +59,20 @@ static void paths_that_lead_out_or_come_twice_are_refused(void **state)
 	}
 }
 
+static void a_manifest_that_is_cut_short_anywhere_is_refused(void **state)
+{
+	static const char whole[] = "aibox-manifest 2\0d 1ed 0 0 1 0 0 0 0 \0f 1a4 0 0 2 0 0 0 0 a.\0.";
+	struct manifest manifest;
+
+	(void)state;
+	for (size_t length = 0; length <= sizeof(whole); length++) {
+		char *text = memcpy(xcalloc(length, 1), whole, length);
+
+		assert_int_equal(manifest_parse(&manifest, text, length), length == sizeof(whole));
+		manifest_free(&manifest);
+	}
+}
+
 static void a_scope_ends_at_a_slash(void **state)
 {
 	const struct scopes scopes = {(const char *[]){"work/app"}, 1};
@@ -87,6 +102,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_name_and_time_survives),
 		cmocka_unit_test(paths_that_lead_out_or_come_twice_are_refused),
+		cmocka_unit_test(a_manifest_that_is_cut_short_anywhere_is_refused),
 		cmocka_unit_test(a_scope_ends_at_a_slash),
 		cmocka_unit_test(names_become_valid_json),
 	};
