@@ -56,6 +56,7 @@ const struct route routes[] = {
 	JOB("/snapshot/delete", "snapshot", "delete", "$name", "--yes"),
 	QUERY("/undo/list", "undo", "--list", "--json"),
 	QUERY("/undo/plan", "undo", "$run", "--dry-run", "--json"),
+	QUERY("/undo/diff", "review", "--run", "$run", "--json"),
 	JOB("/undo", "undo", "$run", "--yes"),
 
 	QUERY("/net/list", "net", "list", "--json"),

@@ -78,7 +78,13 @@ async function inbox(page) {
 
 async function changes(page) {
   await visit(page, 'Snapshots');
+  await sees(row(page, 'Run 1'), 'All outside its folder');
+  await press(page, 'What changed: Run 1');
+  await sees(dialog(page), '+changed');
+  await staysText(dialog(page));
+  await page.keyboard.press('Escape');
   await press(page, 'Undo: Run 1');
+  await sees(dialog(page), 'branch main of app/.git/');
   await staysText(dialog(page));
   await inspect(page, 'undo');
   await press(dialog(page), 'Undo');

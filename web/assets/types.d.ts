@@ -50,6 +50,10 @@ export interface Run {
   id: number; kind: string; harness: string | null; folder: string; started: number; ended: number | null;
   undoes: number | null; state: string; covered: boolean;
   files: { added: number; modified: number; deleted: number; git: boolean; paths: number } | null;
+  only: string[] | null;
+  branches: { name: string; change: string }[] | null;
+  overlaps: { box: string; id: number; what: string }[] | null;
+  uncovered: { paths: { path: string }[]; count: number; gone: number } | null;
   receipt: {
     risky: { path: string }[] | null; tokens: number | null;
     network: { allowed: { host: string }[]; blocked: { host: string }[] } | null;
@@ -57,9 +61,14 @@ export interface Run {
 }
 
 export interface Step { path: string; type: string; git: string | null; change?: string; reason?: string }
-export interface Plan { folders: { host: string; changes: Step[]; kept: Step[] }[]; uncovered?: string[]; disk?: boolean; restarts?: boolean }
+export interface Branch { name: string; git: string; from: string | null; to: string | null; reason: string | null }
 
-export interface Rule { rule: string; private: boolean; source: string; expires: number | null; hosts: string[] }
+export interface Plan {
+  folders: { host: string; changes: Step[]; kept: Step[]; branches: Branch[] }[];
+  uncovered?: string[]; disk?: boolean; restarts?: boolean;
+}
+
+export interface Rule { rule: string; private: boolean; source: string; expires: number | null; hosts: string[]; warning: string | null }
 export interface Policy { network: string; rules: Rule[]; brokered: string[]; presets: string[] }
 export interface Blocked { host: string; port: number; reason: string; count: number; last: number; command: string | null }
 
@@ -96,11 +105,12 @@ export interface Answers {
   'snapshot/diff': Plan;
   'snapshot/plan': Plan;
   'undo/list': Run[];
-  'undo/plan': Plan;
+  'undo/plan': Plan & { run: Run };
+  'undo/diff': Plan & { run: Run; diff: string | null; problems: string[] };
   'net/list': Policy;
   'net/log': { connections: Connection[]; blocked: Blocked[] };
   'net/check': { allowed: boolean };
-  'net/suggest': { rule: string; file: string }[];
+  'net/suggest': { rule: string; file: string; warning: string | null }[];
   'git/pending': Push[];
   'git/show': Push & { diff: string; diff_truncated: boolean };
   'tasks/list': Task[];

@@ -44,20 +44,23 @@ function addRule(presets) {
 }
 
 /** @param {import('../types.js').Rule} entry */
-function ruleRow({ rule, private: isPrivate, source, expires, hosts }) {
+function ruleRow({ rule, private: isPrivate, source, expires, hosts, warning }) {
   const global = source === 'global';
   const remove = () => confirm(`Remove ${rule}?`, `${global ? 'Every box' : state.box} loses this rule, and the connections that it allowed end.`,
     'Remove', () => start('net/remove', { rule, global }));
   return row(`${rule} ${source} ${isPrivate} ${expires}`,
-    [code(rule), isPrivate && tag('Private', 'warn'), global && tag('All boxes'), expires !== null && tag(`${countdown(expires)} left`, 'warn')],
+    [code(rule), isPrivate && tag('Private', 'warn'), warning !== null && tag('Way out', 'warn'),
+      global && tag('All boxes'), expires !== null && tag(`${countdown(expires)} left`, 'warn')],
     hosts.join(', '),
     source === 'harness' ? h('span.muted', null, 'Comes with its harness') : button('Remove', remove, { kind: 'quiet', of: rule }));
 }
 
-/** @param {{rule: string, file: string}} suggestion */
-function suggestionRow({ rule, file }) {
-  return row(`suggested ${rule}`, [code(rule), tag('Suggested', 'good')], `Not allowed yet. The project has ${file}.`,
-    button('Allow', () => start('net/allow', { rule }), { of: rule }));
+/** @param {import('../types.js').Answers['net/suggest'][0]} suggestion */
+function suggestionRow({ rule, file, warning }) {
+  const allow = () => start('net/allow', { rule });
+  return row(`suggested ${rule}`, [code(rule), warning ? tag('Way out', 'warn') : tag('Suggested', 'good')],
+    `Not allowed yet. The project has ${file}.`,
+    button('Allow', warning ? () => confirm(`Allow ${rule}?`, `${capital(warning)}.`, 'Allow', allow) : allow, { of: rule }));
 }
 
 /** @param {import('../types.js').Connection} connection */
