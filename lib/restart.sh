@@ -5,6 +5,9 @@
 use attempt boot confined
 
 RESTART_IS_OWED=false
+# Without one of these a guest gets no link, and so could not be repaired after a restart.
+GUEST_BOOT_PROGRAMS=(/usr/sbin/sshd /usr/lib/systemd/systemd /usr/sbin/aibox-init /usr/bin/{sh,bash,mount,cp,setpriv,xargs})
+GUEST_LACKS_STATUS=100
 
 # restart_try_machine: a QEMU with no guest and no disk shows whether this host can run a machine of that size.
 restart_try_machine() {
@@ -35,9 +38,11 @@ restart_try_disk() {
 		return 0
 		;;
 	--snapshot) disk_held_layer layer "$3" ;;
-	*) disk_refuse_shrinking ;;
+	*)
+		disk_require_files
+		disk_refuse_shrinking
+		;;
 	esac
-	disk_require_files "$layer"
 	layer=$(disk_query '.layers[($layer | select(. != "")) // .active].image' --arg layer "$layer")
 	printf -v "$1" '%s' "$layer"
 }
@@ -71,6 +76,21 @@ restart_check() {
 	((status == 0)) || die "box '$BOX' could not start again, so it was left running" "to stop it anyway: $(box_command shutdown)"
 }
 
+# For a restart on the same disk. The guest answers with a status alone, and one that gives no clear answer passes.
+restart_check_guest() {
+	local index status=0 script='' ways=()
+	link_is_up || return 0
+	for index in "${!GUEST_BOOT_PROGRAMS[@]}"; do
+		script+="[ -x ${GUEST_BOOT_PROGRAMS[index]} ] || exit $((GUEST_LACKS_STATUS + index)); "
+	done
+	link_run "$HEALTH_ANSWER_SECONDS" "$script" </dev/null &>/dev/null || status=$?
+	index=$((status - GUEST_LACKS_STATUS))
+	((index >= 0 && index < ${#GUEST_BOOT_PROGRAMS[@]})) || return 0
+	health_ways_back ways
+	die "box '$BOX' could not start again without ${GUEST_BOOT_PROGRAMS[index]}, so it was left running" \
+		"install it again while the link is up: $(box_command shell)" "${ways[@]}"
+}
+
 # restart_stop [--force]: takes the box's lock.
 restart_stop() {
 	lock_box
@@ -86,7 +106,7 @@ restart_after_failure() {
 	(($? == 1)) && ! vm_running || return 0
 	note "Starting box '$BOX' again, since it was running."
 	unlock_all
-	as_caller "$AIBOX_ROOT/aibox" -b "$BOX" start || true
+	as_caller /usr/bin/env XDG_DATA_HOME="$USER_DATA_DIR" XDG_STATE_HOME="$USER_STATE_DIR" "$AIBOX_ROOT/aibox" -b "$BOX" start || true
 }
 
 restart_try_new_settings() {

@@ -22,6 +22,7 @@ cmd_restart() {
 	box_select
 	config_load
 	restart_check
+	((${#STOP_FORCE[@]})) || restart_check_guest
 	stop_get_consent restart
 	restart_stop "${STOP_FORCE[@]}"
 	restart_finish

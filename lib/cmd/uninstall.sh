@@ -32,6 +32,7 @@ cmd_uninstall() {
 	[[ -z $NAMED_BOX ]] || die "uninstall removes every box, so it takes none with -b or AIBOX_BOX" \
 		"to remove one box: aibox box remove $(quoted "$NAMED_BOX")"
 	box_paths default
+	running_note_followed
 	uninstall_check
 	uninstall_announce
 	confirm 'Remove them for good?' || die 'nothing was changed'

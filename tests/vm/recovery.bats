@@ -33,8 +33,10 @@ problem() {
 	equals "$(aibox exec printenv NUMBER SHELL)" "$number"$'\n/usr/bin/python3'
 }
 
-@test "without its sshd, a command gives the cause and the way back" {
+@test "without its sshd it is not restarted, and once its link is gone a command gives the cause and the way back" {
 	as_box_root 'rm /usr/sbin/sshd'
+	run -1 aibox restart
+	contains "$output" 'could not start again without /usr/sbin/sshd, so it was left running'
 	run -1 aibox tunnel restart
 	run -1 aibox exec true
 	contains "$output" 'cannot run /usr/sbin/sshd: No such file or directory'
