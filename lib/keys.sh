@@ -29,15 +29,23 @@ secret_save() {
 	write_file "$KEYS_DIR/$1" printf 'aibox-secret 1 %s\n%s\n' "$2" "$3" || die "cannot write $KEYS_DIR/$1"
 }
 
-# secret_load NAME: sets SECRET_KIND and SECRET, or fails when the file is missing or not in our format.
+# secret_load NAME: sets SECRET_KIND and SECRET, or fails. A file that is not in our format is named.
 # shellcheck disable=SC2034 # Read by the callers.
 secret_load() {
-	local header
+	local header fix
 	SECRET_KIND='' SECRET=''
 	[[ -f $KEYS_DIR/$1 ]] || return 1
-	{ read -r header && IFS= read -r SECRET; } <"$KEYS_DIR/$1" || return 1
-	[[ $header == 'aibox-secret 1 '* ]] || return 1
-	SECRET_KIND=${header##* }
+	if { read -r header && IFS= read -r SECRET; } <"$KEYS_DIR/$1" && [[ $header == 'aibox-secret 1 '* ]]; then
+		SECRET_KIND=${header##* }
+		return 0
+	fi
+	case $1 in
+	*.login) fix="aibox login ${1%.*}" ;;
+	*.payer) fix="aibox login ${1%.*} --use key|subscription" ;;
+	*) fix="aibox key set $1" ;;
+	esac
+	warn "$KEYS_DIR/$1 is damaged, or from a newer aibox" "save it again: $fix"
+	return 1
 }
 
 # secret_ask WHAT: sets SECRET from a hidden prompt or stdin, without the space that a paste brings along.

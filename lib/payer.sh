@@ -18,6 +18,8 @@ payer_of() {
 
 payer_key_notice() {
 	local rows provider tokens cap spent=''
+	# A damaged key is named now, and not first by the agent's failing request.
+	(secret_load "$1") || true
 	rows=$(usage_rows)
 	while read -r provider tokens cap; do
 		[[ $provider != "$1" ]] || usage_describe spent "$tokens" "$cap"

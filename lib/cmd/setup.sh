@@ -134,6 +134,8 @@ setup_all() {
 	setup_enter_box
 	steps_complete "${SETUP_BOX_STEPS[@]}"
 	if box_is_ready; then
+		# This returns at once for a sound box, and names the fault of any other.
+		box_start
 		((${#given[@]} == 0)) || live_apply
 	else
 		note 'Start the box'

@@ -9,7 +9,5 @@ keys_guest_settings() {
 	for provider in "${providers[@]}"; do
 		if key_is_set "$provider"; then printf '%s\n' "$provider"; fi
 	done >"$1/brokered"
-	# The broker refuses more kinds of tool unless the network is open, so a harness has to leave those out.
-	printf '%s\n' "${CONFIG[network]}" >"$1/network"
 	if subscription_pays; then login_token claude >"$1/claude-token"; fi
 }

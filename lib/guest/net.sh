@@ -11,3 +11,8 @@ net_guest_root() {
 	guest_early_unit "$1" aibox-net 'DNS and TCP through the proxy' \
 		Type=notify 'ExecStart=/run/aibox/bin/aibox-guest-net /run/aibox/names' TasksMax=infinity
 }
+
+# The key broker refuses more kinds of tool unless the network is open, so a harness has to leave those out.
+net_guest_settings() {
+	printf '%s\n' "${CONFIG[network]}" >"$1/network"
+}

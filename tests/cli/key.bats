@@ -131,3 +131,19 @@ arrangement() {
 	lacks "$(notice claude)" Changed
 	contains "$(notice opencode)" 'API key pays'
 }
+
+@test "a damaged key, token or choice of payer is named, with the command that replaces it" {
+	local keys=$HOME/.local/share/aibox/keys
+	aibox key set anthropic <<<sk-made-up
+	aibox login claude <<<made-up-token
+	run -0 aibox key list
+	lacks "$output" damaged
+
+	truncate -s 5 "$keys"/{anthropic,claude.payer,claude.login}
+	run -0 in_library payer 'config_load; payer_choose anthropic claude'
+	contains "$output" "$keys/claude.payer is damaged"
+	contains "$output" "$keys/anthropic is damaged"
+	contains "$output" 'aibox key set anthropic'
+	run -1 in_library keys 'login_token claude'
+	contains "$output" "$keys/claude.login is damaged"
+}
