@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending pins progress room sandbox share-hints vet
+use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel pending pins progress room sandbox share-hints signs vet
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
+BOOT_LOOK_SECONDS=20
+BOOT_LIMIT_SECONDS=1800
 
 # Changes nothing but the MOUNT arrays and ACCELERATOR.
 boot_check_settings() {
@@ -116,13 +118,19 @@ boot_look_for_failure() {
 	fi
 }
 
-# boot_await COMMAND...
+# boot_await COMMAND...: a guest that shows progress gets LINK_BOOT_SECONDS again, up to BOOT_LIMIT_SECONDS.
 boot_await() {
-	local started=$SECONDS
-	until wait_until 1 "$@"; do
+	# shellcheck disable=SC2034 # The clock is read by wait_on.
+	local started=$SECONDS clock=0 waited=0 deadline=$LINK_BOOT_SECONDS signs earlier=''
+	until wait_on clock 1 "$@"; do
 		boot_look_for_failure
-		((SECONDS - started < LINK_BOOT_SECONDS)) ||
-			boot_fail --guest "the guest did not answer in $((LINK_BOOT_SECONDS / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
+		if ((++waited % BOOT_LOOK_SECONDS == 0)); then
+			signs=$(signs_of_progress)
+			[[ $signs == "$earlier" ]] || deadline=$((waited + LINK_BOOT_SECONDS))
+			earlier=$signs
+		fi
+		((waited < deadline && waited < BOOT_LIMIT_SECONDS)) ||
+			boot_fail --guest "the guest did not answer in $((waited / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
 		progress_show "Starting box '$BOX' ($((SECONDS - started)) s)"
 	done
 	progress_clear

@@ -110,7 +110,7 @@ shell_words() {
 }
 
 link_set_clock() {
-	link_run 20 "sudo date --set=@$EPOCHREALTIME" </dev/null >/dev/null
+	link_run 60 "sudo date --set=@$EPOCHREALTIME" </dev/null >/dev/null
 }
 
 link_stop_children() {

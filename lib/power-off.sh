@@ -2,7 +2,7 @@
 # Waiting for a guest to shut down. It gets time for as long as it shows progress, up to a limit, since a hostile
 # guest can show progress for ever.
 
-use box link progress virt
+use box link progress signs virt
 
 POWER_OFF_ANSWER_SECONDS=20
 POWER_OFF_QUIET_SECONDS=60
@@ -19,28 +19,15 @@ power_off_socket() {
 	fi
 }
 
-# Prints something else whenever the guest has written to a disk, used its share, or said more on its console. While
-# systemd waits for a unit it counts the seconds there, which is progress only if that wait has an end.
-power_off_signs() {
-	local daemon='' console
-	stat -c '%s %y' -- "$BOX_DATA"/{layers/,}*.qcow2 2>/dev/null || true
-	if process_alive virtiofsd; then
-		{ read -r daemon _ <"/proc/$PROCESS_ID/task/$PROCESS_ID/children"; } 2>/dev/null || true
-		grep -s wchar "/proc/$daemon/io" || true
-	fi
-	console=$(tail -c 200 -- "$BOX_LOGS/console.log" 2>/dev/null | tr -d '\0') || true
-	[[ $console == *'/ no limit)'* ]] || printf '%s\n' "$console"
-}
-
 # Sets POWER_OFF_FAULT to why the guest is still on, or to nothing. Time is counted in rounds, so that a sleep of the
 # host is not held against the guest.
 # shellcheck disable=SC2034 # Read by vm_power_off.
 power_off_wait() {
-	local socket signs earlier round waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
+	local socket signs earlier round clock=0 waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
 	socket=$(power_off_socket)
 	POWER_OFF_FAULT='could not be asked to shut down'
 	[[ -S $socket ]] || return 0
-	earlier=$(power_off_signs)
+	earlier=$(signs_of_progress)
 	while :; do
 		round=1
 		if $asked; then
@@ -50,11 +37,11 @@ power_off_wait() {
 		else
 			round=$POWER_OFF_ANSWER_SECONDS
 		fi
-		if wait_until 1 process_gone qemu; then
+		if wait_on clock 1 process_gone qemu; then
 			POWER_OFF_FAULT=
 			break
 		fi
-		signs=$(power_off_signs)
+		signs=$(signs_of_progress)
 		if [[ $signs == "$earlier" ]]; then quiet=$((quiet + round)); else quiet=0; fi
 		earlier=$signs waited=$((waited + round))
 		if ((quiet >= patience)); then

@@ -3,6 +3,7 @@
 # so a record left by a crash never leads to a stranger that has the same pid.
 
 read -r HOST_BOOT_ID </proc/sys/kernel/random/boot_id
+SLOW_HOST_FACTOR=10
 
 # process_identity VARIABLE PID: fails if the process has ended.
 process_identity() {
@@ -42,14 +43,53 @@ pause() {
 	read -r -t "$1" -u "$PAUSE_PIPE" || true
 }
 
+# wait_on CLOCK SECONDS COMMAND...: goes on with a wait that has lasted CLOCK milliseconds, for SECONDS more. Each pause
+# is a fiftieth of the wait so far, from 20 ms to 1 s, so polling takes little from the work that is awaited. Only the
+# pauses count, so a host that is slow or asleep gets more time.
+wait_on() {
+	local -n wait_clock=$1
+	local wait_end=$((wait_clock + $2 * 1000)) wait_step
+	until "${@:3}"; do
+		((wait_clock < wait_end)) || return 1
+		wait_step=$((wait_clock < 1000 ? 20 : wait_clock < 50000 ? wait_clock / 50 : 1000))
+		((wait_clock + wait_step <= wait_end)) || wait_step=$((wait_end - wait_clock))
+		wait_clock=$((wait_clock + wait_step))
+		printf -v wait_step '%d.%03d' $((wait_step / 1000)) $((wait_step % 1000))
+		pause "$wait_step"
+	done
+}
+
 # wait_until SECONDS COMMAND...
 wait_until() {
-	local polls=$(($1 * 50))
-	shift
-	until "$@"; do
-		((polls-- > 0)) || return 1
-		pause 0.02
+	# shellcheck disable=SC2034 # Read by wait_on.
+	local wait_so_far=0
+	wait_on wait_so_far "$@"
+}
+
+# process_work NAME...: prints the CPU time that each has used, with that of its children that have ended.
+process_work() {
+	local name stat fields
+	for name; do
+		process_alive "$name" || continue
+		{ read -r stat <"/proc/$PROCESS_ID/stat"; } 2>/dev/null || continue
+		read -ra fields <<<"${stat##*) }"
+		echo "${fields[*]:11:4}"
 	done
+}
+
+# wait_while_working SECONDS 'NAME...' COMMAND...: for what those processes bring about. On a slow host they get the
+# time again for as long as they used some of the CPU in it, up to SLOW_HOST_FACTOR times.
+wait_while_working() {
+	# shellcheck disable=SC2034 # Read by wait_on.
+	local wait_so_far=0 wait_round wait_names wait_work wait_earlier=''
+	read -ra wait_names <<<"$2"
+	for ((wait_round = 0; wait_round < SLOW_HOST_FACTOR; wait_round++)); do
+		! wait_on wait_so_far "$1" "${@:3}" || return 0
+		wait_work=$(process_work "${wait_names[@]}")
+		[[ $wait_work != "$wait_earlier" ]] || break
+		wait_earlier=$wait_work
+	done
+	return 1
 }
 
 # process_stop NAME [SECONDS]: asks, waits, then kills.

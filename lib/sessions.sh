@@ -102,7 +102,7 @@ session_command() {
 # ssh passes no signal on. The tag finds the shell that leads the command's process group.
 session_pass_signal() {
 	trap - INT TERM HUP
-	link_run 10 "kill -$1 -- -\$(pgrep -of ' -c [:] $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true
+	link_run 30 "kill -$1 -- -\$(pgrep -of ' -c [:] $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true
 	kill "$SESSION_CLIENT" 2>/dev/null || true
 }
 
@@ -110,7 +110,7 @@ session_pass_signal() {
 detached_agents() {
 	local records=("$BOX_RUN"/agents/*.what) record alive
 	((${#records[@]})) || return 0
-	alive=$(link_run 10 "ls $AGENTS_IN_GUEST; true" </dev/null 2>/dev/null | head -c 65536 | tr -d '\0') ||
+	alive=$(link_run 30 "ls $AGENTS_IN_GUEST; true" </dev/null 2>/dev/null | head -c 65536 | tr -d '\0') ||
 		alive=${records[*]/%.what/.socket}
 	for record in "${records[@]}"; do
 		record=${record##*/}

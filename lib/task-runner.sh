@@ -44,7 +44,7 @@ task_spawn() {
 			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$TASK_BOX" "$1"
 		) </dev/null >>"$TASK_DIR/progress.log" 2>&1
 	fi
-	wait_until 30 test -s "$TASK_WORK/runner.pid" || die "task $TASK_ID did not start" "$(tail -n 5 -- "$TASK_DIR/progress.log")"
+	wait_until 120 test -s "$TASK_WORK/runner.pid" || die "task $TASK_ID did not start" "$(tail -n 5 -- "$TASK_DIR/progress.log")"
 	rm -f -- "$TASK_WORK/starter.pid"
 }
 

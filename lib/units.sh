@@ -94,7 +94,7 @@ supervisor_start() {
 				env --default-signal setsid --fork "$AIBOX_ROOT/services/host/$1" "$BOX"
 		) </dev/null >/dev/null 2>&1
 	fi
-	wait_until 30 supervisor_has_started "$1" || die "the box's $1 process did not start" "see why: $(box_command logs "$1")"
+	wait_until 120 supervisor_has_started "$1" || die "the box's $1 process did not start" "see why: $(box_command logs "$1")"
 }
 
 supervisor_has_started() {

@@ -98,7 +98,7 @@ vm_resume_after_full_disk() {
 # The port takes one client, so the link has to go first.
 vm_ask_to_power_off() {
 	link_stop_children
-	VIRT_SECONDS=5 virt_domain resume >/dev/null 2>&1 || true
+	VIRT_SECONDS=30 virt_domain resume >/dev/null 2>&1 || true
 	power_off_wait
 	if [[ -n $POWER_OFF_FAULT ]] && process_alive qemu; then warn "box '$BOX' $POWER_OFF_FAULT, so its power was cut"; fi
 }

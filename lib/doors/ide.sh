@@ -25,7 +25,7 @@ ide_switch_on() {
 	: >"$BOX_RUN/ide.on"
 	process_alive tunnel || return 0
 	tunnel_wake
-	wait_until 15 test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
+	wait_while_working 15 tunnel/ide test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
 }
 
 ide_serve() {
