@@ -10,9 +10,11 @@
 static struct node *argument(const struct edit *edit, const struct field *field)
 {
 	host.folder = edit->folder;
+	host.typed = true;
 	struct node *value = layer_argument(field, edit->value, edit->key);
 
 	host.folder = NULL;
+	host.typed = false;
 	fault_place = (struct place){.key = edit->key};
 	if (!value)
 		fault("the value is empty; to go back to the default: aibox config unset %s", edit->key);

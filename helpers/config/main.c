@@ -107,6 +107,7 @@ static void print_normalised(struct request *request)
 	                                                         : schema_at(key, true);
 
 	host.folder = request->folder;
+	host.typed = true;
 	for (int i = 2; i < request->count; i++) {
 		const struct node *value = layer_argument(field->shape == SHAPE_LIST ? field->item : field,
 		                                          request->words[i], key);
@@ -227,7 +228,7 @@ int main(int argc, char **argv)
 	const char *home = getenv("HOME");
 	struct request request = {0};
 
-	host = (struct host){home ? home : "~", NULL, "", "", sysconf(_SC_NPROCESSORS_ONLN)};
+	host = (struct host){home ? home : "~", NULL, "", "", sysconf(_SC_NPROCESSORS_ONLN), false};
 	read_options(&request, argc, argv);
 	if (!attempt(run, &request)) {
 		fprintf(stderr, "%s\n", fault_message);

@@ -111,9 +111,12 @@ const char *read_cpus(const struct field *field, const char *text)
 {
 	const char *count = read_integer(field, text);
 
-	if (strtoll(count, NULL, 10) > host.cpus)
+	if (strtoll(count, NULL, 10) <= host.cpus)
+		return count;
+	if (host.typed)
 		fault("%s is more than the %lld that this host has", count, host.cpus);
-	return count;
+	/* A file may have been written when the host had more, or on another computer. */
+	return pool_format("%lld", host.cpus);
 }
 
 const char *read_cap(const struct field *field, const char *text)

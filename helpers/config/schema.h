@@ -46,6 +46,7 @@ struct host {
 	const char *folder;              /* where relative paths start, or NULL while they are refused */
 	const char *harnesses, *presets; /* comma-separated */
 	long long cpus;
+	bool typed; /* the value being read is from a command line, and not from a file */
 };
 
 extern struct host host;

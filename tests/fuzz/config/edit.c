@@ -95,7 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct trial trial = {.bytes = pool_copy((const char *)data, size), .length = size};
 
-	host = (struct host){"/home/ada", NULL, "claude,codex", "apt,npm,pypi", 8};
+	host = (struct host){"/home/ada", NULL, "claude,codex", "apt,npm,pypi", 8, false};
 	trial.edit.action = take_line(&trial);
 	trial.edit.key = take_line(&trial);
 	trial.edit.value = take_line(&trial);

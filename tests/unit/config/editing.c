@@ -15,6 +15,8 @@ static void set_changes_only_the_value(void **state)
 	edits("memory: # a\n", "set", "memory", "1G", "memory: 1G # a\n");
 	edits("# a", "set", "ide", "on", "# a\nide: true\n");
 	edits("ide: on # a", "set", "cpus", "1", "ide: on # a\ncpus: 1");
+	edits("", "set", "cpus", "9", "!cpus: 9 is more than the 8 that this host has");
+	edits("cpus: 9\n", "set", "ide", "on", "cpus: 9\nide: true\n");
 	edits("ide: on\r\n", "set", "claude.skills", "no", "ide: on\r\nclaude:\r\n  skills: false\r\n");
 	edits("{\"ide\": true}", "set", "claude.skills", "no", "{\"ide\": true, claude: {skills: false}}");
 	edits("claude.skills: no\n", "set", "claude.skills", "yes", "claude.skills: true\n");

@@ -40,7 +40,7 @@ static void numbers_and_booleans(void **state)
 	}
 	value("ide", "maybe", "!'maybe' is neither true nor false");
 	value("cpus", "8", "8");
-	value("cpus", "9", "!9 is more than the 8 that this host has");
+	value("cpus", "9", "8");
 	value("cpus", "0", "!'0' is out of range");
 	value("web-port", "010", "10");
 	value("web-port", "65535", "65535");

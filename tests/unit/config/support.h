@@ -35,7 +35,7 @@ static void perform(void *argument)
 
 static const char *outcome(struct call call)
 {
-	host = (struct host){"/home/ada", NULL, "claude,codex", "apt,npm,pypi", 8};
+	host = (struct host){"/home/ada", NULL, "claude,codex", "apt,npm,pypi", 8, false};
 	return attempt(perform, &call) ? call.result : pool_format("!%s", fault_message);
 }
 
