@@ -2,7 +2,7 @@
 # What a guest finds at /aibox, read-only: our guest scripts and helpers, and its own settings.
 # It is a copy made at each start, so updating aibox does not disturb a running box.
 
-use mounts parts
+use mounts parts upstream
 
 GUEST_HOME=/home/agent
 GUEST_STATE=/var/lib/aibox/state
@@ -58,8 +58,10 @@ guest_write_mounts() {
 
 # guest_write_environment ROOT: one list, in the forms that sudo, systemd and sshd read.
 guest_write_environment() {
-	local variables
-	mapfile -t variables < <(grep -v '^#' "$AIBOX_ROOT/services/guest/environment")
+	local variables authorities left_out='^#'
+	authorities=$(upstream_extra_certificates)
+	[[ -n $authorities ]] || left_out+='|^NODE_EXTRA_CA_CERTS='
+	mapfile -t variables < <(grep -vE "$left_out" "$AIBOX_ROOT/services/guest/environment")
 	printf '%s\n' "${variables[@]}" >"$1/run/aibox/environment"
 	printf '[Manager]\nDefaultEnvironment=%s\n' "${variables[*]}" >"$1/run/systemd/system.conf.d/environment.conf"
 	printf '%s\nSetEnv %s\n' "$(<"$AIBOX_ROOT/services/guest/sshd_config")" "${variables[*]}" >"$1/run/aibox/ssh/sshd_config"

@@ -2,21 +2,30 @@
 # The main job on the two kinds of host that the VM suite is not: as root, and under systemd.
 
 load ../support/box
+load ../support/certificate
 
 teardown() {
 	[[ -z ${SYSTEMD_HOME-} ]] || rm -rf "$SYSTEMD_HOME"
 	[[ ${XDG_RUNTIME_DIR-} != /tmp/ab.* ]] || remove_box_home
 }
 
-@test "as root, setup ends with a running box whose files belong to root" {
+@test "as root, setup ends with a running box whose files belong to root, and which names a file of authorities only if there is one" {
 	given_box_home "$BATS_TEST_TMPDIR/root"
 	rm -r "$HOME/.local/share/aibox/images"
 	cp -R --reflink=auto "$AIBOX_TEST_IMAGES" "$HOME/.local/share/aibox/images"
-	unshare --net sh -ec 'ip link set lo up; "$AIBOX_ROOT/setup.sh" --yes --harness claude' 3>&-
+	# Most hosts add no certificate authority, whatever this one does.
+	unshare --net --mount sh -ec 'ip link set lo up; mount -t tmpfs test /usr/local/share/ca-certificates
+		"$AIBOX_ROOT/setup.sh" --yes --harness claude' 3>&-
 	in_box 'git init -q; git commit -q --allow-empty -m first; sudo touch other'
 	equals "$(git -C "$HOME/aibox-share" log --format=%s)$(find "$HOME/aibox-share" ! -user root)" first
+	equals "$(in_box 'env; sudo env; systemctl show-environment' | grep -c NODE_EXTRA_CA_CERTS)" 0
+	make_certificate "$BATS_TEST_TMPDIR" example.org
+	aibox config add ca-certs "$BATS_TEST_TMPDIR/ca.pem"
+	in_library lifecycle 'config_load; box_provision'
+	in_box 'test -s "$NODE_EXTRA_CA_CERTS"; sudo sh -c "test -s \"\$NODE_EXTRA_CA_CERTS\""'
 	aibox shutdown
 	lacks "$(aibox logs console)" 'boot failed'
+	lacks "$(aibox logs vm)" Killed
 }
 
 # shellcheck disable=SC2016 # For the guest's shell.

@@ -21,4 +21,13 @@ aibox_knows_terminal() {
 unset -f aibox_knows_terminal
 unset aibox_entry
 
+# The host's authorities may have come or gone since the boot.
+aibox_authorities=/usr/local/share/ca-certificates/aibox-host.crt
+if [ -s "$aibox_authorities" ]; then
+	export NODE_EXTRA_CA_CERTS="${NODE_EXTRA_CA_CERTS:-$aibox_authorities}"
+elif [ "${NODE_EXTRA_CA_CERTS-}" = "$aibox_authorities" ]; then
+	unset NODE_EXTRA_CA_CERTS
+fi
+unset aibox_authorities
+
 . /aibox/settings/env.sh
