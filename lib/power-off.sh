@@ -23,11 +23,12 @@ power_off_socket() {
 # host is not held against the guest.
 # shellcheck disable=SC2034 # Read by vm_power_off.
 power_off_wait() {
-	local socket signs earlier round clock=0 waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
+	local socket first signs earlier round clock=0 waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
 	socket=$(power_off_socket)
 	POWER_OFF_FAULT='could not be asked to shut down'
 	[[ -S $socket ]] || return 0
-	earlier=$(signs_of_progress)
+	# Beside the request, which must not wait for it.
+	exec {first}< <(signs_of_progress)
 	while :; do
 		round=1
 		if $asked; then
@@ -37,6 +38,7 @@ power_off_wait() {
 		else
 			round=$POWER_OFF_ANSWER_SECONDS
 		fi
+		[[ -v earlier ]] || { earlier=$(cat <&"$first") && exec {first}<&-; }
 		if wait_on clock 1 process_gone qemu; then
 			POWER_OFF_FAULT=
 			break

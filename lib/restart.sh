@@ -12,7 +12,8 @@ GUEST_LACKS_STATUS=100
 # restart_try_machine: a QEMU with no guest and no disk shows whether this host can run a machine of that size.
 restart_try_machine() {
 	local said options=(-accel kvm -cpu host)
-	[[ $ACCELERATOR == kvm ]] || options=(-accel tcg -cpu max)
+	# The box's unit may have KVM while this process has not.
+	[[ $ACCELERATOR == kvm && -w /dev/kvm ]] || options=(-accel tcg -cpu max)
 	said=$(timeout 60 qemu-system-x86_64 -S -nodefaults -no-user-config -display none -monitor stdio "${options[@]}" \
 		-machine pc,memory-backend=memory -object "memory-backend-memfd,id=memory,share=on,size=${CONFIG[memory]}" \
 		-smp "${CONFIG[cpus]}" -m "${CONFIG[memory]}B" 2>&1 >/dev/null <<<quit) ||

@@ -6,7 +6,7 @@ use box config progress
 # These two come before any setting can be read.
 SETUP_HOST_STEPS=(packages helpers)
 SETUP_BOX_STEPS=(image box ssh-key share tunnel)
-SETUP_LAST_STEPS=(harnesses vscode path)
+SETUP_LAST_STEPS=(harnesses logout vscode path)
 SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
 
 aibox_on_path() {

@@ -55,6 +55,16 @@ units_install() {
 	units_are_ours
 }
 
+# What supervisor_choose will find, with nothing installed.
+units_will_run_box() {
+	! box_is_task && have_user_systemd && { [[ ! -e $UNITS_DIR/aibox-vm@.service ]] || units_are_ours; }
+}
+
+# succeeds_in_unit SCRIPT: a unit has the groups that its manager started with, and not the caller's.
+succeeds_in_unit() {
+	systemd-run --user --quiet --collect --service-type=oneshot --description='aibox: a probe' /bin/sh -c "$1" &>/dev/null
+}
+
 # Decided at each start, and kept until the box stops. A task's VM stays among the task's own
 # processes, so that whatever ends them all ends it too.
 supervisor_choose() {

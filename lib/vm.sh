@@ -95,10 +95,12 @@ vm_resume_after_full_disk() {
 	note "Box '$BOX' was paused by a full disk, and goes on."
 }
 
-# The port takes one client, so the link has to go first.
+# The guest writes out its data as soon as it is asked, and a logout may leave only seconds (lib/logout.sh), so nothing
+# comes first that need not. The port takes one client, so the master has to go.
 vm_ask_to_power_off() {
-	link_stop_children
-	VIRT_SECONDS=30 virt_domain resume >/dev/null 2>&1 || true
+	rm -f -- "$BOX_RUN/link.up"
+	process_stop tunnel/master
+	! vm_may_be_paused || VIRT_SECONDS=30 virt_domain resume >/dev/null 2>&1 || true
 	power_off_wait
 	if [[ -n $POWER_OFF_FAULT ]] && process_alive qemu; then warn "box '$BOX' $POWER_OFF_FAULT, so its power was cut"; fi
 }

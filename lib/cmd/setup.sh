@@ -104,7 +104,7 @@ setup_asks() {
 	[[ $# != 0 && " $* " != *' box '* ]] || return 0
 	[[ ! -f $BOX_CONFIG ]] && ((${#ANSWERS[@]} == 0)) || return 1
 	for step; do
-		[[ $step == @(packages|helpers|path|image) ]] || return 0
+		[[ $step == @(packages|helpers|logout|path|image) ]] || return 0
 	done
 	return 1
 }

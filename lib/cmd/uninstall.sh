@@ -9,7 +9,7 @@
 #:
 #:   --yes   do not ask
 
-use apparmor guard history identity image-build lifecycle mounts ssh-entry task task-runner
+use apparmor guard history identity image-build lifecycle logout mounts ssh-entry task task-runner
 
 # By name, since people keep files of their own beside these, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
@@ -165,5 +165,6 @@ uninstall_farewell() {
 	[[ ! -f $APPARMOR_FOLDER/aibox ]] ||
 		steps+=('sudo apparmor_parser --remove /etc/apparmor.d/aibox' 'sudo rm -r /etc/apparmor.d/aibox /usr/local/libexec/aibox')
 	! grep -qs 'peer=aibox' -- "$local_profile" || steps+=("as root, delete aibox's lines in $local_profile")
+	[[ ! -f $LOGOUT_DROP_IN ]] || steps+=("sudo rm $LOGOUT_DROP_IN")
 	note 'That is done. To remove the program itself:' "${steps[@]}"
 }

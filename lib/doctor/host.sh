@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # Doctor's checks of the host. They need no box, and most no helper.
 
-use accelerator disk doctor/caller folders host-needs keys room
+use accelerator disk doctor/caller folders host-needs keys logout room
 
 # The proxy alone may use several for each of its 1,024 connections.
 LEAST_DESCRIPTORS=16384
 LEAST_FREE_GIB=2
 
 host_checks() {
-	echo packages helpers kvm namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path folder settings image
+	echo packages helpers kvm logout namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path folder settings image
 }
 
 check_packages() {
@@ -33,7 +33,16 @@ check_kvm() {
 	local obstacle
 	obstacle=$(kvm_obstacle /dev/kvm /proc/cpuinfo)
 	[[ -z $obstacle ]] || unavailable "${obstacle%%; *}, so boxes are emulated" "${obstacle#*; }"
-	held 'the CPU offers virtualisation, and you may use /dev/kvm'
+	held 'the CPU offers virtualisation, and /dev/kvm opens where a box runs'
+}
+
+check_logout() {
+	have_user_systemd || unavailable 'you have no systemd user manager, so nothing shuts a box down at logout or shutdown' \
+		'before those, run: aibox shutdown'
+	logout_read_limit || unavailable "the system's manager does not say how long your services get to stop"
+	! logout_is_hasty ||
+		failed "at logout and shutdown your services are killed after $LOGOUT_LIMIT, which can cut a box's power" 'aibox setup logout'
+	held "at logout and shutdown a box has time to shut down ($LOGOUT_LIMIT)"
 }
 
 check_namespaces() {

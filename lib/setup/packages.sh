@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 #: Install the host's packages
 
-use host-needs progress
+use as-root host-needs
 
 packages_step_done() {
 	[[ -z $(missing_packages apt) ]] && ! packages_need_id_ranges && namespaces_work && ! apparmor_blocks_launcher
@@ -11,26 +11,12 @@ packages_need_id_ranges() {
 	image_tools_are_wanted && lacks_id_ranges
 }
 
-# sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.
-as_root() {
-	caller_export {http,https,no}_proxy {HTTP,HTTPS,NO}_PROXY
-	if ((EUID == 0)); then
-		(umask 022 && sh -c "$1")
-	elif ${SETUP_SUDO_STDIN:-false}; then
-		(umask 022 && sudo -k -S -p '' sh -c "exec </dev/null; $1" <&"$PASSWORD_INPUT")
-	else
-		(umask 022 && sudo -k sh -c "$1")
-	fi
-}
-
-# run_as_root QUESTION SCRIPT
-run_as_root() {
-	local by_hand=("run this as root:" "  $2" "then: aibox setup")
-	note '  This will run as root:' "  $2"
-	((EUID == 0)) || have sudo || die 'sudo is not installed' "${by_hand[@]}"
-	confirm "$1" yes || die 'aibox cannot work without that' "${by_hand[@]}"
-	exec {PASSWORD_INPUT}<&0
-	run_logged 'The installation' "$STATE_DIR/packages.log" 'aibox setup' as_root "$2"
+# packages_run_as_root QUESTION SCRIPT
+packages_run_as_root() {
+	root_show "$2"
+	((EUID == 0)) || have sudo || root_leave_to_user 'sudo is not installed' "$2"
+	confirm "$1" yes || root_leave_to_user 'aibox cannot work without that' "$2"
+	root_run 'The installation' "$2"
 }
 
 packages_step_run() {
@@ -47,9 +33,9 @@ packages_step_run() {
 	if apparmor_restricts_namespaces && ! namespaces_work; then
 		script+="${script:+ && }$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
 	fi
-	[[ -z $script ]] || run_as_root 'Go ahead?' "$script"
+	[[ -z $script ]] || packages_run_as_root 'Go ahead?' "$script"
 	# Asked apart, since libvirt's profile arrives with its package.
-	! apparmor_blocks_launcher || run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"
+	! apparmor_blocks_launcher || packages_run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"
 	packages_check
 }
 

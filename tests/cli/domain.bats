@@ -44,7 +44,7 @@ choose() {
 	echo 'flags : fpu svm sse2' >cpuinfo
 	equals "$(choose)" 'kvm '
 	chmod 0 kvm
-	contains "$(choose)" 'sudo usermod -aG'
+	contains "$(choose)" 'sudo chmod g+rw kvm'
 	rm -f kvm
 	contains "$(choose)" modprobe
 	aibox config set accelerator kvm

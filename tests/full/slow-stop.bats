@@ -30,3 +30,17 @@ given_slow_unit() {
 	run -0 aibox shutdown --yes
 	contains "$output" 'made no progress for 60 s, so its power was cut'
 }
+
+@test "a box that is killed while it shuts down, as after 5 s of a logout on Ubuntu, has written out its files" {
+	local qemu supervisor
+	given_slow_unit 3min 'sleep 170'
+	qemu=$(box_pid qemu) supervisor=$(box_pid vm)
+	# Nothing but the request to shut down may write them.
+	as_box_root 'sysctl -q vm.dirty_writeback_centisecs=0; mount -o remount,commit=600 /; seq 100000 >/var/tmp/unsynced'
+	kill -TERM "$supervisor"
+	eventually 120 grep -aq ' / 3min' "$HOME/.local/state/aibox/boxes/default/console.log"
+	kill -KILL "$supervisor" "$qemu"
+	eventually 30 has_ended "$qemu"
+	aibox start
+	equals "$(aibox exec tail -n 1 /var/tmp/unsynced)" 100000
+}

@@ -51,6 +51,13 @@ teardown() {
 	[[ -s $BATS_TEST_TMPDIR/etc/subuid ]]
 }
 
+@test "a password on standard input serves each use of sudo" {
+	local twice='source "$AIBOX_ROOT/tests/support/common.bash" 2>/dev/null
+		in_library as-root "SETUP_SUDO_STDIN=true; root_run First \"touch /etc/first\"; root_run Second \"touch /etc/second\""'
+	"${AS_USER[@]}" "$twice" <<<'made-up password'
+	[[ -e $BATS_TEST_TMPDIR/etc/first && -e $BATS_TEST_TMPDIR/etc/second ]]
+}
+
 @test "a host that has an image, or imports one, needs no ID range until it builds one" {
 	local packages_state='"$AIBOX_ROOT/aibox" setup --status | grep ^packages'
 	local with_image='source "$AIBOX_ROOT/tests/support/image.bash" 2>/dev/null; given_empty_image'

@@ -14,7 +14,7 @@ const STATES = {
 };
 
 /** @param {SetupStep} step */
-const needsSudo = ({ step, state: progress }) => step === 'packages' && progress !== 'done' && !state.root;
+const needsSudo = ({ step, state: progress }) => ['packages', 'logout'].includes(step) && progress !== 'done' && !state.root;
 
 const passwordField = () => field('Your password, for sudo', { name: 'password', type: 'password' },
   'It goes to sudo through a pipe, and is kept nowhere. Leave it empty if sudo needs none.');
@@ -26,7 +26,8 @@ const shareField = ifEmpty => field('Folder to share', { name: 'share', placehol
 /** @param {SetupStep} step */
 function runStep(step) {
   if (!needsSudo(step)) return start('setup', { step: step.step });
-  return dialog(step.title, [h('p', null, 'This step runs your package manager as root.'), passwordField()],
+  const work = step.step === 'packages' ? 'runs your package manager' : 'changes a setting of systemd';
+  return dialog(step.title, [h('p', null, `This step ${work} as root.`), passwordField()],
     [{ label: 'Run', run: ({ password }) => void start('setup', { step: step.step, password }) }]);
 }
 
