@@ -11,7 +11,7 @@ DISK_DEPTH_LIMIT=100
 # disk_write FILTER [JQ ARGUMENT...]: disk_update, safe from a power cut before anything relies on it.
 disk_write() {
 	disk_update "$@"
-	sync -- "$BOX_DATA"
+	sync -- "$BOX_DATA" || die "cannot write $BOX_DATA/disk.json" "$ROOM_ADVICE"
 }
 
 # disk_make_layer PARENT SIZE: an empty file, which disk.json does not name yet. Sets DISK_NEW_LAYER and DISK_NEW_FILE.

@@ -52,7 +52,7 @@ disk_repair() {
 	disk_copy_is_current || die "$fault, so the layers of the disk of box '$BOX' cannot be put together; none was changed" \
 		'bring that file back from a backup' \
 		"or set the disk aside, for a new one: mkdir $(quoted "$BOX_DATA/aside") && mv $(quoted "$BOX_DATA")/{layers,disk.*} $(quoted "$BOX_DATA/aside")"
-	write_file "$file" cat -- "$BOX_DATA/disk.copy.json"
+	write_file "$file" cat -- "$BOX_DATA/disk.copy.json" || die "$fault, and cannot be written" "$ROOM_ADVICE"
 	warn "$fault, so it was put back from its copy"
 }
 
@@ -110,6 +110,7 @@ disk_create() {
 	local image state=$BOX_DATA/state.qcow2
 	if ! disk_exists; then
 		[[ -s $state ]] || disk_make_state
+		image_warn_damaged "${CONFIG[distro]}"
 		image=$(image_newest "${CONFIG[distro]}") || die "there is no base image yet" "build it: aibox setup image"
 		disk_start_from_image "$image"
 	elif ! cmp -s -- "$BOX_DATA"/disk.{json,copy.json}; then

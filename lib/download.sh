@@ -38,7 +38,7 @@ download_fail() {
 	case $4 in
 	23 | 63)
 		rm -f -- "$2"
-		advice="it is larger than $(human_size "$3"), or there is no room for it in ${2%/*}"
+		advice="it is larger than $(human_size "$3"), or there is no room for it in ${2%/*}; see what takes space: aibox disk"
 		;;
 	60) advice="if a company's authority signed its certificate: aibox config add --global ca-certs FILE" ;;
 	esac

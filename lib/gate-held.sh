@@ -5,9 +5,11 @@
 #   objects/                   what the guest sent
 #   seen                       the commits that the branches gain
 #   summary.json, diff         what `aibox git pending` shows
+#   sums                       the SHA-256 of those files, which the first release did not keep
 
-use gate-judge gate-upstream
+use gate-judge gate-upstream records
 
+GATE_HELD_FILES=(version remote updates seen summary.json diff)
 GATE_HELD_LIMIT=20
 GATE_HELD_KILOBYTES=$((4 << 20))
 GATE_DIFF_BYTES=$((64 << 20))
@@ -55,9 +57,30 @@ gate_print_summary() {
 		}'
 }
 
+# gate_held_fault FOLDER: a sentence that names a damaged file of that held push, or nothing. The user must not approve
+# on the strength of half a diff.
+gate_held_fault() {
+	local name sums
+	if [[ $(cat -- "$1/version" 2>/dev/null) =~ ^([2-9]|[1-9][0-9]+)$ ]]; then
+		echo "push ${1##*/} was held by a newer aibox"
+		return
+	fi
+	for name in "${GATE_HELD_FILES[@]}"; do
+		# Each is made of whole lines, and only a push that brings no commit has none in seen and diff.
+		[[ -f $1/$name && -z $(tail -c 1 -- "$1/$name") && (-s $1/$name || $name == @(seen|diff)) ]] && continue
+		record_fault "$1/$name"
+		return
+	done
+	[[ -e $1/sums ]] || return 0
+	sums=$(env -C "$1" sha256sum -- "${GATE_HELD_FILES[@]}")
+	[[ $sums != "$(<"$1/sums")" ]] || return 0
+	name=$(grep -vxFf "$1/sums" <<<"$sums" | head -n 1) || true
+	if grep -q " ${name:66}\$" -- "$1/sums"; then record_fault "$1/${name:66}"; else record_fault "$1/sums"; fi
+}
+
 # gate_same_branches FOLDER FOLDER
 gate_same_branches() {
-	cmp -s -- "$1/remote" "$2/remote" && [[ $(cut -d ' ' -f 3 -- "$1/updates" | sort) == "$(cut -d ' ' -f 3 -- "$2/updates" | sort)" ]]
+	[[ -f $2/updates ]] && cmp -s -- "$1/remote" "$2/remote" && [[ $(cut -d ' ' -f 3 -- "$1/updates" | sort) == "$(cut -d ' ' -f 3 -- "$2/updates" | sort)" ]]
 }
 
 # One rename takes it off the list, however the removal ends.
@@ -88,7 +111,7 @@ gate_hold() {
 	for folder in "$held"/*; do
 		if ! gate_same_branches "$1" "$folder"; then
 			others+=("$folder")
-		elif cmp -s -- "$1/updates" "$folder/updates" && cmp -s -- "$1/seen" "$folder/seen"; then
+		elif cmp -s -- "$1/updates" "$folder/updates" && cmp -s -- "$1/seen" "$folder/seen" && [[ -z $(gate_held_fault "$folder") ]]; then
 			GATE_ID=${folder##*/}
 			unlock "gate-$BOX"
 			return
@@ -118,17 +141,30 @@ gate_store_held() {
 	printf -v GATE_ID '%08x' "$SRANDOM"
 	gate_print_summary "$1" >"$1/summary.json"
 	mkdir -p -- "$1/kept" "$BOX_DATA/gate/held"
-	mv -- "$1"/{version,remote,updates,objects,seen,summary.json,diff} "$1/kept"
+	mv -- "${GATE_HELD_FILES[@]/#/"$1/"}" "$1/objects" "$1/kept"
+	env -C "$1/kept" sha256sum -- "${GATE_HELD_FILES[@]}" >"$1/kept/sums"
 	find "$1/kept" -type f -exec sync -- {} +
 	mv -T -- "$1/kept" "$BOX_DATA/gate/held/$GATE_ID"
 }
 
-# gate_open_held ID: sets GATE_ID, GATE_PUSH, GATE_HELD_REMOTE and GATE_UPDATES.
-gate_open_held() {
+# gate_find_held ID: sets GATE_ID and GATE_PUSH.
+gate_find_held() {
 	GATE_ID=$1 GATE_PUSH=$BOX_DATA/gate/held/$1
 	[[ $1 =~ ^[0-9a-f]{8}$ && -d $GATE_PUSH ]] ||
 		die "no push is held as '$1'; a newer push of the same branches replaces an older" "see those that are: $(box_command git pending)"
-	[[ $(<"$GATE_PUSH/version") == 1 ]] || die "push $1 was held by a newer aibox" 'use that one to decide it'
+}
+
+# gate_held_advice ID
+gate_held_advice() {
+	echo "its commits are still in the box; to drop it, and then push again: $(box_command git reject "$1")"
+}
+
+# gate_open_held ID: also sets GATE_HELD_REMOTE and GATE_UPDATES.
+gate_open_held() {
+	local fault
+	gate_find_held "$1"
+	fault=$(gate_held_fault "$GATE_PUSH")
+	[[ -z $fault ]] || die "$fault" "$(gate_held_advice "$1")"
 	GATE_HELD_REMOTE=$(<"$GATE_PUSH/remote")
 	mapfile -t GATE_UPDATES <"$GATE_PUSH/updates"
 }
@@ -165,7 +201,9 @@ gate_approve() {
 
 gate_reject() {
 	gate_lock_held
-	gate_open_held "$1"
+	gate_find_held "$1"
+	GATE_HELD_REMOTE=unknown GATE_UPDATES=()
+	[[ -n $(gate_held_fault "$GATE_PUSH") ]] || gate_open_held "$1"
 	gate_log push "$GATE_HELD_REMOTE" rejected
 	gate_discard "$GATE_PUSH"
 }

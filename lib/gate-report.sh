@@ -53,14 +53,22 @@ git_show_held() {
 }
 
 git_pending() {
-	local summaries=("$BOX_DATA"/gate/held/*/summary.json) program="sort_by(.time)[] | $GATE_SUMMARY_TEXT"
+	local held=("$BOX_DATA"/gate/held/*) folder fault summaries=(/dev/null) program="sort_by(.time)[] | $GATE_SUMMARY_TEXT"
 	if (($#)); then
 		git_show_held "$1"
-	elif ((${#summaries[@]} == 0)); then
+	elif ((${#held[@]} == 0)); then
 		if has_option --json; then echo '[]'; else note "Box '$BOX' has no push that waits for you."; fi
 	else
 		! has_option --json || program='sort_by(.time)'
 		# One may be decided or replaced at this moment.
+		for folder in "${held[@]}"; do
+			fault=$(gate_held_fault "$folder" 2>/dev/null) || continue
+			if [[ -z $fault ]]; then
+				summaries+=("$folder/summary.json")
+			elif [[ -d $folder ]]; then
+				warn "$fault, so it is left out" "$(gate_held_advice "${folder##*/}")"
+			fi
+		done
 		{ cat -- "${summaries[@]}" 2>/dev/null || true; } | jq -rs "$program"
 		has_option --json || note "To see one's changes: $(box_command git pending ID)"
 	fi

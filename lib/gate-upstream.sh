@@ -64,7 +64,7 @@ gate_upstream_failed() {
 	case $GATE_DETAIL in
 	*'[remote rejected]'*) GATE_PROBLEM="$REMOTE_NAME rejected the push" ;;
 	*'(stale info)'*) GATE_PROBLEM="a branch has just moved on $REMOTE_NAME; fetch, then push again" ;;
-	*'No space left'*) GATE_PROBLEM="the host's disk is full" ;;
+	*'No space left'*) GATE_PROBLEM="the host's disk is full; the user can see what takes its space: aibox disk" ;;
 	*'Host key verification'*) GATE_PROBLEM="the host does not know the SSH key of $REMOTE_HOST" ;;
 	*certificate*) GATE_PROBLEM="the host does not trust the certificate of $REMOTE_HOST" ;;
 	*'CONNECT tunnel'* | *'from proxy'* | *'resolve proxy'*) GATE_PROBLEM="the host's proxy did not connect it to $REMOTE_HOST" ;;

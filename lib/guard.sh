@@ -2,11 +2,11 @@
 # The guard: which of the files that the host runs without asking differ from what the user accepted.
 # helpers/guard reads the share; its store.h maps the folder that is kept for each box.
 
-use box config folders mounts process
+use box config folders guard-store mounts pins process room
 
 GUARD_NOTICE_LIMIT=10
 
-declare -ga GUARD_ROOTS=() GUARD_READ_ONLY=() GUARD_FIELDS=()
+declare -ga GUARD_ROOTS=() GUARD_WANTED_ROOTS=() GUARD_READ_ONLY=() GUARD_FIELDS=()
 declare -gA FINDING=()
 
 # guard_helper ACTION [ARGUMENT...]
@@ -22,11 +22,28 @@ guard_unlock() {
 	unlock "guard-$BOX"
 }
 
-# Fills GUARD_ROOTS and GUARD_READ_ONLY. A mount inside a writable one may have become a link,
-# so it is dropped before anything is resolved.
+# The folders that the guest has. It goes on writing to one that is renamed while it runs, so that one is followed.
+guard_load_mounts() {
+	local index places=() place
+	if ! process_alive qemu || [[ ! -f $BOX_RUN/mounts ]]; then
+		mounts_load
+		return
+	fi
+	pins_compare
+	((${#MOVED_PATHS[@]} == 0)) || mapfile -d '' places < <(pins_print_moved_writable)
+	mounts_load_running
+	((${#places[@]} > 0)) || return 0
+	for ((index = ${#MOUNT_HOSTS[@]} - 1; index >= 0; index--)); do
+		if pins_folder_has_moved "${MOUNT_HOSTS[index]}"; then mounts_drop "$index"; fi
+	done
+	for place in "${places[@]}"; do mounts_add "$place" "$place" true; done
+}
+
+# Fills GUARD_ROOTS, GUARD_WANTED_ROOTS (with those that are missing) and GUARD_READ_ONLY. A mount inside a writable one
+# may have become a link, so it is dropped before anything is resolved.
 guard_load_roots() {
 	local index root writable=()
-	if process_alive qemu && [[ -f $BOX_RUN/mounts ]]; then mounts_load_running; else mounts_load; fi
+	guard_load_mounts
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
 	done
@@ -36,10 +53,13 @@ guard_load_roots() {
 		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
 		[[ ! -d ${MOUNT_HOSTS[index]} ]] || GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}")
 	done
+	GUARD_WANTED_ROOTS=()
 	((${#GUARD_ROOTS[@]} > 0)) || return 0
+	mapfile -d '' writable < <(realpath -qzm -- "${GUARD_ROOTS[@]}")
+	outermost_paths GUARD_WANTED_ROOTS "${writable[@]}"
+	GUARD_ROOTS=()
 	# A folder that is missing must not be taken as empty.
-	mapfile -d '' writable < <(realpath -qze -- "${GUARD_ROOTS[@]}")
-	outermost_paths GUARD_ROOTS "${writable[@]}"
+	for root in "${GUARD_WANTED_ROOTS[@]}"; do [[ ! -e $root ]] || GUARD_ROOTS+=("$root"); done
 }
 
 guard_settings_print() {
@@ -52,17 +72,29 @@ guard_settings_print() {
 	for value in "${values[@]}"; do printf 'skip\0%s\0' "$value"; done
 }
 
-# Takes the lock, and brings the settings up to date. A mount or a `watch` entry that is new to the
-# guard is taken as found, and so are a new mount's commits.
+# Takes the lock, and brings the records up to date. A further mount or `watch` entry is taken as found, and so are
+# such a mount's commits.
 guard_prepare() {
 	local folder=$BOX_DATA/guard
 	[[ -v 'CONFIG[share]' ]] || config_load
 	guard_lock
 	guard_load_roots
-	[[ -d $folder/seen ]] || mkdir -p -- "$folder"/{objects,seen} || return
-	! guard_settings_print | cmp -s - "$folder/settings" || [[ ! -f $folder/baseline || -e $folder/adopting ]] || return 0
+	[[ -d $folder/seen && -d $folder/objects ]] || mkdir -p -- "$folder"/{objects,seen} || return
+	guard_mend_commits || return
+	guard_find_moves
+	if [[ ! -f $folder/baseline || -e $folder/adopting ]] || ((${#MOVES[@]} > 0)) || ! guard_settings_print | cmp -s - "$folder/settings"; then
+		guard_adopt || return
+	fi
+	moves_save "$folder/folders"
+}
+
+guard_adopt() {
+	local folder=$BOX_DATA/guard is_first=true
+	[[ ! -e $folder/settings ]] || is_first=false
 	: >"$folder/adopting"
 	write_file "$folder/settings" guard_settings_print || return
+	! guard_baseline_is_lost || guard_replace_baseline || return
+	guard_follow_moves "$is_first" || return
 	guard_helper adopt || return
 	use review-git
 	review_adopt_commits || return
@@ -70,20 +102,43 @@ guard_prepare() {
 	rm -f -- "$folder/adopting" "$folder/seen/repositories"
 }
 
-guard_fail() {
-	die "the guard could not check the share (its records are in $BOX_DATA/guard)" \
-		"if they are damaged, move that folder away: the share is then accepted as it is"
+# guard_report_fault die|warn
+guard_report_fault() {
+	if guard_baseline_is_unreadable; then
+		"$1" "the guard cannot check the share, since $BOX_DATA/guard/baseline is damaged or from a newer aibox" \
+			"unless it is newer, remove it: every watched file then counts as new, until: $(box_command review --accept)"
+	else
+		"$1" "the guard could not check the share (its records are in $BOX_DATA/guard)" "$ROOM_ADVICE"
+	fi
 }
 
-# Call it before the guest runs.
+guard_fail() {
+	guard_report_fault die
+}
+
+# Call it before the guest runs. Without a first baseline the guest's work would be accepted, but a damaged one accepts nothing.
 guard_baseline() {
+	if [[ -f $BOX_DATA/guard/baseline ]] && guard_baseline_is_unreadable; then
+		guard_report_fault warn
+		return
+	fi
 	guard_prepare || guard_fail
 	guard_unlock
 }
 
+# After guard_prepare. "No findings" must not be said of a folder that was not looked at.
+guard_sees_every_folder() {
+	local root
+	for root in "${GUARD_WANTED_ROOTS[@]}"; do
+		[[ ! -e $root ]] || continue
+		warn "the guard cannot check $root, which is missing" "if it was moved, name its new path: $(box_command config edit)"
+		return 1
+	done
+}
+
 # guard_findings_json [SINCE_EPOCH]: scans, and prints the findings that first appeared at or after then.
 guard_findings_json() (
-	guard_prepare && guard_helper scan "${1:-0}"
+	guard_prepare && guard_sees_every_folder && guard_helper scan "${1:-0}"
 )
 
 # guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT findings.
@@ -111,7 +166,9 @@ guard_finding() {
 # guard_scan [JSON_FILE]: scans and loads the report. The lock stays held.
 # shellcheck disable=SC2120 # Only review wants the file.
 guard_scan() {
-	guard_prepare && guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
+	guard_prepare || return
+	guard_sees_every_folder || true
+	guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
 }
 
 # For the end of a shell or a run. Says nothing when all is well, and never fails.

@@ -44,6 +44,27 @@ history_is_marked() {
 	((${#marks[@]} > 0))
 }
 
+# history_load_named MAP: the checkpoints that some record names, as keys.
+history_load_named() {
+	local -n named_checkpoints=$1
+	local file ids id
+	for file in "$HISTORY"/{snapshots,runs}/*.json; do
+		history_ids_in ids "$file"
+		# shellcheck disable=SC2034 # The caller's map.
+		for id in "${ids[@]}"; do named_checkpoints["$id"]=1; done
+	done
+}
+
+# The checkpoints that are kept although no record names them, one a line.
+history_strays() {
+	local folder
+	local -A named=()
+	history_load_named named
+	for folder in "$HISTORY"/checkpoints/*; do
+		if [[ -z ${named[${folder##*/}]-} ]] && history_is_marked "${folder##*/}"; then printf '%s\n' "${folder##*/}"; fi
+	done
+}
+
 # The first release left no marks. A checkpoint of its that no record names may be a lost record's.
 history_mark_earlier() {
 	local file folder

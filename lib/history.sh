@@ -4,13 +4,14 @@
 #   history/snapshots/NAME.json, history/runs/ID.json   the records; writing one is the commit
 #   history/snapshots/NAME.dropped                      lets the snapshot's layer go, if it has no record
 #   history/checkpoints/ID/                             the copies of folders that records name
+#   history/folders                                     what the box's folders were, to follow a move (lib/moves.sh)
 #   history/tidy                                        absent while a command works, or after one was killed
 #   history/staging, history/unfinished                 what a restore has under way
 #
 # What was never committed, or was dropped, is rubbish, so repair is the same as tidying up after a deletion.
 # Whatever a damaged or missing record stood for is kept: see lib/history-marks.sh.
 
-use attempt box checkpoint disk-layers history-marks lines records room stillness
+use attempt box checkpoint disk-layers history-marks history-move lines records room stillness
 
 declare -gA HISTORY_IS_WHOLE=(
 	[runs]='[.id, .created, .kind, .folder | type] == ["number", "number", "string", "string"]'
@@ -126,10 +127,12 @@ history_begin() {
 	history_paths
 	if holds_lock "box-$BOX"; then HISTORY_HAD_LOCK=true; else HISTORY_HAD_LOCK=false; fi
 	lock_box
+	vm_refuse_cut_off
 	if [[ ! -d $HISTORY/snapshots || ! -d $HISTORY/runs || ! -d $HISTORY/checkpoints ]]; then
 		mkdir -p -- "$HISTORY"/{snapshots,runs,checkpoints} || die "cannot make $HISTORY" "$ROOM_ADVICE"
 	fi
 	history_mark_earlier
+	history_follow_folders
 	if [[ -e $HISTORY/tidy ]]; then
 		rm -- "$HISTORY/tidy"
 	else
@@ -147,13 +150,10 @@ history_end() {
 }
 
 history_collect_checkpoints() {
-	local file folder ids id
+	local file folder
 	local -A named=()
-	for file in "$HISTORY"/{snapshots,runs}/*.json; do
-		history_mark "$file"
-		history_ids_in ids "$file"
-		for id in "${ids[@]}"; do named[$id]=1; done
-	done
+	for file in "$HISTORY"/{snapshots,runs}/*.json; do history_mark "$file"; done
+	history_load_named named
 	# A record that came back after a power cut would name a checkpoint that is gone.
 	sync -- "$HISTORY"/{snapshots,runs}
 	rm -f -- "$HISTORY"/{,snapshots/,runs/}*.partial "$BOX_DATA"/disk.*.partial
@@ -202,7 +202,7 @@ history_warn_unfinished() {
 history_read_unfinished() {
 	local -n unfinished_lines=$1
 	mapfile unfinished_lines <"$HISTORY/unfinished"
-	if [[ ${unfinished_lines[2]-} == *$'\n' ]]; then
+	if ((${#unfinished_lines[@]})) && [[ ${unfinished_lines[-1]} == *$'\n' ]]; then
 		unfinished_lines=("${unfinished_lines[@]%$'\n'}")
 	else
 		unfinished_lines=("a revert, a restore or an undo was interrupted, and $HISTORY/unfinished, which said which, is damaged"

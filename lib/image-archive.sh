@@ -106,7 +106,7 @@ archive_unpack() {
 	archive_check_disk "$2/disk.qcow2"
 	mv -- "$2/disk.qcow2" "$2/packed.qcow2"
 	qcow2_copy "$2/packed.qcow2" "$2/disk.qcow2" ||
-		archive_refuse 'its disk cannot be unpacked' "it is damaged, or there is no room in $IMAGES_DIR"
+		archive_refuse 'its disk cannot be unpacked' "it is damaged, or there is no room in $IMAGES_DIR; see what takes space: aibox disk"
 	rm -- "$2/packed.qcow2"
 	# Programs outside a sandbox will read this header, and the one that wrote it had hostile input.
 	archive_check_disk "$2/disk.qcow2"

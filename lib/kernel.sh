@@ -10,13 +10,21 @@ use image versions
 
 # kernel_version FOLDER
 kernel_version() {
-	jq -r .boot.package_version "$1/manifest.json"
+	jq -ern 'input.boot.package_version' "$1/manifest.json" 2>/dev/null || echo 0-unknown
+}
+
+# kernel_is_usable FOLDER: whether there is a fetched kernel there, with a manifest that can be read.
+kernel_is_usable() {
+	[[ -d $1 ]] || return 1
+	image_is_whole "$1" && return 0
+	warn "$(record_fault "$1/manifest.json"), so that kernel is not used" "to fetch it again: $(box_command update kernel)"
+	return 1
 }
 
 # kernel_in_use VARIABLE IMAGE: the folder of the newest kernel that is known to boot.
 kernel_in_use() {
 	local kernel_folder=$IMAGES_DIR/$2
-	if [[ -f $BOX_DATA/kernel/manifest.json ]] &&
+	if kernel_is_usable "$BOX_DATA/kernel" &&
 		version_is_newer "$(kernel_version "$BOX_DATA/kernel")" "$(kernel_version "$kernel_folder")"; then
 		kernel_folder=$BOX_DATA/kernel
 	fi
@@ -32,7 +40,7 @@ kernel_choose() {
 			"to try the new one again: $(box_command update kernel)"
 		rm -rf -- "$BOX_DATA/kernel.trial"
 	fi
-	if [[ -d $BOX_DATA/kernel.next ]]; then
+	if kernel_is_usable "$BOX_DATA/kernel.next"; then
 		# A reset may have brought a newer one since.
 		if version_is_newer "$(kernel_version "$BOX_DATA/kernel.next")" "$(kernel_version "$kernel_known")"; then
 			mv -T -- "$BOX_DATA/kernel.next" "$BOX_DATA/kernel.trial"

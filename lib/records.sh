@@ -9,6 +9,9 @@ RECORDS_JQ='
 	def readable: stored | map(select(is_readable).record);
 	def unreadable: stored[] | select(is_readable | not).file;'
 
+# shellcheck disable=SC2016,SC2034 # For jq, in the libraries whose records hold paths.
+RECORDS_MOVE_JQ='def moved_path($old; $new): if . + "/" | startswith($old + "/") then $new + ltrimstr($old) else . end;'
+
 # records_print FILE...: each name and content, ended by a control character that JSON cannot hold. Another command
 # may remove a record at any moment, so one that has gone is left out.
 records_print() {
@@ -20,7 +23,7 @@ records_print() {
 	done
 }
 
-# records_jq JQ_FUNCTION FILES_ARRAY IS_WHOLE FILTER [JQ ARGUMENT...]: the filter can use "readable", an array of
+# records_jq JQ_COMMAND FILES_ARRAY IS_WHOLE FILTER [JQ ARGUMENT...]: the filter can use "readable", an array of
 # records, and "unreadable", which gives file names.
 records_jq() {
 	local -n records_files=$2

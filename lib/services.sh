@@ -97,6 +97,7 @@ services_prepare() {
 		if ! service_is_built_in "$name" || service_has_secrets "$name"; then continue; fi
 		lock ports "the boxes' ports"
 		if ! service_has_secrets "$name"; then
+			[[ ! -e $BOX_DATA/services/$name ]] || warn "$BOX_DATA/services/$name is damaged, so $name gets a new password"
 			ports_survey
 			read_fields "$AIBOX_ROOT/services/$name/service"
 			port=$(port_next_free "${FIELDS[PORT]}")

@@ -138,9 +138,14 @@ revert_apply() {
 		disk_check_depth
 		disk_held_layer _ "$2"
 		REVERT_RESTARTS=false
-		! vm_running || REVERT_RESTARTS=true
-		! $REVERT_RESTARTS || note "Stopping box '$BOX'..."
-		vm_stop
+		if vm_running; then
+			REVERT_RESTARTS=true
+			note "Stopping box '$BOX'..."
+			use restart
+			restart_stop
+		else
+			vm_stop
+		fi
 	fi
 	revert_save "$1" "$2"
 	history_mark_unfinished "the $1 from snapshot '$2'" "$3" "snapshot revert $SNAPSHOT_NAME"

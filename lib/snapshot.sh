@@ -93,9 +93,11 @@ snapshot_describe_cover() {
 snapshot_take() {
 	local roots=() root id
 	disk_exists || die "box '$BOX' has no disk yet" "start it once: $(box_command start)"
-	disk_repair
-	# A reset leaves the new layer at once, and is a way out of a disk that is at the limit.
-	[[ $1 == reset ]] || disk_check_depth
+	# A reset leaves the new layer at once, and is the way out of a disk that is at the limit or lacks a layer.
+	if [[ $1 != reset ]]; then
+		disk_require_files
+		disk_check_depth
+	fi
 	[[ ${2-} == --disk-only ]] || checkpoint_roots roots
 	guest_prepare_freeze
 	for root in "${roots[@]}"; do
@@ -126,12 +128,22 @@ snapshot_drop_unless_borrowed() {
 	[[ -n $borrowers ]] || history_drop snapshots "$1"
 }
 
+# snapshot_spare [KEEP]: those that may go, one a line: the tasks', and the automatic ones but for the newest KEEP (1).
 # The save of a revert, a restore or a reset may be the only copy of some work, so those stay.
+snapshot_spare() {
+	local names name borrowers
+	names=$(history_query snapshots 'map(select(.origin == "task"))[].name,
+		(map(select(.origin | IN("manual", "revert", "restore", "reset", "task") | not)) | .[:-$keep][].name)' --argjson keep "${1:-1}")
+	for name in $names; do
+		borrowers=$(snapshot_borrowers "$name")
+		[[ -n $borrowers ]] || printf '%s\n' "$name"
+	done
+}
+
 snapshot_prune() {
 	local names name
-	names=$(history_query snapshots 'map(select(.origin | IN("manual", "revert", "restore", "reset") | not)) | .[:-$keep][].name' \
-		--argjson keep "${CONFIG['snapshots.keep']}")
-	for name in $names; do snapshot_drop_unless_borrowed "$name"; done
+	names=$(snapshot_spare "${CONFIG['snapshots.keep']}")
+	for name in $names; do history_drop snapshots "$name"; done
 	[[ -z $names ]] || history_collect
 }
 

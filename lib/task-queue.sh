@@ -3,6 +3,8 @@
 
 use config room task vm
 
+TASK_AHEAD=
+
 # A guest takes memory only as it uses it, so what each running task has yet to take counts as gone.
 # Tasks go in the order of their asking, and one that is alone never waits.
 task_has_room() (
@@ -21,10 +23,24 @@ task_has_room() (
 	$alone || ((free >= CONFIG['memory']))
 )
 
+# Whether a task that asked earlier still waits. Each watches only the one just ahead of it, and starts no process for
+# that, so a long queue costs next to nothing.
+task_is_behind_another() {
+	local own=$TASK_WORK/queued other
+	if [[ -e $TASK_AHEAD ]] && TASK_WORK=${TASK_AHEAD%/*} task_is_live; then return 0; fi
+	TASK_AHEAD=
+	for other in "$TASKS_DIR"/*/.work/queued; do
+		[[ $other -ot $own && (-z $TASK_AHEAD || $other -nt $TASK_AHEAD) ]] || continue
+		if TASK_WORK=${other%/*} task_is_live; then TASK_AHEAD=$other; fi
+	done
+	[[ -n $TASK_AHEAD ]]
+}
+
 # One try to leave the queue. Needs config_load.
 task_admit() {
 	local status=1
 	[[ -e $TASK_WORK/queued ]] || : >"$TASK_WORK/queued"
+	! task_is_behind_another || return 1
 	lock tasks-queue 'the queue of tasks'
 	if task_has_room; then
 		echo "${CONFIG[memory]}" >"$TASK_WORK/admitted"

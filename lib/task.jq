@@ -1,7 +1,5 @@
 # A task's record, and its agent's events. All under "guest", and every event, is hostile text.
 
-def checked: if .version == 1 then . else error("it was written by a newer aibox") end;
-
 def is_active: .state | IN("queued", "starting", "running", "collecting");
 
 def as_of($live): if is_active and ($live | not) then .state = "interrupted" else . end;

@@ -7,10 +7,11 @@
 #   cancel, queued, admitted              requests and marks
 #   base/                                 the objects of the commit that it started from
 
-use box process
+use box process records room
 
 TASKS_DIR=$DATA_DIR/tasks
 TASK_ID_FORM='^[0-9a-f]{8}$'
+TASK_IS_WHOLE='[.id, .state, .box, .title, .limits, .host.created | type] == ["string", "string", "string", "string", "object", "number"]'
 
 declare -gA TASK=()
 
@@ -39,7 +40,12 @@ task_name() {
 # The same, for a task that must exist.
 task_select() {
 	task_name "$1"
-	[[ -f $TASK_DIR/result.json ]] || die "there is no task $TASK_ID" 'see the tasks: aibox tasks list'
+	task_was_made || die "there is no task $TASK_ID" 'see the tasks: aibox tasks list'
+}
+
+# Whether it has had a record. These files come after the record and go before it.
+task_was_made() {
+	[[ -e $TASK_DIR/result.json || -e $TASK_DIR/progress.log || -e $TASK_DIR/result.bundle ]]
 }
 
 # task_jq FILTER [JQ ARGUMENT...]: jq with the functions in lib/task.jq.
@@ -47,15 +53,70 @@ task_jq() {
 	jq -L "$AIBOX_ROOT/lib" "include \"task\"; $1" "${@:2}"
 }
 
-# task_query FILTER [JQ ARGUMENT...]: on the record.
-task_query() {
-	task_jq "checked | $1" "${@:2}" "$TASK_DIR/result.json" ||
-		die "cannot read $TASK_DIR/result.json" "if a newer aibox wrote it, update this one; else: aibox tasks clean $TASK_ID"
+task_is_readable() {
+	# shellcheck disable=SC2034 # Read by records_jq.
+	local records=("$TASK_DIR/result.json")
+	[[ $(records_jq jq records "$TASK_IS_WHOLE" 'readable | length') == 1 ]]
 }
 
-task_update() {
-	write_file "$TASK_DIR/result.json" task_query "$@" || die "cannot write $TASK_DIR/result.json" 'if the disk is full, free some space'
+# task_advice ID: what the user can do about a record that cannot be read.
+task_advice() {
+	if record_is_newer "$TASKS_DIR/$1/result.json"; then
+		echo 'update this one: aibox update scripts'
+	else
+		echo "the task's files are kept beside it; to remove them: aibox tasks clean $1"
+	fi
 }
+
+# task_query FILTER [JQ ARGUMENT...]: on the record.
+task_query() {
+	task_jq "input | if .version == 1 and $TASK_IS_WHOLE then . else error(\"damaged\") end | $1" -n "${@:2}" "$TASK_DIR/result.json" 2>/dev/null ||
+		die "$(record_fault "$TASK_DIR/result.json")" "$(task_advice "$TASK_ID")"
+}
+
+# The task's folder is the lock, since the user's commands also write the record of a task that is under way.
+task_update() (
+	local folder text
+	exec {folder}<"$TASK_DIR"
+	flock "$folder"
+	text=$(task_query "$@") || exit
+	write_file "$TASK_DIR/result.json" printf '%s\n' "$text" || die "cannot write $TASK_DIR/result.json" "$ROOM_ADVICE"
+)
+
+# task_query_all FILTER [JQ ARGUMENT...]: on the readable records, newest first; with -b, on those of that box.
+task_query_all() (
+	local id live='' records=()
+	for id in $(task_ids); do
+		task_paths "$id"
+		records+=("$TASK_DIR/result.json")
+		! task_is_live || live+=" $id"
+	done
+	# shellcheck disable=SC2016 # For jq.
+	records_jq task_jq records "$TASK_IS_WHOLE" 'readable | map(select($box == "" or .box == $box) | .id as $id | as_of($live | contains($id)))
+		| sort_by(-.host.created) | '"$1" -c --arg live "$live" --arg box "${NAMED_BOX-}" "${@:2}"
+)
+
+# The tasks whose record is damaged or lost, one a line.
+task_damaged_ids() (
+	local id records=()
+	for id in $(task_ids); do
+		task_paths "$id"
+		records+=("$TASK_DIR/result.json")
+		if [[ ! -e $TASK_DIR/result.json ]] && task_was_made; then echo "$id"; fi
+	done
+	((${#records[@]} == 0)) || records_jq jq records "$TASK_IS_WHOLE" 'unreadable | (. / "/")[-2]'
+)
+
+# task_move_repositories OLD NEW: for the tasks that started in a folder that has moved.
+task_move_repositories() (
+	local id ids
+	[[ -d $TASKS_DIR ]] || return 0
+	ids=$(NAMED_BOX=$BOX task_query_all "$RECORDS_MOVE_JQ"' .[] | select(.repository | moved_path($old; $new) != .).id' --arg old "$1" --arg new "$2")
+	for id in $ids; do
+		task_paths "$id"
+		task_update "$RECORDS_MOVE_JQ"' .repository |= moved_path($old; $new)' --arg old "$1" --arg new "$2"
+	done
+)
 
 # Fills TASK from the record.
 task_load() {
@@ -79,7 +140,8 @@ task_is_live() {
 }
 
 task_has_disk() {
-	[[ -f $DATA_DIR/boxes/$TASK_BOX/disk.json ]]
+	local layers=("$DATA_DIR/boxes/$TASK_BOX"/layers/*.qcow2)
+	((${#layers[@]} > 0))
 }
 
 # The record as it stands now. One that nobody looks after any more cannot say so itself.

@@ -17,6 +17,7 @@ timed_rules() {
 			[[ $kind =~ ^(allow|private)$ && $expiry =~ ^[1-9][0-9]{0,17}$ ]] || continue
 			((expiry <= EPOCHSECONDS)) || printf '%s\t%s\t%s%s\n' "$kind" "$rule" "$expiry" "${2:+$'\t'$2}"
 		done
+		[[ -z $kind ]] || warn "ignoring the end of $1/timed-rules, which is cut short"
 	} <"$1/timed-rules"
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/path.h"
 
 #define BASELINE_FORMAT "aibox-guard-baseline 1"
 
@@ -149,6 +150,45 @@ void baseline_update(struct baseline *baseline, const struct settings *settings,
 		baseline_load(baseline);
 	}
 	free(text.data);
+}
+
+void baseline_cover(struct baseline *baseline, const struct settings *settings, char *folder)
+{
+	struct text text;
+
+	if (!words_have(&baseline->roots, folder))
+		words_add(&baseline->roots, folder);
+	text_start(&text);
+	field_put(text.stream, BASELINE_FORMAT);
+	put_words(text.stream, "root", &baseline->roots, NULL);
+	put_words(text.stream, "watch", &settings->watch, NULL);
+	for (size_t index = 0; index < baseline->states.count; index++)
+		put_state(text.stream, &baseline->states.at[index]);
+	field_put(text.stream, "end");
+	text_finish(&text);
+	store_write("baseline", text.data, text.length, true);
+	free(text.data);
+}
+
+void baseline_carry(struct baseline *baseline, const struct settings *settings, const char *from, char *to)
+{
+	struct states earlier = baseline->states;
+
+	baseline->states = (struct states){0};
+	for (size_t index = 0; index < earlier.count; index++) {
+		struct state state = earlier.at[index];
+		const char *rest = path_below(state.path, from);
+
+		/* The first folder's are kept, so that this can be repeated after an interruption. */
+		if (!path_below(state.path, to))
+			states_add(&baseline->states, &state);
+		if (!rest)
+			continue;
+		state.path = xasprintf("%s%s", to, rest);
+		states_add(&baseline->states, &state);
+	}
+	free(earlier.at);
+	baseline_cover(baseline, settings, to);
 }
 
 static int compare_names(const void *first, const void *second)

@@ -21,5 +21,9 @@ bool baseline_covers(const struct baseline *baseline, const struct settings *set
  */
 void baseline_update(struct baseline *baseline, const struct settings *settings, const struct states *present,
                      const struct findings *findings);
+/* Count the folder as known, so that nothing in it is taken as found, and save. */
+void baseline_cover(struct baseline *baseline, const struct settings *settings, char *folder);
+/* The same, and make what was accepted in one folder all that is accepted in the other. */
+void baseline_carry(struct baseline *baseline, const struct settings *settings, const char *from, char *to);
 /* Delete the stored contents that neither list names. */
 void objects_prune(const struct states *accepted, const struct states *present);

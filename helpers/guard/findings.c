@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/checkouts.h"
 #include "guard/path.h"
 
 static bool is_unchanged(const struct state *before, const struct state *after)
@@ -84,11 +85,13 @@ struct findings findings_between(const struct states *accepted, const struct sta
                                  const struct words *roots)
 {
 	struct findings findings = {.at = xcalloc(accepted->count + present->count, sizeof(struct finding))};
+	struct checkouts checkouts;
 
+	checkouts_start(&checkouts, accepted, present);
 	for (size_t index = 0; index < present->count; index++) {
 		const struct state *after = &present->at[index], *before = states_find(accepted, after->path);
 
-		if (!is_unchanged(before, after))
+		if (!is_unchanged(before, after) && !checkouts_vouch_for(&checkouts, after))
 			add_finding(&findings, before, after);
 	}
 	for (size_t index = 0; index < accepted->count; index++) {

@@ -35,6 +35,7 @@ void item_free(struct item *item)
 	watch_clear(&item->watch);
 	leads_free(&item->leads);
 	free(item->state.path);
+	free(item->state.target);
 	free(item);
 }
 
@@ -141,6 +142,10 @@ static void judge_content(struct reading *reading, struct item *item, const stru
 	meaning_read(&meaning, state->kind, state->path, data, length);
 	state->meaning = digest_with_mode(meaning.listed.data, meaning.listed.length, state->mode);
 	state->alarm = digest_with_mode(meaning.alarm.data, meaning.alarm.length, state->mode);
+	if (meaning.local_origin && meaning.setting_count == 1)
+		state->target = path_resolve("/", meaning.local_origin);
+	else if (state->kind == KIND_GIT_POINTER && item->leads.count == 1)
+		state->target = xstrdup(item->leads.at[0].path);
 	meaning_free(&meaning);
 	if (points_outside(reading, item))
 		state->alarm = state->meaning;
@@ -236,6 +241,8 @@ struct item *item_of_link(struct reading *reading, const struct entry *entry, co
 	if (item->state.kind == KIND_NONE && !parent->in_dependencies &&
 	    leaves_share(reading->settings, target, resolved))
 		item->state.kind = KIND_LINK;
+	if (*target != '/')
+		item->state.target = xstrdup(path_turns_back(target) ? "" : resolved);
 	free(folder);
 	free(resolved);
 	if (item->state.kind == KIND_NONE) {

@@ -14,6 +14,9 @@ struct state {
 	struct digest content; /* of the bytes or the link's target; empty if they were not read */
 	struct digest meaning; /* empty for a harmless file */
 	struct digest alarm;   /* empty if nothing in it runs unseen */
+	/* Where a pointer or a relative link leads, or the folder that a plain clone came from. Not stored.
+	 */
+	char *target;
 };
 
 struct item {

@@ -3,6 +3,7 @@
  * Everything in a share is a hostile guest's. lib/guard.sh is the only caller, and holds a lock
  * around every action that changes the guard's folder (store.h).
  */
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,8 +18,10 @@
 #include "guard/visible.h"
 
 static const char usage[] = "scan FOLDER SINCE | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | "
+			    "roots FOLDER | cover FOLDER ROOT | carry FOLDER FROM TO | "
 			    "restore FOLDER PATH SAVED | classify [WATCH...] <PATHS | visible";
 
+static const char *store_folder;
 static struct settings settings;
 static struct baseline baseline;
 static struct tree tree;
@@ -72,6 +75,26 @@ static void mark_accepted(struct findings *findings, FILE *in)
 	}
 }
 
+/* A diff against a damaged copy would mislead. The baseline is saved by now, and goes on naming it. */
+static void forget_damaged_copies(const struct findings *findings)
+{
+	for (size_t index = 0; index < findings->count; index++) {
+		const struct state *before = findings->at[index].before;
+		size_t length;
+
+		if (!before || !*before->content.hex)
+			continue;
+		char *data = object_get(&before->content, &length);
+
+		if (!data) {
+			warnx("%s/objects/%s, the copy of an accepted file, is damaged or missing",
+			      store_folder, before->content.hex);
+			baseline.states.at[before - baseline.states.at].content = (struct digest){""};
+		}
+		free(data);
+	}
+}
+
 static const struct findings *scan(FILE *accepted_ids)
 {
 	static struct states present;
@@ -91,6 +114,7 @@ static const struct findings *scan(FILE *accepted_ids)
 
 	free(findings.at);
 	findings = findings_between(&baseline.states, &present, &settings.roots);
+	forget_damaged_copies(&findings);
 	report_recall_times(&findings);
 	report_fields(&report, &findings, 0);
 	store_write(SEEN_BY_SCAN, report.data, report.length, true);
@@ -114,12 +138,23 @@ static void classify(char *const *watch)
 	free(path);
 }
 
-static void run_scan(const char *action, const char *argument)
+static void print_roots(void)
+{
+	baseline_load(&baseline);
+	for (char **root = baseline.roots.at; *root; root++)
+		field_put(stdout, *root);
+}
+
+static void run_on_baseline(const char *action, char **words)
 {
 	settings_load(&settings);
 	baseline_load(&baseline);
-	if (strcmp(action, "scan") == 0 && argument)
-		report_json(stdout, scan(NULL), strtoll(argument, NULL, 10));
+	if (strcmp(action, "scan") == 0 && words[0])
+		report_json(stdout, scan(NULL), strtoll(words[0], NULL, 10));
+	else if (strcmp(action, "cover") == 0 && words[0])
+		baseline_cover(&baseline, &settings, words[0]);
+	else if (strcmp(action, "carry") == 0 && words[0] && words[1])
+		baseline_carry(&baseline, &settings, words[0], words[1]);
 	else if (strcmp(action, "accept") == 0)
 		scan(stdin);
 	else if (strcmp(action, "adopt") != 0)
@@ -146,8 +181,11 @@ int main(int count, char **arguments)
 		live_run();
 	} else if (strcmp(action, "restore") == 0 && count == 5) {
 		restore(arguments[3], arguments[4]);
+	} else if (strcmp(action, "roots") == 0) {
+		print_roots();
 	} else {
-		run_scan(action, arguments[3]);
+		store_folder = arguments[2];
+		run_on_baseline(action, arguments + 3);
 	}
 	if (fflush(stdout) != 0 || ferror(stdout) || ferror(stdin))
 		die_errno("cannot pass the result on");

@@ -100,6 +100,7 @@ static void write_setting(FILE *out, const char *key, const char *value)
 
 static void add_setting(struct meaning *meaning, const char *key, const char *value, bool alarming)
 {
+	meaning->setting_count++;
 	write_setting(meaning->listed.stream, key, value);
 	if (alarming)
 		write_setting(meaning->alarm.stream, key, value);
@@ -128,6 +129,9 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 	             strcmp(key, "core.worktree") == 0;
 
 	add_setting(meaning, key, value, !usual);
+	if (strcmp(key, "remote.origin.url") == 0 && *text == '/' && !path_turns_back(text) &&
+	    !meaning->local_origin)
+		meaning->local_origin = xstrdup(text);
 	if (strcmp(key, "core.hookspath") == 0 && *text)
 		refer(meaning, text, KIND_GIT_HOOK);
 	else if (is_among(key, include_keys) && *text)
@@ -265,6 +269,7 @@ void meaning_read(struct meaning *meaning, enum kind kind, const char *path, con
 	text_start(&meaning->listed);
 	text_start(&meaning->alarm);
 	if (!read_parts(meaning, kind, path, data, length)) {
+		meaning->setting_count++;
 		write_opaque(&meaning->listed, data, length);
 		if (kinds[kind].unseen)
 			write_opaque(&meaning->alarm, data, length);
@@ -277,4 +282,5 @@ void meaning_free(struct meaning *meaning)
 {
 	free(meaning->listed.data);
 	free(meaning->alarm.data);
+	free(meaning->local_origin);
 }

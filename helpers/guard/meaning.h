@@ -9,14 +9,16 @@
 #include "guard/rules.h"
 
 struct meaning {
-	struct text listed; /* one visible line for each setting that matters */
-	struct text alarm;  /* what of it runs unseen */
+	struct text listed;   /* one visible line for each setting that matters */
+	struct text alarm;    /* what of it runs unseen */
+	size_t setting_count; /* of lines in listed */
+	char *local_origin;   /* remote.origin.url, if that is an absolute path; or NULL */
 	/* Told of each path that the file makes git use, as it is written there. May be NULL. */
 	void (*refer)(void *context, const char *target, enum kind kind);
 	void *context;
 };
 
-/* The caller sets refer and context. */
+/* The caller sets refer and context, and zeroes the rest. */
 void meaning_read(struct meaning *meaning, enum kind kind, const char *path, const char *data, size_t length);
 void meaning_free(struct meaning *meaning);
 

@@ -26,15 +26,15 @@ void report_recall_times(struct findings *findings)
 	bool watcher_newer = modified_ns(SEEN_BY_WATCHER) > modified_ns(SEEN_BY_SCAN);
 	struct fields fields;
 
-	if (!fields_open(&fields, watcher_newer ? SEEN_BY_WATCHER : SEEN_BY_SCAN, SEEN_FORMAT))
+	if (!fields_open_cache(&fields, watcher_newer ? SEEN_BY_WATCHER : SEEN_BY_SCAN, SEEN_FORMAT))
 		return;
-	for (int index = 0; index < HEADER_FIELDS; index++)
+	for (int index = 0; index < HEADER_FIELDS && fields_left(&fields); index++)
 		fields_take(&fields);
 	while (fields_left(&fields)) {
 		const char *field[FINDING_FIELDS];
 
 		for (int index = 0; index < FINDING_FIELDS; index++)
-			field[index] = fields_take(&fields);
+			field[index] = fields_left(&fields) ? fields_take(&fields) : "";
 		const struct finding *finding = findings_find(findings, field[FIELD_PATH]);
 
 		if (finding && strcmp(finding->id, field[FIELD_ID]) == 0)

@@ -58,6 +58,18 @@ bool fields_open(struct fields *fields, const char *path, const char *format)
 	return fields->data;
 }
 
+bool fields_open_cache(struct fields *fields, const char *path, const char *format)
+{
+	*fields = (struct fields){.path = path};
+	fields->data = read_stored(path, &fields->length);
+	while (fields->length > 0 && fields->data[fields->length - 1])
+		fields->length--;
+	if (fields_left(fields) && strcmp(fields_take(fields), format) == 0)
+		return true;
+	free(fields->data);
+	return false;
+}
+
 bool fields_left(const struct fields *fields)
 {
 	return fields->next < fields->length;

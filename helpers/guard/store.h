@@ -4,6 +4,7 @@
  *   settings     what to watch, from lib/guard.sh
  *   baseline     the accepted state of each watched file
  *   objects/     contents, named by their digest
+ *   folders      the identity of each root, from lib/moves.sh
  *   saved/       what a restore replaced
  *   seen/        the results of the last scan
  *   live/        the watcher's results: a link into the runtime folder, which a guest cannot fill
@@ -26,6 +27,9 @@ struct fields {
 
 /* False if there is no such file. Any other fault, another format included, is fatal. */
 bool fields_open(struct fields *fields, const char *path, const char *format);
+/* For a file that is only a cache: false for any fault. What was cut short counts up to its last whole field.
+ */
+bool fields_open_cache(struct fields *fields, const char *path, const char *format);
 bool fields_left(const struct fields *fields);
 char *fields_take(struct fields *fields);
 void field_put(FILE *out, const char *text);

@@ -38,12 +38,26 @@ void states_sort(struct states *states)
 	states->count = kept;
 }
 
+size_t states_position(const struct states *states, const char *path)
+{
+	size_t low = 0, high = states->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(states->at[middle].path, path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 const struct state *states_find(const struct states *states, const char *path)
 {
-	const struct state wanted = {.path = (char *)path};
+	size_t index = states_position(states, path);
 
-	return states->count ? bsearch(&wanted, states->at, states->count, sizeof(wanted), compare_states)
-	                     : NULL;
+	return index < states->count && strcmp(states->at[index].path, path) == 0 ? &states->at[index] : NULL;
 }
 
 void tree_start(struct tree *tree, const struct settings *settings, bool keep_objects)

@@ -66,18 +66,18 @@ box_make() {
 }
 
 box_reset() {
-	local image was_running=false lost='everything installed in it'
-	use snapshot
+	local image lost='everything installed in it'
+	use restart snapshot
 	box_select
 	config_load
-	image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image to reset to' 'build it: aibox setup image'
+	image_warn_damaged "${CONFIG[distro]}"
+	image=$(image_newest "${CONFIG[distro]}") || die 'there is no base image to reset to' 'build it: aibox setup image'
+	! disk_exists || disk_repair
+	restart_check --image "$image"
 	! $1 || lost+=', and for good its logins and conversations'
 	confirm "Reset box '$BOX'? It loses $lost." || die 'nothing was changed'
 	sessions_confirm_end 'reset the box'
-	lock_box
-	! disk_exists || disk_repair
-	! vm_running || was_running=true
-	vm_stop
+	restart_stop
 	disk_create
 	snapshot_automatic reset
 	lock images 'the base images'
@@ -87,7 +87,7 @@ box_reset() {
 	disk_collect
 	image_prune
 	unlock images
-	! $was_running || box_start
+	restart_finish
 	note "Box '$BOX' is reset."
 }
 

@@ -97,6 +97,8 @@ config_report_valid() {
 }
 
 config_update() {
+	local folders=
+	[[ $1 == "$GLOBAL_CONFIG" ]] || folders=$(config_describe_folders)
 	if [[ $2 == edit ]]; then
 		use config-editor
 		config_edit "$1"
@@ -106,12 +108,32 @@ config_update() {
 	use live pending
 	local name
 	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
+		config_follow_folders "$folders"
 		live_apply
 		config_note_pending "$BOX"
 		return
 	fi
 	live_apply_all
 	for name in $(box_names); do (config_note_pending "$name"); done
+}
+
+# The settings may be faulty before a change, which is often the reason for it.
+config_describe_folders() {
+	[[ -d $BOX_DATA/guard || -d $BOX_DATA/history ]] || return 0
+	use mounts
+	(config_load && mounts_load && mounts_print_writable | tr '\0' '\n') 2>/dev/null || echo unknown
+}
+
+# config_follow_folders EARLIER: the next command would follow a move too, but now is when the user should hear of it.
+config_follow_folders() {
+	[[ $(config_describe_folders) != "$1" ]] || return 0
+	use guard history
+	config_load
+	if [[ -d $BOX_DATA/history ]] && ! vm_running; then
+		history_begin
+		history_end
+	fi
+	[[ ! -d $BOX_DATA/guard ]] || guard_notice
 }
 
 config_note_pending() {

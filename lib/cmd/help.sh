@@ -9,7 +9,7 @@ HELP_GROUPS=(
 	'What a box may reach: net key login git'
 	"The agent's work: review undo snapshot task tasks"
 	'Ports: service-add service-edit service-remove service-list service-open service-password service-logs service-restart tunnel'
-	'Upkeep: doctor logs check-updates update image uninstall completion version help'
+	'Upkeep: doctor logs check-updates update image disk uninstall completion version help'
 )
 
 cmd_help() {

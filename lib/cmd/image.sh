@@ -38,11 +38,6 @@ cmd_image() {
 	esac
 }
 
-image_ids() {
-	local manifest
-	for manifest in "$IMAGES_DIR"/*/manifest.json; do basename -- "${manifest%/*}"; done
-}
-
 # image_describe ID: one JSON object.
 image_describe() {
 	local disk boxes=() newest=false
@@ -51,13 +46,14 @@ image_describe() {
 	done
 	[[ $1 != "$(image_newest "${1%-*-*}")" ]] || newest=true
 	jq -Rs --arg id "$1" --argjson newest "$newest" --argjson used "$(du -sB1 -- "$IMAGES_DIR/$1" | cut -f 1)" '
-		(fromjson? // {}) | {id: $id, distro, built, kernel: .boot.package_version, harnesses: (.harnesses // []),
+		((fromjson? | objects) // {}) | {id: $id, distro, built, kernel: .boot.package_version, harnesses: (.harnesses // []),
 			imported: has("imported"), newest: $newest, disk_used: $used, boxes: $ARGS.positional}' \
-		"$IMAGES_DIR/$1/manifest.json" --args "${boxes[@]}"
+		<(cat -- "$IMAGES_DIR/$1/manifest.json" 2>/dev/null) --args "${boxes[@]}"
 }
 
 image_list() {
 	local image rows
+	image_warn_damaged
 	rows=$(for image in $(image_ids); do image_describe "$image"; done)
 	if $1; then
 		jq -cs . <<<"$rows"
@@ -86,6 +82,7 @@ image_export() (
 		image=$(image_newest "${CONFIG[distro]}") || die "there is no image of ${CONFIG[distro]} yet" 'build it: aibox setup image'
 	fi
 	has_line "$(image_ids)" "$image" || die "there is no image '$image'" 'see the images: aibox image list'
+	image_is_whole "$IMAGES_DIR/$image" || die "$(record_fault "$IMAGES_DIR/$image/manifest.json")" 'build a new image: aibox setup image --rebuild'
 	image_remove_partial
 	trap 'rm -rf -- "$out" "$partial"' EXIT
 	mkdir -- "$out"
@@ -94,7 +91,7 @@ image_export() (
 	# The folder may be a share, so the file is made anew, and never read back.
 	sum=$(archive_print "$out" | sha256sum)
 	(umask "$CALLER_UMASK" && archive_print "$out" | dd of="$partial" bs=1M conv=excl,fsync status=none) ||
-		die "cannot write $file" 'see that there is room for it'
+		die "cannot write $file" "$ROOM_ADVICE"
 	mv -fT -- "$partial" "$file"
 	note "Whoever has it can read the addresses of its mirrors: $(jq -r '[.mirrors[][]] | join(" ")' "$out/manifest.json")" \
 		"to use it elsewhere: ./setup.sh --image $(quoted "${file##*/}") --sha256 ${sum:0:64}"

@@ -116,7 +116,12 @@ snapshot_go_back() {
 		! $json || revert_json "$2"
 		return
 	fi
-	$REVERT_RESTARTS || checkpoint_name_sessions
+	if $REVERT_RESTARTS; then
+		use restart
+		restart_check --snapshot "$2"
+	else
+		checkpoint_name_sessions
+	fi
 	confirm "$3 The present state is saved first." || die 'nothing was changed'
 	if $REVERT_RESTARTS; then
 		use lifecycle sessions
@@ -126,10 +131,7 @@ snapshot_go_back() {
 	plans_warn_kept
 	note "Done. To take this back: $(box_command snapshot revert "$SNAPSHOT_NAME")"
 	! $json || revert_json "$2" "$SNAPSHOT_NAME"
-	if $REVERT_RESTARTS; then
-		use lifecycle
-		box_start
-	fi
+	if $REVERT_RESTARTS; then restart_finish; fi
 }
 
 snapshot_revert_command() {

@@ -191,7 +191,7 @@ task_create() {
 		--arg branch "$TASK_BRANCH" --arg harness "${OPTION[harness]}" --arg model "${OPTION[model]}" --arg payer "$PAYER" \
 		--rawfile prompt "$TASK_DIR/prompt.txt" --argjson clean "$2" --argjson seconds "${OPTION[timeout]}" \
 		--argjson tokens "${OPTION['max-tokens']:-null}" --argjson turns "${OPTION['max-turns']:-null}" ||
-		die "cannot write $TASK_DIR/result.json" 'if the disk is full, free some space'
+		die "cannot write $TASK_DIR/result.json" "$ROOM_ADVICE"
 	: >"$TASK_DIR/progress.log"
 	task_load
 }

@@ -40,45 +40,47 @@ cmd_tasks() {
 	esac
 }
 
-# tasks_query FILTER: on all the records, newest first. One that cannot be read hides no other.
-tasks_query() {
-	local id live='' records=()
-	for id in $(task_ids); do
-		task_paths "$id"
-		[[ ! -f $TASK_DIR/result.json ]] || records+=("$TASK_DIR/result.json")
-		! task_is_live || live+=" $id"
-	done
-	local filter='[inputs | checked | select($box == "" or .box == $box) | .id as $id | as_of($live | contains($id))]
-		| sort_by(-.host.created) | '$1 arguments=(-rcn --arg live "$live" --arg box "$NAMED_BOX")
-	task_jq "$filter" "${arguments[@]}" /dev/null "${records[@]}" 2>/dev/null && return 0
-	for id in "${records[@]}"; do
-		task_jq checked "$id" 2>/dev/null || warn "cannot read $id" "remove that task: aibox tasks clean $(quoted "${id%/*}")"
-	done | task_jq "$filter" "${arguments[@]}"
+tasks_list() {
+	local rows id damaged
+	damaged=$(task_damaged_ids)
+	for id in $damaged; do warn "$(record_fault "$TASKS_DIR/$id/result.json"), so task $id is left out" "$(task_advice "$id")"; done
+	if $1; then task_query_all . && return; fi
+	rows=$(task_query_all '.[] | row')
+	if [[ -n $rows ]]; then
+		printf '%s\n' $'ID\tSTATE\tCREATED\tBOX\tWORK\tPROMPT' "$rows" | table
+	elif [[ -z $damaged ]]; then
+		note "There is no task. Start one: aibox task 'PROMPT'"
+	fi
 }
 
-tasks_list() {
-	local rows
-	if $1; then tasks_query . && return; fi
-	rows=$(tasks_query '.[] | row')
-	[[ -n $rows ]] || { note "There is no task. Start one: aibox task 'PROMPT'" && return; }
-	printf '%s\n' $'ID\tSTATE\tCREATED\tBOX\tWORK\tPROMPT' "$rows" | table
+# tasks_print_file NAME: one that the task can do without.
+tasks_print_file() {
+	if [[ -e $TASK_DIR/$1 ]]; then cat -- "$TASK_DIR/$1"; else warn "$TASK_DIR/$1 is missing"; fi
 }
 
 # tasks_show JSON FOLLOW
 tasks_show() {
-	! $2 || task_follow
+	if $2; then
+		: >>"$TASK_DIR/progress.log"
+		task_follow
+	fi
 	if $1; then
 		task_json '. + {folder: $folder, prompt: $prompt, progress: ($progress | rtrimstr("\n") / "\n")}' -c --arg folder "$TASK_DIR" \
-			--rawfile prompt "$TASK_DIR/prompt.txt" --rawfile progress <(tail -n "$TASK_PROGRESS_LINES" -- "$TASK_DIR/progress.log")
+			--rawfile prompt <(tasks_print_file prompt.txt) --rawfile progress <(tasks_print_file progress.log | tail -n "$TASK_PROGRESS_LINES")
 	else
 		task_json 'details, "Folder\t\($folder)"' -r --arg folder "$TASK_DIR" | table
 	fi
 }
 
+tasks_progress_size() {
+	: >>"$TASK_DIR/progress.log"
+	stat -c %s -- "$TASK_DIR/progress.log"
+}
+
 tasks_salvage() {
 	local shown
 	task_has_disk || die "the disk of task $TASK_ID is gone, and its work with it" "remove the task: aibox tasks clean $TASK_ID"
-	shown=$(stat -c %s -- "$TASK_DIR/progress.log")
+	shown=$(tasks_progress_size)
 	task_spawn salvage
 	task_follow "$shown"
 	task_load
@@ -100,7 +102,8 @@ tasks_fetch() {
 	trap 'rm -rf -- "$TASK_WORK"/{base,out}' EXIT
 	task_open_repository "${TASK[repository]}"
 	task_export "${TASK[base]}"
-	task_check "$TASK_DIR/result.bundle" || die "$(task_refusal)" 'your repository is unchanged'
+	[[ -s $TASK_DIR/result.bundle ]] || die "$(record_fault "$TASK_DIR/result.bundle"), and with it the work of task $TASK_ID"
+	task_check "$TASK_DIR/result.bundle" || die "$TASK_DIR/result.bundle: $(task_refusal)" 'your repository is unchanged'
 	task_import
 	task_update '.host.fetched = now'
 	printf '%s\n' "$TASK_BRANCH"
@@ -114,7 +117,7 @@ tasks_cancel() {
 	box_paths "$TASK_BOX"
 	if task_is_live; then
 		task_ask_to_stop
-		task_follow "$(stat -c %s -- "$TASK_DIR/progress.log")"
+		task_follow "$(tasks_progress_size)"
 	elif vm_running; then
 		lock_box
 		vm_stop
@@ -124,46 +127,10 @@ tasks_cancel() {
 	task_json details -r | table >&2
 }
 
-# Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
-tasks_holds_work() {
-	[[ -e $TASK_DIR/result.json ]] || return 1
-	(task_load) 2>/dev/null || return 0
-	task_load
-	case ${TASK[work]} in
-	none) return 1 ;;
-	bundle) [[ -z ${TASK[fetched]} ]] ;;
-	*) task_has_disk ;;
-	esac
-}
-
-tasks_remove() {
-	task_box_remove "${TASK[box]-}"
-	# The record goes first, so that what an interruption leaves is rubbish for the next clean.
-	rm -f -- "$TASK_DIR/result.json"
-	rm -rf -- "$TASK_DIR" "$STATE_DIR/locks/$TASK_BOX"
-	note "Task $TASK_ID is removed."
-}
-
-# tasks_clean_one ID NAMED
-tasks_clean_one() (
-	task_paths "$1"
-	lock "task-$1" "task $1"
-	if task_is_live; then
-		! $2 || die "task $1 has not ended" "stop it first: aibox tasks cancel $1"
-	elif ! tasks_holds_work; then
-		tasks_remove
-	elif $2; then
-		confirm "The work of task $1 was not fetched. Throw it away?" || die 'nothing was changed' "to keep it: aibox tasks fetch $1"
-		tasks_remove
-	else
-		note "Task $1 is kept, since its work was not fetched. Fetch it, or: aibox tasks clean $1"
-	fi
-)
-
 # tasks_clean [ID...]
 tasks_clean() {
 	local word ids=() named=true
-	use task-box
+	use task-clean
 	for word; do
 		task_name "$word"
 		[[ -d $TASK_DIR ]] || task_select "$word"
@@ -171,10 +138,7 @@ tasks_clean() {
 	done
 	if (($# == 0)); then
 		named=false
-		# A task that is being made has its starter on record before it lets go of this.
-		lock tasks 'the tasks'
-		mapfile -t ids < <(if [[ -n $NAMED_BOX ]]; then tasks_query '.[].id'; else task_ids; fi)
-		unlock tasks
+		task_choose_all ids
 	fi
-	for word in "${ids[@]}"; do tasks_clean_one "$word" "$named"; done
+	for word in "${ids[@]}"; do task_clean "$word" "$named"; done
 }

@@ -1,14 +1,20 @@
 # shellcheck shell=bash
 # The guard's part of `aibox status`.
 
-use guard json
+use guard json vm
 
 GUARD_STATUS_LIMIT=5
+GUARD_IS_BLIND=false
 
 # Sets GUARD_STATE and loads the report that goes with it; GUARD_COUNT is empty if there is none.
 guard_status_load() {
 	local live=$BOX_DATA/guard/live/report report=scan
 	GUARD_COUNT='' GUARD_URGENT_COUNT='' GUARD_LOADED=0
+	# The watcher's report is then of another folder than the guest's, or there is no watcher.
+	if ((${#MOVED_PATHS[@]})) || { [[ ${STATUS_STATE-} == broken ]] && vm_is_cut_off; }; then
+		GUARD_STATE=down GUARD_IS_BLIND=true
+		return
+	fi
 	[[ ! $live -nt $BOX_DATA/guard/seen/scan ]] || report=live
 	if process_alive guard; then
 		GUARD_STATE=starting
@@ -49,6 +55,7 @@ guard_status_text() {
 	down) how="not watching: $(box_command tunnel restart)" ;;
 	off) how='as last checked' ;;
 	esac
+	! $GUARD_IS_BLIND || how='see the problem above'
 	case $GUARD_COUNT in
 	'') [[ $GUARD_STATE == off ]] || printf 'Guard\tnot checked (%s)\n' "$how" ;;
 	0) printf 'Guard\tno risky changes (%s)\n' "$how" ;;

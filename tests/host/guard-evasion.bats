@@ -68,7 +68,7 @@ teardown() {
 		'added app/second.config !' 'added tree/tools/hooks/pre-push !'
 }
 
-@test "a new work tree or submodule is listed but not urgent, and a pointer that moves is" {
+@test "a new submodule is listed but not urgent, and a pointer that moves is" {
 	new_repository "$HOME/library"
 	take_baseline
 	git worktree add -q ../tree
@@ -77,7 +77,7 @@ teardown() {
 	git -C library remote set-url origin https://example.org/library
 	put outward/.git "gitdir: $HOME/.git/worktrees/x"
 	findings_are 'changed app/.git/config !' 'added app/.git/modules/library/config' 'added app/.gitmodules' \
-		'added app/library/.git' 'added app/outward/.git !' 'added tree/.git'
+		'added app/library/.git' 'added app/outward/.git !'
 
 	aibox review --accept
 	put ../tree/.git "gitdir: $SHARE/app/.git/modules/library"

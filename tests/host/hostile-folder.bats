@@ -45,6 +45,8 @@ undo --yes
 snapshot revert first --yes
 snapshot delete first --yes
 image list
+disk
+disk prune --dry-run
 tasks list
 task -f absent.txt
 exec true

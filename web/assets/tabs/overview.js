@@ -47,7 +47,7 @@ function notices(status) {
     status.problems.map(problem => notice('bad', `${[problem.cause, ...problem.fixes].map(capital).join('. ')}.`)),
     status.unfinished && notice('bad', capital(status.unfinished)),
     status.state === 'paused' &&
-      notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first.', button('Go on', () => start('start'))),
+      notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first. "aibox disk" shows what takes it.', button('Go on', () => start('start'))),
     waiting > 0 && notice(status.guard.urgent ? 'bad' : 'warn', `${count(waiting, 'item')} in the inbox ${waiting === 1 ? 'needs' : 'need'} a decision.`,
       h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
     status.sandbox && !status.sandbox.enabled &&

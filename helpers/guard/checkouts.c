@@ -1,0 +1,141 @@
+#include "guard/checkouts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+#include "guard/path.h"
+
+#define POINTER "/.git"
+#define CONFIG "/.git/config"
+#define WORK_TREES "/.git/worktrees/"
+
+static bool ends_with(const char *text, const char *end)
+{
+	return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+/* The state at the first bytes of folder, followed by rest. */
+static const struct state *find_at(const struct states *states, const char *folder, size_t length,
+                                   const char *rest)
+{
+	char *path = xasprintf("%.*s%s", (int)length, folder, rest);
+	const struct state *state = states_find(states, path);
+
+	free(path);
+	return state;
+}
+
+static bool same_meaning(const struct state *first, const struct state *second)
+{
+	return first && first->kind == second->kind && digest_equal(&first->meaning, &second->meaning);
+}
+
+void checkouts_start(struct checkouts *checkouts, const struct states *accepted, const struct states *present)
+{
+	*checkouts = (struct checkouts){accepted, present, .config_count = 0};
+	for (size_t index = 0; index < accepted->count && checkouts->config_count < CLONE_SOURCE_LIMIT;
+	     index++) {
+		const struct state *state = &accepted->at[index];
+
+		if (*state->meaning.hex && ends_with(state->path, CONFIG))
+			checkouts->configs[checkouts->config_count++] = state;
+	}
+}
+
+static bool has_accepted_files(const struct states *accepted, const char *top, size_t length)
+{
+	char *folder = xasprintf("%.*s/", (int)length, top);
+	size_t index = states_position(accepted, folder);
+	bool found = index < accepted->count && strncmp(accepted->at[index].path, folder, length + 1) == 0;
+
+	free(folder);
+	return found;
+}
+
+/* How much of the pointer's target is the main work tree, or 0 if it is not as `git worktree add` leaves it.
+ */
+static size_t main_work_tree(const struct checkouts *checkouts, const struct state *pointer)
+{
+	const char *target = pointer->target, *name = target ? strrchr(target, '/') + 1 : NULL;
+
+	if (!target || !S_ISREG(pointer->mode) || *pointer->alarm.hex ||
+	    (size_t)(name - target) <= strlen(WORK_TREES))
+		return 0;
+	size_t length = (size_t)(name - target) - strlen(WORK_TREES);
+	const struct state *common = find_at(checkouts->present, target, strlen(target), "/commondir");
+
+	/* With no commondir, or with another, git would not use the main work tree's settings and hooks. */
+	if (strncmp(target + length, WORK_TREES, strlen(WORK_TREES)) != 0 || !common || *common->meaning.hex)
+		return 0;
+	return find_at(checkouts->accepted, target, length, CONFIG) ? length : 0;
+}
+
+static bool work_tree_vouches(const struct checkouts *checkouts, const struct state *pointer,
+                              const struct state *file, size_t top)
+{
+	const struct state *before = states_find(checkouts->accepted, pointer->path);
+	size_t source = main_work_tree(checkouts, pointer);
+
+	/* A pointer in a folder that the user knows as something else redirects their git. */
+	if (!source || (before ? !same_meaning(before, pointer)
+	                       : has_accepted_files(checkouts->accepted, file->path, top)))
+		return false;
+	return file == pointer ||
+	       same_meaning(find_at(checkouts->accepted, pointer->target, source, file->path + top), file);
+}
+
+/* The source is the first bytes of that path. */
+static bool source_vouches(const struct checkouts *checkouts, const char *source, size_t length,
+                           const struct state *file, size_t top)
+{
+	if (path_below(file->path + top, POINTER))
+		return strcmp(file->path + top, CONFIG) == 0;
+	return same_meaning(find_at(checkouts->accepted, source, length, file->path + top), file);
+}
+
+/* A clone has an origin that the user has accepted elsewhere, or a repository in the share as its only
+ * setting. */
+static bool clone_vouches(const struct checkouts *checkouts, const struct state *config,
+                          const struct state *file, size_t top)
+{
+	const char *origin = config->target;
+
+	if (!S_ISREG(config->mode) || has_accepted_files(checkouts->accepted, file->path, top))
+		return false;
+	if (origin && find_at(checkouts->accepted, origin, strlen(origin), CONFIG) &&
+	    find_at(checkouts->present, origin, strlen(origin), CONFIG))
+		return source_vouches(checkouts, origin, strlen(origin), file, top);
+	for (size_t index = 0; !*config->alarm.hex && index < checkouts->config_count; index++) {
+		const struct state *source = checkouts->configs[index];
+
+		if (same_meaning(source, config) &&
+		    source_vouches(checkouts, source->path, strlen(source->path) - strlen(CONFIG), file, top))
+			return true;
+	}
+	return false;
+}
+
+/* The same text in a relative link leads elsewhere from another checkout, unless it stays inside. */
+static bool link_leaves(const struct state *file, size_t top)
+{
+	return S_ISLNK(file->mode) && file->target && strncmp(file->target, file->path, top + 1) != 0;
+}
+
+bool checkouts_vouch_for(const struct checkouts *checkouts, const struct state *file)
+{
+	for (size_t top = strlen(file->path); top-- > 1;) {
+		if (file->path[top] != '/')
+			continue;
+		const struct state *pointer = find_at(checkouts->present, file->path, top, POINTER);
+		const struct state *config = find_at(checkouts->present, file->path, top, CONFIG);
+
+		if (!pointer && !config)
+			continue;
+		if (link_leaves(file, top))
+			return false;
+		return pointer ? work_tree_vouches(checkouts, pointer, file, top)
+		               : clone_vouches(checkouts, config, file, top);
+	}
+	return false;
+}
