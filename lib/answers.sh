@@ -2,7 +2,7 @@
 # Setup's answers. Each is checked as it is given, and none reaches the settings until all have passed.
 # Meanwhile a draft holds them, so that a setup that was stopped asks only the rest.
 
-use attempt box config config-write lines setup/share
+use box config config-write lines setup/share
 
 declare -gA ANSWERS=()
 # All but the share, which is one box's own.

@@ -13,6 +13,18 @@ attempt() {
 	printf -v "$1" '%d' "$?"
 }
 
+# attempt_capture STATUS_VARIABLE OUTPUT_VARIABLE COMMAND...: the same, and stores what it printed.
+attempt_capture() {
+	local - captured_text
+	set +e
+	captured_text=$(
+		set -e
+		"${@:3}"
+	)
+	printf -v "$1" '%d' "$?"
+	printf -v "$2" '%s' "$captured_text"
+}
+
 # attempt_each COMMAND WORD...: runs the command with each word, and fails at the end if any of them did.
 attempt_each() {
 	local each_word each_status each_result=0

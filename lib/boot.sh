@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use lifecycle accelerator attempt domain doors forwards guard guest-files guest-settings kernel logout pending pins progress room sandbox share-hints signs vet
+use lifecycle accelerator domain doors forwards guard guest-files guest-settings kernel logout pending pins progress room sandbox share-hints signs vet
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))

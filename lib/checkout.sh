@@ -57,7 +57,7 @@ checkout_refuse_changes() {
 
 # Fast-forwards and rebuilds, or goes back to the commit that it found.
 checkout_update() {
-	local root
+	local root status
 	root=$(quoted "$AIBOX_ROOT")
 	lock checkout 'the code of aibox'
 	checkout_compare
@@ -71,8 +71,8 @@ checkout_update() {
 	((CHECKOUT_AHEAD == 0)) ||
 		die "the checkout in $AIBOX_ROOT has commits of its own, so it cannot be fast-forwarded" "merge them: git -C $root pull"
 	checkout_git merge --quiet --ff-only '@{upstream}' >&2 || die "git could not move $AIBOX_ROOT, so nothing was changed"
-	checkout_build &
-	wait "$!" && return
+	attempt status checkout_build
+	((status != 0)) || return 0
 	checkout_git reset --quiet --keep "$CHECKOUT_HERE"
 	checkout_build
 	die "the new version does not build, so aibox is back on $CHECKOUT_HERE" \

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Editing a config file by hand. The editor gets a draft, which is kept until it has been saved.
 
-use attempt config-write
+use config-write
 
 config_run_editor() {
 	local editor name

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Replacing a config file: locked, checked, and in one rename.
 
-use attempt box config vet
+use box config vet
 
 # config_locked COMMAND...: runs it in a subshell. One lock covers all config files, since checks compare boxes.
 config_locked() {

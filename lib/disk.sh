@@ -52,7 +52,7 @@ disk_repair() {
 	disk_copy_is_current || die "$fault, so the layers of the disk of box '$BOX' cannot be put together; none was changed" \
 		'bring that file back from a backup' \
 		"or set the disk aside, for a new one: mkdir $(quoted "$BOX_DATA/aside") && mv $(quoted "$BOX_DATA")/{layers,disk.*} $(quoted "$BOX_DATA/aside")"
-	write_file "$file" cat -- "$BOX_DATA/disk.copy.json" || die "$fault, and cannot be written" "$ROOM_ADVICE"
+	write_file "$file" cat -- "$BOX_DATA/disk.copy.json"
 	warn "$fault, so it was put back from its copy"
 }
 
@@ -60,7 +60,7 @@ disk_repair() {
 disk_save() {
 	local file
 	for file in "$BOX_DATA"/disk.{copy.json,json}; do
-		write_file "$file" printf '%s\n' "$1" || die "cannot write $file" "$ROOM_ADVICE"
+		write_file "$file" printf '%s\n' "$1"
 	done
 }
 

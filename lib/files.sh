@@ -1,7 +1,10 @@
 # shellcheck shell=bash
 # Atomic writes and locks.
 
-# write_file PATH COMMAND...: replaces PATH with the command's output, only if each step of the command succeeds.
+# The next step after any write that failed.
+ROOM_ADVICE='if the disk is full, see what takes its space: aibox disk'
+
+# write_file PATH COMMAND...: replaces PATH with the command's output if each step of the command succeeds, or dies.
 write_file() {
 	local write_path=$1 write_partial=$1.$BASHPID.partial write_status=1
 	if { [[ -d ${write_path%/*} ]] || mkdir -p -- "${write_path%/*}"; } && : >"$write_partial"; then
@@ -10,8 +13,8 @@ write_file() {
 	if ((write_status == 0)) && sync_outside_runtime "$write_partial" && mv -fT -- "$write_partial" "$write_path"; then
 		return 0
 	fi
-	rm -f -- "$write_partial"
-	return 1
+	rm -f -- "$write_partial" 2>/dev/null || true
+	die "cannot write $write_path" "$ROOM_ADVICE"
 }
 
 # The runtime folder does not outlive a power cut, so its files skip the wait for the disk.
@@ -30,7 +33,7 @@ holds_lock() {
 lock() {
 	local descriptor
 	! holds_lock "$1" || return 0
-	[[ -d $STATE_DIR/locks ]] || mkdir -p -- "$STATE_DIR/locks"
+	[[ -d $STATE_DIR/locks ]] || mkdir -p -- "$STATE_DIR/locks" || die "cannot make $STATE_DIR/locks" "$ROOM_ADVICE"
 	exec {descriptor}>>"$STATE_DIR/locks/$1"
 	if ! flock -w 1 "$descriptor"; then
 		note "Waiting for another aibox command that is using $2..."

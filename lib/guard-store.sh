@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Keeping the guard's records in step with the box's folders, and mending them. Only a folder that no guest of this box
-# can have written is accepted as it is found. lib/guard.sh holds the lock. These may be called where "set -e" is off.
+# can have written is accepted as it is found. lib/guard.sh holds the lock.
 
 use moves
 
@@ -28,13 +28,13 @@ guard_replaces_share() {
 guard_follow_moves() {
 	local folder known
 	for folder in "${!MOVES[@]}"; do
-		guard_helper carry "${MOVES[$folder]}" "$folder" || return
+		guard_helper carry "${MOVES[$folder]}" "$folder" || guard_fail
 		note "The guard compares $folder with what you had accepted in ${MOVES[$folder]}."
 	done
 	for folder in "${MOVES_NEW[@]}"; do
 		for known in "${!MOVES_RECORDED[@]}"; do ! path_within "$folder" "$known" || continue 2; done
 		if guard_replaces_share "$folder"; then
-			guard_helper cover "$folder" || return
+			guard_helper cover "$folder" || guard_fail
 			note "$folder is new to box '$BOX', so the hooks, settings and commits that it brings do not count as reviewed." \
 				"see them: $(box_command review)" "accept them: $(box_command review --accept)"
 		elif ! $1; then
@@ -52,8 +52,9 @@ guard_baseline_is_lost() {
 guard_replace_baseline() {
 	local folder=$BOX_DATA/guard root aside
 	printf -v aside '%s/saved/%(%Y%m%d-%H%M%S)T-accepted' "$folder" -1
-	mkdir -p -- "$folder/saved" && cp -RTlf -- "$folder/objects" "$aside" || return
-	for root in "${GUARD_WANTED_ROOTS[@]}" "${!MOVES_RECORDED[@]}"; do guard_helper cover "$root" || return; done
+	mkdir -p -- "$folder/saved"
+	cp -RTlf -- "$folder/objects" "$aside"
+	for root in "${GUARD_WANTED_ROOTS[@]}" "${!MOVES_RECORDED[@]}"; do guard_helper cover "$root" || guard_fail; done
 	warn "$folder/baseline is missing, so every watched file counts as new" "the versions that you had accepted are in $aside" \
 		"look at the files, then accept them: $(box_command review)"
 }

@@ -79,11 +79,11 @@ guard_prepare() {
 	[[ -v 'CONFIG[share]' ]] || config_load
 	guard_lock
 	guard_load_roots
-	[[ -d $folder/seen && -d $folder/objects ]] || mkdir -p -- "$folder"/{objects,seen} || return
-	guard_mend_commits || return
+	[[ -d $folder/seen && -d $folder/objects ]] || mkdir -p -- "$folder"/{objects,seen} || guard_fail
+	guard_mend_commits
 	guard_find_moves
 	if [[ ! -f $folder/baseline || -e $folder/adopting ]] || ((${#MOVES[@]} > 0)) || ! guard_settings_print | cmp -s - "$folder/settings"; then
-		guard_adopt || return
+		guard_adopt
 	fi
 	moves_save "$folder/folders"
 }
@@ -92,12 +92,12 @@ guard_adopt() {
 	local folder=$BOX_DATA/guard is_first=true
 	[[ ! -e $folder/settings ]] || is_first=false
 	: >"$folder/adopting"
-	write_file "$folder/settings" guard_settings_print || return
-	! guard_baseline_is_lost || guard_replace_baseline || return
-	guard_follow_moves "$is_first" || return
-	guard_helper adopt || return
+	write_file "$folder/settings" guard_settings_print
+	if guard_baseline_is_lost; then guard_replace_baseline; fi
+	guard_follow_moves "$is_first"
+	guard_helper adopt || guard_fail
 	use review-git
-	review_adopt_commits || return
+	review_adopt_commits
 	# The list must not say "first sight" a second time, when the guest has added commits.
 	rm -f -- "$folder/adopting" "$folder/seen/repositories"
 }
@@ -122,7 +122,7 @@ guard_baseline() {
 		guard_report_fault warn
 		return
 	fi
-	guard_prepare || guard_fail
+	guard_prepare
 	guard_unlock
 }
 
@@ -138,7 +138,8 @@ guard_sees_every_folder() {
 
 # guard_findings_json [SINCE_EPOCH]: scans, and prints the findings that first appeared at or after then.
 guard_findings_json() (
-	guard_prepare && guard_sees_every_folder && guard_helper scan "${1:-0}"
+	guard_prepare
+	guard_sees_every_folder && guard_helper scan "${1:-0}"
 )
 
 # guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT findings.
@@ -166,15 +167,17 @@ guard_finding() {
 # guard_scan [JSON_FILE]: scans and loads the report. The lock stays held.
 # shellcheck disable=SC2120 # Only review wants the file.
 guard_scan() {
-	guard_prepare || return
+	guard_prepare
 	guard_sees_every_folder || true
-	guard_helper scan 0 >"${1:-/dev/null}" && guard_read scan
+	guard_helper scan 0 >"${1:-/dev/null}" || guard_fail
+	guard_read scan || guard_fail
 }
 
 # For the end of a shell or a run. Says nothing when all is well, and never fails.
 guard_notice() (
-	local index lines=()
-	if ! (guard_scan) || ! guard_read scan "$GUARD_NOTICE_LIMIT"; then
+	local index status lines=()
+	attempt status guard_scan
+	if ((status != 0)) || ! guard_read scan "$GUARD_NOTICE_LIMIT"; then
 		warn 'the guard could not check the share' "try: $(box_command review)"
 		return 0
 	fi

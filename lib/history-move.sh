@@ -39,7 +39,7 @@ history_is_copy() {
 history_move_fields() {
 	local fields
 	mapfile -d '' fields <"$1"
-	write_file "$1" printf '%s\0' "$2" "${fields[@]:1}" || die "cannot write $1" "$ROOM_ADVICE"
+	write_file "$1" printf '%s\0' "$2" "${fields[@]:1}"
 }
 
 # history_move_records snapshots|runs OLD NEW

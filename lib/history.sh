@@ -11,7 +11,7 @@
 # What was never committed, or was dropped, is rubbish, so repair is the same as tidying up after a deletion.
 # Whatever a damaged or missing record stood for is kept: see lib/history-marks.sh.
 
-use attempt box checkpoint disk-layers history-marks history-move lines records room stillness
+use box checkpoint disk-layers history-marks history-move lines records room stillness
 
 declare -gA HISTORY_IS_WHOLE=(
 	[runs]='[.id, .created, .kind, .folder | type] == ["number", "number", "string", "string"]'

@@ -26,7 +26,7 @@ key_names() {
 
 # secret_save NAME KIND CONTENT. printf is built in, so the content is in no process's arguments.
 secret_save() {
-	write_file "$KEYS_DIR/$1" printf 'aibox-secret 1 %s\n%s\n' "$2" "$3" || die "cannot write $KEYS_DIR/$1"
+	write_file "$KEYS_DIR/$1" printf 'aibox-secret 1 %s\n%s\n' "$2" "$3"
 }
 
 # secret_load NAME: sets SECRET_KIND and SECRET, or fails. A file that is not in our format is named.

@@ -5,8 +5,6 @@
 #
 # An identity is the inode and the time of its birth. A rename keeps both; a device's number does not outlive a reboot.
 
-use attempt
-
 MOVES_FORMAT='aibox-folders 1'
 
 # After moves_find: the old path of each folder that has moved, by its new one; the folders that the store has never

@@ -80,7 +80,7 @@ net_check() {
 	if [[ ! -f $policy ]]; then
 		config_load
 		policy=$RUN_DIR/policy-check.$$
-		write_file "$policy" policy_print || die "cannot work out the rules of box '$BOX'"
+		write_file "$policy" policy_print
 	fi
 	answer=$(helper proxy check "$policy" "$target") || status=$?
 	[[ $policy == "$BOX_RUN"/* ]] || rm -f -- "$policy"

@@ -41,7 +41,7 @@ payer_choose() {
 	[[ ! -f $record ]] || read -r _ _ before <"$record" || true
 	[[ $before != "$PAYER" ]] || return 0
 	if [[ $before =~ ^(key|subscription|guest)$ ]]; then PAYER_NOTICE="Changed: last time ${names[$before]} paid. $PAYER_NOTICE"; fi
-	write_file "$record" printf 'aibox-payer 1 %s\n' "$PAYER" || die "cannot write $record"
+	write_file "$record" printf 'aibox-payer 1 %s\n' "$PAYER"
 }
 
 # After a command that may have changed it: says what pays for Claude Code, and how to pick the other.

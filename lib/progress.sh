@@ -85,16 +85,17 @@ copy_to_log() {
 	if [[ -x $AIBOX_BIN/aibox-log ]]; then "$AIBOX_BIN/aibox-log" --copy "$1"; else tee -a -- "$1"; fi
 }
 
+# run_into_log WHAT LOG COMMAND...
+run_into_log() {
+	"${@:3}" </dev/null 2>&1 | copy_to_log "$2" | progress_follow "$1"
+}
+
 # run_logged WHAT LOG RETRY COMMAND...: on failure, dies with the log's end, its path and RETRY.
 run_logged() {
-	local what=$1 log=$2 retry=$3
+	local what=$1 log=$2 retry=$3 status
 	shift 3
 	mkdir -p -- "${log%/*}"
 	: >"$log"
-	# In the background only so that "set -e" holds inside it; Ctrl-C still reaches it.
-	(
-		trap - INT
-		"$@" </dev/null 2>&1 | copy_to_log "$log" | progress_follow "$what"
-	) &
-	wait "$!" || die "$what failed:" "$(tail -n 12 -- "$log" | cut -c 1-300)" "log: $log" "then try again: $retry"
+	attempt status run_into_log "$what" "$log" "$@"
+	((status == 0)) || die "$what failed:" "$(tail -n 12 -- "$log" | cut -c 1-300)" "log: $log" "then try again: $retry"
 }

@@ -5,8 +5,10 @@ use history
 
 # receipt_part LIBRARY COMMAND...: its JSON, or null.
 receipt_part() {
-	local part
-	part=$(use "$1" && "${@:2}") || part=null
+	local part status
+	use "$1"
+	attempt_capture status part "${@:2}"
+	((status == 0)) || part=null
 	printf '%s' "${part:-null}"
 }
 

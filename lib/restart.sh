@@ -2,7 +2,7 @@
 # For the commands that stop a box and start it again: restart_check, restart_stop, their own work, restart_finish.
 # A box that could not start again is left running, and one that was stopped comes back whatever the work's outcome.
 
-use attempt boot confined
+use boot confined
 
 RESTART_IS_OWED=false
 # Without one of these a guest gets no link, and so could not be repaired after a restart.

@@ -177,7 +177,7 @@ review_restore_finding() {
 	unreadable) message='it is a folder that the guard cannot check; look into it, then accept it' ;;
 	git-packed-refs) message='that would move every branch; use git replace -d, then accept it' ;;
 	*)
-		mkdir -p -- "$BOX_DATA/guard/saved"
+		mkdir -p -- "$BOX_DATA/guard/saved" || die "cannot make $BOX_DATA/guard/saved" "$ROOM_ADVICE"
 		printf -v saved '%s/guard/saved/%(%Y%m%d-%H%M%S)T-%s' "$BOX_DATA" -1 "${FINDING[id]:0:12}"
 		if message=$(guard_helper restore "${FINDING[path]}" "$saved" 2>&1); then
 			[[ ${FINDING[change]} != added ]] || done=Removed
@@ -201,7 +201,7 @@ review_restore_chosen() {
 		guard_finding "$index"
 		review_restore_finding || status=1
 	done
-	guard_scan || guard_fail
+	guard_scan
 	review_await_watcher
 	return "$status"
 }

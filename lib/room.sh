@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # How much disk space and memory the host has left.
 
-# shellcheck disable=SC2034 # The next step after any write that failed.
-ROOM_ADVICE='if the disk is full, see what takes its space: aibox disk'
-
 # free_bytes FOLDER
 free_bytes() {
 	local product

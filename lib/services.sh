@@ -78,8 +78,7 @@ service_require_built_in() {
 
 # service_write_secrets NAME PORT
 service_write_secrets() {
-	write_file "$BOX_DATA/services/$1" printf 'VERSION=1\nPORT=%s\nPASSWORD=%s\nCOOKIE=%s\n' "$2" "$(random_hex)" "$(random_hex)" ||
-		die "cannot write $BOX_DATA/services/$1"
+	write_file "$BOX_DATA/services/$1" printf 'VERSION=1\nPORT=%s\nPASSWORD=%s\nCOOKIE=%s\n' "$2" "$(random_hex)" "$(random_hex)"
 }
 
 # Also fills FIELDS with them.

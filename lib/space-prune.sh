@@ -2,7 +2,7 @@
 # Freeing what can go. A plan is made first, to be shown. Each step then looks again under its lock, and removes only what
 # was in the plan and can still go.
 
-use attempt image-import runs snapshot snapshot-open space task-clean
+use image-import runs snapshot snapshot-open space task-clean
 
 # The names that are to go, by "KIND BOX", and the keys in the order in which to show them.
 declare -gA PRUNE_PLAN=()
@@ -62,12 +62,9 @@ prune_in_box() {
 }
 
 prune_plan_box() {
-	local found kind
-	found=$(
-		attempt status prune_in_box "$1" prune_find_in_box
-		echo "status $status"
-	)
-	[[ $found == *'status 0' ]] || PRUNE_STATUS=1
+	local found kind status
+	attempt_capture status found prune_in_box "$1" prune_find_in_box
+	((status == 0)) || PRUNE_STATUS=1
 	for kind in run snapshot damaged-run damaged-snapshot checkpoint; do
 		prune_plan_add "$kind" "$1" "$(sed -n "s/^$kind //p" <<<"$found" | sort -V)"
 	done

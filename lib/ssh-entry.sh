@@ -116,7 +116,7 @@ user_ssh_config_replace() {
 	local mode=600
 	lock ssh-config "$USER_SSH_CONFIG"
 	[[ ! -e $USER_SSH_CONFIG ]] || mode=$(stat -c %a -- "$USER_SSH_CONFIG")
-	write_file "$USER_SSH_CONFIG" "$1" || die "cannot write $USER_SSH_CONFIG"
+	write_file "$USER_SSH_CONFIG" "$1"
 	chmod "$mode" -- "$USER_SSH_CONFIG"
 	unlock ssh-config
 }

@@ -9,7 +9,8 @@ TASK_SPARED_LAYERS=20
 
 # task_box_edit FILE ACTION KEY VALUE
 task_box_edit() {
-	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next" && mv -fT -- "$1.next" "$1"
+	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next"
+	mv -fT -- "$1.next" "$1"
 }
 
 # Copies the project's settings and timed rules to the current box, the task's. lib/paths.sh says
@@ -18,25 +19,27 @@ task_box_copy_settings() {
 	local draft=$BOX_DATA/settings.yaml rules=$DATA_DIR/boxes/${TASK[box]}/timed-rules name names harnesses=''
 	local -A CONFIG=()
 	: >"$BOX_DATA/settings.copied"
-	cat -- "$CONFIG_DIR/boxes/${TASK[box]}.yaml" >"$draft" || return
+	cat -- "$CONFIG_DIR/boxes/${TASK[box]}.yaml" >"$draft"
 	config_load "$GLOBAL_CONFIG" "$draft"
 	config_list names harnesses
 	for name in "${names[@]}"; do
 		[[ -e $BOX_DATA/bare && $name != docker && $name != "${TASK[harness]}" ]] || harnesses+=${harnesses:+,}$name
 	done
 	harness_is_wanted "${TASK[harness]}" || harnesses+=${harnesses:+,}${TASK[harness]}
-	task_box_edit "$draft" set share none && task_box_edit "$draft" set harnesses "[$harnesses]" || return
-	[[ ! -f $rules ]] || write_file "$BOX_DATA/timed-rules" cat -- "$rules" || return
+	task_box_edit "$draft" set share none
+	task_box_edit "$draft" set harnesses "[$harnesses]"
+	[[ ! -f $rules ]] || write_file "$BOX_DATA/timed-rules" cat -- "$rules"
 	write_file "$BOX_CONFIG" cat -- "$draft"
 }
 
 # Lets a running task follow a change to its project's allow list or cap. A faulty file changes nothing.
 task_box_follow_settings() {
-	local copied=$BOX_DATA/settings.copied
+	local copied=$BOX_DATA/settings.copied status
 	[[ $CONFIG_DIR/boxes/${TASK[box]}.yaml -nt $copied || $DATA_DIR/boxes/${TASK[box]}/timed-rules -nt $copied ]] || return 0
 	use live
-	(task_box_copy_settings && live_apply) &
-	wait "$!" || warn "the task keeps its earlier settings"
+	attempt status task_box_copy_settings
+	((status != 0)) || attempt status live_apply
+	((status == 0)) || warn "the task keeps its earlier settings"
 }
 
 # A snapshot costs the project's disk a layer, which cannot be merged while any later task stands on it. So a task gets
@@ -74,7 +77,7 @@ task_box_make() {
 	(
 		box_paths "$TASK_BOX"
 		usage_charge_to "${TASK[box]}" "$TASK_ID" "${TASK[tokens]}"
-		task_box_copy_settings || die "cannot copy the settings of box '${TASK[box]}'"
+		task_box_copy_settings
 	)
 }
 
@@ -106,12 +109,16 @@ task_release_snapshots() {
 
 # task_box_remove [PROJECT_BOX]
 task_box_remove() {
+	local status
 	(
 		box_paths "$TASK_BOX"
 		! box_is_task || box_delete
 		rm -f -- "$STATE_DIR"/locks/*-"$TASK_BOX"
 	)
 	[[ -n ${1-} ]] || return 0
-	(box_paths "$1" && task_release_snapshots) &
-	wait "$!" || warn "the snapshot '$TASK_BOX' of box '$1' is left; a later task removes it"
+	(
+		box_paths "$1"
+		attempt status task_release_snapshots
+		((status == 0)) || warn "the snapshot '$TASK_BOX' of box '$1' is left; a later task removes it"
+	)
 }

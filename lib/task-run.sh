@@ -215,7 +215,7 @@ task_wind_up() {
 	rm -rf -- "$TASK_WORK"/{queued,admitted,received,out}
 	task_record_use
 	if $keep; then
-		(task_box_seal) || true
+		attempt _ task_box_seal
 	else
 		task_box_remove "${TASK[box]}"
 		rm -rf -- "$TASK_WORK/base"

@@ -16,13 +16,13 @@ task_print_environment() {
 task_start_unit() {
 	local file=$RUN_DIR/$TASK_BOX.environment status=0
 	use host-env
-	write_file "$file" task_print_environment || return
+	write_file "$file" task_print_environment
 	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
 	systemd-run --user --quiet --collect "--unit=aibox-$TASK_BOX" "--description=aibox: task $TASK_ID" --service-type=exec \
 		--property={"EnvironmentFile=$file",KillMode=mixed,TimeoutStopSec=900,TasksMax=infinity} \
 		/bin/bash -p '${AIBOX_ROOT}/services/host/task' "$TASK_BOX" run || status=$?
 	rm -f -- "$file"
-	return "$status"
+	((status == 0)) || die "systemd could not start aibox-$TASK_BOX" 'leave out --detach'
 }
 
 # task_spawn run|salvage [--detach]: hands the task to services/host/task, out of reach of our terminal's signals.
@@ -34,7 +34,7 @@ task_spawn() {
 	rm -f -- "$TASK_WORK"/{cancel,owner.pid,runner.pid}
 	[[ ${2-} == --detach ]] || task_process process_record owner $$
 	if [[ ${2-} == --detach ]] && have_user_systemd; then
-		task_start_unit || die "systemd could not start aibox-$TASK_BOX" 'leave out --detach'
+		task_start_unit
 	else
 		(
 			close_inherited_descriptors

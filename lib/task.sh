@@ -80,7 +80,7 @@ task_update() (
 	exec {folder}<"$TASK_DIR"
 	flock "$folder"
 	text=$(task_query "$@") || exit
-	write_file "$TASK_DIR/result.json" printf '%s\n' "$text" || die "cannot write $TASK_DIR/result.json" "$ROOM_ADVICE"
+	write_file "$TASK_DIR/result.json" printf '%s\n' "$text"
 )
 
 # task_query_all FILTER [JQ ARGUMENT...]: on the readable records, newest first; with -b, on those of that box.

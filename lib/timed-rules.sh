@@ -37,6 +37,6 @@ timed_rules_replaced() {
 timed_rules_set() {
 	(($# > 3)) || return 0
 	lock timed-rules "the rules with a time limit"
-	write_file "$1/timed-rules" timed_rules_replaced "$@" || die "cannot write $1/timed-rules"
+	write_file "$1/timed-rules" timed_rules_replaced "$@"
 	unlock timed-rules
 }

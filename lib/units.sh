@@ -45,14 +45,13 @@ units_are_ours() {
 
 units_install() {
 	local role changed=false
-	have_user_systemd || return 1
+	have_user_systemd || return 0
 	for role in vm tunnel; do
 		! unit_is_current "$role" || continue
-		write_file "$UNITS_DIR/aibox-$role@.service" unit_text "$role" || return 1
+		write_file "$UNITS_DIR/aibox-$role@.service" unit_text "$role"
 		changed=true
 	done
-	! $changed || user_systemctl daemon-reload || return 1
-	units_are_ours
+	if $changed; then user_systemctl daemon-reload; fi
 }
 
 # What supervisor_choose will find, with nothing installed.
@@ -68,7 +67,9 @@ succeeds_in_unit() {
 # Decided at each start, and kept until the box stops. A task's VM stays among the task's own
 # processes, so that whatever ends them all ends it too.
 supervisor_choose() {
-	if ! box_is_task && units_install; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
+	local status=1
+	box_is_task || attempt status units_install
+	if ((status == 0)) && units_are_ours; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
 	printf '%s\n' "${XDG_RUNTIME_DIR-}" >"$BOX_RUN/manager"
 }
 

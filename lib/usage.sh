@@ -12,8 +12,7 @@ USAGE_TASK_FORM='^[A-Za-z0-9][A-Za-z0-9._-]{0,94}$'
 usage_charge_to() {
 	[[ $1 =~ $BOX_NAME_FORM && $2 =~ $USAGE_TASK_FORM ]] || die "cannot count task '$2' against box '$1': bad name"
 	[[ ${3-} =~ ^[0-9]{0,16}$ ]] || die "'$3' is not a number of tokens"
-	write_file "$BOX_DATA/account" printf 'aibox-account 1 %s %s %s %s\n' "$1" "$2" "$EPOCHSECONDS" "${3-}" ||
-		die "cannot write $BOX_DATA/account"
+	write_file "$BOX_DATA/account" printf 'aibox-account 1 %s %s %s %s\n' "$1" "$2" "$EPOCHSECONDS" "${3-}"
 }
 
 # Sets USAGE_BOX (whose ledger and caps apply), USAGE_LEDGER, USAGE_TASK ("-" for a box's own

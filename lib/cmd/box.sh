@@ -95,7 +95,7 @@ box_remove() {
 	box_select
 	# Nothing would name these again once the box's baseline is gone.
 	use guard history
-	(config_load && guard_notice) || true
+	guard_notice
 	history_warn_unfinished
 	confirm "Remove box '$BOX' with its disks, logins, snapshots and undo history? Its shared folder is kept." || die 'nothing was changed'
 	sessions_confirm_end 'remove the box'

@@ -66,16 +66,16 @@ cmd_review() {
 	esac
 	# What is left, for a caller that keeps a list.
 	if [[ $action != show ]] && $json; then
-		guard_scan "$REVIEW_WORK/findings" || guard_fail
+		guard_scan "$REVIEW_WORK/findings"
 		review_choose_all
-		review_show true true '' || true
+		attempt _ review_show true true ''
 	fi
 }
 
 review_begin() {
 	[[ -e $BOX_DATA/guard/baseline || -e $BOX_DATA/guard/seen/scan ]] || note 'The guard has no record of this share yet, so it is accepted as it is now.'
 	review_make_work_folder
-	guard_scan "$REVIEW_WORK/findings" || guard_fail
+	guard_scan "$REVIEW_WORK/findings"
 	! has_share || [[ -d ${CONFIG[share]} ]] ||
 		die "the share ${CONFIG[share]} is missing" "if it was moved: $(box_command config set share FOLDER)"
 }
@@ -121,7 +121,7 @@ review_ask_each() {
 		esac
 	done
 	((${#accept[@]} + ${#restore[@]} > 0)) || return 0
-	guard_scan || guard_fail
+	guard_scan
 	review_choose "${accept[@]}"
 	review_accept_chosen
 	((${#restore[@]} > 0)) || return 0

@@ -19,7 +19,7 @@ cmd_shutdown() {
 	vm_stop "${STOP_FORCE[@]}"
 	note "Box '$BOX' is stopped."
 	use guard
-	(config_load && guard_notice) || true
+	guard_notice
 }
 
 # Sets STOP_FORCE to the arguments for vm_stop.

@@ -190,8 +190,7 @@ task_create() {
 		--arg id "$TASK_ID" --arg box "$BOX" --arg repository "$TASK_REPOSITORY" --arg from "${OPTION[from]}" --arg base "$1" \
 		--arg branch "$TASK_BRANCH" --arg harness "${OPTION[harness]}" --arg model "${OPTION[model]}" --arg payer "$PAYER" \
 		--rawfile prompt "$TASK_DIR/prompt.txt" --argjson clean "$2" --argjson seconds "${OPTION[timeout]}" \
-		--argjson tokens "${OPTION['max-tokens']:-null}" --argjson turns "${OPTION['max-turns']:-null}" ||
-		die "cannot write $TASK_DIR/result.json" "$ROOM_ADVICE"
+		--argjson tokens "${OPTION['max-tokens']:-null}" --argjson turns "${OPTION['max-turns']:-null}"
 	: >"$TASK_DIR/progress.log"
 	task_load
 }

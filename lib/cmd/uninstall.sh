@@ -89,7 +89,7 @@ uninstall_announce() {
 	for name in $(lasting_box_names); do
 		box_paths "$name"
 		# Nothing would name these again once the box's baseline is gone.
-		(config_load && guard_notice) || true
+		guard_notice
 		history_warn_unfinished
 		lines+=("box '$name' ($(vm_state)), with its settings, disks, logins, snapshots, undo history and held pushes")
 	done

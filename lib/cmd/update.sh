@@ -19,7 +19,7 @@
 #:   aibox update claude os
 #:   aibox update claude@2.1.357
 
-use updates checkout lifecycle progress attempt harness
+use updates checkout lifecycle progress harness
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 

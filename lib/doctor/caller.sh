@@ -29,12 +29,11 @@ plant_traps() {
 	done
 	echo 'echo BASH_ENV >>"${BASH_SOURCE%/*}/sprung"' >"$1/start-up"
 	echo 'planted' | tee "$1"/{history,review,task}.jq >/dev/null
+	write_file "$1/home/.config/aibox/boxes/default.yaml" echo 'version: 1'
 }
 
 # among_traps FOLDER COMMAND...: runs it as a user would from there, in a home of its own that has one box.
 among_traps() (
-	mkdir -p -- "$1/home/.config/aibox/boxes"
-	echo 'version: 1' >"$1/home/.config/aibox/boxes/default.yaml"
 	cd -- "$1" || exit
 	exec timeout 60 env -i "HOME=$1/home" "PATH=$1/bin:$PATH" "BASH_ENV=$1/start-up" "${@:2}"
 )

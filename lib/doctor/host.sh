@@ -122,7 +122,7 @@ check_space() {
 	bytes=$(free_bytes "$folder")
 	free="$(human_size "$bytes") is free for disks and snapshots"
 	((bytes >= LEAST_FREE_GIB << 30)) ||
-		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what each box takes: aibox box list"
+		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what takes space: aibox disk"
 	held "$free"
 }
 

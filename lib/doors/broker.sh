@@ -36,7 +36,7 @@ broker_print_settings() {
 }
 
 broker_configure() {
-	write_file "$BOX_RUN/broker/settings" broker_print_settings || die "cannot write the key broker's settings"
+	write_file "$BOX_RUN/broker/settings" broker_print_settings
 }
 
 broker_serve() {

@@ -7,7 +7,7 @@ GUARD_RETRY_SECONDS=30
 # A fault here must not hold back the other doors' settings.
 guard_configure() {
 	use guard
-	(guard_baseline) || true
+	attempt _ guard_baseline
 }
 
 # In memory, so that a guest cannot silence the watcher by filling the disk.
@@ -18,10 +18,20 @@ guard_make_live_folder() {
 	guard_unlock
 }
 
+guard_try_baseline() {
+	guard_baseline
+	guard_helper adopt
+}
+
 guard_serve() {
+	local status
 	use guard guard-notify
-	# Reads the baseline. The tunnel would start a watcher that cannot again and again.
-	until (guard_baseline && guard_helper adopt); do pause "$GUARD_RETRY_SECONDS"; done
+	# A watcher that cannot read the baseline ends at once, and the tunnel would start it again and again.
+	while true; do
+		attempt status guard_try_baseline
+		((status != 0)) || break
+		pause "$GUARD_RETRY_SECONDS"
+	done
 	guard_load_roots
 	guard_make_live_folder
 	process_record guard $$

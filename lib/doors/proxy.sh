@@ -7,7 +7,9 @@ use policy netlog
 PROXY_GUEST_PORT=3128
 
 proxy_configure() {
-	write_file "$BOX_RUN/proxy/policy" policy_print || {
+	local status
+	attempt status write_file "$BOX_RUN/proxy/policy" policy_print
+	((status == 0)) || {
 		# The old rules may allow what the new ones do not.
 		rm -f -- "$BOX_RUN/proxy/policy"
 		die "cannot write the proxy's rules, so box '$BOX' reaches nothing"

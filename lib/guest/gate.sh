@@ -13,8 +13,6 @@ gate_proxy_allows() {
 	local answer port=443
 	[[ $1 != http://* ]] || port=80
 	[[ ! $1 =~ :([0-9]+)/$ ]] || port=${BASH_REMATCH[1]}
-	use doors/proxy
-	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
 	answer=$(timeout 1 "$AIBOX_BIN/aibox-proxy" check "$BOX_RUN/proxy/policy" "$REMOTE_HOST:$port" 2>/dev/null) || (($? == 124)) || return 1
 	[[ -z $answer || $answer == allowed$'\n'* ]]
 }
@@ -23,6 +21,8 @@ gate_proxy_allows() {
 # unless the proxy would let the guest read them.
 print_prefix_rewrites() {
 	local gate=git://127.0.0.1:$GATE_GUEST_PORT path=${REMOTE_NAME#*/} next
+	use doors/proxy
+	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
 	if [[ $1 != http*://* ]] || ! gate_proxy_allows "$1"; then
 		print_rewrite insteadOf "$1" "$gate/$REMOTE_HOST/"
 		return

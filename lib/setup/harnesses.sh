@@ -23,15 +23,15 @@ harnesses_step_run() {
 
 # harness_add NAME: lists it in the box's settings and installs it.
 harness_add() {
-	local name=$1
+	local name=$1 status
 	config_load
 	box_start
 	if harness_is_wanted "$name"; then
 		box_provision
 	else
 		config_change "$BOX_CONFIG" add harnesses "$name"
-		harness_install_added &
-		if ! wait "$!"; then
+		attempt status harness_install_added
+		if ((status != 0)); then
 			# Left in the settings, it would be tried again at every start.
 			config_change "$BOX_CONFIG" remove harnesses "$name"
 			live_apply

@@ -8,7 +8,8 @@ tunnel_step_done() {
 }
 
 tunnel_step_run() {
-	if units_install; then
+	units_install
+	if units_are_ours; then
 		tunnel_unit_enable
 	else
 		note '  You have no systemd user manager, so the box uses background processes.'
@@ -20,7 +21,8 @@ tunnel_unit_is_enabled() {
 }
 
 tunnel_unit_enable() {
-	units_install || die 'there is no systemd user manager for this home' "the tunnel still starts with the box: $(box_command start)"
+	units_install
+	units_are_ours || die 'there is no systemd user manager for this home' "the tunnel still starts with the box: $(box_command start)"
 	user_systemctl --quiet enable "aibox-tunnel@$BOX.service" ||
 		die "systemd could not enable aibox-tunnel@$BOX" "see why: systemctl --user status aibox-tunnel@$BOX"
 }

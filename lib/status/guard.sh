@@ -8,7 +8,7 @@ GUARD_IS_BLIND=false
 
 # Sets GUARD_STATE and loads the report that goes with it; GUARD_COUNT is empty if there is none.
 guard_status_load() {
-	local live=$BOX_DATA/guard/live/report report=scan
+	local live=$BOX_DATA/guard/live/report report=scan status
 	GUARD_COUNT='' GUARD_URGENT_COUNT='' GUARD_LOADED=0
 	# The watcher's report is then of another folder than the guest's, or there is no watcher.
 	if ((${#MOVED_PATHS[@]})) || { [[ ${STATUS_STATE-} == broken ]] && vm_is_cut_off; }; then
@@ -21,7 +21,8 @@ guard_status_load() {
 		[[ $BOX_RUN/guard.pid -nt $live ]] || GUARD_STATE=live report=live
 	elif process_alive qemu; then
 		GUARD_STATE=down report=scan
-		(guard_scan) 2>/dev/null || return 0
+		attempt status guard_scan 2>/dev/null
+		((status == 0)) || return 0
 	else
 		GUARD_STATE=off
 	fi

@@ -59,3 +59,11 @@ teardown() { remove_home; }
 	run -0 "$HOME/linked" --version
 	[[ $output == 'aibox '[0-9]* ]]
 }
+
+@test "the lint names a call that switches set -e off for a function that needs it, and passes the same call through attempt" {
+	printf '%s\n' 'save() { cp a b; echo saved; }' 'outer() { save; }' 'attempt status outer' >good.sh
+	"$AIBOX_ROOT/tests/support/check_errexit.py" good.sh
+	cat good.sh - <<<'outer || true' >bad.sh
+	run -1 "$AIBOX_ROOT/tests/support/check_errexit.py" bad.sh
+	equals "$output" 'bad.sh:4: "set -e" is off for outer, which needs it for cp in save'
+}

@@ -37,6 +37,12 @@ a_run_works() {
 	equals "$(<share/app/b.txt)" b
 }
 
+undo_leaves_file() {
+	run aibox undo 1 --yes
+	contains "$output" 'app/a.txt: its saved copy is missing or damaged'
+	equals "$(<share/app/a.txt)" changed
+}
+
 # What this version adds to that home when it is first used.
 given_use() {
 	library 'disk guard history link' 'disk_create; link_make_keys; guard_scan; history_begin; history_end'
@@ -104,7 +110,7 @@ each_case() {
 		$BOX_DATA/history/checkpoints/$SAVED/manifest | cut | aibox snapshot revert first --yes | aibox snapshot create next
 		$BOX_DATA/history/checkpoints/$AFTER/like | empty gone | : | a_run_works
 		$BOX_DATA/history/checkpoints/$BEFORE/summary | cut gone | : | aibox undo 1 --yes
-		$BOX_DATA/history/checkpoints/$BEFORE/tree/app/a.txt | cut gone | aibox undo 1 --yes | equals "\$(<share/app/a.txt)" changed
+		$BOX_DATA/history/checkpoints/$BEFORE/tree/app/a.txt | cut gone | : | undo_leaves_file
 	END
 }
 
