@@ -24,3 +24,16 @@ teardown() {
 	equals "$(find . ! -user "$USER" -o ! -group "$(id -g)")" ''
 	contains "$stderr" 'aibox undo'
 }
+
+@test "Ctrl-C, pressed until the prompt is back, ends the agent and still leaves a receipt" {
+	terminal_start bash -c 'exec "$0" run claude -- -p "RUN: echo agent >file; sleep 600" </dev/null' "$AIBOX_ROOT/aibox"
+	terminal set-option -g remain-on-exit on
+	eventually 300 test -s file
+	is_closed() {
+		terminal send-keys C-c
+		terminal_has 'Undo      aibox undo'
+	}
+	eventually 120 is_closed
+	equals "$(aibox undo --list --json | jq -c '.[-1] | [.state, .files.added]')" '["ended",1]'
+	in_box 'pkill -xf "sleep 600" || true'
+}

@@ -57,7 +57,7 @@ given_page() {
 	aibox net allow allowed.example.org
 }
 
-@test "with a brokered key it fetches an allowed page and commits" {
+@test "with a brokered key it fetches an allowed page and commits, and that run is reviewed and undone" {
 	git commit -q --allow-empty -m first
 	given_page 'The tide turns at noon.'
 
@@ -73,6 +73,12 @@ given_page() {
 	equals "$(jq -r .key "$MODEL_LOG" | sort -u)" "$MODEL_KEY"
 	contains "$output" allowed.example.org
 	equals "$(git log --format=%s)" $'by-claude\nfirst'
+
+	run -0 aibox review --run "$(aibox undo --list --json | jq '.[-1].id')"
+	contains "$output" by-claude
+	contains "$output" +noon
+	aibox undo --yes
+	equals "$(git log --format=%s && git status --short && ls)" first
 }
 
 @test "a task with bad options or no prompt is refused" {
