@@ -1,9 +1,19 @@
 # shellcheck shell=bash
-# What the AppArmor profile of libvirt's daemon must allow (Debian and Ubuntu), for it to start our launcher.
+# Where AppArmor stands in the way: libvirt's profile must allow our launcher, and Ubuntu restricts user namespaces.
 
 APPARMOR_FOLDER=/etc/apparmor.d
 APPARMOR_PROFILE=usr.sbin.libvirtd
 APPARMOR_SWITCH=/sys/module/apparmor/parameters/enabled
+
+# By Ubuntu's switch in the kernel, or by the profile for bwrap that it has had since 25.04.
+apparmor_restricts_namespaces() {
+	grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns || apparmor_enforces bwrap-userns-restrict
+}
+
+# apparmor_enforces FILE: by the profiles' files, since only root may list the loaded ones.
+apparmor_enforces() {
+	grep -qsx Y "$APPARMOR_SWITCH" && [[ -f $APPARMOR_FOLDER/$1 && ! -e $APPARMOR_FOLDER/disable/$1 ]]
+}
 
 # apparmor_launcher_rules LAUNCHER: one a line.
 apparmor_launcher_rules() {
@@ -21,8 +31,7 @@ apparmor_launcher_rules() {
 
 apparmor_blocks_launcher() {
 	local rules
-	grep -qsx Y "$APPARMOR_SWITCH" || return 1
-	[[ -f $APPARMOR_FOLDER/$APPARMOR_PROFILE && ! -e $APPARMOR_FOLDER/disable/$APPARMOR_PROFILE ]] || return 1
+	apparmor_enforces "$APPARMOR_PROFILE" || return 1
 	rules=$(apparmor_launcher_rules "$AIBOX_ROOT/services/host/qemu")
 	! grep -qsxF -- "${rules%%$'\n'*}" "$APPARMOR_FOLDER/local/$APPARMOR_PROFILE"
 }

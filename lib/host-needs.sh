@@ -3,6 +3,10 @@
 
 use apparmor virt virtiofs image
 
+LEAST_LIBCURL=7.85
+# For unshare --map-auto.
+LEAST_UTIL_LINUX=2.38
+
 # PROBE | apt | dnf | pacman. A probe is a command's name, "lib NAME", or a function's name.
 RUN_NEEDS='
 virsh | libvirt-clients | libvirt-client | libvirt
@@ -32,7 +36,7 @@ have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
 make | make | make | make
 pkg-config | pkg-config | pkgconf-pkg-config | pkgconf
 lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
-lib libcurl >= 7.85 | libcurl4-openssl-dev | libcurl-devel | curl
+lib libcurl >= '$LEAST_LIBCURL' | libcurl4-openssl-dev | libcurl-devel | curl
 lib jansson | libjansson-dev | jansson-devel | jansson
 lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
 lib libmd | libmd-dev | libmd-devel | libmd
@@ -101,12 +105,38 @@ missing_packages() {
 	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
 	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
 		if [[ -z $probe ]] || need_is_met "${probe% }"; then continue; fi
-		if [[ $1 == apt ]] && grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|jammy)' /etc/os-release; then
+		if [[ $1 == apt ]] && grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
 			names[apt]=${names[apt]/virtiofsd/qemu-system-common}
 		fi
 		# shellcheck disable=SC2086 # A list of names.
 		printf '%s\n' ${names[$1]}
 	done <<<"$needs" | sort -u
+}
+
+# The libcurl that installing would bring. dnf and pacman cannot tell without the network, so the installed curl speaks for them.
+offered_libcurl() {
+	if have apt-cache; then
+		apt-cache policy libcurl4-openssl-dev | sed -n 's/^ *Candidate: \([0-9.]*\)-.*/\1/p'
+	elif have curl; then
+		curl -q --version | sed -n '1s|.* libcurl/\([0-9.]*\).*|\1|p'
+	fi
+}
+
+# require_version NAME FOUND LEAST: a version that is not known passes.
+require_version() {
+	[[ -z $2 ]] || printf '%s\n' "$3" "$2" | sort --check=quiet --version-sort ||
+		die "this system is too old: it has $1 $2, and aibox needs $3" 'aibox needs Debian 12, Ubuntu 24.04, Fedora 38 or a later release' \
+			'nothing was installed; upgrade the system, then: aibox setup'
+}
+
+# For what no installation can mend, so that it shows before sudo is used.
+require_recent_system() {
+	if [[ -f $AIBOX_ROOT/Makefile ]] && ! need_is_met "lib libcurl >= $LEAST_LIBCURL"; then
+		require_version libcurl "$(offered_libcurl)" "$LEAST_LIBCURL"
+	fi
+	if image_tools_are_wanted; then
+		require_version util-linux "$(setpriv --version 2>/dev/null | grep -o '[0-9][0-9.]*')" "$LEAST_UTIL_LINUX"
+	fi
 }
 
 # install_command apt|dnf|pacman PACKAGE...: a line of shell, to show and to run as root.
@@ -142,14 +172,17 @@ id_range_command() {
 }
 
 # The real operations, since many things can forbid them. A failure leaves their words in NAMESPACES_ERROR.
+# Listing a closed folder takes the capability that "confined --any-mode" needs.
 # shellcheck disable=SC2034 # Read by the callers.
 namespaces_work() {
-	NAMESPACES_ERROR=$(exec 2>&1 && unshare --map-root-user --mount --net true && bwrap --unshare-all --unshare-user --ro-bind / / true)
+	NAMESPACES_ERROR=$(exec 2>&1 && unshare --map-root-user --mount --net true &&
+		bwrap --unshare-all --unshare-user --cap-add CAP_DAC_OVERRIDE --ro-bind / / --perms 0000 --tmpfs /dev ls /dev)
 }
 
 # shellcheck disable=SC2034 # Read by the callers.
 NAMESPACES_ADVICE='check that neither is 0: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone'
 
-apparmor_restricts_namespaces() {
-	grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns
+# A trial alone proves nothing: VS Code's terminal has a profile that allows namespaces, and a box's unit has none.
+lacks_namespace_profile() {
+	apparmor_restricts_namespaces && ! { [[ -f $APPARMOR_FOLDER/aibox ]] && namespaces_work; }
 }

@@ -55,7 +55,7 @@ check_namespaces() {
 check_apparmor() {
 	! apparmor_blocks_launcher || failed "AppArmor's profile for libvirt does not let it start aibox's launcher for QEMU" 'aibox setup packages'
 	apparmor_restricts_namespaces || held "AppArmor stands in the way of neither namespaces nor QEMU's launcher"
-	namespaces_work || failed 'AppArmor lets only programs with a profile use namespaces, and aibox has none that works' 'aibox setup packages'
+	! lacks_namespace_profile || failed 'AppArmor restricts namespaces, and aibox has no profile that lets it through' 'aibox setup packages'
 	held "AppArmor restricts namespaces, and lets aibox's through"
 }
 

@@ -4,7 +4,8 @@
 use as-root host-needs
 
 packages_step_done() {
-	[[ -z $(missing_packages apt) ]] && ! packages_need_id_ranges && namespaces_work && ! apparmor_blocks_launcher
+	[[ -z $(missing_packages apt) ]] && ! packages_need_id_ranges && namespaces_work &&
+		! lacks_namespace_profile && ! apparmor_blocks_launcher
 }
 
 packages_need_id_ranges() {
@@ -19,9 +20,16 @@ packages_run_as_root() {
 	root_run 'The installation' "$2"
 }
 
+packages_allow_namespaces() {
+	note "  AppArmor restricts user namespaces here, and aibox confines its parts with them. Two launchers in" \
+		'  /usr/local/libexec/aibox get an exception. Every user and program on this computer can use them to avoid the restriction.'
+	packages_run_as_root 'Make that exception?' "$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
+}
+
 packages_step_run() {
 	local manager missing script=''
 	[[ $HOSTTYPE == x86_64 ]] || die "aibox runs only on x86-64, and this is $HOSTTYPE"
+	require_recent_system
 	manager=$(package_manager) || manager=
 	mapfile -t missing < <(missing_packages "${manager:-apt}")
 	if ((${#missing[@]})); then
@@ -30,11 +38,9 @@ packages_step_run() {
 		script=$(install_command "$manager" "${missing[@]}")
 	fi
 	! packages_need_id_ranges || script+="${script:+ && }$(id_range_command)"
-	if apparmor_restricts_namespaces && ! namespaces_work; then
-		script+="${script:+ && }$(quoted "$AIBOX_ROOT/services/host/allow-namespaces")"
-	fi
 	[[ -z $script ]] || packages_run_as_root 'Go ahead?' "$script"
-	# Asked apart, since libvirt's profile arrives with its package.
+	# Asked apart, since the profiles arrive with their packages.
+	! lacks_namespace_profile || packages_allow_namespaces
 	! apparmor_blocks_launcher || packages_run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"
 	packages_check
 }

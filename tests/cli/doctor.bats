@@ -93,20 +93,42 @@ share
 	contains "$output" 'No space left on device'
 }
 
-@test "AppArmor's restriction fails only while it is in the way, and an enforcing SELinux is named" {
+@test "AppArmor's restriction fails without our profile, even where namespaces work, and an enforcing SELinux is named" {
 	mkdir -p kernel/random fs/selinux
 	cp /proc/sys/kernel/overflow[ug]id kernel/
 	cp /proc/sys/kernel/random/boot_id kernel/random/
 	echo 1 | tee kernel/apparmor_restrict_unprivileged_userns >fs/selinux/enforce
 	on_host_where 'mount --bind kernel /proc/sys/kernel; mount --bind fs /sys/fs'
-	examine 0 apparmor selinux
-	line_says apparmor held 'lets aibox'
+	examine 1 namespaces apparmor selinux
+	line_says namespaces held
+	line_says apparmor failed 'has no profile' 'aibox setup packages'
 	line_says selinux unavailable ausearch
+
+	cp -r /etc etc 2>/dev/null || true
+	mkdir -p etc/apparmor.d
+	touch etc/apparmor.d/aibox
+	on_host_where 'mount --bind kernel /proc/sys/kernel; mount --bind etc /etc'
+	examine 0 apparmor
+	line_says apparmor held 'lets aibox'
 
 	given_program bwrap 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1'
 	examine 1 namespaces apparmor
 	line_says namespaces failed 'Permission denied' 'aibox setup packages'
 	line_says apparmor failed 'aibox setup packages'
+}
+
+@test "where bwrap has a profile that restricts it, setup asks for an exception and says what that costs" {
+	local host='APPARMOR_FOLDER=profiles APPARMOR_SWITCH=enabled'
+	mkdir -p profiles/disable
+	touch profiles/bwrap-userns-restrict
+	echo Y >enabled
+	run -1 in_library setup/packages "$host; packages_step_done"
+	run -1 in_library setup/packages "$host; packages_step_run" </dev/null
+	contains "$output" 'Every user and program on this computer can use them'
+	contains "$output" services/host/allow-namespaces
+
+	touch profiles/disable/bwrap-userns-restrict
+	in_library setup/packages "$host; packages_step_done"
 }
 
 @test "a profile that keeps libvirt from the launcher fails, and setup asks to mend it" {

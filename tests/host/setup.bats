@@ -204,6 +204,27 @@ waits_for_a_key() {
 	equals "$(missing pacman)" 'pacman -S --needed --noconfirm bubblewrap qemu-img'
 }
 
+@test "a system that is too old is refused before anything runs as root" {
+	mkdir bin
+	given_system() {
+		printf '#!/bin/sh\nexit 1\n' >bin/pkg-config
+		printf '#!/bin/sh\necho "  Candidate: %s"\n' "$1" >bin/apt-cache
+		printf '#!/bin/sh\necho "setpriv from util-linux %s"\n' "$2" >bin/setpriv
+		chmod +x bin/*
+	}
+	rm -r "$IMAGE"
+	while read -r libcurl util_linux said; do
+		given_system "$libcurl" "$util_linux"
+		run -1 with_programs "$HOME/bin" "$AIBOX_ROOT/setup.sh" packages </dev/null
+		contains "$output" "$said"
+		[[ $said == 'This will'* ]] || lacks "$output" 'as root'
+	done <<-'END'
+		7.81.0-1ubuntu1.20 2.39.3 it has libcurl 7.81.0, and aibox needs 7.85
+		8.5.0-2ubuntu10 2.37.2 it has util-linux 2.37.2, and aibox needs 2.38
+		7.85.0-1 2.38 This will run as root
+	END
+}
+
 @test "a failed step shows its cause, its log and the next command" {
 	run -1 in_library progress 'run_logged Building "$HOME/log" "aibox setup image" sh -c "echo ==\> Fetching; echo no route; exit 3"'
 	contains "$output" 'no route'
