@@ -20,7 +20,8 @@ archive_refuse() {
 # manifest_checked: from stdin. On failure it prints the fault instead.
 manifest_checked() {
 	local result
-	if result=$(jq --slurp --arg distros "${!DISTRO_SUITES[*]}" -f "$AIBOX_ROOT/lib/image-manifest.jq" 2>&1); then
+	if result=$(jq --slurp --arg distros "${!DISTRO_SUITES[*]}" --arg architecture "$IMAGE_ARCHITECTURE" \
+		-f "$AIBOX_ROOT/lib/image-manifest.jq" 2>&1); then
 		printf '%s\n' "$result"
 		return
 	fi

@@ -81,11 +81,11 @@ image_make_files() {
 # image_manifest FOLDER HARNESS...
 image_manifest() {
 	cd "$1" || return
-	sha256sum disk.qcow2 boot/* | jq -Rn --arg distro "${CONFIG[distro]}" \
+	sha256sum disk.qcow2 boot/* | jq -Rn --arg distro "${CONFIG[distro]}" --arg architecture "$IMAGE_ARCHITECTURE" \
 		--rawfile apt apt-mirrors --rawfile npm npm-registry --rawfile kernel kernel-version '
 		def words: [splits("\\s+") | select(. != "")];
 		([inputs | {key: (.[66:] | ltrimstr("boot/")), value: .[:64]}] | from_entries) as $sums | {
-			version: 1, distro: $distro, built: (now | floor), harnesses: $ARGS.positional,
+			version: 1, architecture: $architecture, distro: $distro, built: (now | floor), harnesses: $ARGS.positional,
 			mirrors: {apt: ($apt | words), npm: ($npm | words)},
 			disk: {sha256: $sums["disk.qcow2"]},
 			boot: {release: ($kernel | words[0]), package_version: ($kernel | words[1]), sha256: ($sums | del(.["disk.qcow2"]))}

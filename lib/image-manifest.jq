@@ -1,5 +1,5 @@
 # Checks the manifest of an image archive, read with --slurp, and keeps only the members that are known.
-# $distros lists the systems. A fault is an error that names the member and repeats none of its text.
+# $distros lists the systems, and $architecture is the host's. A fault is an error that names the member, and repeats no unchecked text.
 
 def text($name; $form): if type == "string" and test("\\A(" + $form + ")\\z") then . else error("its \($name) is not valid") end;
 def list($name): if type == "array" and length <= 16 then . else error("its \($name) is not a short list") end;
@@ -16,6 +16,8 @@ if length == 1 and (.[0] | type) == "object" then .[0] else error("it is not one
 	then error("it was written by a newer aibox") else error("its version is not valid") end
 | {
 	version,
+	architecture: (if has("architecture") then .architecture else "x86_64" end | text("architecture"; "[a-z0-9_]{1,20}")
+		| if . == $architecture then . else error("it is for the architecture \(.), and this computer is \($architecture)") end),
 	distro: (if .distro | IN($distros | split(" ")[]) then .distro else error("its distro is not one of: \($distros)") end),
 	built: (.built | if type == "number" and . >= 0 and . < 1e11 then floor else error("its time of building is not valid") end),
 	harnesses: (.harnesses | list("list of harnesses") | map(text("name of a harness"; "[a-z][a-z0-9-]{0,39}"))),

@@ -11,6 +11,9 @@ declare -gA DISTRO_SUITES=(['debian-13']=trixie ['debian-12']=bookworm ['ubuntu-
 # shellcheck disable=SC2034
 KERNEL_DISTRO=debian-13
 
+# The only one that aibox runs on, and that of a manifest which names none.
+IMAGE_ARCHITECTURE=x86_64
+
 image_ids() {
 	local folder
 	for folder in "$IMAGES_DIR"/*/; do basename -- "$folder"; done
@@ -58,10 +61,13 @@ image_publish() {
 
 # image_stage_boot_files SOURCE FOLDER: from an image's folder or a kernel's. Copies them, then checks the copy, which is what boots.
 image_stage_boot_files() {
-	local image=$1 folder=$2 report
+	local image=$1 folder=$2 report architecture
 	local fix=("build a new image: aibox setup image --rebuild" "then move the box to it: $(box_command box reset)")
 	[[ $image == "$IMAGES_DIR"/* ]] || fix=("remove that folder, then: $(box_command update kernel)")
 	image_is_whole "$image" || die "$(record_fault "$image/manifest.json"), so the boot files cannot be checked" "${fix[@]}"
+	architecture=$(jq -r --arg ours "$IMAGE_ARCHITECTURE" '.architecture // $ours' "$image/manifest.json")
+	[[ $architecture == "$IMAGE_ARCHITECTURE" ]] ||
+		die "$image is for the architecture ${architecture:0:20}, and this computer is $IMAGE_ARCHITECTURE" "${fix[@]}"
 	rm -rf -- "$folder"
 	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files in $image" "${fix[@]}"
 	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \

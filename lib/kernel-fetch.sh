@@ -7,8 +7,9 @@ KERNEL_FETCH_NEEDS_GIB=2
 
 kernel_manifest() {
 	cd "$1" || return
-	sha256sum boot/* | jq -Rn --rawfile kernel kernel-version '($kernel | rtrimstr("\n") | split(" ")) as [$release, $version] | {
-		version: 1, boot: {release: $release, package_version: $version,
+	sha256sum boot/* | jq -Rn --rawfile kernel kernel-version --arg architecture "$IMAGE_ARCHITECTURE" '
+		($kernel | rtrimstr("\n") | split(" ")) as [$release, $version] | {
+		version: 1, architecture: $architecture, boot: {release: $release, package_version: $version,
 			sha256: ([inputs | {key: (.[66:] | ltrimstr("boot/")), value: .[:64]}] | from_entries)}}'
 }
 

@@ -78,6 +78,14 @@ teardown() {
 	equals "$(aibox status --json | jq -r .state)" stopped
 }
 
+@test "an image of another architecture refuses to boot" {
+	aibox box create default
+	sed -i 's/"version": 1,/& "architecture": "aarch64",/' "$IMAGE/manifest.json"
+	run -1 aibox start
+	contains "$output" 'is for the architecture aarch64, and this computer is x86_64'
+	contains "$output" 'aibox setup image --rebuild'
+}
+
 given_long_home() {
 	remove_home
 	unset XDG_RUNTIME_DIR

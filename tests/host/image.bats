@@ -99,9 +99,16 @@ mirror_rules() {
 	contains "$(aibox image list)" 'imported  6.12-1  claude     one'
 }
 
+@test "an archive that names no architecture is one for x86-64" {
+	edit_json parts/manifest.json 'del(.architecture)'
+	pack
+	equals "$(jq -r .architecture "$IMAGES/$(import_made)/manifest.json")" x86_64
+}
+
 @test "an export has only the known files and members, no owner's name, and replaces a file only when told" {
 	equals "$(tar -tvf "$GOOD" | awk '{ print $2, $6 }')" "$(printf '0/0 %s\n' "${FILES[@]}")"
 	lacks "$(<parts/manifest.json)" private
+	equals "$(jq -r .architecture "$ORIGINAL/manifest.json" parts/manifest.json)" $'null\nx86_64'
 	mkdir -p "$IMAGES"
 	cp -R "$ORIGINAL" "$IMAGES/"
 	echo mine >out.tar
@@ -247,6 +254,8 @@ mirror_rules() {
 		refused "$cause"
 	done <<-'END'
 		.version = 2|newer aibox
+		.architecture = "aarch64"|for the architecture aarch64, and this computer is x86_64
+		.architecture = "x86_64\u001b[2J"|architecture is not valid
 		.distro = "../debian-13"|distro is not one of
 		.boot.release = "6.12\n"|kernel release
 		.mirrors.apt = ["https://*.example.org/"]|address of a mirror
