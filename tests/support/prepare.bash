@@ -4,6 +4,8 @@
 AIBOX_TEST_USER=$(id -un)
 ((EUID != 0)) || AIBOX_TEST_USER=aibox-test
 export AIBOX_TEST_USER
+# The release that tests/kvm updates from.
+RELEASED_COMMIT=e6282c0ac3d09ee5a229ef124a101d6035c9de1a
 
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -51,6 +53,28 @@ prepare_image() {
 	export AIBOX_TEST_HARNESSES=$1 AIBOX_TEST_IMAGES=$home/.local/share/aibox/images
 	! compgen -G "$AIBOX_TEST_IMAGES/*/manifest.json" >/dev/null || return 0
 	tests/support/as-user --online bash -ec 'umask 077; mkdir -p "$1"; HOME=$1 ./setup.sh image --harness "$2"' bash "$home" "$1"
+}
+
+# The host of tests/kvm, kept until its recipe changes.
+prepare_kvm_host() {
+	local recipe
+	recipe=$(cksum <tests/kvm/build-host | cut -d ' ' -f 1)
+	AIBOX_TEST_KVM_HOST=$(getent passwd "$AIBOX_TEST_USER" | cut -d : -f 6)/.cache/aibox-test/kvm-host-$recipe
+	export AIBOX_TEST_KVM_HOST
+	[[ -d $AIBOX_TEST_KVM_HOST ]] || tests/support/as-user --online tests/kvm/build-host "$AIBOX_TEST_KVM_HOST"
+}
+
+# prepare_kvm_source FOLDER: a bundle for that host to clone. Its branch "released" is the last release, and "main" adds
+# this tree to that, with whatever is not committed yet.
+prepare_kvm_source() {
+	local git=(git --git-dir "$1/git" -c user.name=Tests -c user.email=tests@example.org -c commit.gpgSign=false)
+	export AIBOX_TEST_KVM_SOURCE=$1/aibox.bundle
+	git init -q --bare --template= -b main "$1/git"
+	"${git[@]}" fetch -q "$PWD" "$RELEASED_COMMIT:refs/heads/released" "$RELEASED_COMMIT:refs/heads/main"
+	"${git[@]}" --work-tree . add --all
+	"${git[@]}" --work-tree . commit -q -m 'The tree under test'
+	"${git[@]}" bundle create -q "$AIBOX_TEST_KVM_SOURCE" main released
+	chmod a+x "${1%/*}"
 }
 
 # Not in tests/packages, since Debian's npm conflicts with other builds of Node, which bring their own.

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# Leaving, and the life of a user who came with the last release.
+
+load ../support/kvm
+
+uninstalls() {
+	ada_types 'aibox uninstall'
+	answer '[y/N]' y
+	terminal_ends_well
+	terminal_stop
+	equals "$(box_processes)" ''
+	equals "$(as_ada 'find ~/.config ~/.local "$XDG_RUNTIME_DIR" -name "*aibox*"; systemctl --user list-units --no-legend "aibox*"')" ''
+}
+
+@test "uninstall stops the running box, and leaves her work and nothing of its own" {
+	given_ada_box
+	given_project kept
+	uninstalls
+	equals "$(as_ada 'git log --format=%s')" first
+}
+
+@test "the last release updates itself under a running box, which works on, restarts and keeps its snapshot" {
+	as_ada 'cd aibox && git reset -q --hard origin/released && make -s clean
+		(umask 077 && mkdir -p ~/.local/share/aibox) && cp -alT ~/.images ~/.local/share/aibox/images
+		./setup.sh --yes --share ~/work --harness claude --cpus 1 --memory 2G'
+	given_project old
+	boot=$(in_box 'echo released >~/note; cat /proc/sys/kernel/random/boot_id')
+	aibox snapshot create released
+
+	aibox update scripts
+
+	equals "$(as_ada 'git -C ~/aibox rev-parse HEAD')" "$(as_ada 'git -C ~/upstream.git rev-parse main')"
+	equals "$(in_box 'echo changed >tracked; cat /proc/sys/kernel/random/boot_id')" "$boot"
+	aibox status --check
+	aibox snapshot restore released tracked --yes
+	aibox restart --yes
+	equals "$(in_box 'cat ~/note tracked')" $'released\nfirst'
+	box_runs_under kvm
+	uninstalls
+}
