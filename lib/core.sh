@@ -36,4 +36,4 @@ jq() {
 	HOME=/nonexistent command jq "$@"
 }
 
-use attempt caller ui paths files
+use base/attempt base/caller base/ui base/paths base/files

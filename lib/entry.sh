@@ -33,7 +33,7 @@ AIBOX_ROOT=$PWD
 cd /
 unset OLDPWD
 
-source "$AIBOX_ROOT/lib/caller.sh"
+source "$AIBOX_ROOT/lib/base/caller.sh"
 caller_remember "${MAPFILE[@]:2}"
 unset MAPFILE
 # Where the user's files are, and what the terminal can do. The last three are for the guest's programs.

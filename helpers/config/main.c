@@ -1,5 +1,5 @@
 /*
- * Reads, checks and edits aibox's config files for lib/config.sh. It writes no file, and prints
+ * Reads, checks and edits aibox's config files for lib/settings/read.sh. It writes no file, and prints
  * either a whole result or a fault.
  */
 #include "config/edit.h"

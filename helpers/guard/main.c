@@ -1,6 +1,6 @@
 /*
  * Compares the files that a host runs without asking with the versions that the user accepted.
- * Everything in a share is a hostile guest's. lib/guard.sh is the only caller, and holds a lock
+ * Everything in a share is a hostile guest's. lib/guard/scan.sh is the only caller, and holds a lock
  * around every action that changes the guard's folder (store.h).
  */
 #include <err.h>

@@ -11,7 +11,7 @@ void report_recall_times(struct findings *findings);
 /*
  * The fields are: the format, the seconds between scans (0 with inotify), the number of findings and
  * of urgent ones; then for each: id, since, urgent, change, kind, reason, path, the path made visible,
- * and the mode and object before and after. lib/guard.sh reads them.
+ * and the mode and object before and after. lib/guard/scan.sh reads them.
  */
 void report_fields(struct text *text, const struct findings *findings, long long scan_seconds);
 void report_json(FILE *out, const struct findings *findings, long long since);

@@ -1,10 +1,10 @@
 /*
  * The guard's folder on the host, which is the helper's working folder:
  *
- *   settings     what to watch, from lib/guard.sh
+ *   settings     what to watch, from lib/guard/scan.sh
  *   baseline     the accepted state of each watched file
  *   objects/     contents, named by their digest
- *   folders      the identity of each root, from lib/moves.sh
+ *   folders      the identity of each root, from lib/base/moved-folders.sh
  *   saved/       what a restore replaced
  *   seen/        the results of the last scan
  *   live/        the watcher's results: a link into the runtime folder, which a guest cannot fill

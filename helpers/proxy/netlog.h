@@ -1,5 +1,5 @@
 /*
- * The record of what a box asked for, which lib/netlog.awk reads. Each line has ten fields, with
+ * The record of what a box asked for, which lib/net/log.awk reads. Each line has ten fields, with
  * tabs between: the format's version, Unix time, an ID, event, host, port, rule or reason, bytes
  * sent, bytes received, and the arguments of the command that would allow it.
  *

@@ -1,5 +1,5 @@
 /*
- * A box's rules, as lib/policy.sh writes them. Fields are separated by tabs:
+ * A box's rules, as lib/net/policy.sh writes them. Fields are separated by tabs:
  *
  *   aibox-policy 1
  *   command   aibox -b NAME       how the user addresses this box

@@ -12,7 +12,7 @@
 #define JOB_RESULT "result"
 #define JOB_CANCEL "cancel" /* made to ask the runner to end the command */
 #define JOB_STATUS "status"
-/* The command writes these two (lib/progress.sh). Only their first line counts. */
+/* The command writes these two (lib/base/progress.sh). Only their first line counts. */
 #define JOB_STEP "step"
 #define JOB_ACTIVITY "activity"
 

@@ -13,7 +13,7 @@
 #:
 #:   aibox box create shop --share ~/code/shop
 
-use sessions disk json options
+use session/sessions vm/disk base/json base/options
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA BOX_ACTIONS=(
@@ -59,7 +59,7 @@ box_list() {
 }
 
 box_make() {
-	use setup
+	use setup/steps
 	box_paths "$NAMED_BOX"
 	VET_MAY_BE_MISSING=true box_create "$1"
 	note "Box '$BOX' is made. Open a shell in it: aibox -b $BOX"
@@ -67,7 +67,7 @@ box_make() {
 
 box_reset() {
 	local image lost='everything installed in it'
-	use restart snapshot
+	use box/restart history/snapshot
 	box_select
 	config_load
 	image_warn_damaged "${CONFIG[distro]}"
@@ -94,7 +94,7 @@ box_reset() {
 box_remove() {
 	box_select
 	# Nothing would name these again once the box's baseline is gone.
-	use guard history
+	use guard/scan history/store
 	guard_notice
 	history_warn_unfinished
 	confirm "Remove box '$BOX' with its disks, logins, snapshots and undo history? Its shared folder is kept." || die 'nothing was changed'

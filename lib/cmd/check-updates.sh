@@ -8,7 +8,7 @@
 #:
 #:   --all-boxes   every box, and not just the current one
 
-use updates checkout json
+use install/updates install/self-update base/json
 
 cmd_check_updates() {
 	local all=false json=false boxes=() name rows

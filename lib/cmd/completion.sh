@@ -10,7 +10,7 @@
 #:   source <(aibox completion zsh)
 #:   aibox completion fish | source
 
-use box harness
+use settings/boxes settings/harness
 
 cmd_completion() {
 	case ${1-} in
@@ -48,9 +48,9 @@ completion_candidates() {
 		case "$1 ${2-} $word" in
 		'help '*' COMMAND') command_names ;;
 		'box reset NAME' | 'box remove NAME') box_names ;;
-		'setup '*' STEP') use setup && printf '%s\n' "${SETUP_STEPS[@]}" && harness_names ;;
+		'setup '*' STEP') use setup/steps && printf '%s\n' "${SETUP_STEPS[@]}" && harness_names ;;
 		*' HARNESS' | 'setup '*' A,B') harness_names ;;
 		*) [[ $word == *[A-Z]* ]] || printf '%s\n' "$word" ;;
 		esac
-	done < <(command_help "$1" | TYPED=$(printf '%s\n' "${@:2}") CURRENT=$current awk -f "$AIBOX_ROOT/lib/completion.awk")
+	done < <(command_help "$1" | TYPED=$(printf '%s\n' "${@:2}") CURRENT=$current awk -f "$AIBOX_ROOT/lib/cmd/completion.awk")
 }

@@ -22,7 +22,7 @@
 #:   aibox config add mounts '{host: ~/notes, writable: true}'
 #:   aibox config set --global providers.anthropic.daily-tokens 5M
 
-use box config
+use settings/boxes settings/read
 
 cmd_config() {
 	local words=() global=false format=text action
@@ -81,7 +81,7 @@ config_check_file() {
 }
 
 config_check_current() {
-	use config-write
+	use box/change-settings
 	[[ -z $1 ]] || config_check_box "$GLOBAL_CONFIG" "$1"
 	config_report_valid "$2" "$GLOBAL_CONFIG" "$1"
 }
@@ -100,12 +100,12 @@ config_update() {
 	local folders=
 	[[ $1 == "$GLOBAL_CONFIG" ]] || folders=$(config_describe_folders)
 	if [[ $2 == edit ]]; then
-		use config-editor
+		use box/settings-editor
 		config_edit "$1"
 	else
 		config_change "$@"
 	fi
-	use live pending
+	use box/apply-settings runtime/needs-restart
 	local name
 	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
 		config_follow_folders "$folders"
@@ -120,14 +120,14 @@ config_update() {
 # The settings may be faulty before a change, which is often the reason for it.
 config_describe_folders() {
 	[[ -d $BOX_DATA/guard || -d $BOX_DATA/history ]] || return 0
-	use mounts
+	use share/mounts
 	(config_load && mounts_load && mounts_print_writable | tr '\0' '\n') 2>/dev/null || echo unknown
 }
 
 # config_follow_folders EARLIER: the next command would follow a move too, but now is when the user should hear of it.
 config_follow_folders() {
 	[[ $(config_describe_folders) != "$1" ]] || return 0
-	use guard history
+	use guard/scan history/store
 	config_load
 	if [[ -d $BOX_DATA/history ]] && ! vm_running; then
 		history_begin

@@ -9,7 +9,7 @@
 #:   aibox cp ~/Downloads/data.csv box:/tmp
 #:   aibox cp box:/var/log/dpkg.log .
 
-use sessions copy
+use session/sessions session/copy
 
 cmd_cp() {
 	local paths=() folder

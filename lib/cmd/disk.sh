@@ -16,7 +16,7 @@
 #:   aibox disk
 #:   aibox -b shop disk prune
 
-use box options space
+use settings/boxes base/options space/measure
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA DISK_ACTIONS=(
@@ -72,8 +72,8 @@ disk_show_plan() {
 
 disk_prune_command() {
 	local before after
-	use space-prune
-	# shellcheck disable=SC2034 # Read by lib/space-prune.sh.
+	use space/prune
+	# shellcheck disable=SC2034 # Read by lib/space/prune.sh.
 	PRUNE_DAMAGED=${OPTIONS['--damaged']-false}
 	before=$(space_total)
 	prune_plan

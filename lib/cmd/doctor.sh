@@ -15,7 +15,7 @@
 #:   aibox doctor host
 #:   aibox doctor --full keys
 
-use doctor
+use doctor/run
 
 # shellcheck disable=SC2034 # SEARCH_SECONDS is read by the checks.
 cmd_doctor() {

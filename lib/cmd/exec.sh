@@ -11,7 +11,7 @@
 #:   aibox exec sudo apt-get install -y sqlite3
 #:   aibox exec sh -c 'make 2>&1 | tail'
 
-use sessions
+use session/sessions
 
 cmd_exec() {
 	local terminal=-T words folder

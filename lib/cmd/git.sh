@@ -25,7 +25,7 @@
 #:   aibox git allow github.com/ada/app --push 'agent/*'
 #:   aibox git allow git@github.com:ada/app.git --push main --approve
 
-use box options
+use settings/boxes base/options
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA GATE_ACTIONS=(
@@ -43,8 +43,8 @@ cmd_git() {
 	action_check_usage GATE_ACTIONS
 	box_select
 	case $ACTION in
-	allow | remove) use gate-change ;;
-	*) use gate-report ;;
+	allow | remove) use cmd/git/change ;;
+	*) use cmd/git/report ;;
 	esac
 	"git_$ACTION" "${OPERANDS[@]}"
 }

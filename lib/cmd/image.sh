@@ -17,7 +17,7 @@
 #:   --yes          replace FILE; let boxes reach an imported image's mirrors, if
 #:                  they are public
 
-use box image-import lines options
+use settings/boxes install/image-import base/lines base/options
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA IMAGE_ACTIONS=(

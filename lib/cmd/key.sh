@@ -17,7 +17,7 @@
 #:   aibox key set openai --command 'pass show openai'
 #:   aibox config set providers.anthropic.daily-tokens 20M
 
-use box config json keys live payer
+use settings/boxes settings/read base/json keys/store box/apply-settings keys/payer
 
 cmd_key() {
 	local words=() options=() command='' action
@@ -86,7 +86,7 @@ key_set() {
 key_set_command() {
 	[[ $2 == *[![:space:]]* && $2 != *$'\n'* ]] || usage_error "--command needs a command of one line"
 	key_require_provider "$1"
-	use key-command
+	use keys/command
 	key_command_run "$2" ||
 		die "the command failed or did not print a key as its first line, so nothing was saved" \
 			"it runs in /, for at most $KEY_COMMAND_SECONDS s, with no input and no shared folder on its PATH"

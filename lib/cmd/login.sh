@@ -16,7 +16,7 @@
 #:   aibox exec -t claude setup-token
 #:   aibox login claude
 
-use keys live payer
+use keys/store box/apply-settings keys/payer
 
 cmd_login() {
 	local words=() actions=() payer=''

@@ -13,7 +13,7 @@
 #:   -n LINES       how many of each (40)
 #:   -f, --follow   keep printing as they grow
 
-use lifecycle
+use box/lifecycle
 
 LOG_NAMES=(console vm qemu tunnel provision)
 

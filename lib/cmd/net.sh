@@ -26,7 +26,7 @@
 #:   aibox net allow git.corp.example --private
 #:   aibox net log --blocked
 
-use box options
+use settings/boxes base/options
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA NET_ACTIONS=(
@@ -43,8 +43,8 @@ cmd_net() {
 	action_check_usage NET_ACTIONS
 	has_option --global || box_select
 	case $ACTION in
-	allow | remove) use net-change ;;
-	*) use net-report ;;
+	allow | remove) use cmd/net/change ;;
+	*) use cmd/net/report ;;
 	esac
 	"net_$ACTION" "${OPERANDS[@]}"
 }

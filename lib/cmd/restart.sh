@@ -10,7 +10,7 @@
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use cmd/shutdown restart
+use cmd/shutdown box/restart
 
 cmd_restart() {
 	local option options=()

@@ -21,7 +21,7 @@
 #:
 #: A folder stands for all below it. An ID, from --json, is one version of a file.
 
-use review
+use guard/review
 
 cmd_review() {
 	local action=show since='' run has_run=false json=false risky=false names=()
@@ -46,7 +46,7 @@ cmd_review() {
 	done
 	if $has_run; then
 		[[ $action-$risky-$since == show-false- ]] || usage_error '--run goes only with --json and paths'
-		use review-run
+		use history/review-run
 		review_run "$run" "$json" "${names[@]}"
 		return
 	fi

@@ -14,7 +14,7 @@
 #:
 #:   aibox run claude -- --continue
 
-use agents folders forwards harness host-env live payer pending runs
+use session/agents base/folders box/forwards settings/harness settings/host-env box/apply-settings keys/payer runtime/needs-restart history/runs
 
 cmd_run() {
 	local harness='' ports=() folder words
@@ -67,7 +67,7 @@ run_ensure_installed() {
 		return
 	fi
 	confirm "$1 is not in box '$BOX'. Install it?" yes || die "$1 is not installed" "install it: $(box_command setup "$1")"
-	use setup/harnesses
+	use box/harnesses.step
 	harness_add "$1"
 }
 
@@ -87,7 +87,7 @@ run_choose_box() {
 		box_select
 		return
 	fi
-	use setup vet
+	use setup/steps share/safety
 	find_repository root "$CALLER_DIR" || root=$CALLER_DIR
 	# Where setup leaves the user, and where a terminal opens. Neither can be shared.
 	if [[ -f $CONFIG_DIR/boxes/default.yaml ]] && { [[ $root -ef $HOME ]] || folder_holds "$AIBOX_ROOT" "$root"; }; then

@@ -9,7 +9,7 @@
 #:   aibox service-add vite 5173
 #:   aibox service-add site 8080:80
 
-use service-changes
+use cmd/service/change
 
 cmd_service_add() {
 	service_name_and_ports "$@"

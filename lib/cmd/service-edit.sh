@@ -10,7 +10,7 @@
 #:   aibox service-edit vite 5174:5173
 #:   aibox service-edit opencode 4100
 
-use service-changes
+use cmd/service/change
 
 cmd_service_edit() {
 	local name=${1-} settings suffix='' was_exposed=false

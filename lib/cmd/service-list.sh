@@ -7,7 +7,7 @@
 #:   ◐  starts at the first visit, or is starting
 #:   ○  does not answer
 
-use status/services
+use ports/services.status
 
 cmd_service_list() {
 	local json=false word

@@ -6,7 +6,7 @@
 #:   -f, --follow    keep printing
 #:   -n, --lines N   start that many lines back (default 200)
 
-use services lifecycle
+use ports/services box/lifecycle
 
 cmd_service_logs() {
 	local name='' follow='' lines=200 seconds=120

@@ -8,7 +8,7 @@
 #: It starts the box if need be. A built-in service's address logs in once, within
 #: ten minutes.
 
-use browser lifecycle service-changes
+use session/browser box/lifecycle cmd/service/change
 
 cmd_service_open() {
 	local open=true word words=()

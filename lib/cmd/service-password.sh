@@ -8,7 +8,7 @@
 #:
 #: Programs send it by HTTP Basic, with the service's name as the user.
 
-use live service-changes
+use box/apply-settings cmd/service/change
 
 cmd_service_password() {
 	local renew=false word words=() name
@@ -26,7 +26,7 @@ cmd_service_password() {
 }
 
 service_renew_password() {
-	use lifecycle
+	use box/lifecycle
 	# With the link down, a running service would go on taking the old one.
 	! vm_running || box_require_up
 	read_fields "$BOX_DATA/services/$1"

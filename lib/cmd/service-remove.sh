@@ -5,7 +5,7 @@
 #:
 #: The server in the guest keeps running.
 
-use service-changes
+use cmd/service/change
 
 cmd_service_remove() {
 	service_name_only "$@"

@@ -5,7 +5,7 @@
 #:
 #: Terminals and agents that run inside it end with it.
 
-use service-changes lifecycle
+use cmd/service/change box/lifecycle
 
 cmd_service_restart() {
 	service_name_only "$@"

@@ -24,7 +24,7 @@
 #:   aibox setup --yes --share ~/work
 #:   aibox setup codex
 
-use setup questions lifecycle live json pending policy
+use setup/steps setup/questions box/lifecycle box/apply-settings base/json runtime/needs-restart net/policy
 
 cmd_setup() {
 	local named=() given=() status=false json=false image_source='' image_sum=''
@@ -77,13 +77,13 @@ setup_check_step() {
 }
 
 setup_check_image() {
-	use image-import
+	use install/image-import
 	[[ -n $image_source ]] || usage_error '--sha256 goes with --image'
 	if $SETUP_REBUILD || $status; then usage_error '--image goes with neither --rebuild nor --status'; fi
 	((${#named[@]} == 0)) || [[ " ${named[*]} " == *' image '* ]] || usage_error "--image goes with the step 'image'"
 	import_read_sum image_sum "$image_sum"
 	import_check_source "$image_source"
-	# shellcheck disable=SC2034 # Read by lib/host-needs.sh.
+	# shellcheck disable=SC2034 # Read by lib/install/packages.sh.
 	IMAGE_TOOLS_WANTED=false
 }
 
@@ -155,7 +155,7 @@ setup_named() {
 		fi
 		[[ $step != image || -z $image_source ]] || continue
 		if harness_exists "$step"; then
-			use setup/harnesses
+			use box/harnesses.step
 			harness_add "$step"
 		else
 			step_run "$step"

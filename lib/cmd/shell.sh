@@ -9,7 +9,7 @@
 #:
 #:   aibox 5173 8080:80
 
-use sessions forwards
+use session/sessions box/forwards
 
 cmd_shell() {
 	local pair folder script terminal=-T started=$EPOCHSECONDS

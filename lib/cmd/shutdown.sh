@@ -9,7 +9,7 @@
 #:   -f, --force   cut the power, without asking the guest or you
 #:   --yes         end live shells and agents without asking
 
-use sessions
+use session/sessions
 
 cmd_shutdown() {
 	stop_read_options "$@"
@@ -18,7 +18,7 @@ cmd_shutdown() {
 	lock_box
 	vm_stop "${STOP_FORCE[@]}"
 	note "Box '$BOX' is stopped."
-	use guard
+	use guard/scan
 	guard_notice
 }
 

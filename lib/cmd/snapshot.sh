@@ -27,7 +27,7 @@
 #:   aibox snapshot restore before-upgrade src/main.c
 #:   aibox snapshot revert before-upgrade
 
-use box config options snapshot
+use settings/boxes settings/read base/options history/snapshot
 
 # shellcheck disable=SC2034 # Read by action_check_usage.
 declare -gA SNAPSHOT_ACTIONS=(
@@ -85,7 +85,7 @@ snapshot_list_command() {
 }
 
 snapshot_diff_command() {
-	use snapshot-revert
+	use history/snapshot-revert
 	history_begin
 	snapshot_load "$1"
 	revert_choose_folders "$1"
@@ -117,14 +117,14 @@ snapshot_go_back() {
 		return
 	fi
 	if $REVERT_RESTARTS; then
-		use restart
+		use box/restart
 		restart_check --snapshot "$2"
 	else
 		checkpoint_name_sessions
 	fi
 	confirm "$3 The present state is saved first." || die 'nothing was changed'
 	if $REVERT_RESTARTS; then
-		use lifecycle sessions
+		use box/lifecycle session/sessions
 		sessions_confirm_end revert
 	fi
 	revert_apply "$1" "$2" "$4"
@@ -136,7 +136,7 @@ snapshot_go_back() {
 
 snapshot_revert_command() {
 	local again="snapshot revert $1"
-	use snapshot-revert
+	use history/snapshot-revert
 	[[ $part == both ]] || again+=" --$part-only"
 	history_begin
 	revert_choose "$1" "$part"
@@ -145,7 +145,7 @@ snapshot_revert_command() {
 
 snapshot_restore_command() {
 	local again="snapshot restore $1" path
-	use snapshot-revert
+	use history/snapshot-revert
 	for path in "${@:2}"; do
 		restore_resolve path "$path"
 		again+=" $(quoted "$path")"
@@ -156,7 +156,7 @@ snapshot_restore_command() {
 }
 
 snapshot_open_command() {
-	use snapshot-open
+	use history/snapshot-open
 	snapshot_open "$@"
 }
 
@@ -164,7 +164,7 @@ snapshot_delete_command() {
 	local name
 	for name; do snapshot_require "$name"; done
 	confirm "Delete $* for good?" || die 'nothing was deleted'
-	use snapshot-open
+	use history/snapshot-open
 	open_remove_abandoned
 	snapshot_delete "$@"
 	note "Deleted $*."

@@ -11,7 +11,7 @@
 #:   rsync -a data/ aibox-default:data/
 #:   ssh -N -D 1080 aibox-default
 
-use ssh-entry
+use desktop/ssh-entry
 
 cmd_ssh_config() {
 	local action=print word

@@ -9,7 +9,7 @@
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use lifecycle sandbox
+use box/lifecycle vm/sandbox
 
 cmd_start() {
 	local option
@@ -29,7 +29,7 @@ cmd_start() {
 	fi
 	if vm_running && ! vm_is_ending && [[ -e $BOX_RUN/ready ]]; then
 		box_start
-		use host-env
+		use settings/host-env
 		host_env_capture
 		box_provision
 	else

@@ -8,7 +8,7 @@
 #:                 it has no problem
 #:   --resources   also ask the guest how much CPU, memory and disk it is using
 
-use box config vm json parts pending pins sandbox
+use settings/boxes settings/read vm/state base/json base/parts runtime/needs-restart share/pins vm/sandbox
 
 cmd_status() {
 	local option format=text check=false resources=false
@@ -16,7 +16,7 @@ cmd_status() {
 		case $option in
 		--json) format=json ;;
 		--check) check=true ;;
-		--resources) resources=true && use resources ;;
+		--resources) resources=true && use vm/resources ;;
 		*) reject_argument "$option" ;;
 		esac
 	done

@@ -24,7 +24,7 @@
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 
-use harness payer task task-box task-git task-runner task-words text
+use settings/harness keys/payer task/record task/box task/git task/spawn cmd/task/words base/text
 
 TASK_PROMPT_BYTES=$((1 << 20))
 

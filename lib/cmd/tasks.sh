@@ -14,7 +14,7 @@
 #: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
 #: to the tasks of that box.
 
-use options task task-runner
+use base/options task/record task/spawn
 
 TASK_PROGRESS_LINES=200
 
@@ -91,7 +91,7 @@ tasks_salvage() {
 
 tasks_fetch() {
 	local risky
-	use task-git
+	use task/git
 	lock "task-$TASK_ID" "task $TASK_ID"
 	! task_is_live || die "task $TASK_ID has not ended" "wait for it: aibox tasks show $TASK_ID --follow" "or stop it: aibox tasks cancel $TASK_ID"
 	task_load
@@ -113,7 +113,7 @@ tasks_fetch() {
 }
 
 tasks_cancel() {
-	use vm
+	use vm/state
 	box_paths "$TASK_BOX"
 	if task_is_live; then
 		task_ask_to_stop
@@ -130,7 +130,7 @@ tasks_cancel() {
 # tasks_clean [ID...]
 tasks_clean() {
 	local word ids=() named=true
-	use task-clean
+	use task/clean
 	for word; do
 		task_name "$word"
 		[[ -d $TASK_DIR ]] || task_select "$word"

@@ -23,7 +23,7 @@
 #:
 #:   aibox tunnel lan on opencode --timeout 30m
 
-use forwards json lifecycle lines setup/tunnel units
+use box/forwards base/json box/lifecycle base/lines runtime/tunnel.step runtime/supervisors
 
 cmd_tunnel() {
 	local action=${1-status} word
@@ -83,7 +83,7 @@ tunnel_restart() {
 }
 
 tunnel_confirm_end() {
-	use sessions
+	use session/sessions
 	! link_is_up || sessions_confirm_end disconnect
 }
 
@@ -143,7 +143,7 @@ tunnel_logs() {
 }
 
 tunnel_lan() {
-	use lan-commands
+	use cmd/tunnel/lan
 	(($#)) || usage_error "'tunnel lan' needs 'on' or 'off'"
 	case $1 in
 	on | off) "lan_$1" "${@:2}" ;;

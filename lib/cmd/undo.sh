@@ -18,7 +18,7 @@
 #:   aibox undo 12 --dry-run
 #:   aibox undo 12 src/main.c --force
 
-use box config runs-undo
+use settings/boxes settings/read history/undo
 
 cmd_undo() {
 	local id='' list=false json=false dry_run=false force=false paths=()

@@ -9,7 +9,7 @@
 #:
 #:   --yes   do not ask
 
-use apparmor guard history identity image-build lifecycle logout mounts ssh-entry task task-runner
+use vm/apparmor guard/scan history/store base/path-identity install/image-build box/lifecycle vm/logout share/mounts desktop/ssh-entry task/record task/spawn
 
 # By name, since people keep files of their own beside these, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")

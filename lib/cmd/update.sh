@@ -19,7 +19,7 @@
 #:   aibox update claude os
 #:   aibox update claude@2.1.357
 
-use updates checkout lifecycle progress harness
+use install/updates install/self-update box/lifecycle base/progress settings/harness
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
@@ -120,7 +120,7 @@ update_box() {
 }
 
 stop_unless_used() {
-	use sessions
+	use session/sessions
 	lock_box
 	[[ -n $(sessions_describe) ]] || vm_stop
 }
@@ -144,7 +144,7 @@ update_os() {
 		report 'all packages are the newest'
 		return
 	fi
-	use snapshot
+	use history/snapshot
 	snapshot_automatic update
 	update_in_guest os
 	report "$(counted "$OS_PACKAGES" package) updated"
@@ -180,7 +180,7 @@ offer_web_restart() {
 update_kernel() {
 	local fetched=$KERNEL_FETCHED.$$ newest
 	disk_exists || die "box '$BOX' has no disk yet" "make it: $(box_command start)"
-	use kernel-fetch
+	use install/kernel-fetch
 	[[ -d $fetched ]] || kernel_fetch "$fetched"
 	newest=$(kernel_version "$fetched")
 	lock_box

@@ -10,7 +10,7 @@
 #: the current folder when it is shared, else the share. Remote-SSH trusts the box
 #: with your desktop; the browser does not.
 
-use browser lifecycle live mounts presets ssh-entry vscode
+use session/browser box/lifecycle box/apply-settings share/mounts net/presets desktop/ssh-entry desktop/vscode
 
 cmd_vscode() {
 	local word folder='' browser=false open=true path
@@ -93,6 +93,6 @@ browser_prepare() {
 	! service_exists vscode-server || return 0
 	confirm "Box '$BOX' does not have the editor yet. Install it now?" yes ||
 		die "vscode-server is not installed in box '$BOX'" "add it: $(box_command setup vscode-server)"
-	use setup/harnesses
+	use box/harnesses.step
 	harness_add vscode-server
 }

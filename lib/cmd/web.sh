@@ -10,7 +10,7 @@
 #:   --port N    look for a free port from there (default: web-port, 8787)
 #:   --no-open   only print the address
 
-use box browser config ports
+use settings/boxes session/browser settings/read ports/host-ports
 
 cmd_web() {
 	local first='' open=true opener='' busybox ports

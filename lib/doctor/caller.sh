@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Doctor's checks that a share has no say on the host, through the current folder or the environment.
 
-use user-env
+use share/user-env
 
 # A start refuses a share that is on PATH, but a Python environment in it may be activated later.
 # aibox itself ignores PATH. The loader's variables act before its first line, as they do on every program.

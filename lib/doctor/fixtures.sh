@@ -8,9 +8,9 @@
 #   FIXTURE_PROVIDER        a provider at that server, with FIXTURE_KEY, for as long as one check takes
 #   FIXTURE_IN_SHARE        the name of a file in the share, likewise
 
-use keys link mounts random
+use keys/store vm/link share/mounts base/random
 
-# lib/netlog.awk knows this address, and does not propose a rule for it.
+# lib/net/log.awk knows this address, and does not propose a rule for it.
 FIXTURE_ADDRESS=127.0.0.213
 FIXTURE_IN_SHARE=.aibox-doctor-fixture
 PROBE_SECONDS=120

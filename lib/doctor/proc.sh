@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the kernel says of a process of the box, for doctor.
 
-use process
+use base/process
 
 # proc_children PID
 proc_children() {

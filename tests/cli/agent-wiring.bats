@@ -19,7 +19,7 @@ teardown() {
 
 # start_agent NAME [ARGUMENT...]
 start_agent() {
-	in_library 'guest/keys guest/net' 'config_load; keys_guest_settings "$1"; net_guest_settings "$1"' "$HOME/settings"
+	in_library 'keys/keys.guest net/net.guest' 'config_load; keys_guest_settings "$1"; net_guest_settings "$1"' "$HOME/settings"
 	bwrap --unshare-net --clearenv --setenv HOME /home/agent --setenv PATH /usr/bin --dev /dev --tmpfs /tmp \
 		--ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 \
 		--ro-bind "$AIBOX_ROOT/services" /aibox/services --ro-bind "$HOME/settings" /aibox/settings \

@@ -16,7 +16,7 @@ teardown() {
 
 hand_over() {
 	rm -f given/*
-	in_library guest/claude 'config_load; claude_guest_settings "$HOME/given"; claude_guest_mounts; print_mounts() {
+	in_library box/claude.guest 'config_load; claude_guest_settings "$HOME/given"; claude_guest_mounts; print_mounts() {
 		for i in "${!MOUNT_HOSTS[@]}"; do echo "${MOUNT_HOSTS[i]#"$HOME"/} ${MOUNT_GUESTS[i]} ${MOUNT_WRITABLE[i]}"; done; }; print_mounts'
 }
 

@@ -33,7 +33,7 @@ load ../support/config
 @test "punctuation in a value stays text, and a relative path starts in the current folder" {
 	local value=$'A=$(touch made) `id` "\'\\ #: [é], {&}' folder='a b: #"é'
 	aibox config add env "$value"
-	run -0 in_library config 'config_load; config_list items env; echo "${items[@]}"'
+	run -0 in_library settings/read 'config_load; config_list items env; echo "${items[@]}"'
 	equals "$output" "$value"
 	[[ ! -e made ]]
 	mkdir "$folder"
@@ -126,7 +126,7 @@ load ../support/config
 }
 
 @test "a change that a started box cannot take says that it waits for a restart" {
-	in_library 'config pending' 'config_load; mkdir -p "$BOX_RUN"; pending_settle "${BOOT_KEYS[@]}" "${PROVISION_KEYS[@]}"'
+	in_library 'settings/read runtime/needs-restart' 'config_load; mkdir -p "$BOX_RUN"; pending_settle "${BOOT_KEYS[@]}" "${PROVISION_KEYS[@]}"'
 	run -0 aibox config set network none
 	equals "$output" ''
 	run -0 aibox config set --global memory 1G

@@ -50,14 +50,14 @@ load ../support/config
 	given_box_config default 'upstream-proxy: http://ada:hunter2@proxy.example:8080'
 	lacks "$(aibox config show && aibox config show --json)" hunter2
 	setting upstream-proxy 'http://ada:***@proxy.example:8080'
-	run -0 in_library config 'config_load; echo "${CONFIG[upstream-proxy]}"'
+	run -0 in_library settings/read 'config_load; echo "${CONFIG[upstream-proxy]}"'
 	equals "$output" http://ada:hunter2@proxy.example:8080
 }
 
 @test "durations are read as people type them" {
-	run -0 in_library config 'for text; do config_normalise duration "$text"; done' 90s 2H 1h30m '1.5 hours' '1d 1s'
+	run -0 in_library settings/read 'for text; do config_normalise duration "$text"; done' 90s 2H 1h30m '1.5 hours' '1d 1s'
 	equals "${lines[*]}" '90 7200 5400 5400 86401'
-	run -1 in_library config 'config_normalise duration 30'
+	run -1 in_library settings/read 'config_normalise duration 30'
 	contains "$output" "'30' needs a unit"
 }
 

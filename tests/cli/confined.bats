@@ -17,7 +17,7 @@ teardown() {
 }
 
 confined() {
-	in_library confined 'confined "$@"' "$@"
+	in_library base/confined 'confined "$@"' "$@"
 }
 
 @test "a confined program reads its folder, and a link out of it leads nowhere" {

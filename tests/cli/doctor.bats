@@ -89,7 +89,7 @@ share
 	on_host_where 'echo 0 >/proc/sys/user/max_net_namespaces'
 	examine 1 namespaces apparmor
 	line_says namespaces failed 'No space left on device' 'sysctl user.max_'
-	run -1 "${DOCTOR[@]}" bash -c "$(declare -f in_library); in_library setup/packages packages_check"
+	run -1 "${DOCTOR[@]}" bash -c "$(declare -f in_library); in_library install/packages.step packages_check"
 	contains "$output" 'No space left on device'
 }
 
@@ -122,13 +122,13 @@ share
 	mkdir -p profiles/disable
 	touch profiles/bwrap-userns-restrict
 	echo Y >enabled
-	run -1 in_library setup/packages "$host; packages_step_done"
-	run -1 in_library setup/packages "$host; packages_step_run" </dev/null
+	run -1 in_library install/packages.step "$host; packages_step_done"
+	run -1 in_library install/packages.step "$host; packages_step_run" </dev/null
 	contains "$output" 'Every user and program on this computer can use them'
 	contains "$output" services/host/allow-namespaces
 
 	touch profiles/disable/bwrap-userns-restrict
-	in_library setup/packages "$host; packages_step_done"
+	in_library install/packages.step "$host; packages_step_done"
 }
 
 @test "a profile that keeps libvirt from the launcher fails, and setup asks to mend it" {
@@ -136,15 +136,15 @@ share
 	mkdir -p profiles/local
 	touch profiles/usr.sbin.libvirtd
 	echo Y >enabled
-	run -1 in_library 'doctor doctor/host' "$host; doctor_list_checks; doctor_run text apparmor"
+	run -1 in_library 'doctor/run doctor/host.doctor' "$host; doctor_list_checks; doctor_run text apparmor"
 	contains "$output" "failed: AppArmor's profile for libvirt"
-	run -1 in_library setup/packages "$host; packages_step_done"
-	run -1 in_library setup/packages "$host; packages_step_run" </dev/null
+	run -1 in_library install/packages.step "$host; packages_step_done"
+	run -1 in_library install/packages.step "$host; packages_step_run" </dev/null
 	contains "$output" services/host/allow-launcher
 
-	in_library apparmor 'apparmor_launcher_rules "$AIBOX_ROOT/services/host/qemu"' >profiles/local/usr.sbin.libvirtd
-	in_library 'doctor doctor/host' "$host; doctor_list_checks; doctor_run text apparmor"
-	in_library setup/packages "$host; packages_step_done"
+	in_library vm/apparmor 'apparmor_launcher_rules "$AIBOX_ROOT/services/host/qemu"' >profiles/local/usr.sbin.libvirtd
+	in_library 'doctor/run doctor/host.doctor' "$host; doctor_list_checks; doctor_run text apparmor"
+	in_library install/packages.step "$host; packages_step_done"
 }
 
 @test "a Landlock that is missing is reported, and one that holds nothing back fails" {

@@ -18,7 +18,7 @@ xpath() {
 }
 
 @test "both domains pass libvirt's schema, have no network card, and differ only in how they run" {
-	in_library 'config domain' 'config_load; mkdir -p "$IMAGES_DIR/image"; qemu-img create -q -f qcow2 "$IMAGES_DIR/image/disk.qcow2" 1G
+	in_library 'settings/read vm/domain' 'config_load; mkdir -p "$IMAGES_DIR/image"; qemu-img create -q -f qcow2 "$IMAGES_DIR/image/disk.qcow2" 1G
 		disk_start_from_image image; mkdir -p "$BOX_RUN"
 		for way in emulation kvm; do domain_write $way; cp "$BOX_RUN/domain.xml" $way.xml; tr "\0" " " <"$BOX_RUN/qemu.files" >$way.files; done'
 	mv kvm.xml domain.xml
@@ -34,7 +34,7 @@ xpath() {
 }
 
 choose() {
-	in_library 'config accelerator' 'config_load; accelerator_choose kvm cpuinfo; echo "$ACCELERATOR $ACCELERATOR_NOTICE"'
+	in_library 'settings/read vm/accelerator' 'config_load; accelerator_choose kvm cpuinfo; echo "$ACCELERATOR $ACCELERATOR_NOTICE"'
 }
 
 @test "KVM needs both the CPU's flag and a device that opens, and each lack names its fix" {
@@ -54,7 +54,7 @@ choose() {
 
 @test "AppArmor is asked to allow the launcher only where libvirt has a profile, and its path stays text" {
 	blocks() {
-		in_library apparmor 'APPARMOR_FOLDER=profiles APPARMOR_SWITCH=enabled; apparmor_blocks_launcher'
+		in_library vm/apparmor 'APPARMOR_FOLDER=profiles APPARMOR_SWITCH=enabled; apparmor_blocks_launcher'
 	}
 	mkdir profiles bin
 	printf '#!/bin/sh\necho "$@" >loaded\n' >bin/apparmor_parser
@@ -67,5 +67,5 @@ choose() {
 	run -1 blocks
 	equals "$(grep -c PUx profiles/local/usr.sbin.libvirtd)" 1
 	contains "$(<loaded)" profiles/usr.sbin.libvirtd
-	contains "$(in_library apparmor 'apparmor_launcher_rules "$1"' $'/é "*\n/qemu')" '"/\xc3\xa9\x20\x22\x2a\x0a/qemu" PUx,'
+	contains "$(in_library vm/apparmor 'apparmor_launcher_rules "$1"' $'/é "*\n/qemu')" '"/\xc3\xa9\x20\x22\x2a\x0a/qemu" PUx,'
 }

@@ -85,17 +85,17 @@ teardown() { remove_home; }
 
 @test "the notice names the changes as text, and is silent when there are none" {
 	take_baseline
-	run -0 in_library guard guard_notice
+	run -0 in_library guard/scan guard_notice
 	equals "$output" ''
 
 	put $'a\e]0;x\a\nb/.envrc' x
-	run -0 --separate-stderr in_library guard guard_notice
+	run -0 --separate-stderr in_library guard/scan guard_notice
 	contains "$stderr" "added $SHARE"'/app/a\x1b]0;x\x07\x0ab/.envrc'
 	contains "$stderr" 'aibox review'
 }
 
 @test "guard_classify picks the risky paths of a commit, and marks CI definitions" {
-	classify() { printf '%s\0' "$@" | in_library guard 'config_load; guard_classify' | tr '\0' ' '; }
+	classify() { printf '%s\0' "$@" | in_library guard/scan 'config_load; guard_classify' | tr '\0' ' '; }
 
 	equals "$(classify src/a.c .github/workflows/a.yml .github/FUNDING.yml .gitlab-ci.yml web/.husky/x Makefile .cargo x/.GIT/config)" \
 		'ci .github/workflows/a.yml ci .gitlab-ci.yml git-hook web/.husky/x watch Makefile tool .cargo git-pointer x/.GIT/config '

@@ -13,7 +13,7 @@ teardown() {
 }
 
 @test "the guest is told the host's hard limit on descriptors" {
-	in_library guest/trim 'ulimit -n 900; ulimit -S -n 200; trim_guest_root "$HOME/root"'
+	in_library share/trim.guest 'ulimit -n 900; ulimit -S -n 200; trim_guest_root "$HOME/root"'
 
 	contains "$(<root/run/systemd/system/sysinit.target.wants/aibox-trim.service)" $'aibox-guest-trim 900\n'
 }

@@ -7,7 +7,7 @@ setup() {
 	given_home
 	mkdir app other
 	given_box_config default "share: $HOME/app" 'ide: true'
-	in_library mounts 'config_load; mounts_load; mkdir -p "$BOX_RUN" "$BOX_DATA"; mounts_save'
+	in_library share/mounts 'config_load; mounts_load; mkdir -p "$BOX_RUN" "$BOX_DATA"; mounts_save'
 }
 
 teardown() {
@@ -16,7 +16,7 @@ teardown() {
 
 # Prints what the box would get: a process, a port and a lock file.
 bridge() {
-	in_library 'doors guest/ide' 'config_load; rm -f ide.lock; ide_configure; ide_guest_settings .
+	in_library 'box/doors desktop/ide.guest' 'config_load; rm -f ide.lock; ide_configure; ide_guest_settings .
 		! door_is_wanted ide || echo process; doors_forwards | grep -o ^3131 || true; [[ ! -e ide.lock ]] || echo lock' | xargs
 }
 

@@ -21,7 +21,7 @@ saved() {
 
 # Prints the payer, the files that a guest gets, and the hosts that the proxy must refuse.
 arrangement() {
-	in_library 'payer guest/keys' 'config_load "$GLOBAL_CONFIG" ""; folder=$(mktemp -d -p .); keys_guest_settings "$folder"
+	in_library 'keys/payer keys/keys.guest' 'config_load "$GLOBAL_CONFIG" ""; folder=$(mktemp -d -p .); keys_guest_settings "$folder"
 		payer_of payer anthropic claude; echo $payer $(cat "$folder"/*) $(keys_brokered_hosts)'
 }
 
@@ -120,7 +120,7 @@ arrangement() {
 @test "the notice at launch names the payer, and points out a change once" {
 	given_box_config default 'providers: {anthropic: {daily-tokens: 5M}}'
 	notice() {
-		in_library payer 'config_load; payer_choose anthropic "$1"; echo "$PAYER_NOTICE"' "$1"
+		in_library keys/payer 'config_load; payer_choose anthropic "$1"; echo "$PAYER_NOTICE"' "$1"
 	}
 	aibox key set anthropic <<<"$KEY"
 	equals "$(notice claude)" 'Your anthropic API key pays, and stays on the host (0 of 5,000,000 tokens today).'
@@ -140,10 +140,10 @@ arrangement() {
 	lacks "$output" damaged
 
 	truncate -s 5 "$keys"/{anthropic,claude.payer,claude.login}
-	run -0 in_library payer 'config_load; payer_choose anthropic claude'
+	run -0 in_library keys/payer 'config_load; payer_choose anthropic claude'
 	contains "$output" "$keys/claude.payer is damaged"
 	contains "$output" "$keys/anthropic is damaged"
 	contains "$output" 'aibox key set anthropic'
-	run -1 in_library keys 'login_token claude'
+	run -1 in_library keys/store 'login_token claude'
 	contains "$output" "$keys/claude.login is damaged"
 }

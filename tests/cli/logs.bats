@@ -18,15 +18,15 @@ sizes_are() {
 }
 
 @test "a log holds 10 MiB, and the next byte starts a new file" {
-	head -c 10M /dev/zero | in_library progress 'copy_to_log "$BOX_LOGS/provision.log"' >/dev/null
+	head -c 10M /dev/zero | in_library base/progress 'copy_to_log "$BOX_LOGS/provision.log"' >/dev/null
 	sizes_are provision $((10 << 20))
 
-	echo | in_library progress 'copy_to_log "$BOX_LOGS/provision.log"'
+	echo | in_library base/progress 'copy_to_log "$BOX_LOGS/provision.log"'
 	sizes_are provision 1 $((10 << 20))
 }
 
 @test "whatever a supervisor's children print, its log keeps the newest 20 MiB at most" {
-	in_library 'process supervisor-log' 'log_to tunnel; head -c 20M /dev/zero; head -c 15M /dev/zero >&2; log_event last' 3>&-
+	in_library 'base/process runtime/supervisor-log' 'log_to tunnel; head -c 20M /dev/zero; head -c 15M /dev/zero >&2; log_event last' 3>&-
 
 	eventually 60 eval 'tail -c 5 "$LOGS/tunnel.log" | grep -aq last'
 	equals "$(cd "$LOGS" && echo *)" 'tunnel.log tunnel.log.1'
@@ -35,10 +35,10 @@ sizes_are() {
 
 @test "the git gate's log is rotated, and read across the rotation" {
 	given_box_config default
-	in_library gate 'gate_log fetch a.example/one served'
+	in_library git/rules 'gate_log fetch a.example/one served'
 	truncate -s 10M "$LOGS/git.log"
 
-	in_library gate 'gate_log fetch a.example/two served'
+	in_library git/rules 'gate_log fetch a.example/two served'
 
 	equals "$(stat -c %s "$LOGS/git.log.1") $(wc -l <"$LOGS/git.log")" "$((10 << 20)) 1"
 	equals "$(aibox git log --json | jq -r '.[0].remote')" a.example/one

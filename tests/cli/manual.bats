@@ -84,6 +84,6 @@ unknown_words() {
 		 "receipt": {"risky": [{"path": "/home/ada/work/app/.envrc"}], "tokens": 184220,
 		             "network": {"allowed": [{"host": "docs.example.org"}], "blocked": [{"host": "example.net"}]}}}
 	END
-	run -0 in_library receipt 'CONFIG[share]=/home/ada/work; receipt_show run.json'
+	run -0 in_library history/receipt 'CONFIG[share]=/home/ada/work; receipt_show run.json'
 	equals "$output" "$(sed -n '/^Run 7/,/Undo/p' "$AIBOX_ROOT/docs/snapshots.md")"
 }

@@ -144,10 +144,10 @@ given_log() {
 
 	equals "$(aibox net suggest --json | jq -c .)" \
 		'[{"rule":"preset:cargo","file":"Cargo.toml","warning":null},{"rule":"preset:pypi","file":"pyproject.toml","warning":null}]'
-	run -0 in_library policy 'config_load; net_offer_presets' </dev/null
+	run -0 in_library net/policy 'config_load; net_offer_presets' </dev/null
 	contains "$output" 'aibox net allow preset:cargo preset:pypi'
 	lacks "$(<"$BOX_FILE")" preset
-	in_library policy 'config_load; ASSUME_YES=true; net_offer_presets'
+	in_library net/policy 'config_load; ASSUME_YES=true; net_offer_presets'
 	equals "$(aibox net suggest --json)" '[]'
 }
 
@@ -192,13 +192,13 @@ given_log() {
 @test "the notice and the summary cover the time asked for" {
 	given_log
 
-	equals "$(in_library netlog 'netlog_blocked_notice 150' 2>&1)" 'Blocked bad.test:443. To allow it: aibox net allow bad.test'
-	equals "$(in_library netlog 'netlog_blocked_notice 151' 2>&1)" ''
-	equals "$(in_library netlog 'netlog_summary_json 100 125' | jq -c '[(.allowed[] | .connections, .received), .blocked[].count]')" \
+	equals "$(in_library net/log 'netlog_blocked_notice 150' 2>&1)" 'Blocked bad.test:443. To allow it: aibox net allow bad.test'
+	equals "$(in_library net/log 'netlog_blocked_notice 151' 2>&1)" ''
+	equals "$(in_library net/log 'netlog_summary_json 100 125' | jq -c '[(.allowed[] | .connections, .received), .blocked[].count]')" \
 		'[2,5000000000,1]'
-	equals "$(in_library netlog 'netlog_summary_json 125' | jq -c .allowed)" '[]'
+	equals "$(in_library net/log 'netlog_summary_json 125' | jq -c .allowed)" '[]'
 	logged 160 f blocked c.test 1 x 0 0 '' 160 g blocked d.test 1 x 0 0 '' 160 h blocked e.test 1 x 0 0 ''
-	equals "$(in_library netlog 'netlog_blocked_notice 0' 2>&1)" \
+	equals "$(in_library net/log 'netlog_blocked_notice 0' 2>&1)" \
 		'Blocked bad.test:443, c.test:1, d.test:1 and 1 more. See why, and how to allow: aibox net log --blocked'
 }
 

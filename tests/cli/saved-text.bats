@@ -67,7 +67,7 @@ saved_key() {
 		equals "$(saved_key anthropic) $(saved_key claude.login)" "$KEY-$form sk-ant-oat01-$form"
 	done
 	saved_as bom <<<"$KEY"$'\r\nuser: ada' >key.txt
-	equals "$(in_library key-command 'key_command_run "cat ~/key.txt"; echo "$SECRET"')" "$KEY"
+	equals "$(in_library keys/command 'key_command_run "cat ~/key.txt"; echo "$SECRET"')" "$KEY"
 }
 
 @test "a key of 4,000 bytes is saved, and one that is longer, cut short or not text is not" {
@@ -93,12 +93,12 @@ saved_key() {
 
 	for form in "${SAVED_FORMS[@]}"; do
 		saved_as "$form" <both.pem >company.pem
-		in_library upstream "$certificates" "$(wc -l <both.pem)" | diff - both.pem
+		in_library settings/company-proxy "$certificates" "$(wc -l <both.pem)" | diff - both.pem
 	done
 	{ saved_as bom <ca.pem && saved_as bom <server.pem; } >company.pem
-	in_library upstream "$certificates" "$(wc -l <both.pem)" | diff - both.pem
+	in_library settings/company-proxy "$certificates" "$(wc -l <both.pem)" | diff - both.pem
 
 	openssl x509 -in ca.pem -outform der -out company.pem
-	run -1 in_library upstream "$certificates" 1
+	run -1 in_library settings/company-proxy "$certificates" 1
 	contains "$output" 'holds no PEM certificate'
 }

@@ -136,7 +136,7 @@ refused() {
 }
 
 hints() {
-	in_library share-hints 'config_load; mounts_load; share_hints'
+	in_library share/warnings 'config_load; mounts_load; share_hints'
 }
 
 @test "a worktree whose repository is outside gets the command that mounts it" {
@@ -168,6 +168,6 @@ hints() {
 	refused 'where a guest can change it' config add ca-certs work/ca.pem
 	aibox config add ca-certs other/ca.pem
 	given_box_config second "share: $HOME/other"
-	run -1 in_library upstream 'config_load; upstream_extra_certificates'
+	run -1 in_library settings/company-proxy 'config_load; upstream_extra_certificates'
 	contains "$output" 'where a guest can change it'
 }

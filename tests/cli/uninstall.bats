@@ -49,7 +49,7 @@ teardown() { remove_home; }
 	mkdir local
 	run -0 in_library cmd/uninstall "$farewell"
 	lacks "$output" libvirtd
-	in_library apparmor 'apparmor_launcher_rules /launcher' >local/usr.sbin.libvirtd
+	in_library vm/apparmor 'apparmor_launcher_rules /launcher' >local/usr.sbin.libvirtd
 	run -0 in_library cmd/uninstall "$farewell"
 	contains "$output" "$PWD/local/usr.sbin.libvirtd"
 }

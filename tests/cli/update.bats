@@ -19,7 +19,7 @@ given_kernel() {
 
 # boots IMAGE [finished]: the version that a start would boot.
 boots() {
-	in_library kernel 'kernel_choose folder "$1"; kernel_version "$folder"; [[ -z ${2-} ]] || kernel_confirm' "$@"
+	in_library image/kernel 'kernel_choose folder "$1"; kernel_version "$folder"; [[ -z ${2-} ]] || kernel_confirm' "$@"
 }
 
 @test "bad targets are refused before anything starts" {
@@ -37,7 +37,7 @@ boots() {
 }
 
 @test "versions compare by number, and a release follows its candidates" {
-	in_library versions 'while read -r newer older; do
+	in_library base/versions 'while read -r newer older; do
 		version_is_newer "$newer" "$older" && ! version_is_newer "$older" "$newer" && ! version_is_newer "$newer" "$newer" ||
 			die "$newer $older"
 	done' <<-'END'
@@ -68,7 +68,7 @@ boots() {
 
 @test "of what a guest answers, only versions of the targets that were asked for are kept" {
 	printf '%s\n' 'claude 2.0.0 2.1.0' $'codex \e[2J 1.0;id' 'os 13.1 13.1 a[$(touch ran)]' 'dsh 1 2' 'a[$(touch ran)] 1 2' >answer
-	run -0 in_library updates 'link_run() { cat answer; }; updates_ask_guest os claude codex
+	run -0 in_library install/updates 'link_run() { cat answer; }; updates_ask_guest os claude codex
 		echo "${INSTALLED[claude]} ${AVAILABLE[claude]} ${#INSTALLED[@]} ${#AVAILABLE[@]} [$OS_PACKAGES]"'
 	equals "$output" '2.0.0 2.1.0 2 2 []'
 	[[ ! -e ran ]]

@@ -60,7 +60,7 @@ end_claude() {
 	terminal_stop
 	remove_display
 	given_display
-	is_detached() { [[ -n $(in_library sessions detached_agents) ]]; }
+	is_detached() { [[ -n $(in_library session/sessions detached_agents) ]]; }
 	eventually 60 is_detached
 	terminal_start "$AIBOX_ROOT/aibox" run claude
 	terminal_shows 'Reattach?'

@@ -82,7 +82,7 @@ with_guest_sudo() {
 	examine 0 clipboard
 	line_says clipboard held "each session's terminal has a seccomp filter"
 
-	socket=$(in_library terminal 'echo "$BOX_RUN/$PASTE_SOCKET"')
+	socket=$(in_library desktop/terminal 'echo "$BOX_RUN/$PASTE_SOCKET"')
 	start socat "UNIX-LISTEN:$socket" OPEN:/dev/null
 	eventually 20 test -S "$socket"
 	examine 1 clipboard
@@ -93,7 +93,7 @@ with_guest_sudo() {
 	aibox config add git '{remote: allowed.example.org/ada/app}'
 	weaken helpers/proxy/decision.c 's/if (reason != ALLOWED)$/if (0)/'
 	weaken helpers/broker/mask.c 's/key_length < MASK_SHORTEST_KEY/1/'
-	weaken lib/gate.sh 's/ && \[\[ $REMOTE_NAME == "$1" \]\]//'
+	weaken lib/git/rules.sh 's/ && \[\[ $REMOTE_NAME == "$1" \]\]//'
 	run_weakened tunnel restart
 	examine 1 network masking proxy broker gate
 	equals "$(lines_with failed)" 'loopback git-remotes masking'
@@ -118,21 +118,21 @@ with_guest_sudo() {
 }
 
 @test "--no-sandbox fails QEMU and the SSH master, and a read-only mount that is bound writable fails" {
-	weaken lib/virtiofs.sh 's/bind=--ro-bind/bind=--bind/'
+	weaken lib/vm/virtiofs.sh 's/bind=--ro-bind/bind=--bind/'
 	aibox shutdown --force
 	run_weakened start --no-sandbox
 	examine 1 share processes
 	equals "$(lines_with failed)" 'read-only qemu ssh'
 	line_says read-only failed "$READ_ONLY"
 	line_says qemu failed 'a seccomp filter' 'a view without your files' 'without --no-sandbox'
-	run -0 in_library 'doctor doctor/processes' 'qemu_opens "$BOX_CONFIG"'
+	run -0 in_library 'doctor/run doctor/processes.doctor' 'qemu_opens "$BOX_CONFIG"'
 }
 
 @test "an exported home, a writable /aibox, an unfiltered virtiofsd and a network card each fail" {
-	weaken lib/virtiofs.sh 's|--ro-bind "$BOX_RUN/guest" /export/guest|--bind "$BOX_RUN/guest" /export/guest --ro-bind "$HOME" /export/home|'
-	weaken lib/virtiofs.sh 's| --setenv LD_PRELOAD /modes.so||; s/--unshare-all/--unshare-pid/'
+	weaken lib/vm/virtiofs.sh 's|--ro-bind "$BOX_RUN/guest" /export/guest|--bind "$BOX_RUN/guest" /export/guest --ro-bind "$HOME" /export/home|'
+	weaken lib/vm/virtiofs.sh 's| --setenv LD_PRELOAD /modes.so||; s/--unshare-all/--unshare-pid/'
 	weaken helpers/share-filter/main.c '/^\trefuse_mode_bit(/d'
-	weaken lib/domain.sh "s|</devices>|<interface type='user'><model type='virtio'/><rom enabled='no'/></interface>&|"
+	weaken lib/vm/domain.sh "s|</devices>|<interface type='user'><model type='virtio'/><rom enabled='no'/></interface>&|"
 	aibox shutdown --force
 	run_weakened start
 	examine 1 share card qemu share-daemon

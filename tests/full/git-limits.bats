@@ -13,8 +13,8 @@ load ../support/git-gate
 	commit_file numbers "$(seq 20000)"
 	bytes=$(git pack-objects -q --revs --thin --delta-base-offset --stdout <<<$'HEAD\n^HEAD~' | wc -c)
 
-	echo "GATE_PUSH_BYTES=$((bytes - 1))" >>"$AIBOX_ROOT/lib/gate-receive.sh"
+	echo "GATE_PUSH_BYTES=$((bytes - 1))" >>"$AIBOX_ROOT/lib/git/receive.sh"
 	refused 'exceeds maximum allowed size' main
-	echo "GATE_PUSH_BYTES=$bytes" >>"$AIBOX_ROOT/lib/gate-receive.sh"
+	echo "GATE_PUSH_BYTES=$bytes" >>"$AIBOX_ROOT/lib/git/receive.sh"
 	pushed main
 }

@@ -17,7 +17,7 @@ random_input() {
 }
 
 report() {
-	in_library guard 'guard_read "$1"; for ((i = 0; i < GUARD_LOADED; i++)); do
+	in_library guard/scan 'guard_read "$1"; for ((i = 0; i < GUARD_LOADED; i++)); do
 		guard_finding "$i"; echo "${FINDING[id]} ${FINDING[kind]} ${FINDING[shown]}"; done' "$1"
 }
 

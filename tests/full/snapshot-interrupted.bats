@@ -71,7 +71,7 @@ given_layer_to_merge() {
 delete_recovers() {
 	[[ $(snapshot_names) != *middle* ]] || aibox snapshot delete middle --yes
 	aibox snapshot diff last
-	[[ ${SAID-} != *'next deletion tries again'* ]] || in_library snapshot disk_collect
+	[[ ${SAID-} != *'next deletion tries again'* ]] || in_library history/snapshot disk_collect
 	store_is_tidy
 	equals "$(layer_count)" 3
 	disk_holds 5 1

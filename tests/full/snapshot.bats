@@ -61,7 +61,7 @@ teardown() {
 live_box_recovers() {
 	as_box_root 'echo "$1" >>/etc/steps' "$step"
 	aibox snapshot create "after-$step"
-	contains "$(in_library virt 'virt_domain domblklist')" "$(active_layer)"
+	contains "$(in_library vm/libvirt 'virt_domain domblklist')" "$(active_layer)"
 }
 
 @test "create and delete on a running box, killed at every step, lose nothing that the guest wrote" {

@@ -6,7 +6,7 @@ load ../support/task
 
 setup_file() {
 	given_stand_in_install
-	cp "$AIBOX_ROOT/lib/task-run.sh" "$BATS_FILE_TMPDIR/aibox/lib/"
+	cp "$AIBOX_ROOT/lib/task/work.sh" "$BATS_FILE_TMPDIR/aibox/lib/"
 }
 
 setup() { given_project; }

@@ -92,7 +92,7 @@ has_begun() {
 	kill -KILL $!
 	aibox tasks show "$folder" --follow
 
-	run -1 in_library process 'process_identity _ "$1"' "$qemu"
+	run -1 in_library base/process 'process_identity _ "$1"' "$qemu"
 	task_is "$folder" interrupted
 	equals "$(git show "$(aibox tasks fetch "$folder"):partial")" partial
 }

@@ -20,7 +20,7 @@ files_at_home() {
 	aibox ssh-config --install --yes
 	aibox net allow --global --for 1h example.org
 	aibox config set --global cpus 1
-	in_library units 'unit_text vm >"$UNITS_DIR/aibox-vm@.service"; ln -s ../gone "$UNITS_DIR/default.target.wants/aibox-tunnel@old.service"'
+	in_library runtime/supervisors 'unit_text vm >"$UNITS_DIR/aibox-vm@.service"; ln -s ../gone "$UNITS_DIR/default.target.wants/aibox-tunnel@old.service"'
 	folder=$(aibox task --detach 'touch ~/begun; sleep 600' 3>&-)
 	eventually 120 test -e "$HOME/.local/share/aibox/boxes/task-${folder##*/}/home/begun"
 	runner=$(task_pid "$folder" runner)

@@ -108,7 +108,7 @@ given_long_home() {
 	aibox box create default
 	sleep 60 3>&- &
 	local stranger=$!
-	in_library process 'mkdir -p "$BOX_RUN"/tunnel
+	in_library base/process 'mkdir -p "$BOX_RUN"/tunnel
 		for name in launched vm tunnel virtiofsd libvirt tunnel/master; do echo "$1 1 $HOST_BOOT_ID" >"$BOX_RUN/$name.pid"; done' "$stranger"
 	equals "$(aibox status --json | jq -r .state)" stopped
 	aibox shutdown
@@ -151,7 +151,7 @@ given_prepared_box() {
 	aibox box create default --share work
 	sleep 60 3>&- &
 	STAND_IN=$!
-	in_library boot 'config_load; boot_check; boot_prepare; process_record qemu "$1"' "$STAND_IN"
+	in_library box/boot 'config_load; boot_check; boot_prepare; process_record qemu "$1"' "$STAND_IN"
 }
 
 @test "a box that was started under another runtime folder is still seen, and a forced shutdown ends it" {
@@ -177,7 +177,7 @@ given_prepared_box() {
 
 @test "an agent counts as live while the guest cannot be asked" {
 	given_prepared_box
-	in_library agents 'agent_register 1-1 claude /work 1'
+	in_library session/agents 'agent_register 1-1 claude /work 1'
 	run -1 aibox shutdown </dev/null
 	kill "$STAND_IN"
 	contains "$output" 'claude in /work (detached)'
@@ -205,7 +205,7 @@ given_prepared_box() {
 @test "removing a box names the risky files that nobody has accepted" {
 	aibox box create default --share work
 	git init -q work
-	in_library guard 'config_load; guard_baseline'
+	in_library guard/scan 'config_load; guard_baseline'
 	echo 'touch ran' >work/.git/hooks/pre-commit
 	run -0 aibox box remove default --yes
 	contains "$output" pre-commit

@@ -12,7 +12,7 @@ most_input() {
 # given_task BOX TASK [TOKENS]: a running broker for a task of the box 'default'.
 given_task() {
 	given_box_config "$1"
-	AIBOX_BOX=$1 in_library usage 'usage_charge_to default "$@"' "${@:2}"
+	AIBOX_BOX=$1 in_library keys/token-usage 'usage_charge_to default "$@"' "${@:2}"
 	start_broker "$1"
 }
 
@@ -27,9 +27,9 @@ given_task() {
 		done
 	done
 
-	run -0 in_library status/usage 'config_load; usage_status_text'
+	run -0 in_library keys/usage.status 'config_load; usage_status_text'
 	equals "$output" $'Usage\tanthropic, 2,468 tokens today\nUsage\topenai, 4,936 of 5,000,000 tokens today'
-	run -0 in_library status/usage 'config_load; echo "{$(usage_status_json)}"'
+	run -0 in_library keys/usage.status 'config_load; echo "{$(usage_status_json)}"'
 	equals "$(jq -c '.usage | map([.provider, .tokens, .held, .cap, (.hours | length, add)])' <<<"$output")" \
 		'[["anthropic",2468,0,null,24,2468],["openai",4936,0,5000000,24,4936]]'
 }
@@ -154,7 +154,7 @@ given_task() {
 	request=$(body 'PACE: 3600' '"max_tokens":500')
 	start guest /anthropic/v1/messages -d "$request"
 	eventually 10 upstream_got 1
-	run -0 in_library usage 'config_load; usage_json'
+	run -0 in_library keys/token-usage 'config_load; usage_json'
 	equals "$(jq -c '.[0] | [.tokens, .held]' <<<"$output")" "[0,$(($(most_input "$request") + 500))]"
 
 	kill -KILL "$BROKER"
@@ -172,15 +172,15 @@ given_task() {
 	printf 'aibox-usage 1\nused 14 %s anthropic - 50' "$EPOCHSECONDS" >"$LEDGER/$TODAY"
 	ask
 	served
-	equals "$(in_library usage 'usage_between "$1" 0' "$((before + 1))")" 15
-	equals "$(in_library usage 'usage_between "$1" "$1"' "$before")" 5000
+	equals "$(in_library keys/token-usage 'usage_between "$1" 0' "$((before + 1))")" 15
+	equals "$(in_library keys/token-usage 'usage_between "$1" "$1"' "$before")" 5000
 
 	echo nonsense >>"$LEDGER/$TODAY"
 	ask
 	refused 400 'ledger is damaged'
 	call /openai/v1/responses -d "$(body hello)"
 	served
-	run -0 --separate-stderr in_library status/usage 'config_load; usage_status_text'
+	run -0 --separate-stderr in_library keys/usage.status 'config_load; usage_status_text'
 	contains "$stderr" "$LEDGER/$TODAY is damaged"
 
 	rm "$LEDGER/$TODAY"
@@ -207,7 +207,7 @@ given_task() {
 	SOCKET=$project ask
 	refused 400 'daily cap of 1000'
 
-	equals "$(in_library usage 'for task in "" 2026-a 2026-b; do usage_between 0 0 $task; done' | xargs)" '100 300 600'
+	equals "$(in_library keys/token-usage 'for task in "" 2026-a 2026-b; do usage_between 0 0 $task; done' | xargs)" '100 300 600'
 }
 
 @test "a task's limit holds past midnight" {

@@ -31,7 +31,7 @@ given_used_box() {
 	given_box_config other 'share: none'
 	given_repository app
 	mkdir -p app/.git/hooks "$logs/net"
-	in_library 'config guard' 'config_load; guard_baseline'
+	in_library 'settings/read guard/scan' 'config_load; guard_baseline'
 	aibox review --accept --yes
 	aibox snapshot create before-upgrade
 	agent_run app 'echo changed >a.txt; touch "$MARKUP"; git add .; git commit -qm "$MARKUP"

@@ -7,20 +7,20 @@ load ../support/task
 
 setup_file() {
 	given_stand_in_install
-	echo 'DISK_DEPTH_LIMIT=4' >>"$BATS_FILE_TMPDIR/aibox/lib/disk-layers.sh"
-	echo 'TASK_SPARED_LAYERS=1 TASK_COPY_BYTES=$((2 << 20))' >>"$BATS_FILE_TMPDIR/aibox/lib/task-box.sh"
+	echo 'DISK_DEPTH_LIMIT=4' >>"$BATS_FILE_TMPDIR/aibox/lib/vm/disk-layers.sh"
+	echo 'TASK_SPARED_LAYERS=1 TASK_COPY_BYTES=$((2 << 20))' >>"$BATS_FILE_TMPDIR/aibox/lib/task/box.sh"
 }
 
 setup() {
 	given_project
 	BOX_DATA=$HOME/.local/share/aibox/boxes/default
-	in_library 'config disk' 'config_load; disk_create'
+	in_library 'settings/read vm/disk' 'config_load; disk_create'
 }
 
 teardown() { remove_project; }
 
 depth() {
-	AIBOX_BOX=${1:-default} in_library disk-layers disk_depth
+	AIBOX_BOX=${1:-default} in_library vm/disk-layers disk_depth
 }
 
 # With more memory than the host has, one task runs and the others wait.
@@ -61,7 +61,7 @@ queue_task() {
 	write_disk 7
 
 	for command in 'aibox snapshot create four' 'aibox snapshot revert one --yes' \
-		"in_library snapshot 'config_load; snapshot_automatic update'"; do
+		"in_library history/snapshot 'config_load; snapshot_automatic update'"; do
 		run -1 eval "$command"
 		contains "$output" 'which is the limit'
 	done
@@ -72,7 +72,7 @@ queue_task() {
 
 	local saved
 	saved=$(snapshot_names | cut -d ' ' -f 4)
-	for command in "aibox snapshot revert $saved --disk-only --yes" "in_library snapshot 'disk_lend $saved study'"; do
+	for command in "aibox snapshot revert $saved --disk-only --yes" "in_library history/snapshot 'disk_lend $saved study'"; do
 		run -1 eval "$command"
 		contains "$output" 'which is the limit'
 	done

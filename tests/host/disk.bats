@@ -54,7 +54,7 @@ run_ids() {
 @test "prune asks, then frees older runs, old update snapshots and unused images, and keeps the rest" {
 	given_runs 3
 	aibox snapshot create mine --disk-only
-	in_library snapshot 'config_load; snapshot_automatic update; snapshot_automatic update'
+	in_library history/snapshot 'config_load; snapshot_automatic update; snapshot_automatic update'
 	local updates
 	read -ra updates <<<"$(snapshot_names)"
 	for image in debian-13-2{0260101,0260202}-000000; do cp -r "$IMAGES/debian-13-1" "$IMAGES/$image"; done

@@ -45,7 +45,7 @@ settings_and_secrets() {
 
 images_and_kernels() {
 	shows '[true,["default"]]' '.[] | [.imported, .boxes]' image list
-	equals "$(in_library updates 'updates_kernel; image_stage_boot_files "$BOX_DATA/kernel.next" boot; echo "$KERNEL_INSTALLED $KERNEL_WAITING"')" '6.12-1 6.13-1'
+	equals "$(in_library install/updates 'updates_kernel; image_stage_boot_files "$BOX_DATA/kernel.next" boot; echo "$KERNEL_INSTALLED $KERNEL_WAITING"')" '6.12-1 6.13-1'
 	rm -r .local/share/aibox/images
 	aibox image import image.tar --sha256 "$(<image.sum)"
 }

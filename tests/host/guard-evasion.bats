@@ -195,6 +195,6 @@ teardown() {
 	run -1 aibox review --accept
 	contains "$output" 'from a newer aibox'
 	cmp "$HOME/newer" "$GUARD/baseline"
-	run -0 in_library guard guard_notice
+	run -0 in_library guard/scan guard_notice
 	contains "$output" 'could not check the share'
 }

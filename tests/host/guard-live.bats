@@ -18,7 +18,7 @@ teardown() {
 }
 
 guard_status() {
-	in_library status/guard 'echo "{$(guard_status_json)}"' | jq -r --arg share "$SHARE/" ".guard | $1"
+	in_library guard/guard.status 'echo "{$(guard_status_json)}"' | jq -r --arg share "$SHARE/" ".guard | $1"
 }
 
 status_is() {
@@ -57,7 +57,7 @@ notified_of() {
 	start_watcher live
 	put .git/hooks/pre-commit x
 	eventually 5 status_is live app/.git/hooks/pre-commit
-	contains "$(in_library status/guard guard_status_text)" $'Guard\t1 risky change (watching); see: aibox review'
+	contains "$(in_library guard/guard.status guard_status_text)" $'Guard\t1 risky change (watching); see: aibox review'
 
 	rm .git/hooks/pre-commit
 	mkdir -p a/b/c
@@ -107,7 +107,7 @@ notified_of() {
 @test "with the box up and no watcher, status scans and says so" {
 	take_baseline
 	start sleep 60
-	in_library process 'process_record qemu "$1"; use config mounts; config_load; mounts_load; mounts_save' $!
+	in_library base/process 'process_record qemu "$1"; use settings/read share/mounts; config_load; mounts_load; mounts_save' $!
 	put .envrc x
 
 	status_is down app/.envrc
@@ -119,7 +119,7 @@ notified_of() {
 	for limit in 'max_inotify_watches 20' 'max_inotify_instances 0'; do
 		# shellcheck disable=SC2086 # A name and a value.
 		start_watcher scanning limited $limit
-		contains "$(in_library status/guard guard_status_text)" 'since inotify cannot watch every folder'
+		contains "$(in_library guard/guard.status guard_status_text)" 'since inotify cannot watch every folder'
 		for folder in folder-*; do put "$folder/.envrc" "$limit"; done
 		eventually 5 eval '[[ $(guard_status .risky) == 40 ]]'
 		aibox review --accept
@@ -189,7 +189,7 @@ notified_of() {
 	commit_all hooks
 	take_baseline
 	was_accepted() {
-		in_library review-git 'config_load; guard_load_roots; review_file_was_accepted "$@"' \
+		in_library guard/commits 'config_load; guard_load_roots; review_file_was_accepted "$@"' \
 			"$PWD/.husky/pre-commit" "$(sha256sum <<<"$1" | cut -c 1-64)"
 	}
 	run -0 was_accepted good

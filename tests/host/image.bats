@@ -84,7 +84,7 @@ given_mirrors() {
 }
 
 mirror_rules() {
-	in_library policy 'config_load; policy_print' | awk '$4 == "preset:apt" { print $1, $2 }'
+	in_library net/policy 'config_load; policy_print' | awk '$4 == "preset:apt" { print $1, $2 }'
 }
 
 @test "an exported image comes back with the same sectors and boot files, once, and a box stands on it" {
@@ -179,7 +179,7 @@ mirror_rules() {
 		contains "$output" 'cannot download'
 	done
 	equals "$(ls -A "$IMAGES")" ''
-	run -1 in_library download 'config_load; download "$1" "$PWD/big" none $((1 << 20))' "http://127.0.0.1:$PORT/endless"
+	run -1 in_library image/download 'config_load; download "$1" "$PWD/big" none $((1 << 20))' "http://127.0.0.1:$PORT/endless"
 	contains "$output" 'larger than 1.0M'
 	[[ ! -e big ]]
 }

@@ -105,7 +105,7 @@ call_ended() {
 	aibox tunnel lan on app --permanent --yes
 	aibox tunnel lan on other --no-timeout --yes
 	equals "$(service_field other .lan)" '{"url":"http://192.168.7.1:3001","expires":null,"permanent":false}'
-	host_library vm 'vm_stop --force'
+	host_library vm/state 'vm_stop --force'
 	phone_is_refused
 
 	local settings

@@ -117,8 +117,8 @@ all_has_moved() {
 @test "a missing share is not reported as having no findings" {
 	mv "$OLD" "$SHARE"
 
-	run -1 in_library guard guard_findings_json
+	run -1 in_library guard/scan guard_findings_json
 	contains "$output" 'which is missing'
-	run -0 in_library guard guard_notice
+	run -0 in_library guard/scan guard_notice
 	contains "$output" 'which is missing'
 }

@@ -14,14 +14,14 @@ setup() {
 	aibox box create default --share "$WORK"
 	given_linked_box default "share: $WORK" "mounts: [$HOME/current]"
 	mkdir "$BOX_RUN/guest"
-	in_library pins 'config_load; mounts_load; mounts_save; pins_save'
-	start in_library virtiofs 'process_record virtiofsd $$; virtiofs_serve'
+	in_library share/pins 'config_load; mounts_load; mounts_save; pins_save'
+	start in_library vm/virtiofs 'process_record virtiofsd $$; virtiofs_serve'
 	eventually 20 test -S "$BOX_RUN/fs/sock"
 	guest "mkdir -p '$WORK'"
 }
 
 teardown() {
-	in_library process 'process_stop virtiofsd'
+	in_library base/process 'process_stop virtiofsd'
 	remove_host
 }
 

@@ -17,12 +17,12 @@ teardown() { remove_host; }
 given_ending_guest() {
 	DISK=$DISK CONSOLE=$CONSOLE start timeout 300 bash -c 'until [[ -e $3/stopping ]]; do sleep 0.1; done
 		for ((round = 0; round < $1; round++)); do eval "$2"; sleep 0.2; done; : >clean' bash "$1" "$2" "$BOX_RUN"
-	in_library process "process_record qemu $!"
+	in_library base/process "process_record qemu $!"
 }
 
 # stop_within LIMIT
 stop_within() {
-	in_library vm 'POWER_OFF_QUIET_SECONDS=3 POWER_OFF_NOTICE_SECONDS=2 POWER_OFF_LIMIT_SECONDS=$1; vm_stop' "$1"
+	in_library vm/state 'POWER_OFF_QUIET_SECONDS=3 POWER_OFF_NOTICE_SECONDS=2 POWER_OFF_LIMIT_SECONDS=$1; vm_stop' "$1"
 }
 
 @test "a guest that goes on writing to its disk is waited for, and the user is told" {
@@ -66,5 +66,5 @@ stop_within() {
 @test "systemd gives the VM's unit more time than the guest can take" {
 	local seconds
 	seconds=$(sed -n 's/^TimeoutStopSec=//p' "$AIBOX_ROOT/services/host/aibox-vm@.service")
-	in_library power-off '(($1 > POWER_OFF_LIMIT_SECONDS + POWER_OFF_QUIET_SECONDS))' "$seconds"
+	in_library vm/power-off '(($1 > POWER_OFF_LIMIT_SECONDS + POWER_OFF_QUIET_SECONDS))' "$seconds"
 }

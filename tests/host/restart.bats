@@ -41,13 +41,13 @@ is_left_running() {
 	is_left_running gone.pem restart
 	rm .config/aibox/config.yaml
 
-	in_library restart 'config_load; restart_check'
-	run -1 in_library restart 'config_load; CONFIG[cpus]=300; restart_check'
+	in_library box/restart 'config_load; restart_check'
+	run -1 in_library box/restart 'config_load; CONFIG[cpus]=300; restart_check'
 	contains "$output" 'QEMU cannot make the machine'
 }
 
 @test "settings that were changed during the stop, and cannot start, give way to those that were checked" {
-	run -0 in_library restart 'boot_afresh() { echo "boots with ${CONFIG[share]}"; exit; }
+	run -0 in_library box/restart 'boot_afresh() { echo "boots with ${CONFIG[share]}"; exit; }
 		config_load; restart_check; restart_stop --force
 		echo "share: $HOME/missing" >"$BOX_CONFIG"
 		restart_finish'
@@ -56,7 +56,7 @@ is_left_running() {
 }
 
 @test "a command that fails after it has stopped the box starts it again" {
-	run -1 in_library restart 'config_load; restart_stop --force; die "the work failed"'
+	run -1 in_library box/restart 'config_load; restart_stop --force; die "the work failed"'
 	contains "$output" "Starting box 'default' again"
 	# This image holds no kernel, so the start gets as far as QEMU.
 	contains "$output" 'libvirt could not start the VM'

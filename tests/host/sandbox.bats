@@ -18,7 +18,7 @@ setup() {
 	DATA=$HOME/.local/share/aibox/boxes/default
 	mkdir -p "$DATA"
 	touch "$DATA/state.qcow2"
-	RUN=$(in_library 'boot disk-layers' 'config_load; boot_check; disk_add_layer "$(disk_query .active)" 4G; boot_prepare; echo "$BOX_RUN"')
+	RUN=$(in_library 'box/boot vm/disk-layers' 'config_load; boot_check; disk_add_layer "$(disk_query .active)" 4G; boot_prepare; echo "$BOX_RUN"')
 	ACTIVE=$DATA/layers/$(jq -r .active "$DATA/disk.json").qcow2
 	OLDER=$DATA/layers/$(jq -r '.layers[.active].parent' "$DATA/disk.json").qcow2
 	mkdir -p "$RUN"/{fs,doors,master,v/libvirt/qemu/lib}
@@ -46,7 +46,7 @@ as_qemu() {
 }
 
 as_master() {
-	in_library link 'link_sandbox_command "$PROBE"; exec "${SANDBOX_COMMAND[@]}" "$PROBE" "$@"' "$@"
+	in_library vm/link 'link_sandbox_command "$PROBE"; exec "${SANDBOX_COMMAND[@]}" "$PROBE" "$@"' "$@"
 }
 
 # outcome_is done|refused LAUNCHER {DEED OBJECT}...
@@ -112,18 +112,18 @@ steps_on() {
 	exec {STEP}<>step
 	as_qemu see / "${both[@]}" "${both[@]}" "${both[@]}" wait - hold "$new" wait - <step >said 3>&- {STEP}>&- &
 	eventually 10 test -s said
-	in_library vm vm_record
+	in_library vm/state vm_record
 	touch "$new"
 	steps_on 4
-	in_library vm 'sandbox_open_layers "$1"' "$new"
+	in_library vm/state 'sandbox_open_layers "$1"' "$new"
 	steps_on 7
-	run -0 in_library vm 'sandbox_close_layers "$1"' "$new"
+	run -0 in_library vm/state 'sandbox_close_layers "$1"' "$new"
 	equals "$output" ''
 	steps_on 10
 	equals "$(awk '$2 == "write" { print $1 }' said | xargs)" 'done refused done done refused done'
 
 	steps_on 12
-	run -0 in_library vm 'sandbox_close_layers "$1"' "$ACTIVE"
+	run -0 in_library vm/state 'sandbox_close_layers "$1"' "$ACTIVE"
 	contains "$output" 'can still write an older layer'
 	steps_on 13
 }
@@ -158,18 +158,18 @@ steps_on() {
 
 @test "status and start say when the sandbox is off or lacks Landlock" {
 	equals "$(aibox status --json | jq .sandbox)" null
-	in_library process "process_record qemu ${STARTED[0]}"
+	in_library base/process "process_record qemu ${STARTED[0]}"
 	aibox status --json | jq -e '.sandbox.enabled and .sandbox.landlock_abi > 0'
 	aibox status | grep -x 'Sandbox *on'
 	run -1 aibox start --no-sandbox
 	contains "$output" 'aibox restart --no-sandbox'
 
-	run -0 in_library sandbox 'AIBOX_TEST_LANDLOCK_ABI=0 sandbox_choose; sandbox_warn'
+	run -0 in_library vm/sandbox 'AIBOX_TEST_LANDLOCK_ABI=0 sandbox_choose; sandbox_warn'
 	contains "$output" 'without Landlock'
 	equals "$(aibox status --json | jq -c .sandbox)" '{"enabled":true,"landlock_abi":0}'
 	contains "$(aibox status)" 'without Landlock'
 
-	run -0 in_library sandbox 'SANDBOX_WANTED=false; sandbox_choose; sandbox_warn'
+	run -0 in_library vm/sandbox 'SANDBOX_WANTED=false; sandbox_choose; sandbox_warn'
 	contains "$output" OFF
 	equals "$(aibox status --json | jq -c .sandbox)" '{"enabled":false,"landlock_abi":0}'
 	contains "$(aibox status)" OFF
@@ -179,7 +179,7 @@ steps_on() {
 	local known=$HOME/.local/state/aibox/libvirt/qemu/cache/capabilities/known.xml
 	mkdir -p bin "${known%/*}"
 	cp "$PROBE" bin
-	check() { in_library virt 'PATH=$HOME/bin:$PATH virt_forget_other_qemu'; }
+	check() { in_library vm/libvirt 'PATH=$HOME/bin:$PATH virt_forget_other_qemu'; }
 	check
 	touch "$known"
 	check
@@ -195,7 +195,7 @@ steps_on() {
 	local port=$!
 	listening() { ss -Hxlp | grep -q "pid=$port,"; }
 	eventually 10 listening
-	in_library link 'link_master_command; setpriv --pdeathsig TERM "${LINK_MASTER[@]}" & echo $$ >parent; wait' 3>&- &
+	in_library vm/link 'link_master_command; setpriv --pdeathsig TERM "${LINK_MASTER[@]}" & echo $$ >parent; wait' 3>&- &
 	eventually 20 grep -qs AIBOX heard
 	run -0 pgrep -cf "$RUN/link.helper"
 	kill -9 "$(<parent)"

@@ -109,7 +109,7 @@ teardown() { remove_host; }
 	given_linked_box default
 	given_guest_server 3000 hello
 	mkfifo input
-	start bash -c 'exec "$@" <input' shell "${HOST[@]}" bash -c "$(declare -f in_library); in_library sessions \
+	start bash -c 'exec "$@" <input' shell "${HOST[@]}" bash -c "$(declare -f in_library); in_library session/sessions \
 		'config_load; session_begin test; session_forward 3000 3001:3000; read -r _ || true; session_end'"
 	local shell=$! writer
 	exec {writer}>input
@@ -147,7 +147,7 @@ teardown() { remove_host; }
 	equals "$(service_field app .state)" '"unknown"'
 	[[ ! -e ran ]]
 	echo 'sleep 100' >"$BATS_TEST_TMPDIR/default-home/.bashrc"
-	run -0 host_library status/services 'config_load; SERVICE_PROBE_SECONDS=1; services_status_text'
+	run -0 host_library ports/services.status 'config_load; SERVICE_PROBE_SECONDS=1; services_status_text'
 	contains "$output" 'the guest did not answer'
 }
 

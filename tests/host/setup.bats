@@ -197,7 +197,7 @@ waits_for_a_key() {
 
 @test "missing packages are named for apt, dnf and pacman" {
 	missing() {
-		in_library host-needs 'have() { [[ $1 != @(bwrap|qemu-img) ]] && command -v "$1"; }; install_command "$1" $(missing_packages "$1")' "$1"
+		in_library install/packages 'have() { [[ $1 != @(bwrap|qemu-img) ]] && command -v "$1"; }; install_command "$1" $(missing_packages "$1")' "$1"
 	}
 	contains "$(missing apt)" 'install -y --no-install-recommends bubblewrap qemu-utils'
 	equals "$(missing dnf)" 'dnf install -y bubblewrap qemu-img'
@@ -226,7 +226,7 @@ waits_for_a_key() {
 }
 
 @test "a failed step shows its cause, its log and the next command" {
-	run -1 in_library progress 'run_logged Building "$HOME/log" "aibox setup image" sh -c "echo ==\> Fetching; echo no route; exit 3"'
+	run -1 in_library base/progress 'run_logged Building "$HOME/log" "aibox setup image" sh -c "echo ==\> Fetching; echo no route; exit 3"'
 	contains "$output" 'no route'
 	contains "$output" "log: $HOME/log"
 	contains "$output" 'aibox setup image'

@@ -270,13 +270,13 @@ given_awkward_files() {
 	given_box_config default "share: \"$SHARE\"" 'snapshots: {keep: 1}'
 	aibox snapshot create named
 	aibox snapshot revert named --yes
-	in_library snapshot 'config_load; for origin in reset update update reset update; do snapshot_automatic "$origin"; done'
+	in_library history/snapshot 'config_load; for origin in reset update update reset update; do snapshot_automatic "$origin"; done'
 	equals "$(aibox snapshot list --json | jq -r 'map(.origin) | join(" ")')" 'manual revert reset reset update'
 	store_is_tidy
 }
 
 @test "an automatic snapshot keeps the lock of the command that asked for it" {
-	run -0 in_library snapshot 'config_load; lock_box; snapshot_automatic reset
+	run -0 in_library history/snapshot 'config_load; lock_box; snapshot_automatic reset
 		flock -n "$STATE_DIR/locks/box-default" true || echo held'
 	equals "${lines[-1]}" held
 }
@@ -286,7 +286,7 @@ given_awkward_files() {
 	aibox snapshot create one
 	write_disk 2
 	aibox snapshot create two
-	in_library snapshot 'disk_lend two study'
+	in_library history/snapshot 'disk_lend two study'
 	BOX_DATA=${BOX_DATA%/*}/study write_disk 3 1
 
 	run -1 aibox snapshot delete two --yes

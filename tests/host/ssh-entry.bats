@@ -30,7 +30,7 @@ given_vscode() {
 given_shared_project() {
 	mkdir -p "share/a b#é"
 	given_linked_box default "share: $HOME/share" "$@"
-	in_library mounts 'config_load; mounts_load; mounts_save'
+	in_library share/mounts 'config_load; mounts_load; mounts_save'
 }
 
 @test "ssh, scp, rsync and the forwards of Remote-SSH work through the entry, whatever its path holds" {
@@ -148,9 +148,9 @@ given_shared_project() {
 }
 
 @test "setup offers the extension once, and only where VS Code is" {
-	PATH=/usr/bin:/bin in_library setup/vscode 'caller_find_program() { false; }; vscode_step_done'
+	PATH=/usr/bin:/bin in_library desktop/vscode.step 'caller_find_program() { false; }; vscode_step_done'
 	given_vscode
-	run -1 in_library setup/vscode vscode_step_done
-	in_library setup/vscode 'ASSUME_YES=true; vscode_step_run; vscode_step_done'
+	run -1 in_library desktop/vscode.step vscode_step_done
+	in_library desktop/vscode.step 'ASSUME_YES=true; vscode_step_run; vscode_step_done'
 	equals "$(<extensions)" ms-vscode-remote.remote-ssh
 }

@@ -14,7 +14,7 @@ teardown() { remove_host; }
 	start guest 'exec 5<>/dev/tcp/127.0.0.1/3128 6<>/dev/tcp/127.0.0.1/3129; touch open; cat <&5 >heard; cat <&6 >>heard; touch closed'
 	eventually 10 test -e "$BATS_TEST_TMPDIR/task-0-home/open"
 
-	host_library task-box 'task_paths 0; task_box_seal'
+	host_library task/box 'task_paths 0; task_box_seal'
 
 	eventually 10 test -e "$BATS_TEST_TMPDIR/task-0-home/closed"
 	for port in 3128 3129; do

@@ -146,15 +146,15 @@ is_under_way() {
 		'harnesses: [claude, opencode]' 'git: [{remote: example.org/ada/app}]' >"$HOME/.config/aibox/config.yaml"
 	given_box_config task-0
 	local facts='config_load; mounts_load; services_load; echo "${MOUNT_HOSTS[*]##*/}/${SERVICES[*]}/$(doors_forwards | cut -d " " -f 1 | xargs)"'
-	contains "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'all data notes/opencode tool/3129'
+	contains "$(AIBOX_BOX=task-0 in_library 'share/mounts box/doors ports/services' "$facts")" 'all data notes/opencode tool/3129'
 
 	AIBOX_BOX=task-0 in_library '' 'write_file "$BOX_DATA/task" true'
 
-	equals "$(AIBOX_BOX=task-0 in_library 'mounts doors services' "$facts")" 'data//3129 3128'
+	equals "$(AIBOX_BOX=task-0 in_library 'share/mounts box/doors ports/services' "$facts")" 'data//3129 3128'
 }
 
 @test "a task's snapshot of the project's disk lasts only as long as the task" {
-	in_library 'config disk' 'config_load; disk_create'
+	in_library 'settings/read vm/disk' 'config_load; disk_create'
 
 	run -0 --separate-stderr aibox task 'ls "$HOME/../layers" "$HOME/../../default/history/snapshots" >"$2"'
 

@@ -15,11 +15,11 @@ teardown() { remove_host; }
 INSTANT='pause() { echo "$1"; }'
 
 @test "a wait polls often at first, then once a second, and its pauses add up to its limit" {
-	run -1 in_library process "$INSTANT; wait_until 600 false"
+	run -1 in_library base/process "$INSTANT; wait_until 600 false"
 	equals "${lines[0]} ${lines[-2]}" '0.020 1.000'
 	((${#lines[@]} < 1000))
 	equals "$(awk '{ sum += $1 } END { printf "%.3f", sum }' <<<"$output")" 600.000
-	run -0 in_library process "$INSTANT; wait_until 600 true"
+	run -0 in_library base/process "$INSTANT; wait_until 600 true"
 	equals "$output" ''
 }
 
@@ -27,20 +27,20 @@ INSTANT='pause() { echo "$1"; }'
 given_worker() {
 	start timeout 60 bash -c 'echo $$ >pid; eval "$1"; : >done' bash "$1"
 	eventually 30 test -s pid
-	in_library process 'process_record worker "$(<pid)"; rm pid'
+	in_library base/process 'process_record worker "$(<pid)"; rm pid'
 }
 
 @test "a process that is still working is given its time again, and one that only sleeps is not" {
 	given_worker 'sleep 8'
-	run -1 in_library process "$INSTANT; wait_while_working 1 worker test -e done >pauses"
+	run -1 in_library base/process "$INSTANT; wait_while_working 1 worker test -e done >pauses"
 	(($(wc -l <pauses) < 120))
 	given_worker 'until ((SECONDS >= 4)); do :; done'
-	in_library process 'wait_while_working 1 worker process_gone worker'
+	in_library base/process 'wait_while_working 1 worker process_gone worker'
 }
 
 # await_boot STEP ANSWER_AFTER: the guest takes that step in each second, and answers after that many.
 await_boot() {
-	STEP=$1 ANSWER=$2 DISK=$DISK in_library boot 'process_record vm $$; boot_fail() { echo "$2"; exit 1; }
+	STEP=$1 ANSWER=$2 DISK=$DISK in_library box/boot 'process_record vm $$; boot_fail() { echo "$2"; exit 1; }
 		LINK_BOOT_SECONDS=60 BOOT_LIMIT_SECONDS=180
 		pause() { :; }
 		boot_look_for_failure() { eval "$STEP"; }

@@ -21,7 +21,7 @@ teardown() {
 }
 
 write_settings() {
-	in_library guest/only 'config_load; ONLY_STORE=$1/store; only_guest_root "$1"' "$TOP"
+	in_library share/only.guest 'config_load; ONLY_STORE=$1/store; only_guest_root "$1"' "$TOP"
 }
 
 guest_root() {

@@ -21,7 +21,7 @@ teardown() {
 	equals "$(in_box 'env; sudo env; systemctl show-environment' | grep -c NODE_EXTRA_CA_CERTS)" 0
 	make_certificate "$BATS_TEST_TMPDIR" example.org
 	aibox config add ca-certs "$BATS_TEST_TMPDIR/ca.pem"
-	in_library lifecycle 'config_load; box_provision'
+	in_library box/lifecycle 'config_load; box_provision'
 	in_box 'test -s "$NODE_EXTRA_CA_CERTS"; sudo sh -c "test -s \"\$NODE_EXTRA_CA_CERTS\""'
 	aibox shutdown
 	lacks "$(aibox logs console)" 'boot failed'

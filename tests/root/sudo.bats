@@ -53,7 +53,7 @@ teardown() {
 
 @test "a password on standard input serves each use of sudo" {
 	local twice='source "$AIBOX_ROOT/tests/support/common.bash" 2>/dev/null
-		in_library as-root "SETUP_SUDO_STDIN=true; root_run First \"touch /etc/first\"; root_run Second \"touch /etc/second\""'
+		in_library install/as-root "SETUP_SUDO_STDIN=true; root_run First \"touch /etc/first\"; root_run Second \"touch /etc/second\""'
 	"${AS_USER[@]}" "$twice" <<<'made-up password'
 	[[ -e $BATS_TEST_TMPDIR/etc/first && -e $BATS_TEST_TMPDIR/etc/second ]]
 }

@@ -27,10 +27,10 @@ tunnel_is() {
 # shellcheck disable=SC2016 # For the library's shell.
 given_guest() {
 	local run
-	run=$(in_library link 'mkdir -p "$BOX_RUN"; link_make_keys; link_write_config; echo systemd >"$BOX_RUN/supervisor"; echo "$BOX_RUN"')
+	run=$(in_library vm/link 'mkdir -p "$BOX_RUN"; link_make_keys; link_write_config; echo systemd >"$BOX_RUN/supervisor"; echo "$BOX_RUN"')
 	"$AIBOX_ROOT/tests/support/stand-in-guest" "$run" "$HOME/.local/share/aibox/boxes/default/ssh" "$HOME" >/dev/null 2>&1 &
 	eventually 10 test -S "$run/link.sock"
-	in_library process "process_record qemu $!"
+	in_library base/process "process_record qemu $!"
 }
 
 install_unit() {

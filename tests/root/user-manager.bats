@@ -22,7 +22,7 @@ login() {
 }
 
 choose() {
-	in_library 'config accelerator' 'config_load; accelerator_choose "$1/kvm" "$1/cpuinfo"; echo "$ACCELERATOR $ACCELERATOR_NOTICE"' "$WORK"
+	in_library 'settings/read vm/accelerator' 'config_load; accelerator_choose "$1/kvm" "$1/cpuinfo"; echo "$ACCELERATOR $ACCELERATOR_NOTICE"' "$WORK"
 }
 
 joins_the_group() {
@@ -70,7 +70,7 @@ given_hasty_host() {
 
 raises_the_limit() {
 	local said
-	warned() { in_library logout 'mkdir -p "$BOX_DATA/running"; : >"$BOX_DATA/running/$1"; logout_warn_after_kill' "$1" 2>&1; }
+	warned() { in_library vm/logout 'mkdir -p "$BOX_DATA/running"; : >"$BOX_DATA/running/$1"; logout_warn_after_kill' "$1" 2>&1; }
 	equals "$(warned folders)" ''
 	contains "$(warned qemu.pid)" 'did not finish shutting down last time'
 

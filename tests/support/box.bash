@@ -45,7 +45,7 @@ given_box() {
 restore_box_settings() {
 	cp "$HOME/default.yaml.first" "$HOME/.config/aibox/boxes/default.yaml"
 	rm -rf "$HOME/.config/aibox/config.yaml" "$HOME/.local/share/aibox/keys"
-	in_library live live_apply
+	in_library box/apply-settings live_apply
 }
 
 # in_box SCRIPT [ARGUMENT...], as_box_root SCRIPT [ARGUMENT...]
@@ -59,7 +59,7 @@ as_box_root() {
 
 # box_pid NAME: a recorded process of the shared box, such as qemu or tunnel/master.
 box_pid() {
-	in_library process 'process_alive "$1" && echo "$PROCESS_ID"' "$1"
+	in_library base/process 'process_alive "$1" && echo "$PROCESS_ID"' "$1"
 }
 
 # link_replaced OLD_MASTER

@@ -85,7 +85,7 @@ remove_forge() {
 start_gate() {
 	BOX_RUN=$(in_library '' 'echo "$BOX_RUN"')
 	mkdir -p "$BOX_RUN"
-	in_library host-env 'config_load; host_env_capture'
+	in_library settings/host-env 'config_load; host_env_capture'
 	start "$AIBOX_ROOT/services/host/door" default gate 2>>"$HOME/gate.log"
 	# shellcheck disable=SC2034 # Read by the tests.
 	GATE=$!
@@ -96,7 +96,7 @@ start_gate() {
 }
 
 write_guest_git_settings() {
-	in_library guest/base 'config_load; write_guest_gitconfig "$HOME/guest.gitconfig"'
+	in_library box/base.guest 'config_load; write_guest_gitconfig "$HOME/guest.gitconfig"'
 }
 
 # A git with the guest's settings and none of the user's.

@@ -33,13 +33,13 @@ put() {
 }
 
 take_baseline() {
-	in_library guard guard_baseline
+	in_library guard/scan guard_baseline
 }
 
 # Prints "CHANGE PATH" for each finding, by path, with "!" after an urgent one.
 # shellcheck disable=SC2120 # Few callers give a time.
 findings() {
-	in_library guard 'guard_findings_json "$@"' "$@" |
+	in_library guard/scan 'guard_findings_json "$@"' "$@" |
 		jq -r --arg share "$SHARE/" 'sort_by(.path)[] | "\(.change) \(.path | ltrimstr($share))\(if .urgent then " !" else "" end)"'
 }
 

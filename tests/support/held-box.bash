@@ -9,12 +9,12 @@ source "${BASH_SOURCE[0]%/*}/namespace.bash"
 given_held_box() {
 	aibox box create default --share work
 	BOX_DATA=$(in_library '' 'echo "$BOX_DATA"')
-	in_library boot 'config_load; boot_check; boot_prepare; echo process >"$BOX_RUN/supervisor"; : >"$BOX_RUN/ready"'
+	in_library box/boot 'config_load; boot_check; boot_prepare; echo process >"$BOX_RUN/supervisor"; : >"$BOX_RUN/ready"'
 	BOX_RUN=$(<"$BOX_DATA/runtime")
 	start qemu-system-x86_64 -name guest=aibox-default,debug-threads=on -machine none -nodefaults -display none \
 		-drive "if=none,format=qcow2,file=$BOX_DATA/state.qcow2"
 	QEMU=$!
-	in_library running 'process_record qemu "$1"; running_save_records' "$QEMU"
+	in_library runtime/running 'process_record qemu "$1"; running_save_records' "$QEMU"
 	eventually 20 "$AIBOX_ROOT/build/bin/aibox-locked" "$BOX_DATA/state.qcow2"
 }
 

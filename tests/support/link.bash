@@ -17,7 +17,7 @@ given_host() {
 
 remove_host() {
 	local box
-	for box in "${LINKED_BOXES[@]}"; do AIBOX_BOX=$box in_library link 'process_stop tunnel; link_stop_children'; done
+	for box in "${LINKED_BOXES[@]}"; do AIBOX_BOX=$box in_library vm/link 'process_stop tunnel; link_stop_children'; done
 	end_started
 	remove_home
 }
@@ -42,10 +42,10 @@ given_guest() {
 	LINKED_BOXES+=("$1")
 	mkdir -p "$BATS_TEST_TMPDIR/$1-home"
 	# shellcheck disable=SC2016 # For the library's shell.
-	run=$(AIBOX_BOX=$1 in_library link 'mkdir -p "$BOX_RUN"; link_make_keys; link_write_config
+	run=$(AIBOX_BOX=$1 in_library vm/link 'mkdir -p "$BOX_RUN"; link_make_keys; link_write_config
 		echo process >"$BOX_RUN/supervisor"; : >"$BOX_RUN/ready"; echo "$BOX_RUN"')
 	start "$AIBOX_ROOT/tests/support/stand-in-guest" "$run" "${XDG_DATA_HOME:-$HOME/.local/share}/aibox/boxes/$1/ssh" "$BATS_TEST_TMPDIR/$1-home"
-	AIBOX_BOX=$1 in_library process "process_record qemu $!"
+	AIBOX_BOX=$1 in_library base/process "process_record qemu $!"
 	eventually 10 test -S "$run/link.sock"
 	[[ $1 != default ]] || BOX_RUN=$run
 }
@@ -57,7 +57,7 @@ given_linked_box() {
 
 guest() {
 	# shellcheck disable=SC2016 # For the library's shell.
-	in_library link 'link_run 30 "$1"' "$1"
+	in_library vm/link 'link_run 30 "$1"' "$1"
 }
 
 # given_guest_server PORT TEXT [6]: greets each connection with TEXT, then echoes. On 127.0.0.1, or ::1.

@@ -9,7 +9,7 @@ given_stopped_box() {
 	given_box_config default "share: \"$SHARE\"" "$@"
 	qemu-img create -q -f qcow2 "$HOME/.local/share/aibox/images/debian-13-1/disk.qcow2" 4G
 	qemu-img create -q -f qcow2 "$BOX_DATA/state.qcow2" 1M
-	in_library 'config disk' 'CONFIG[disk]=$((4 << 30)); disk_start_from_image debian-13-1'
+	in_library 'settings/read vm/disk' 'CONFIG[disk]=$((4 << 30)); disk_start_from_image debian-13-1'
 	printf '[user]\nname = Ada\nemail = ada@example.org\n' >"$HOME/.gitconfig"
 	cd "$SHARE" || return
 }
@@ -73,6 +73,6 @@ snapshot_names() {
 
 # agent_run FOLDER SCRIPT: a run whose agent is that script.
 agent_run() {
-	in_library 'config runs' 'config_load; ASSUME_YES=${YES:-false}; runs_begin "$1" claude
+	in_library 'settings/read history/runs' 'config_load; ASSUME_YES=${YES:-false}; runs_begin "$1" claude
 		(cd "$1" && umask 022 && bash -ec "$2"); runs_end "$RUN_ID"' "$(realpath "$1")" "$2"
 }

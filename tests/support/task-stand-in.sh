@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Added to the end of a copy of lib/lifecycle.sh, it puts a folder and a sleeping process in the place of
+# Added to the end of a copy of lib/box/lifecycle.sh, it puts a folder and a sleeping process in the place of
 # a task's VM. The guest's own script still runs. Two files in the home steer it:
 #
 #   no-boot       the box fails to start

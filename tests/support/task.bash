@@ -9,8 +9,8 @@ given_stand_in_install() {
 	mkdir "$root"
 	cp -R "$AIBOX_ROOT"/{aibox,lib,services} "$root/"
 	ln -s "$AIBOX_ROOT/build" "$root/build"
-	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/lifecycle.sh"
-	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task-run.sh"
+	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/box/lifecycle.sh"
+	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task/work.sh"
 	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/claude/task"
 }
 
@@ -21,7 +21,7 @@ given_project() {
 	given_empty_image debian-13-20260101-000000
 	PROJECT="$HOME/share/my: \"app\"" TASKS=$HOME/.local/share/aibox/tasks
 	given_box_config default "share: $HOME/share" 'memory: 512M'
-	in_library keys 'secret_save anthropic key sk-made-up'
+	in_library keys/store 'secret_save anthropic key sk-made-up'
 	printf '%s\n' '[user]' 'name = Test' 'email = test@example.org' '[init]' 'defaultBranch = main' >.gitconfig
 	git init -q "$PROJECT"
 	cd "$PROJECT" || return

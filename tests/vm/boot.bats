@@ -9,7 +9,7 @@ setup() { given_box; }
 	local accelerator units=()
 	for accelerator in emulation kvm; do
 		mkdir -p "$BATS_TEST_TMPDIR/$accelerator/run/systemd/system/sysinit.target.wants"
-		in_library guest/head-start "ACCELERATOR=$accelerator; head_start_guest_root '$BATS_TEST_TMPDIR/$accelerator'"
+		in_library vm/head-start.guest "ACCELERATOR=$accelerator; head_start_guest_root '$BATS_TEST_TMPDIR/$accelerator'"
 		units+=("$(find "$BATS_TEST_TMPDIR/$accelerator" -name '*.service' | wc -l)")
 	done
 	equals "${units[*]}" '2 0'
@@ -27,7 +27,7 @@ setup() { given_box; }
 
 @test "whatever QEMU prints goes to a bounded log" {
 	local log output
-	log=$(in_library virt virt_qemu_log) output=/proc/$(box_pid qemu)/fd/2
+	log=$(in_library vm/libvirt virt_qemu_log) output=/proc/$(box_pid qemu)/fd/2
 	{ head -c 25M /dev/zero && echo last; } >>"$output"
 	eventually 60 eval 'tail -c 5 "$log" | grep -aq last'
 	(($(cat "$log"* | wc -c) <= 20 << 20))

@@ -30,7 +30,7 @@ teardown() {
 	echo 'Rule of the host.' >"$HOME/.claude/CLAUDE.md"
 	echo '{"model": "claude-from-host", "theme": "light", "apiKeyHelper": "echo secret"}' >"$HOME/.claude/settings.json"
 	in_box 'echo "Rule of the box." >~/.claude/CLAUDE.md; echo "{\"theme\": \"dark\"}" >~/.claude/settings.json; rm -f ~/.claude/*.aibox'
-	in_library live live_apply
+	in_library box/apply-settings live_apply
 
 	commits_unattended claude
 	model_saw 'Rule of the host.'

@@ -84,9 +84,9 @@ fixtures_left() {
 	aibox login claude <<<"sk-ant-oat01-made-up-$SRANDOM"
 	cp "$HOME/default.yaml.first" "$HOME/.config/aibox/boxes/default.yaml"
 	rm "$HOME/.local/share/aibox/keys/claude.login"
-	in_library forwards 'forward_request forward "-L 198.51.100.1:8043:localhost:80"'
+	in_library box/forwards 'forward_request forward "-L 198.51.100.1:8043:localhost:80"'
 	run -1 aibox doctor --json rules ports subscription
-	in_library forwards 'forward_request cancel "-L 198.51.100.1:8043:localhost:80"'
+	in_library box/forwards 'forward_request cancel "-L 198.51.100.1:8043:localhost:80"'
 	REPORT=$output
 	line_says rules failed 'not those of the settings'
 	line_says ports failed 198.51.100.1:8043

@@ -88,12 +88,12 @@ family_of_second() {
 	for name in libvirt virtiofsd console tunnel/{master,proxy,broker,guard}; do
 		contains " ${family[*]} " " $(AIBOX_BOX=second box_pid "$name") "
 	done
-	mapfile -t family < <(in_library process 'for pid; do ! process_identity it "$pid" || echo "$it"; done' "${family[@]}")
+	mapfile -t family < <(in_library base/process 'for pid; do ! process_identity it "$pid" || echo "$it"; done' "${family[@]}")
 
 	kill -9 "$(AIBOX_BOX=second box_pid qemu)"
 	none_left() {
 		[[ -z $(family_of_second "${supervisors[@]}") ]] && ! processes_of_second &&
-			in_library process 'for was; do ! process_identity it "${was%% *}" || [[ $it != "$was" ]] || exit; done' "${family[@]}"
+			in_library base/process 'for was; do ! process_identity it "${was%% *}" || [[ $it != "$was" ]] || exit; done' "${family[@]}"
 	}
 	eventually 60 none_left
 	equals "$(aibox status --json | jq -r .state)" stopped

@@ -18,7 +18,7 @@ teardown() {
 }
 
 box_virsh() {
-	in_library virt 'virt_domain "$@"' "$@"
+	in_library vm/libvirt 'virt_domain "$@"' "$@"
 }
 
 box_is_running() {
@@ -48,7 +48,7 @@ guest_can_write() {
 	touch stop
 	wait "$writer"
 
-	tree=$(in_library snapshot 'snapshot_tree tree busy "$1"; echo "$tree"' "$SHARE")/${PROJECT##*/}
+	tree=$(in_library history/snapshot 'snapshot_tree tree busy "$1"; echo "$tree"' "$SHARE")/${PROJECT##*/}
 	ahead=$(($(<"$tree/a") - $(<"$tree/z")))
 	((ahead == 0 || ahead == 1))
 	equals "$(aibox snapshot list --json | jq '.[0].disk.clean')" true

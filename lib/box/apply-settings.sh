@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Carrying a change of settings into a box that is running.
+
+use settings/boxes settings/read box/doors box/forwards box/guest-settings
+
+live_apply() {
+	local step status failed=false
+	[[ -d $BOX_RUN ]] || return 0
+	lock_live_settings
+	# The box may have stopped during the wait for the lock.
+	if [[ ! -d $BOX_RUN ]]; then
+		unlock_live_settings
+		return 0
+	fi
+	config_load
+	for step in doors_configure live_apply_to_guest forwards_sync; do
+		attempt status "$step"
+		((status == 0)) || failed=true
+	done
+	unlock_live_settings
+	! $failed || die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"
+}
+
+live_apply_to_guest() {
+	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
+}
+
+live_apply_to_box() {
+	box_paths "$1"
+	live_apply
+}
+
+# After a change to what all boxes share. One box's fault does not hold back the others.
+live_apply_all() {
+	local names
+	mapfile -t names < <(box_names)
+	attempt_each live_apply_to_box "${names[@]}"
+}

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
+
+use git/gate.guest settings/host-env vm/link share/mounts settings/company-proxy
+
+print_guest_variables() {
+	local entry entries name words
+	host_env_load
+	config_list entries env
+	for entry in "${entries[@]}"; do
+		name=${entry%%=*}
+		if [[ $entry != *=* ]]; then
+			[[ -n ${HOST_ENV[$name]+set} ]] || continue
+			entry=$name=${HOST_ENV[$name]}
+		fi
+		shell_words words "$entry"
+		printf 'export %s\n' "$words"
+	done
+}
+
+# Only these two values: the rest of the user's git settings may name keys and credential helpers.
+write_guest_gitconfig() {
+	local name email
+	name=$(git -C / config --global --includes user.name 2>/dev/null) || name='aibox agent'
+	email=$(git -C / config --global --includes user.email 2>/dev/null) || email=agent@aibox.invalid
+	printf '[safe]\n\tdirectory = *\n' >"$1"
+	git -C / config --file "$1" user.name "$name"
+	git -C / config --file "$1" user.email "$email"
+	gate_print_rewrites >>"$1"
+}
+
+# The guest provisions again whenever this text changes.
+print_provision_settings() {
+	local packages harnesses
+	config_list packages packages
+	config_list harnesses harnesses
+	printf '# disk %s, authorities %s\n' "${CONFIG[disk]}" "$(cksum <"$1")"
+	printf 'PACKAGES=(%s)\nHARNESSES=(%s)\n' "${packages[*]@Q}" "${harnesses[*]@Q}"
+}
+
+print_agent_note() {
+	local index access
+	mounts_load_running
+	cat <<-END
+		# Where you are
+
+		You are in an aibox: a Debian virtual machine with sudo, apart from the user's computer.
+		Install what you need; it stays.
+
+	END
+	gate_print_note
+	echo
+	((${#MOUNT_GUESTS[@]})) || echo "No folder is shared with the user."
+	for index in "${!MOUNT_GUESTS[@]}"; do
+		access='read-only'
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || access="your changes are changes to the user's real files"
+		printf -- "- \`%s\` is shared with the user (%s).\n" "${MOUNT_GUESTS[index]}" "$access"
+	done
+	echo
+	case ${CONFIG[network]} in
+	none) echo "There is no network. If you need a host, tell the user, who can run: \`$(box_command config set network allowlist)\`" ;;
+	*)
+		echo "The network is TCP only and filtered outside this machine. A 403 from the proxy, or a connection that is"
+		echo "closed at once, means that the host is blocked. Do not look for a way round: ask the user to run"
+		echo "\`$(box_command net allow HOST)\` on their computer (HOST:PORT for ports other than 80 and 443). It works at once."
+		;;
+	esac
+}
+
+base_guest_settings() {
+	print_guest_variables >"$1/env.sh"
+	write_guest_gitconfig "$1/gitconfig"
+	upstream_extra_certificates >"$1/ca.pem"
+	print_provision_settings "$1/ca.pem" >"$1/provision.sh"
+	print_agent_note >"$1/note.md"
+}

@@ -1,0 +1,184 @@
+# shellcheck shell=bash
+# Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
+
+use box/lifecycle vm/accelerator vm/domain box/doors box/forwards guard/scan box/guest-files box/guest-settings image/kernel vm/logout runtime/needs-restart share/pins base/progress base/free-space vm/sandbox share/warnings vm/signs-of-progress share/safety
+
+# For the copy of the boot files, and what a guest writes as it starts.
+BOOT_NEEDS_BYTES=$((200 << 20))
+BOOT_LOOK_SECONDS=20
+BOOT_LIMIT_SECONDS=1800
+
+# Changes nothing but the MOUNT arrays and ACCELERATOR.
+boot_check_settings() {
+	local index
+	[[ ! -d $BOX_DATA ]] || require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"
+	mounts_load
+	vet_mounts
+	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
+	index=${#MOUNT_HOSTS[@]}
+	parts_call guest guest_mounts
+	if ((index == 0 && ${#MOUNT_HOSTS[@]})); then vet_load_other_boxes; fi
+	while ((index < ${#MOUNT_HOSTS[@]})); do
+		if (vet_mount "$index") 2>/dev/null; then
+			index=$((index + 1))
+		else
+			warn "${MOUNT_HOSTS[index]} is left out, since it is not safe to mount"
+			mounts_drop "$index"
+		fi
+	done
+	! box_is_sealed || mounts_load_file "$BOX_DATA/sealed"
+	accelerator_choose
+}
+
+boot_check() {
+	boot_check_settings
+	disk_create
+	disk_require_files
+	disk_refuse_shrinking
+}
+
+# boot_write_runtime KERNEL_FOLDER: what the guest, the link and the doors read.
+boot_write_runtime() {
+	link_make_keys
+	mounts_save
+	pins_save
+	host_env_capture
+	link_write_config
+	guest_files_write "$(jq -r .boot.release "$1/manifest.json")"
+	# Loaded anew, since a rule may have been removed while the checks ran.
+	(
+		config_load
+		guest_settings_write
+		doors_configure
+	)
+}
+
+boot_prepare() {
+	local image kernel staging
+	image=$(disk_query .image)
+	kernel_choose kernel "$image"
+	lock_live_settings
+	# A change of settings may have written there since the stop.
+	rm -rf -- "$BOX_RUN"
+	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
+	echo "$BOX_RUN" >"$BOX_DATA/runtime"
+	running_save_folders
+	# The sums take as long as all the rest.
+	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
+	staging=$!
+	trap wait EXIT
+	boot_write_runtime "$kernel"
+	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
+	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
+	pending_settle "${BOOT_KEYS[@]}"
+	sandbox_choose
+	wait "$staging"
+	domain_write "$ACCELERATOR"
+	unlock_live_settings
+}
+
+# Each log then tells of one boot, and the one before it is kept.
+boot_rotate_logs() {
+	local log
+	for log in "$BOX_LOGS"/{console,vm}.log "$(virt_qemu_log)"; do
+		[[ ! -s $log ]] || mv -f -- "$log" "$log.1"
+	done
+}
+
+# boot_fail [--guest] CAUSE LOG...: ends the VM, and shows the end of each log. --guest is for a fault on the guest's disk.
+boot_fail() {
+	local log ends=() ways=()
+	if [[ $1 == --guest ]]; then
+		health_ways_back ways
+		shift
+	fi
+	progress_clear
+	vm_stop --force
+	for log in "${@:2}"; do
+		[[ ! -s $log ]] || ends+=("$(tail -n 12 -- "$log" | tr -d '\0\r' | cut -c 1-200)")
+	done
+	die "box '$BOX' did not start: $1" "${ends[@]}" "the whole logs: $(box_command logs)" "${ways[@]}"
+}
+
+boot_look_for_failure() {
+	local cause
+	if [[ -e $BOX_RUN/failure ]]; then
+		boot_fail "$(<"$BOX_RUN/failure")" "$BOX_LOGS/vm.log"
+	elif cause=$(grep -asm 1 -oE "(aibox: boot failed: |$HEALTH_CRASH_WORDS).{0,200}" "$BOX_LOGS/console.log"); then
+		cause=${cause#aibox: boot failed: }
+		cause=${cause%$'\r'}
+		[[ $cause != 'cannot mount a shared folder' ]] || boot_fail "$cause" "$BOX_LOGS/console.log"
+		boot_fail --guest "$cause" "$BOX_LOGS/console.log"
+	elif [[ -e $BOX_RUN/fault.link ]] && health_fault; then
+		boot_fail --guest "$FAULT"
+	elif grep -qsE 'KVM internal error|KVM: entry failed' "$(virt_qemu_log)"; then
+		boot_fail "KVM does not work on this host; use emulation: $(box_command config set accelerator emulation)"
+	elif process_gone vm && process_gone qemu; then
+		boot_fail 'the VM ended' "$BOX_LOGS"/{vm,console}.log
+	fi
+}
+
+# boot_await COMMAND...: a guest that shows progress gets LINK_BOOT_SECONDS again, up to BOOT_LIMIT_SECONDS.
+boot_await() {
+	# shellcheck disable=SC2034 # The clock is read by wait_on.
+	local started=$SECONDS clock=0 waited=0 deadline=$LINK_BOOT_SECONDS signs earlier=''
+	until wait_on clock 1 "$@"; do
+		boot_look_for_failure
+		if ((++waited % BOOT_LOOK_SECONDS == 0)); then
+			signs=$(signs_of_progress)
+			[[ $signs == "$earlier" ]] || deadline=$((waited + LINK_BOOT_SECONDS))
+			earlier=$signs
+		fi
+		((waited < deadline && waited < BOOT_LIMIT_SECONDS)) ||
+			boot_fail --guest "the guest did not answer in $((waited / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
+		progress_show "Starting box '$BOX' ($((SECONDS - started)) s)"
+	done
+	progress_clear
+}
+
+boot_launched() {
+	process_alive qemu && [[ ! -e $BOX_RUN/grow-to ]]
+}
+
+# A failed provisioning leaves the box usable, for the user to look into it.
+boot_finish() {
+	boot_await link_is_up
+	kernel_confirm
+	: >"$BOX_RUN/ready"
+	# The tunnel only logs a busy port; this tells the user.
+	forwards_sync
+	box_is_sealed || box_run_provisioner
+}
+
+boot_afresh() {
+	local status
+	logout_warn_after_kill
+	vm_stop
+	boot_check
+	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
+	boot_rotate_logs
+	attempt status boot_prepare
+	if ((status != 0)); then
+		vm_remove_runtime
+		exit "$status"
+	fi
+	sandbox_warn
+	guard_baseline
+	supervisor_choose
+	supervisor_start vm
+	share_hints
+	boot_await boot_launched
+	supervisor_start tunnel
+	boot_finish
+}
+
+# The VM runs, but its tunnel was stopped, or the command that started it was interrupted.
+boot_resume() {
+	process_alive tunnel || supervisor_start tunnel
+	if [[ -e $BOX_RUN/ready ]]; then
+		# Work may be going on in there, so a guest that does not answer is not stopped.
+		box_await_link
+	else
+		boot_finish
+	fi
+}

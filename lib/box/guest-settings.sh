@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# /aibox/settings: what a guest reads of its box's settings. Each file in lib/guest adds its own.
+
+use base/parts base/process
+
+# The guest believes what it last saw of a shared file for this long.
+GUEST_CACHE_SECONDS=1.1
+
+# Replaces only the files that differ, each in one rename. Needs config_load.
+guest_settings_write() {
+	local staging=$BOX_RUN/settings.staging changes
+	rm -rf -- "$staging"
+	mkdir -- "$staging"
+	parts_call guest guest_settings "$staging"
+	# rsync will not start in a folder that was deleted, and a token that was taken back would stay.
+	changes=$(cd / && rsync -rlpc --chmod=u=rwX,go=rX --delete --out-format=%n -- "$staging/" "$BOX_RUN/guest/settings/")
+	rm -rf -- "$staging"
+	if [[ -n $changes ]] && process_alive qemu; then pause "$GUEST_CACHE_SECONDS"; fi
+}

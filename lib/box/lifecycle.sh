@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# Starting and deleting the current box. lib/vm/state.sh stops it.
+
+use settings/boxes settings/read share/pins vm/state
+
+# box_start [--to-repair]: returns with the link up and the guest provisioned, whatever state the box was in, or dies
+# with why it cannot be worked in. --to-repair also accepts a guest in emergency mode.
+box_start() {
+	if box_is_ready; then
+		! vm_may_be_paused || vm_resume_after_full_disk
+	else
+		use box/boot
+		with_box_lock box_bring_up
+	fi
+	# A task has its own copy of the project, and must be able to hand over its work.
+	box_is_task || pins_require
+	box_refuse_fault "$@"
+}
+
+# Another command may have started the box during the wait for its lock.
+box_bring_up() {
+	config_load
+	vm_refuse_cut_off
+	if box_is_ready; then
+		:
+	elif vm_running && ! vm_is_ending; then
+		boot_resume
+	else
+		boot_afresh
+	fi
+}
+
+box_is_ready() {
+	[[ -e $BOX_RUN/ready ]] && ! vm_is_ending && link_is_up
+}
+
+# box_refuse_fault [--to-repair]: a sealed box is there to be looked into, whatever its state.
+box_refuse_fault() {
+	local lines
+	health_look
+	health_fault || return 0
+	health_explain lines
+	if [[ $FAULT_KIND == emergency ]] && { [[ ${1-} == --to-repair ]] || box_is_sealed; }; then
+		warn "${lines[0]}"
+	else
+		die "${lines[@]}"
+	fi
+}
+
+# For commands that do not start a box. They serve to repair it too.
+box_require_up() {
+	if link_is_up; then
+		! vm_may_be_paused || vm_resume_after_full_disk
+	else
+		box_await_link
+	fi
+	box_refuse_fault --to-repair
+}
+
+# A link that is on its way back is waited for.
+box_await_link() {
+	vm_refuse_cut_off
+	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
+	! vm_is_ending || die "box '$BOX' is shutting down" "start it again: $(box_command start)"
+	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
+	vm_resume_after_full_disk
+	health_look
+	wait_until 120 box_link_settled || true
+	link_is_up && return 0
+	box_refuse_fault --to-repair
+	die "the link to box '$BOX' is down" "see why: $(box_command logs)" "or restart it: $(box_command restart)"
+}
+
+box_link_settled() {
+	link_is_up || process_gone qemu || [[ -e $BOX_RUN/fault.link || -e $BOX_RUN/fault.crash ]]
+}
+
+# Installs in the running guest the packages, harnesses and authorities that its settings name.
+box_provision() {
+	use box/apply-settings
+	with_box_lock box_apply_and_provision
+}
+
+box_apply_and_provision() {
+	live_apply
+	box_run_provisioner
+}
+
+box_run_provisioner() {
+	use runtime/needs-restart base/progress
+	process_record provisioning "$BASHPID"
+	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
+		link_run 7200 /aibox/services/guest/provision
+	rm -f -- "$BOX_RUN/provisioning.pid"
+	# In emergency mode the guest has installed nothing.
+	health_look
+	[[ -e $BOX_RUN/fault.emergency ]] || pending_settle "${PROVISION_KEYS[@]}"
+}
+
+# Removes the box with its disks, snapshots and logs, and never a shared folder. The config goes
+# last, so that an interrupted removal can be run again.
+box_delete() {
+	lock_box
+	vm_stop --force
+	if units_are_ours; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
+	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"{,.1}
+	rm -f -- "$BOX_CONFIG"
+}

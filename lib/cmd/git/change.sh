@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# `aibox git allow` and `remove`.
+
+use git/remote box/apply-settings base/options
+
+# git_read_remote VARIABLE TEXT
+git_read_remote() {
+	local git_remote
+	git_remote=$(config_normalise git.0.remote "$2")
+	gate_parse_remote "$git_remote" ||
+		usage_error "'$2' is not an HTTPS or SSH remote, such as github.com/ada/app or git@github.com:ada/app.git"
+	printf -v "$1" '%s' "$git_remote"
+}
+
+git_describe_new_rule() {
+	local pattern given patterns='' option
+	option_values given --push
+	for pattern in "${given[@]}"; do
+		pattern=$(config_normalise git.0.push "${pattern#refs/heads/}")
+		patterns+="${patterns:+, }'$pattern'"
+	done
+	printf "{remote: '%s'" "$1"
+	! has_option --no-fetch || printf ', fetch: false'
+	[[ -z $patterns ]] || printf ', push: [%s]' "$patterns"
+	for option in approve force-push ci; do
+		! has_option "--$option" || printf ', %s: true' "${option%-push}"
+	done
+	printf '}'
+}
+
+# Better now than when an agent is left alone with it.
+git_try_remote() {
+	local output=$BOX_DATA/gate/trial.$$ hints=()
+	gate_upstream_prepare
+	if ! GATE_UPSTREAM_SECONDS=20 gate_host_git "$output" ls-remote -- "$REMOTE_URL" HEAD; then
+		gate_upstream_failed "$output" || true
+		[[ $REMOTE_URL != https://* ]] || hints=("if you use SSH there, give that URL: git@$REMOTE_HOST:${REMOTE_NAME#*/}.git")
+		warn "the rule is saved, but $GATE_PROBLEM" ${GATE_DETAIL:+"$GATE_DETAIL"} "${hints[@]}"
+	fi
+	rm -f -- "$output"
+}
+
+# git_drop_rules NAME [KEPT_REMOTE]: under the settings' lock.
+git_drop_rules() {
+	local rule rules
+	gate_rules rules
+	for rule in "${rules[@]}"; do
+		rule=${CONFIG[$rule.remote]}
+		if [[ $rule != "${2-}" ]] && gate_parse_remote "$rule" && [[ $REMOTE_NAME == "$1" ]]; then
+			config_change "$BOX_CONFIG" remove git "$rule"
+		fi
+	done
+}
+
+git_allow() {
+	local remote name rule option
+	for option in --approve --force-push --ci --no-fetch; do
+		! has_option "$option" || has_option --push || usage_error "$option needs --push PATTERN"
+	done
+	git_read_remote remote "$1"
+	name=$REMOTE_NAME
+	rule=$(git_describe_new_rule "$remote")
+	lock config 'the settings'
+	config_load
+	config_change "$BOX_CONFIG" add git "$rule"
+	git_drop_rules "$name" "$remote"
+	unlock config
+	live_apply
+	config_load
+	gate_find_rule "$name"
+	note "Box '$BOX' may $(gate_describe_rule) ($name)."
+	if [[ ${CONFIG[network]} == none ]]; then
+		warn "the rule has no effect while 'network' is 'none'" "change that: $(box_command config set network allowlist)"
+	else
+		git_try_remote
+	fi
+}
+
+git_remove() {
+	local remote name
+	lock config 'the settings'
+	config_load
+	git_read_remote remote "$1"
+	name=$REMOTE_NAME
+	gate_find_rule "$name" || die "box '$BOX' has no rule for $name" "see its rules: $(box_command git list)"
+	git_drop_rules "$name"
+	unlock config
+	gate_lock_mirror
+	rm -rf -- "$GATE_MIRROR" "$GATE_MIRROR"={new,output}
+	gate_unlock_mirror
+	live_apply
+	note "Box '$BOX' no longer reaches $name."
+}

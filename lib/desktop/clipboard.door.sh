@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Image paste. No helper runs for it: the terminal relay opens the socket for a moment after Ctrl+V.
+
+use settings/read desktop/terminal
+
+CLIPBOARD_GUEST_PORT=3132
+
+clipboard_wanted() {
+	false
+}
+
+clipboard_configure() {
+	:
+}
+
+clipboard_forwards() {
+	[[ ${CONFIG[clipboard]} != true ]] || printf '%s %s\n' "$CLIPBOARD_GUEST_PORT" "$BOX_RUN/$PASTE_SOCKET"
+}

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# The IDE bridge's door. While it is off, it has no process and no port.
+
+use desktop/ide base/process runtime/supervisors
+
+ide_wanted() {
+	[[ -e $BOX_RUN/ide.on ]]
+}
+
+ide_forwards() {
+	! ide_wanted || printf '%s %s\n' "$IDE_GUEST_PORT" "$BOX_RUN/doors/ide.sock"
+}
+
+ide_configure() {
+	if ide_is_on; then
+		ide_wanted || ide_switch_on
+	elif ide_wanted; then
+		rm -f -- "$BOX_RUN/ide.on"
+		process_stop tunnel/ide
+		rm -f -- "$BOX_RUN/doors/ide.sock"
+	fi
+}
+
+ide_switch_on() {
+	: >"$BOX_RUN/ide.on"
+	process_alive tunnel || return 0
+	tunnel_wake
+	wait_while_working 15 tunnel/ide test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
+}
+
+ide_serve() {
+	ide_wanted || return 0
+	mounts_load_running
+	mkdir -p -- "$BOX_RUN/doors"
+	# The helper can only be given a folder that exists.
+	(umask 077 && mkdir -p -- "$IDE_LOCK_FOLDER") || true
+	exec -c "$AIBOX_BIN/aibox-ide" "$BOX_RUN/doors/ide.sock" "$IDE_LOCK_FOLDER" "${MOUNT_HOSTS[0]}" "${MOUNT_GUESTS[0]}" </dev/null
+}

@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+#: Offer the Remote-SSH extension, if VS Code is installed
+
+use desktop/vscode
+
+vscode_step_done() {
+	! vscode_find || [[ -e $STATE_DIR/remote-ssh-offered ]] || vscode_has_extension_folder
+}
+
+vscode_step_run() {
+	if ! vscode_find; then
+		note '  VS Code is not installed. For the editor in a browser: aibox vscode --browser'
+		return
+	fi
+	vscode_offer_extension || note "  'aibox vscode' will offer it again."
+	write_file "$STATE_DIR/remote-ssh-offered" true
+}

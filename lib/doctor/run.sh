@@ -1,0 +1,127 @@
+# shellcheck shell=bash
+# Running the checks of "aibox doctor". lib/doctor/GROUP.sh names its checks with GROUP_checks, and has
+# a function check_NAME for each. That runs in a subshell, and ends by calling held, failed or
+# unavailable. One that ends in any other way has proved nothing, and counts as failed.
+
+use settings/boxes settings/read base/json vm/state doctor/fixtures
+
+DOCTOR_GROUPS=(host share network keys processes)
+declare -ga DOCTOR_CHECKS=()
+declare -gA DOCTOR_GROUP_OF=() DOCTOR_COUNTS=([held]=0 [failed]=0 [unavailable]=0)
+declare -gA DOCTOR_WORDS=([held]=held [failed]=failed [unavailable]='not available here')
+
+# held WHAT; failed WHAT [FIX]; unavailable WHY [FIX]
+held() {
+	conclude held "$1"
+}
+
+failed() {
+	conclude failed "$@"
+}
+
+unavailable() {
+	conclude unavailable "$@"
+}
+
+conclude() {
+	printf '%s\0' "$1" "$2" "${3-}"
+	exit 0
+}
+
+# breached WHAT: a failure that no setting explains.
+breached() {
+	failed "$1" "stop the agent and run: $(box_command restart); if it fails again, report it as SECURITY.md says"
+}
+
+# unproved WHY: the probe could not be made, which must not pass for a refusal.
+unproved() {
+	failed "not proved, since $1" "see: $(box_command logs); or: $(box_command restart)"
+}
+
+# listed WORD...: with commas between.
+listed() {
+	local text
+	printf -v text '%s, ' "$@"
+	printf '%s' "${text%, }"
+}
+
+doctor_list_checks() {
+	local group check
+	for group in "${DOCTOR_GROUPS[@]}"; do
+		use "doctor/$group"
+		for check in $("${group}_checks"); do
+			DOCTOR_CHECKS+=("$check")
+			DOCTOR_GROUP_OF[$check]=$group
+		done
+	done
+}
+
+# Readies the box for the probes, or sets DOCTOR_OBSTACLE to the result that all of them get.
+doctor_approach_box() {
+	DOCTOR_OBSTACLE=()
+	if [[ ! -f $BOX_CONFIG ]]; then
+		DOCTOR_OBSTACLE=(unavailable 'there is no box yet' 'aibox setup')
+	elif ! vm_running; then
+		DOCTOR_OBSTACLE=(unavailable "box '$BOX' is not running" "$(box_command start)")
+	elif ! (config_load) 2>/dev/null; then
+		DOCTOR_OBSTACLE=(failed 'not proved, since the settings have a fault' "$(box_command config check)")
+	elif ! (box_require_up) 2>/dev/null; then
+		DOCTOR_OBSTACLE=(failed 'not proved, since the link is down' "$(box_command tunnel restart)")
+	else
+		config_load
+		fixtures_make
+	fi
+}
+
+doctor_call() {
+	if [[ ${DOCTOR_GROUP_OF[$1]} != host ]] && ((${#DOCTOR_OBSTACLE[@]})); then conclude "${DOCTOR_OBSTACLE[@]}"; fi
+	# A new door gets its line without a function of its own.
+	if declare -F "check_${1//-/_}" >/dev/null; then "check_${1//-/_}"; else check_door "$1"; fi
+}
+
+# doctor_run text|json [GROUP|CHECK...]
+doctor_run() {
+	local format=$1 wanted=" ${*:2} " check group fields approached=false members=()
+	use box/lifecycle
+	for check in "${DOCTOR_CHECKS[@]}"; do
+		group=${DOCTOR_GROUP_OF[$check]}
+		[[ $# == 1 || $wanted == *" $check "* || $wanted == *" $group "* ]] || continue
+		if [[ $group != host ]] && ! $approached; then
+			doctor_approach_box
+			approached=true
+		fi
+		mapfile -d '' fields < <(doctor_call "$check" </dev/null)
+		[[ ${#fields[@]} == 3 && ${fields[0]} =~ ^(held|failed|unavailable)$ ]] || fields=(failed 'not proved, since the check broke off' '')
+		DOCTOR_COUNTS[${fields[0]}]=$((DOCTOR_COUNTS[${fields[0]}] + 1))
+		members+=("{$(json_members group "$group" name "$check" result "${fields[0]}" detail "${fields[1]}" fix "${fields[2]}")}")
+		[[ $format != text ]] || doctor_print_line "$group" "$check" "${fields[@]}"
+	done
+	"doctor_finish_$format" "${members[@]}"
+	((DOCTOR_COUNTS['failed'] == 0))
+}
+
+# doctor_print_line GROUP CHECK RESULT DETAIL FIX
+doctor_print_line() {
+	local detail fix end=''
+	local -A colours=()
+	if [[ -t 1 ]]; then colours=([held]=$GREEN [failed]=$RED [unavailable]=$YELLOW) end=$PLAIN; fi
+	[[ $1 == "${DOCTOR_HEADING-}" ]] || printf '%s%s\n' "${DOCTOR_HEADING:+$'\n'}" "$1"
+	DOCTOR_HEADING=$1
+	printable detail "${4//$'\n'/ }"
+	printable fix "${5//$'\n'/ }"
+	printf '  %-12s %s%s%s: %s\n' "$2" "${colours[$3]-}" "${DOCTOR_WORDS[$3]}" "$end" "$detail"
+	# A stopped box has one fix for all its lines.
+	[[ -z $fix || $4$fix == "${DOCTOR_LAST_FIX-}" ]] || printf '  %-12s fix: %s\n' '' "$fix"
+	DOCTOR_LAST_FIX=$4$fix
+}
+
+doctor_finish_text() {
+	printf '\n%s held, %s failed, %s not available here\n' "${DOCTOR_COUNTS[held]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}"
+}
+
+doctor_finish_json() {
+	local box=$BOX IFS=,
+	[[ -f $BOX_CONFIG ]] || box=
+	printf '{%s,"held":%s,"failed":%s,"unavailable":%s,"checks":[%s]}\n' "$(json_members box "$box")" \
+		"${DOCTOR_COUNTS[held]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}" "$*"
+}

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# What sends the guest's git to the gate: rewrites of the remotes' usual URLs. They grant nothing.
+
+use git/rules
+
+# print_rewrite insteadOf|pushInsteadOf FROM TO: a remote holds no quote or backslash.
+print_rewrite() {
+	printf '[url "%s"]\n\t%s = "%s"\n' "$3" "$1" "$2"
+}
+
+# A look-up that takes long was started only because a rule allows the name.
+gate_proxy_allows() {
+	local answer port=443
+	[[ $1 != http://* ]] || port=80
+	[[ ! $1 =~ :([0-9]+)/$ ]] || port=${BASH_REMATCH[1]}
+	answer=$(timeout 1 "$AIBOX_BIN/aibox-proxy" check "$BOX_RUN/proxy/policy" "$REMOTE_HOST:$port" 2>/dev/null) || (($? == 124)) || return 1
+	[[ -z $answer || $answer == allowed$'\n'* ]]
+}
+
+# print_prefix_rewrites PREFIX: a host's other repositories go to the gate too, which says how to allow them,
+# unless the proxy would let the guest read them.
+print_prefix_rewrites() {
+	local gate=git://127.0.0.1:$GATE_GUEST_PORT path=${REMOTE_NAME#*/} next
+	use net/proxy.door
+	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
+	if [[ $1 != http*://* ]] || ! gate_proxy_allows "$1"; then
+		print_rewrite insteadOf "$1" "$gate/$REMOTE_HOST/"
+		return
+	fi
+	print_rewrite pushInsteadOf "$1" "$gate/$REMOTE_HOST/"
+	for next in '' .git; do print_rewrite insteadOf "$1$path$next" "$gate/$REMOTE_NAME$next"; done
+	# Git takes the longest match of a URL's start, so "app" would also catch "app-docs".
+	for next in {a..z} {A..Z} {0..9} - _ . .gith; do print_rewrite insteadOf "$1$path$next" "$1$path$next"; done
+}
+
+gate_print_rewrites() {
+	local rule rules prefix usual
+	gate_rules rules
+	for rule in "${rules[@]}"; do
+		gate_parse_remote "${CONFIG[$rule.remote]}" || continue
+		usual=("https://$REMOTE_HOST/" "git@$REMOTE_HOST:" "ssh://git@$REMOTE_HOST/")
+		[[ " ${usual[*]} " == *" $REMOTE_PREFIX "* ]] || usual+=("$REMOTE_PREFIX")
+		for prefix in "${usual[@]}"; do print_prefix_rewrites "$prefix"; done
+	done
+}
+
+# For the agent's note.
+gate_print_note() {
+	local GATE_RULE rules
+	gate_rules rules
+	if ((${#rules[@]} == 0)); then
+		echo "You have none of the user's logins, so commit your work and leave pushing to them."
+		return
+	fi
+	echo "You have none of the user's logins, but plain git reaches these remotes by their usual URLs. Tags and deletions"
+	echo 'are refused, and so are force pushes and changes to CI definitions unless they are named here.'
+	echo
+	for GATE_RULE in "${rules[@]}"; do
+		! gate_parse_remote "${CONFIG[$GATE_RULE.remote]}" || printf -- "- \`%s\`: you may %s.\n" "$REMOTE_PUBLIC" "$(gate_describe_rule)"
+	done
+}

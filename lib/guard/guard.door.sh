@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The guard's watcher. It runs while the box does, and the guest has no way to talk to it.
+
+GUARD_RETRY_SECONDS=30
+
+# A watcher ends when its settings change, and the tunnel starts the next.
+# A fault here must not hold back the other doors' settings.
+guard_configure() {
+	use guard/scan
+	attempt _ guard_baseline
+}
+
+# In memory, so that a guest cannot silence the watcher by filling the disk.
+guard_make_live_folder() {
+	guard_lock
+	mkdir -p -- "$BOX_RUN/guard"
+	[[ $BOX_DATA/guard/live -ef $BOX_RUN/guard ]] || ln -sfnT -- "$BOX_RUN/guard" "$BOX_DATA/guard/live"
+	guard_unlock
+}
+
+guard_try_baseline() {
+	guard_baseline
+	guard_helper adopt
+}
+
+guard_serve() {
+	local status
+	use guard/scan guard/notify
+	# A watcher that cannot read the baseline ends at once, and the tunnel would start it again and again.
+	while true; do
+		attempt status guard_try_baseline
+		((status != 0)) || break
+		pause "$GUARD_RETRY_SECONDS"
+	done
+	guard_load_roots
+	guard_make_live_folder
+	process_record guard $$
+	exec "$AIBOX_BIN/aibox-guard" watch "$BOX_DATA/guard" > >(guard_notify_loop >&2)
+}
+
+guard_forwards() {
+	:
+}

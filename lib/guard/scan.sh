@@ -1,0 +1,200 @@
+# shellcheck shell=bash
+# The guard: which of the files that the host runs without asking differ from what the user accepted.
+# helpers/guard reads the share; its store.h maps the folder that is kept for each box.
+
+use settings/boxes settings/read base/folders guard/baseline share/mounts share/pins base/process base/free-space
+
+GUARD_NOTICE_LIMIT=10
+
+declare -ga GUARD_ROOTS=() GUARD_WANTED_ROOTS=() GUARD_READ_ONLY=() GUARD_FIELDS=()
+declare -gA FINDING=()
+
+# guard_helper ACTION [ARGUMENT...]
+guard_helper() {
+	helper guard "$1" "$BOX_DATA/guard" "${@:2}"
+}
+
+guard_lock() {
+	lock "guard-$BOX" "the guard of box '$BOX'"
+}
+
+guard_unlock() {
+	unlock "guard-$BOX"
+}
+
+# The folders that the guest has. It goes on writing to one that is renamed while it runs, so that one is followed.
+guard_load_mounts() {
+	local index places=() place
+	if ! process_alive qemu || [[ ! -f $BOX_RUN/mounts ]]; then
+		mounts_load
+		return
+	fi
+	pins_compare
+	((${#MOVED_PATHS[@]} == 0)) || mapfile -d '' places < <(pins_print_moved_writable)
+	mounts_load_running
+	((${#places[@]} > 0)) || return 0
+	for ((index = ${#MOUNT_HOSTS[@]} - 1; index >= 0; index--)); do
+		if pins_folder_has_moved "${MOUNT_HOSTS[index]}"; then mounts_drop "$index"; fi
+	done
+	for place in "${places[@]}"; do mounts_add "$place" "$place" true; done
+}
+
+# Fills GUARD_ROOTS, GUARD_WANTED_ROOTS (with those that are missing) and GUARD_READ_ONLY. A mount inside a writable one
+# may have become a link, so it is dropped before anything is resolved.
+guard_load_roots() {
+	local index root writable=()
+	guard_load_mounts
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
+	done
+	outermost_paths GUARD_ROOTS "${writable[@]}"
+	GUARD_READ_ONLY=()
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
+		[[ ! -d ${MOUNT_HOSTS[index]} ]] || GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}")
+	done
+	GUARD_WANTED_ROOTS=()
+	((${#GUARD_ROOTS[@]} > 0)) || return 0
+	mapfile -d '' writable < <(realpath -qzm -- "${GUARD_ROOTS[@]}")
+	outermost_paths GUARD_WANTED_ROOTS "${writable[@]}"
+	GUARD_ROOTS=()
+	# A folder that is missing must not be taken as empty.
+	for root in "${GUARD_WANTED_ROOTS[@]}"; do [[ ! -e $root ]] || GUARD_ROOTS+=("$root"); done
+}
+
+guard_settings_print() {
+	local value values
+	printf 'aibox-guard-settings 1\0'
+	for value in "${GUARD_ROOTS[@]}"; do printf 'root\0%s\0' "$value"; done
+	config_list values watch
+	for value in "${values[@]}"; do printf 'watch\0%s\0' "$value"; done
+	config_list values snapshots.skip
+	for value in "${values[@]}"; do printf 'skip\0%s\0' "$value"; done
+}
+
+# Takes the lock, and brings the records up to date. A further mount or `watch` entry is taken as found, and so are
+# such a mount's commits.
+guard_prepare() {
+	local folder=$BOX_DATA/guard
+	[[ -v 'CONFIG[share]' ]] || config_load
+	guard_lock
+	guard_load_roots
+	[[ -d $folder/seen && -d $folder/objects ]] || mkdir -p -- "$folder"/{objects,seen} || guard_fail
+	guard_mend_commits
+	guard_find_moves
+	if [[ ! -f $folder/baseline || -e $folder/adopting ]] || ((${#MOVES[@]} > 0)) || ! guard_settings_print | cmp -s - "$folder/settings"; then
+		guard_adopt
+	fi
+	moves_save "$folder/folders"
+}
+
+guard_adopt() {
+	local folder=$BOX_DATA/guard is_first=true
+	[[ ! -e $folder/settings ]] || is_first=false
+	: >"$folder/adopting"
+	write_file "$folder/settings" guard_settings_print
+	if guard_baseline_is_lost; then guard_replace_baseline; fi
+	guard_follow_moves "$is_first"
+	guard_helper adopt || guard_fail
+	use guard/commits
+	review_adopt_commits
+	# The list must not say "first sight" a second time, when the guest has added commits.
+	rm -f -- "$folder/adopting" "$folder/seen/repositories"
+}
+
+# guard_report_fault die|warn
+guard_report_fault() {
+	if guard_baseline_is_unreadable; then
+		"$1" "the guard cannot check the share, since $BOX_DATA/guard/baseline is damaged or from a newer aibox" \
+			"unless it is newer, remove it: every watched file then counts as new, until: $(box_command review --accept)"
+	else
+		"$1" "the guard could not check the share (its records are in $BOX_DATA/guard)" "$ROOM_ADVICE"
+	fi
+}
+
+guard_fail() {
+	guard_report_fault die
+}
+
+# Call it before the guest runs. Without a first baseline the guest's work would be accepted, but a damaged one accepts nothing.
+guard_baseline() {
+	if [[ -f $BOX_DATA/guard/baseline ]] && guard_baseline_is_unreadable; then
+		guard_report_fault warn
+		return
+	fi
+	guard_prepare
+	guard_unlock
+}
+
+# After guard_prepare. "No findings" must not be said of a folder that was not looked at.
+guard_sees_every_folder() {
+	local root
+	for root in "${GUARD_WANTED_ROOTS[@]}"; do
+		[[ ! -e $root ]] || continue
+		warn "the guard cannot check $root, which is missing" "if it was moved, name its new path: $(box_command config edit)"
+		return 1
+	done
+}
+
+# guard_findings_json [SINCE_EPOCH]: scans, and prints the findings that first appeared at or after then.
+guard_findings_json() (
+	guard_prepare
+	guard_sees_every_folder && guard_helper scan "${1:-0}"
+)
+
+# guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT findings.
+# Sets GUARD_COUNT, GUARD_URGENT_COUNT, GUARD_SCAN_SECONDS and GUARD_LOADED.
+# shellcheck disable=SC2034 # Read by the callers.
+guard_read() {
+	local fields=0 file=$BOX_DATA/guard/seen/scan
+	[[ $1 == scan ]] || file=$BOX_DATA/guard/live/report
+	[[ -z ${2-} ]] || fields=$((4 + $2 * 12))
+	[[ -f $file ]] || return 1
+	mapfile -d '' -n "$fields" GUARD_FIELDS <"$file"
+	[[ ${GUARD_FIELDS[0]-} == 'aibox-guard-seen 1' && ${GUARD_FIELDS[*]:1:3} =~ ^[0-9]+\ [0-9]+\ [0-9]+$ ]] || return 1
+	GUARD_SCAN_SECONDS=${GUARD_FIELDS[1]} GUARD_COUNT=${GUARD_FIELDS[2]} GUARD_URGENT_COUNT=${GUARD_FIELDS[3]}
+	GUARD_LOADED=$(((${#GUARD_FIELDS[@]} - 4) / 12))
+}
+
+# guard_finding INDEX: fills FINDING from the loaded report. "shown" is the path, made safe to print.
+guard_finding() {
+	local name field=$((4 + $1 * 12))
+	for name in id since urgent change kind reason path shown {before,after}_{mode,object}; do
+		FINDING[$name]=${GUARD_FIELDS[field++]}
+	done
+}
+
+# guard_scan [JSON_FILE]: scans and loads the report. The lock stays held.
+# shellcheck disable=SC2120 # Only review wants the file.
+guard_scan() {
+	guard_prepare
+	guard_sees_every_folder || true
+	guard_helper scan 0 >"${1:-/dev/null}" || guard_fail
+	guard_read scan || guard_fail
+}
+
+# For the end of a shell or a run. Says nothing when all is well, and never fails.
+guard_notice() (
+	local index status lines=()
+	attempt status guard_scan
+	if ((status != 0)) || ! guard_read scan "$GUARD_NOTICE_LIMIT"; then
+		warn 'the guard could not check the share' "try: $(box_command review)"
+		return 0
+	fi
+	((GUARD_COUNT > 0)) || return 0
+	for ((index = 0; index < GUARD_LOADED; index++)); do
+		guard_finding "$index"
+		lines+=("${FINDING[change]} ${FINDING[shown]}")
+	done
+	((GUARD_COUNT == GUARD_LOADED)) || lines+=("and $((GUARD_COUNT - GUARD_LOADED)) more")
+	warn "$(counted "$GUARD_COUNT" 'risky change') to files that this computer runs without asking:" \
+		"${lines[@]}" "before you use git or open an editor there: $(box_command review)"
+)
+
+# guard_classify: reads NUL-ended paths within a repository, as from `git diff --name-only -z`, and
+# prints KIND\0PATH\0 for each risky one, judged by name alone. CI definitions have the kind "ci".
+guard_classify() {
+	local patterns
+	config_list patterns watch
+	helper guard classify "${patterns[@]}"
+}

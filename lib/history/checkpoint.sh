@@ -1,0 +1,315 @@
+# shellcheck shell=bash
+# Checkpoints: copies of a shared folder, in which unchanged files are hard links to earlier ones.
+# helpers/checkpoint decides what to copy and rsync copies it, both confined. A checkpoint holds:
+#
+#   key        the folder's root and the paths below it that are covered (none for all), NUL after each
+#   manifest   every path with its mode, times and identity
+#   tree/      the files
+#   like       the checkpoint that it is compared with, if any
+#   pin        which folder was at the root's path (lib/share/pins.sh)
+#
+# A share is only ever bound by its root, as the guest decides where the paths below that lead.
+
+use base/confined base/folders base/json share/mounts share/pins base/progress base/free-space vm/pause vm/state
+
+# The checkpoints that this command is making, and why one could not be made: limit, space or error.
+declare -ga DRAFTS=()
+declare -gA CHECKPOINT_FAULT=()
+CHECKPOINT_SHARE_ACCESS=--read
+
+# Dies if the guest may be writing where we cannot pause it, or in other folders than those at the box's paths.
+checkpoint_require_hold() {
+	vm_refuse_cut_off
+	pins_require
+}
+
+# checkpoint_roots ARRAY: checkpoint_list_roots, for a command that is about to save or change them.
+checkpoint_roots() {
+	checkpoint_require_hold
+	checkpoint_list_roots "$1"
+}
+
+# checkpoint_list_roots ARRAY: the box's writable folders, without those that lie inside another.
+checkpoint_list_roots() {
+	local index root all=()
+	if vm_running; then mounts_load_running; else mounts_load; fi
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} == true ]] || continue
+		root=${MOUNT_HOSTS[index]}
+		vm_running || IFS= read -rd '' root < <(realpath -zm -- "$root")
+		all+=("$root")
+	done
+	outermost_paths "$1" "${all[@]}"
+}
+
+# checkpoint_read_key ARRAY ID: fails if the key is missing, empty or cut short.
+checkpoint_read_key() {
+	local -n key_words=$1
+	local word=''
+	key_words=()
+	[[ -f $HISTORY/checkpoints/$2/key ]] || return 1
+	while IFS= read -rd '' word; do key_words+=("$word"); done <"$HISTORY/checkpoints/$2/key"
+	[[ -z $word && ${key_words[0]-} == /* ]]
+}
+
+# checkpoint_key ID: sets CHECKPOINT_ROOT and CHECKPOINT_SCOPES.
+checkpoint_key() {
+	checkpoint_read_key CHECKPOINT_SCOPES "$1" || die "$HISTORY/checkpoints/$1/key is missing or damaged"
+	CHECKPOINT_ROOT=${CHECKPOINT_SCOPES[0]}
+	CHECKPOINT_SCOPES=("${CHECKPOINT_SCOPES[@]:1}")
+}
+
+# checkpoint_damage VARIABLE ID [list-only]: the file without which it cannot be used, or '' if it is sound.
+checkpoint_damage() {
+	local damage_path=$HISTORY/checkpoints/$2 status=0
+	# shellcheck disable=SC2034 # Only the status is needed.
+	local unused_key
+	if ! checkpoint_read_key unused_key "$2"; then
+		damage_path+=/key
+	elif [[ ! -d $damage_path/tree && ${3-} != list-only ]]; then
+		damage_path+=/tree
+	else
+		checkpoint_confined -- check "/checkpoints/$2" || status=$?
+		((status == 0 || status == 3)) || die "cannot look at $damage_path"
+		if ((status == 3)); then damage_path+=/manifest; else damage_path=''; fi
+	fi
+	printf -v "$1" '%s' "$damage_path"
+}
+
+# checkpoint_new VARIABLE LIKE ROOT [SCOPE...]: an empty one. LIKE is the one that it will be compared with, or ''.
+checkpoint_new() {
+	local new_id=${EPOCHREALTIME/[.,]/}-$SRANDOM
+	local folder=$HISTORY/checkpoints/$new_id
+	{ mkdir -- "$folder" && printf '%s\0' "${@:3}" >"$folder/key" && printf '%s\n' "$2" >"$folder/like"; } 2>/dev/null ||
+		die "cannot write in $HISTORY" "$ROOM_ADVICE"
+	{ pins_print_lasting "$3" >"$folder/pin"; } 2>/dev/null || true
+	printf -v "$1" '%s' "$new_id"
+}
+
+# checkpoint_new_like VARIABLE LIKE [SCOPE...]: of the same folder, and by default of the same paths.
+checkpoint_new_like() {
+	checkpoint_key "$2"
+	(($# == 2)) || CHECKPOINT_SCOPES=("${@:3}")
+	checkpoint_new "$1" "$2" "$CHECKPOINT_ROOT" "${CHECKPOINT_SCOPES[@]}"
+}
+
+# Passes on what the helper says, with the checkpoints under the names that they have outside its sandbox.
+checkpoint_messages() {
+	local line
+	while IFS= read -r line; do note "${line/#'aibox-checkpoint: /checkpoints/'/"aibox: $HISTORY/checkpoints/"}"; done
+}
+
+# checkpoint_confined [SANDBOX_OPTION...] -- WORD...: runs the helper, with all the checkpoints at /checkpoints.
+checkpoint_confined() {
+	local options=()
+	while [[ $1 != -- ]]; do options+=("$1") && shift; done
+	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --write "$HISTORY/checkpoints" /checkpoints \
+		"${options[@]}" -- /aibox-checkpoint "${@:2}" 2> >(checkpoint_messages)
+}
+
+# checkpoint_helper ID WORD...: runs the helper in that checkpoint, with its folder at /share.
+checkpoint_helper() {
+	checkpoint_key "$1"
+	checkpoint_confined "$CHECKPOINT_SHARE_ACCESS" "$CHECKPOINT_ROOT" /share --chdir "/checkpoints/$1" -- "${@:2}"
+}
+
+# checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
+# folder has its real path, by which worktrees name their repositories.
+checkpoint_scan() {
+	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like above status=0
+	checkpoint_key "$1"
+	above=$CHECKPOINT_ROOT
+	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
+	config_list names snapshots.skip
+	config_list guest_only guest-only
+	for name in "${names[@]}" "${guest_only[@]}"; do words+=(--skip "$name"); done
+	for name in "${CHECKPOINT_SCOPES[@]}"; do words+=(--scope "$name"); done
+	read -r like <"$folder/like"
+	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
+	[[ ! -s $folder/manifest ]] || words+=(--like "/checkpoints/$1/manifest")
+	while [[ $above == */* ]]; do
+		above=${above%/*}
+		[[ ! -e $above/.git ]] || words+=(--in-repository)
+	done
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "$CHECKPOINT_ROOT" "$CHECKPOINT_ROOT" \
+		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "$CHECKPOINT_ROOT" "${words[@]}" \
+		>"$folder/$2" 2> >(checkpoint_messages) || status=$?
+	((status == 0)) || rm -f -- "$folder/$2"
+	return "$status"
+}
+
+# checkpoint_bases ARRAY ID: the checkpoints to link to: the newest of each overlapping part of the
+# folder, and the one that each was compared with, which a revert may have brought back since.
+checkpoint_bases() {
+	local -n found_bases=$1
+	local -A seen=()
+	local all=("$HISTORY"/checkpoints/*) index key like root scope part
+	checkpoint_key "$2"
+	root=$CHECKPOINT_ROOT scope=/${CHECKPOINT_SCOPES[0]-}
+	found_bases=()
+	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
+		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
+		if ! checkpoint_read_key key "${all[index]##*/}"; then
+			warn "${all[index]}/key is missing or damaged, so that checkpoint cannot be used"
+			continue
+		fi
+		part=/${key[1]-}
+		[[ ${key[0]} == "$root" && -z ${seen[$part]-} ]] || continue
+		path_within "$part" "$scope" || path_within "$scope" "$part" || continue
+		seen[$part]=1
+		found_bases+=("/checkpoints/${all[index]##*/}")
+		{ read -r like <"${all[index]}/like"; } 2>/dev/null || continue
+		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("/checkpoints/$like")
+	done
+	read -r like <"$HISTORY/checkpoints/$2/like"
+	[[ -z $like ]] || found_bases+=("/checkpoints/$like")
+}
+
+# checkpoint_rsync FROM TO SANDBOX_OPTION...: copies the paths on stdin, whatever their size and time.
+checkpoint_rsync() {
+	confined --any-mode "${@:3}" -- rsync --links --perms --times --specials --sparse --inplace --ignore-times \
+		--no-implied-dirs --from0 --files-from=- "$1/" "$2/"
+}
+
+# checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, and 4 with too little space.
+checkpoint_pass() {
+	local folder=$HISTORY/checkpoints/$1 bases report bytes status=0
+	progress_stage 'listing the files'
+	checkpoint_scan "$1" scan || return
+	checkpoint_bases bases "$1"
+	progress_stage 'looking for changes'
+	checkpoint_helper "$1" fill /share "$3" "${bases[@]}" || return
+	[[ -s $folder/wanted ]] || return 0
+	checkpoint_number bytes "$1" added_bytes
+	progress_stage "copying $(human_size "$bytes")"
+	report=$(checkpoint_rsync /share /tree --read "$CHECKPOINT_ROOT" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
+	[[ $report != *'No space left'* && $report != *'quota exceeded'* ]] || return 4
+	# 23 and 24 mean that files changed meanwhile. Reading the copies back finds which.
+	if ((status != 0 && status != 23 && status != 24)); then
+		warn "rsync ended with status $status" "${report:0:2000}"
+		return 1
+	fi
+	progress_stage 'checking the copies'
+	checkpoint_helper "$1" seal /share "$2"
+}
+
+# checkpoint_number VARIABLE ID NAME: from its summary.
+checkpoint_number() {
+	local summary=
+	[[ ! -f $HISTORY/checkpoints/$2/summary ]] || read -r summary <"$HISTORY/checkpoints/$2/summary" || true
+	if [[ ${summary##*\]} =~ \"$3\":([0-9]+) ]]; then printf -v "$1" '%s' "${BASH_REMATCH[1]}"; else printf -v "$1" 0; fi
+}
+
+# checkpoint_drafts first|last LIMIT: one pass over all the DRAFTS, which share the limit (-1 for none).
+checkpoint_drafts() {
+	local id status limit=$2 bytes
+	for id in "${DRAFTS[@]}"; do
+		[[ -z ${CHECKPOINT_FAULT[$id]-} ]] || continue
+		status=0
+		checkpoint_pass "$id" "$1" "$limit" || status=$?
+		case $status in
+		0) ;;
+		3) CHECKPOINT_FAULT[$id]=limit ;;
+		4) CHECKPOINT_FAULT[$id]=space ;;
+		*) CHECKPOINT_FAULT[$id]=error ;;
+		esac
+		if ((status != 0)); then
+			rm -rf -- "$HISTORY/checkpoints/$id"/{tree,manifest,wanted}
+			continue
+		fi
+		checkpoint_number bytes "$id" bytes
+		((limit < 0)) || limit=$((limit > bytes ? limit - bytes : 0))
+		[[ $1 == first ]] || rm -f -- "$HISTORY/checkpoints/$id"/{scan,wanted}
+	done
+}
+
+# checkpoint_draft VARIABLE LIKE [SCOPE...]: checkpoint_new_like, as the only one of the DRAFTS.
+checkpoint_draft() {
+	checkpoint_new_like "$@"
+	DRAFTS=("${!1}")
+}
+
+# checkpoint_capture LIMIT [COMMAND...]: copies the DRAFTS while the guest runs, runs the command,
+# pauses the guest and copies what has changed meanwhile. The caller resumes it.
+checkpoint_capture() {
+	! vm_running || checkpoint_drafts first "$1"
+	"${@:2}"
+	vm_pause
+	checkpoint_drafts last "$1"
+}
+
+# checkpoint_explain ARRAY ID: why it could not be made, and what to do about it.
+checkpoint_explain() {
+	local -n explanation=$1
+	local size limit
+	# shellcheck disable=SC2034 # The caller's array.
+	case ${CHECKPOINT_FAULT[$2]} in
+	limit)
+		checkpoint_number size "$2" bytes
+		limit=$(human_size "${CONFIG['snapshots.share-limit']}")
+		explanation=("it holds $(human_size "$size"), and snapshots.share-limit is $limit for all folders together"
+		"raise the limit: $(box_command config set snapshots.share-limit SIZE)"
+		"or leave out what can be rebuilt: $(box_command config add snapshots.skip NAME)")
+		;;
+	space)
+		checkpoint_number size "$2" added_bytes
+		if ((size > 0)); then size=" for $(human_size "$size") more"; else size=; fi
+		explanation=("there is too little free space in $DATA_DIR$size" "see what takes it: aibox disk")
+		;;
+	*) explanation=("it could not be read or copied") ;;
+	esac
+}
+
+# checkpoint_folder VARIABLE ID: what it covers, for people.
+checkpoint_folder() {
+	checkpoint_key "$2"
+	if ((${#CHECKPOINT_SCOPES[@]} == 1)); then
+		printf -v "$1" '%s' "$CHECKPOINT_ROOT/${CHECKPOINT_SCOPES[0]}"
+	else
+		printf -v "$1" '%s' "$CHECKPOINT_ROOT"
+	fi
+}
+
+# Says what the DRAFTS lack.
+checkpoint_warn() {
+	local id lines where count
+	for id in "${DRAFTS[@]}"; do
+		checkpoint_folder where "$id"
+		if [[ -n ${CHECKPOINT_FAULT[$id]-} ]]; then
+			checkpoint_explain lines "$id"
+			warn "$where is NOT covered: ${lines[0]}" "${lines[@]:1}"
+			continue
+		fi
+		checkpoint_number count "$id" unsaved
+		((count > 0)) || continue
+		warn "$count paths in $CHECKPOINT_ROOT are NOT covered, being unreadable, too deep or devices:" \
+			"$(history_jq '.unsaved_paths[:5][] | shown' -r "$HISTORY/checkpoints/$id/summary")"
+	done
+}
+
+# checkpoint_json ID: its member of a snapshot's "folders".
+checkpoint_json() {
+	local summary='{"unsaved_paths":[],"unsaved":0,"skipped":0,"files":0,"bytes":0,"added_bytes":0}' id=$1 scope scopes=''
+	local fault=${CHECKPOINT_FAULT[$1]-}
+	checkpoint_key "$1"
+	for scope in "${CHECKPOINT_SCOPES[@]}"; do json_string scope "$scope" && scopes+=${scopes:+,}$scope; done
+	if [[ -z $fault ]]; then read -r summary <"$HISTORY/checkpoints/$1/summary"; else id=; fi
+	printf '{'
+	json_members host "$CHECKPOINT_ROOT" checkpoint "$id" reason "$fault"
+	printf ',"only":[%s],%s' "$scopes" "${summary#\{}"
+}
+
+# Removes the folder in which an interrupted restore was gathering files.
+checkpoint_remove_staging() {
+	local words
+	[[ -f $HISTORY/staging ]] || return 0
+	mapfile -d '' words <"$HISTORY/staging"
+	if [[ ! ${words[1]-} =~ ^\.aibox-restore-[0-9]+$ ]]; then
+		warn "$HISTORY/staging is damaged" 'a folder named .aibox-restore-NUMBER may be left in the share; it holds only copies'
+		words=('')
+	fi
+	[[ ! -d ${words[0]} ]] || confined --any-mode --write "${words[0]}" /share -- rm -rf -- "/share/${words[1]}" 2>/dev/null ||
+		warn "cannot remove ${words[0]}/${words[1]}, which holds only copies"
+	rm -f -- "$HISTORY/staging"
+}

@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# One run's diff. It is read from the run's two checkpoints, so nothing that happened before or after is in it.
+
+use guard/review history/runs
+
+# review_run ID JSON [PATH...]
+review_run() {
+	local paths path options=() present='' plan
+	runs_check_number "$1"
+	box_select
+	config_load
+	have git || die 'git is not installed' 'install it: aibox setup packages'
+	review_make_work_folder
+	history_begin
+	runs_load "$1"
+	[[ -n $RUN_BEFORE ]] || die "run $1 started with no checkpoint, so it has no diff" "see all that has changed: $(box_command review)"
+	runs_resolve_paths paths "${@:3}"
+	for path in "${paths[@]}"; do options+=(--only "$path"); done
+	[[ -n $RUN_AFTER ]] || review_run_save_present present "$1"
+	plan=$(review_run_plan "${RUN_AFTER:-$present}" "${options[@]}")
+	runs_require_known_paths "$1" "$plan"
+	printf '%s\n' "$RUN_VIEW" "$plan" >"$REVIEW_WORK/run"
+	review_run_parts "${RUN_AFTER:-$present}" "$plan" "${options[@]}" >"$REVIEW_WORK/parts"
+	[[ -z $present ]] || checkpoint_forget "$present"
+	history_end
+	review_run_show "$2"
+}
+
+# review_run_save_present VARIABLE ID: a passing checkpoint, in place of the end that the run lacks.
+review_run_save_present() {
+	local lines
+	checkpoint_is_shared "$RUN_BEFORE" || die "run $2 has no recorded end, and $CHECKPOINT_ROOT is no longer a folder of box '$BOX'"
+	warn "run $2 has no recorded end, so this is every change since its start, yours too"
+	checkpoint_draft "$1" "$RUN_BEFORE"
+	progress_begin 'Reading the files as they are now'
+	checkpoint_capture "${CONFIG['snapshots.share-limit']}"
+	vm_resume
+	progress_end
+	[[ -n ${CHECKPOINT_FAULT[${!1}]-} ]] || return 0
+	checkpoint_explain lines "${!1}"
+	die "the present files cannot be compared: ${lines[0]}" "${lines[@]:1}"
+}
+
+# review_run_plan AFTER [OPTION...]: this needs no share, so it works for a folder that has gone.
+review_run_plan() {
+	local words plan
+	checkpoint_plan_words words "$RUN_BEFORE" "$@"
+	plan=$(checkpoint_confined -- plan "${words[@]}")
+	checkpoint_with_host "$RUN_BEFORE" "$plan"
+}
+
+# review_run_parts AFTER PLAN [OPTION...]: in the form that lib/guard/confined-git.sh describes.
+review_run_parts() {
+	local sides words
+	if [[ ! -d $HISTORY/checkpoints/$1/tree ]]; then
+		printf '\n::problem\n    %s\n' "of the run's end there is only a list of the files, so there is no diff"
+		return
+	fi
+	checkpoint_new_like sides "$RUN_BEFORE"
+	checkpoint_plan_words words "$RUN_BEFORE" "$1" "${@:3}"
+	checkpoint_confined --chdir "/checkpoints/$sides" -- sides "${words[@]}"
+	confined --any-mode --read "$HISTORY/checkpoints/$sides" /sides --read "$AIBOX_ROOT/lib/guard/confined-git.sh" /aibox/review \
+		--chdir /sides -- bash /aibox/review diff_sides </dev/null
+	checkpoint_forget "$sides"
+	(($# > 2)) || review_run_commits "$1" "$2"
+}
+
+# review_run_commits AFTER PLAN: those that the end has and the start had not, in each repository whose git data changed.
+# shellcheck disable=SC2034 # lib/guard/commits.sh reads the two arrays.
+review_run_commits() {
+	checkpoint_key "$1"
+	mapfile -d '' REVIEW_REPOSITORIES < <(history_jq '.host as $host | [.changes[] | select(.change != "deleted") | .git | values | "\($host)/\(.)"] |
+		unique[] | select(endswith("/.git")) | .[:-5] | ., shown | . + "\u0000"' -j <<<"$2")
+	REVIEW_BINDS=(--read "$HISTORY/checkpoints/$RUN_BEFORE/tree" "$CHECKPOINT_ROOT")
+	review_tips >"$REVIEW_WORK/accepted"
+	REVIEW_BINDS=(--read "$HISTORY/checkpoints/$1/tree" "$CHECKPOINT_ROOT")
+	review_sandbox "$REVIEW_WORK/accepted" commits
+}
+
+# review_run_show JSON
+review_run_show() {
+	local colour=false
+	# shellcheck disable=SC2016 # For jq.
+	helper guard visible <"$REVIEW_WORK/parts" | review_jq 'run_document($box; $run[0]; $run[1] | del(.unknown))' --raw-input --slurp \
+		--compact-output --slurpfile run "$REVIEW_WORK/run" --arg box "$BOX" >"$REVIEW_WORK/document"
+	if $1; then
+		cat -- "$REVIEW_WORK/document"
+		return
+	fi
+	[[ ! -t 1 ]] || colour=$FANCY
+	history_jq '(.run | run_title + ", " + (.started | age), overlap_line($box), gone_line, (.receipt | values | risky_line($aibox))),
+		(.folders[0] | .changes |= map(select(.change != "touched")) | plan_lines("since"; null) // "No covered file changed.")' \
+		-r --arg box "$BOX" --arg aibox "$(box_command)" "$REVIEW_WORK/document" | helper guard visible >"$REVIEW_WORK/text"
+	REVIEW_COLOUR=$colour review_jq show_run --raw-output <"$REVIEW_WORK/document" >>"$REVIEW_WORK/text"
+	review_page "$REVIEW_WORK/text"
+}

@@ -1,0 +1,259 @@
+# shellcheck shell=bash
+# Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
+# An undo is recorded as a run too, which is how it can be undone.
+
+use history/checkpoint-restore settings/read base/folders base/lines history/runs-overlap history/runs-prune
+
+# runs_update FILTER [JQ ARGUMENT...]: changes the record in RUN_FILE.
+runs_update() {
+	history_commit "$RUN_FILE" history_jq "checked | $1" "${@:2}" "$RUN_FILE"
+}
+
+# runs_scope HOST_FOLDER: sets RUN_ROOT, and RUN_SCOPE to its repository's path below that, or else
+# to its own. A submodule or a nested worktree counts as the repository that holds its commits.
+runs_scope() {
+	local roots folder nearest=
+	checkpoint_list_roots roots
+	for RUN_ROOT in "${roots[@]}"; do
+		path_within "$1" "$RUN_ROOT" || continue
+		folder=$1/
+		while folder=${folder%/*} && [[ -n $folder ]] && path_within "$folder" "$RUN_ROOT"; do
+			[[ ! -L $folder/.git ]] || continue
+			if [[ -d $folder/.git ]]; then nearest=$folder && break; fi
+			[[ ! -f $folder/.git ]] || nearest=${nearest:-$folder}
+		done
+		nearest=${nearest:-$1}
+		nearest=${nearest#"$RUN_ROOT"}
+		RUN_SCOPE=${nearest#/}
+		return 0
+	done
+	return 1
+}
+
+# runs_record ID KIND FOLDER BEFORE MEMBERS
+runs_record() {
+	local owner
+	process_identity owner $$
+	printf '{"version":1,"id":%s,"created":%s,"ended":null,"undone_by":null,"after":null,"files":null,' "$1" "$EPOCHSECONDS"
+	json_members kind "$2" folder "$3" before "$4" owner "$owner"
+	printf ',%s}\n' "$5"
+}
+
+# runs_add KIND FOLDER BEFORE MEMBERS: sets RUN_ID and RUN_FILE. MEMBERS is the JSON text that only this kind has.
+runs_add() {
+	local file
+	RUN_ID=1
+	for file in "$HISTORY"/runs/*.json; do
+		if [[ $file =~ /([1-9][0-9]{0,8})\.json$ ]] && ((BASH_REMATCH[1] >= RUN_ID)); then RUN_ID=$((BASH_REMATCH[1] + 1)); fi
+	done
+	while history_has runs "$RUN_ID"; do RUN_ID=$((RUN_ID + 1)); done
+	RUN_FILE=$HISTORY/runs/$RUN_ID.json
+	history_commit "$RUN_FILE" runs_record "$RUN_ID" "$@"
+}
+
+# runs_check_number WORD
+runs_check_number() {
+	[[ $1 =~ ^[1-9][0-9]{0,8}$ ]] || usage_error "'$1' is not the number of a run"
+}
+
+# runs_load ID: sets RUN_FILE, RUN_VIEW (its JSON), RUN_STATE, RUN_BEFORE and RUN_AFTER, which is empty if its end is unknown.
+# shellcheck disable=SC2034 # Read by the callers.
+runs_load() {
+	local live facts damaged
+	RUN_FILE=$HISTORY/runs/$1.json
+	history_require runs "$1"
+	[[ -f $RUN_FILE ]] || die "box '$BOX' has no run $1" "see its runs: $(box_command undo --list)"
+	live=$(runs_live)
+	facts=$(history_jq 'run_view($live) as $view | "\($view.state)/\(.before // "")/\(.after // "")/\($view | tojson)"' -r --argjson live "$live" "$RUN_FILE")
+	IFS=/ read -r RUN_STATE RUN_BEFORE RUN_AFTER RUN_VIEW <<<"$facts"
+	[[ -n $RUN_BEFORE ]] || return 0
+	checkpoint_damage damaged "$RUN_BEFORE"
+	[[ -z $damaged ]] || die "$damaged is missing or damaged, so what run $1 changed is unknown" \
+		"a snapshot may have the files: $(box_command snapshot list)"
+	[[ -z $RUN_AFTER ]] || checkpoint_damage damaged "$RUN_AFTER" list-only
+	if [[ -n $damaged ]]; then
+		warn "$damaged is missing or damaged"
+		RUN_AFTER=''
+	fi
+	if [[ -z $RUN_AFTER ]]; then
+		facts=$(runs_overlaps_until_now "$RUN_FILE")
+		RUN_VIEW=$(jq -c '.overlaps = $overlaps' --argjson overlaps "$facts" <<<"$RUN_VIEW")
+	fi
+}
+
+# runs_resolve_paths ARRAY PATH...: the user's paths in the loaded run, each from its root.
+runs_resolve_paths() {
+	local -n resolved_paths=$1
+	local word path folder
+	resolved_paths=()
+	use history/snapshot-revert
+	checkpoint_folder folder "$RUN_BEFORE"
+	for word in "${@:2}"; do
+		[[ -n $word ]] || usage_error 'a path cannot be empty'
+		restore_resolve path "$word"
+		if path_within "$folder" "$path"; then path=$folder; fi
+		path_within "$path" "$folder" || die "$path is not in $folder, which is all that the run's checkpoints cover"
+		path=${path#"$CHECKPOINT_ROOT"}
+		resolved_paths+=("${path#/}")
+	done
+}
+
+# runs_require_known_paths ID PLAN: a misspelt path must not pass for one that the run left alone.
+runs_require_known_paths() {
+	local unknown
+	unknown=$(history_jq '.host as $host | .unknown // [] | map("\($host)/\(.)" | shown) | join(", ")' -r <<<"$2")
+	[[ -z $unknown ]] || die "the checkpoints of run $1 do not hold $unknown" "see what it changed: $(box_command undo "$1" --dry-run)"
+}
+
+# The runs whose agent has outlived the command that started it, and may have been attached to again.
+runs_of_agents() {
+	local records=("$BOX_RUN"/agents/*.run) record detached=''
+	((${#records[@]})) && vm_running || return 0
+	use session/sessions
+	! link_is_up || detached=$(detached_agents)
+	for record in "${records[@]}"; do
+		record=${record##*/}
+		record=${record%.run}
+		if ! link_is_up || process_alive "agents/$record" || has_line "$detached" "$record"; then
+			printf ' %s ' "$(<"$BOX_RUN/agents/$record.run")"
+		fi
+	done
+}
+
+# runs_any_open FILE...: whether one of these records may have no end. Mostly none does, and grep starts far sooner than jq.
+runs_any_open() {
+	grep -qsE '"ended": ?null' /dev/null "$@"
+}
+
+# The IDs of the runs that are still going, as a JSON array.
+runs_live() {
+	local open='' id owner identity agents live=
+	if runs_any_open "$HISTORY"/runs/*.json; then open=$(history_query runs '.[] | select(.ended == null) | "\(.id) \(.owner)"'); fi
+	[[ -z $open ]] || agents=$(runs_of_agents)
+	while read -r id owner && [[ -n $id ]]; do
+		process_identity identity "${owner%% *}" || identity=
+		[[ $identity != "$owner" && $agents != *" $id "* ]] || live+=${live:+,}$id
+	done <<<"$open"
+	printf '[%s]\n' "$live"
+}
+
+runs_list_json() {
+	local live
+	history_paths
+	live=$(runs_live)
+	history_query runs 'map(run_view($live))' --argjson live "$live"
+}
+
+# runs_begin HOST_FOLDER HARNESS: sets RUN_ID, or dies if there is no cover and the user wants one. Needs config_load.
+runs_begin() {
+	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members
+	checkpoint_require_hold
+	history_begin
+	history_warn_unfinished
+	history_warn_damaged runs
+	if runs_scope "$folder"; then
+		# From the root, so that it stays true when the share is moved.
+		start=${folder#"$RUN_ROOT"}
+		checkpoint_new before '' "$RUN_ROOT" ${RUN_SCOPE:+"$RUN_SCOPE"}
+		checkpoint_folder folder "$before"
+		runs_find_repository repository "$RUN_ROOT" "$RUN_SCOPE"
+		overlaps=$(runs_overlaps_at_start "$RUN_ROOT" "$folder" "$repository")
+		# shellcheck disable=SC2034 # Read by lib/history/checkpoint.sh.
+		DRAFTS=("$before")
+		progress_begin "Saving a checkpoint of $folder"
+		checkpoint_capture "${CONFIG['snapshots.share-limit']}"
+		vm_resume
+		progress_end
+		checkpoint_warn
+		runs_warn_of_overlaps "$overlaps"
+		reason=${CHECKPOINT_FAULT[$before]-}
+	fi
+	if [[ -n $before && -n $reason ]]; then
+		checkpoint_forget "$before"
+		before=
+		history_end
+		confirm "Run $2 anyway, with no way to undo what it does?" || die 'nothing was started'
+		history_begin
+	fi
+	members=$(json_members harness "$2" reason "$reason" called_from "$CALLER_DIR" start "${start:-/}" repository "$repository")
+	runs_add run "$folder" "$before" "$members,\"undoes\":null,\"overlaps\":$overlaps"
+	history_end
+}
+
+# runs_close BEFORE: records how the run in RUN_FILE left its folder. The guest may be paused already.
+runs_close() {
+	local after='' outcome='{}' plan uncovered
+	if [[ -n $1 ]]; then
+		checkpoint_draft after "$1"
+		if [[ -n ${RESUMER-} ]]; then checkpoint_drafts last -1; else checkpoint_capture "${CONFIG['snapshots.share-limit']}"; fi
+		vm_resume
+	fi
+	# Without the files, the list alone still tells what the run changed and what has changed since.
+	if [[ -n $after && -n ${CHECKPOINT_FAULT[$after]-} ]] && ! mv -T -- "$HISTORY/checkpoints/$after"/{scan,manifest} 2>/dev/null; then
+		checkpoint_forget "$after"
+		after=
+	fi
+	if [[ -n $after ]]; then
+		plan=$(checkpoint_plan "$1" "$after")
+		uncovered=$(checkpoint_confined -- uncovered "/checkpoints/$1" "/checkpoints/$after")
+		outcome=$(history_jq 'run_outcome(input)' -c <<<"$plan$uncovered")
+	fi
+	runs_update '. + $outcome[0] | .ended = (now | ceil) | .after = (if $after == "" then null else $after end)' \
+		--arg after "$after" --slurpfile outcome /dev/stdin <<<"$outcome"
+}
+
+# runs_end RUN_ID: prints the receipt on stderr. People leave an agent by pressing Ctrl-C until it goes, so the work
+# is done in a process group of its own, which no key and no closed window reaches. Ctrl-C stays off afterwards.
+runs_end() {
+	local worker interrupted=true told=false status
+	trap '' INT
+	set -m
+	runs_finish "$1" </dev/null &
+	worker=$!
+	set +m
+	trap 'interrupted=true' INT
+	trap 'exit 131' QUIT
+	while $interrupted; do
+		interrupted=false status=0
+		wait "$worker" || status=$?
+		if $interrupted && ! $told; then
+			note $'\n'"Run $1 is still being saved, so that it can be undone. Ctrl-\\ leaves that to finish by itself."
+			told=true
+		fi
+	done
+	trap '' INT
+	return "$status"
+}
+
+runs_finish() {
+	local facts started before damaged='' receipt overlaps=null
+	trap '' HUP TTOU
+	use history/receipt
+	history_paths
+	RUN_FILE=$HISTORY/runs/$1.json
+	if ! history_is_readable runs "$1"; then
+		warn "$(record_fault "$RUN_FILE"), so run $1 has no receipt"
+		return 0
+	fi
+	history_begin
+	facts=$(history_jq '"\(.created) \(.before // "")"' -r "$RUN_FILE")
+	read -r started before <<<"$facts"
+	[[ -z $before ]] || checkpoint_damage damaged "$before"
+	[[ -z $damaged ]] || before=''
+	if [[ -n $before ]]; then
+		checkpoint_key "$before"
+		# The agent worked in another folder than the one that is there now.
+		if pins_folder_has_moved "$CHECKPOINT_ROOT"; then before=''; fi
+	fi
+	progress_begin "Saving the closing checkpoint of run $1"
+	runs_close "$before"
+	progress_stage 'gathering the receipt'
+	receipt=$(receipt_gather "$started")
+	if runs_any_written_since "$RUN_FILE" "$before"; then overlaps=$(runs_overlaps_until_now "$RUN_FILE"); fi
+	runs_update '.receipt = $receipt[0] | .overlaps = ($overlaps // .overlaps)' --argjson overlaps "$overlaps" --slurpfile receipt /dev/stdin <<<"$receipt"
+	progress_end
+	receipt_show "$RUN_FILE" "$damaged" >&2
+	pins_warn
+	runs_prune
+	history_end
+}

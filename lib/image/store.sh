@@ -1,0 +1,112 @@
+# shellcheck shell=bash
+# Base images: read-only, shared by boxes, each with its boot files and a manifest of sums.
+
+use settings/boxes base/lines base/records
+
+IMAGES_DIR=$DATA_DIR/images
+declare -ga BOOT_FILES=(vmlinuz initrd modules.img)
+# shellcheck disable=SC2034 # Read by the other libraries.
+declare -gA DISTRO_SUITES=(['debian-13']=trixie ['debian-12']=bookworm ['ubuntu-24.04']=noble)
+# Every system boots this one's kernel.
+# shellcheck disable=SC2034
+KERNEL_DISTRO=debian-13
+
+# The only one that aibox runs on, and that of a manifest which names none.
+IMAGE_ARCHITECTURE=x86_64
+
+image_ids() {
+	local folder
+	for folder in "$IMAGES_DIR"/*/; do basename -- "$folder"; done
+}
+
+# image_is_whole FOLDER: whether the manifest of an image, or of a kernel, can be read.
+image_is_whole() {
+	jq -en 'input | type == "object"' "$1/manifest.json" &>/dev/null
+}
+
+# image_newest DISTRO: its ID, or failure when there is none that can be used. IDs end in the time at which they came here.
+image_newest() {
+	local folders=("$IMAGES_DIR/$1"-*) index
+	for ((index = ${#folders[@]} - 1; index >= 0; index--)); do
+		image_is_whole "${folders[index]}" || continue
+		printf '%s\n' "${folders[index]##*/}"
+		return 0
+	done
+	return 1
+}
+
+# image_warn_damaged [DISTRO]
+image_warn_damaged() {
+	local image
+	for image in $(image_ids); do
+		[[ $image != "${1-}"* ]] || image_is_whole "$IMAGES_DIR/$image" ||
+			warn "$(record_fault "$IMAGES_DIR/$image/manifest.json"), so no box can start from that image"
+	done
+}
+
+# image_publish DISTRO: names IMAGES_DIR/.partial, which brings it into use, and prints its ID. Needs the lock "images".
+image_publish() {
+	local out=$IMAGES_DIR/.partial time=$EPOCHSECONDS image newest earlier=('' "$IMAGES_DIR/$1"-*)
+	# It must sort last, even after the clock was set back.
+	if [[ ${earlier[-1]} =~ ([0-9]{8})-(..)(..)(..)$ ]]; then
+		newest=$(date -u +%s -d "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}:${BASH_REMATCH[3]}:${BASH_REMATCH[4]}")
+		((time > newest)) || time=$((newest + 1))
+	fi
+	image=$1-$(date -u -d "@$time" +%Y%m%d-%H%M%S)
+	chmod 400 "$out/disk.qcow2" "$out"/boot/*
+	sync -- "$out/disk.qcow2" "$out"/boot/*
+	mv -T -- "$out" "$IMAGES_DIR/$image"
+	printf '%s\n' "$image"
+}
+
+# image_stage_boot_files SOURCE FOLDER: from an image's folder or a kernel's. Copies them, then checks the copy, which is what boots.
+image_stage_boot_files() {
+	local image=$1 folder=$2 report architecture
+	local fix=("build a new image: aibox setup image --rebuild" "then move the box to it: $(box_command box reset)")
+	[[ $image == "$IMAGES_DIR"/* ]] || fix=("remove that folder, then: $(box_command update kernel)")
+	image_is_whole "$image" || die "$(record_fault "$image/manifest.json"), so the boot files cannot be checked" "${fix[@]}"
+	architecture=$(jq -r --arg ours "$IMAGE_ARCHITECTURE" '.architecture // $ours' "$image/manifest.json")
+	[[ $architecture == "$IMAGE_ARCHITECTURE" ]] ||
+		die "$image is for the architecture ${architecture:0:20}, and this computer is $IMAGE_ARCHITECTURE" "${fix[@]}"
+	rm -rf -- "$folder"
+	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files in $image" "${fix[@]}"
+	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \
+		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
+		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"
+}
+
+# The images that some box's layers stand on. Fails if a box's disk cannot be read, since any image may then be in use.
+image_print_used() {
+	local data layers
+	for data in "$DATA_DIR"/boxes/*; do
+		layers=("$data"/layers/*.qcow2)
+		[[ -e $data/disk.json || ${#layers[@]} != 0 ]] || continue
+		jq -ern 'input | select(.version == 1).layers[].image' "$data/disk.json" 2>/dev/null && continue
+		warn "$(record_fault "$data/disk.json"), so every image is kept"
+		return 1
+	done
+}
+
+# The images that are not the newest of their kind and that no box stands on, one a line.
+image_unused() {
+	local image used
+	used=$(image_print_used) || return 0
+	for image in $(image_ids); do
+		has_line "$used" "$image" || [[ $image == "$(image_newest "${image%-*-*}")" ]] || printf '%s\n' "$image"
+	done
+}
+
+# One rename takes it out of use, however the removal ends. Needs the lock "images".
+image_remove() {
+	rm -rf -- "$IMAGES_DIR/.partial"
+	mv -T -- "$IMAGES_DIR/$1" "$IMAGES_DIR/.partial"
+	rm -rf -- "$IMAGES_DIR/.partial"
+}
+
+# An image with a damaged manifest stays, since it may be the newest. Needs the lock "images".
+image_prune() {
+	local image
+	for image in $(image_unused); do
+		if image_is_whole "$IMAGES_DIR/$image"; then image_remove "$image"; fi
+	done
+}

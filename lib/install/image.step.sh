@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+#: Build the base image
+
+use install/image-build
+
+image_step_done() {
+	image_newest "${CONFIG[distro]}" >/dev/null
+}
+
+image_step_run() {
+	lock images 'the base images'
+	if ${SETUP_REBUILD:-false} || ! image_step_done; then
+		note '  This downloads and installs a whole system, which takes some minutes.'
+		image_build
+		image_prune
+		[[ ! -f $BOX_DATA/disk.json ]] || note "  Boxes keep their old image until: $(box_command box reset)"
+	else
+		note '  There is one already. For a new one: aibox setup image --rebuild'
+	fi
+	unlock images
+}

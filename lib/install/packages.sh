@@ -1,0 +1,188 @@
+# shellcheck shell=bash
+# What aibox needs on the host, and which packages bring it.
+
+use vm/apparmor vm/libvirt vm/virtiofs image/store
+
+LEAST_LIBCURL=7.85
+# For unshare --map-auto.
+LEAST_UTIL_LINUX=2.38
+
+# PROBE | apt | dnf | pacman. A probe is a command's name, "lib NAME", or a function's name.
+RUN_NEEDS='
+virsh | libvirt-clients | libvirt-client | libvirt
+have_libvirt_daemon | libvirt-daemon libvirt-daemon-driver-qemu | libvirt-daemon-driver-qemu | libvirt
+qemu-system-x86_64 | qemu-system-x86 | qemu-system-x86-core | qemu-system-x86
+qemu-img | qemu-utils | qemu-img | qemu-img
+virtiofsd_find | virtiofsd | virtiofsd | virtiofsd
+bwrap | bubblewrap | bubblewrap | bubblewrap
+ssh | openssh-client | openssh-clients | openssh
+setpriv | util-linux | util-linux | util-linux
+ip | iproute2 | iproute | iproute2
+busybox | busybox | busybox | busybox
+have_jq | jq | jq | jq
+git | git | git | git
+diff | diffutils | diffutils | diffutils
+rsync | rsync | rsync | rsync
+curl | curl ca-certificates | curl | curl
+mke2fs | e2fsprogs | e2fsprogs | e2fsprogs'
+
+IMAGE_NEEDS='
+newuidmap | uidmap | shadow-utils | shadow
+have_bootstrap_tool | mmdebstrap | debootstrap wget gnupg2 | debootstrap wget gnupg
+have_debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
+
+BUILD_NEEDS='
+have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
+make | make | make | make
+pkg-config | pkg-config | pkgconf-pkg-config | pkgconf
+lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
+lib libcurl >= '$LEAST_LIBCURL' | libcurl4-openssl-dev | libcurl-devel | curl
+lib jansson | libjansson-dev | jansson-devel | jansson
+lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
+lib libmd | libmd-dev | libmd-devel | libmd
+lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
+
+have_libvirt_daemon() {
+	{ have libvirtd || have virtqemud; } && virt_find_driver
+}
+
+# The probe "jq" would name our function.
+have_jq() {
+	have jq
+}
+
+have_bootstrap_tool() {
+	have mmdebstrap || have debootstrap
+}
+
+# vendor_keyring debian|ubuntu
+vendor_keyring() {
+	local file
+	for file in /usr/share/keyrings/"$1"-archive-keyring.{gpg,pgp}; do
+		[[ -r $file ]] && printf '%s\n' "$file" && return 0
+	done
+	return 1
+}
+
+have_debian_keyring() {
+	vendor_keyring debian
+}
+
+have_static_libc() {
+	have cc && [[ $(cc -print-file-name=libc.a) == /* ]]
+}
+
+need_is_met() {
+	if [[ $1 == 'lib '* ]]; then
+		pkg-config --exists "${1#lib }"
+	elif declare -F "$1"; then
+		"$1"
+	else
+		have "$1"
+	fi >/dev/null 2>&1
+}
+
+package_manager() {
+	local manager
+	for manager in apt-get dnf pacman; do
+		have "$manager" && echo "${manager%-get}" && return 0
+	done
+	return 1
+}
+
+# A host that has an image, or is about to import one, is spared what building takes, unless IMAGE_TOOLS_WANTED says so.
+image_tools_are_wanted() {
+	local images=("$IMAGES_DIR"/*/manifest.json)
+	if [[ -v IMAGE_TOOLS_WANTED ]]; then $IMAGE_TOOLS_WANTED; else ((${#images[@]} == 0)); fi
+}
+
+# missing_packages apt|dnf|pacman: one a line.
+missing_packages() {
+	local needs=$RUN_NEEDS probe
+	local -A names=()
+	! image_tools_are_wanted || needs+=$IMAGE_NEEDS
+	# An installed copy has its helpers built, and no Makefile.
+	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
+	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
+		if [[ -z $probe ]] || need_is_met "${probe% }"; then continue; fi
+		if [[ $1 == apt ]] && grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+			names[apt]=${names[apt]/virtiofsd/qemu-system-common}
+		fi
+		# shellcheck disable=SC2086 # A list of names.
+		printf '%s\n' ${names[$1]}
+	done <<<"$needs" | sort -u
+}
+
+# The libcurl that installing would bring. dnf and pacman cannot tell without the network, so the installed curl speaks for them.
+offered_libcurl() {
+	if have apt-cache; then
+		apt-cache policy libcurl4-openssl-dev | sed -n 's/^ *Candidate: \([0-9.]*\)-.*/\1/p'
+	elif have curl; then
+		curl -q --version | sed -n '1s|.* libcurl/\([0-9.]*\).*|\1|p'
+	fi
+}
+
+# require_version NAME FOUND LEAST: a version that is not known passes.
+require_version() {
+	[[ -z $2 ]] || printf '%s\n' "$3" "$2" | sort --check=quiet --version-sort ||
+		die "this system is too old: it has $1 $2, and aibox needs $3" 'aibox needs Debian 12, Ubuntu 24.04, Fedora 38 or a later release' \
+			'nothing was installed; upgrade the system, then: aibox setup'
+}
+
+# For what no installation can mend, so that it shows before sudo is used.
+require_recent_system() {
+	if [[ -f $AIBOX_ROOT/Makefile ]] && ! need_is_met "lib libcurl >= $LEAST_LIBCURL"; then
+		require_version libcurl "$(offered_libcurl)" "$LEAST_LIBCURL"
+	fi
+	if image_tools_are_wanted; then
+		require_version util-linux "$(setpriv --version 2>/dev/null | grep -o '[0-9][0-9.]*')" "$LEAST_UTIL_LINUX"
+	fi
+}
+
+# install_command apt|dnf|pacman PACKAGE...: a line of shell, to show and to run as root.
+install_command() {
+	case $1 in
+	apt) echo "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${*:2}" ;;
+	dnf) echo "dnf install -y ${*:2}" ;;
+	pacman) echo "pacman -S --needed --noconfirm ${*:2}" ;;
+	esac
+}
+
+# Building an image needs a range of user IDs of the user's own. has_id_range /etc/subuid|/etc/subgid
+has_id_range() {
+	((EUID == 0)) || awk -F : -v uid="$EUID" -v name="$(id -un)" \
+		'($1 == uid || $1 == name) && $3 >= 65536 { found = 1 } END { exit !found }' "$1" 2>/dev/null
+}
+
+lacks_id_ranges() {
+	! has_id_range /etc/subuid || ! has_id_range /etc/subgid
+}
+
+require_image_tools() {
+	local missing
+	missing=$(RUN_NEEDS='' BUILD_NEEDS='' IMAGE_TOOLS_WANTED=true missing_packages "$(package_manager || echo apt)")
+	! lacks_id_ranges || missing+=${missing:+$'\n'}'a range in /etc/subuid and /etc/subgid'
+	[[ -z $missing ]] || die "this host lacks what building an image or fetching a kernel takes: ${missing//$'\n'/, }" 'add it: aibox setup packages'
+}
+
+id_range_command() {
+	local first
+	first=$(cat /etc/subuid /etc/subgid 2>/dev/null | awk -F : 'BEGIN { end = 100000 } $2 + $3 > end { end = $2 + $3 } END { printf "%.0f", end }') || true
+	echo "touch /etc/subuid /etc/subgid && usermod --add-subuids $first-$((first + 65535)) --add-subgids $first-$((first + 65535)) $(quoted "$(id -un)")"
+}
+
+# The real operations, since many things can forbid them. A failure leaves their words in NAMESPACES_ERROR.
+# Listing a closed folder takes the capability that "confined --any-mode" needs.
+# shellcheck disable=SC2034 # Read by the callers.
+namespaces_work() {
+	NAMESPACES_ERROR=$(exec 2>&1 && unshare --map-root-user --mount --net true &&
+		bwrap --unshare-all --unshare-user --cap-add CAP_DAC_OVERRIDE --ro-bind / / --perms 0000 --tmpfs /dev ls /dev)
+}
+
+# shellcheck disable=SC2034 # Read by the callers.
+NAMESPACES_ADVICE='check that neither is 0: sysctl user.max_user_namespaces kernel.unprivileged_userns_clone'
+
+# A trial alone proves nothing: VS Code's terminal has a profile that allows namespaces, and a box's unit has none.
+lacks_namespace_profile() {
+	apparmor_restricts_namespaces && ! { [[ -f $APPARMOR_FOLDER/aibox ]] && namespaces_work; }
+}

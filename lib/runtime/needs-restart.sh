@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Settings that a running box does not take up at once. All need config_load.
+
+use settings/boxes settings/read
+
+BOOT_KEYS=(share mounts guest-only memory cpus disk accelerator claude)
+PROVISION_KEYS=(packages harnesses ca-certs)
+
+# pending_describe VARIABLE KEY: the key's whole value as one line.
+pending_describe() {
+	local index member text=${CONFIG[$2]-}
+	for ((index = 0; index < ${CONFIG[$2.#]:-0}; index++)); do
+		for member in '' .host .guest .writable; do text+=" ${CONFIG[$2.$index$member]-}"; done
+	done
+	for member in skills agents commands; do text+=" ${CONFIG[$2.$member]-}"; done
+	printf -v "$1" '%q' "$text"
+}
+
+# pending_settle KEY...: notes that the box now runs with these settings.
+pending_settle() {
+	local key value
+	for key; do
+		pending_describe value "$key"
+		printf '%s %s\n' "$key" "$value"
+	done >>"$BOX_RUN/settled"
+}
+
+declare -gA SETTLED=()
+
+pending_read() {
+	local line
+	SETTLED=()
+	[[ -f $BOX_RUN/settled ]] || return 0
+	while IFS= read -r line; do SETTLED[${line%% *}]=${line#* }; done <"$BOX_RUN/settled"
+}
+
+pending_is_settled() {
+	local value
+	pending_read
+	pending_describe value "$1"
+	[[ $value == "${SETTLED[$1]-}" ]]
+}
+
+# pending_keys ARRAY KEY...: those that have changed since the box took them up.
+pending_keys() {
+	local -n pending_found=$1
+	local key value
+	pending_found=()
+	pending_read
+	for key in "${@:2}"; do
+		pending_describe value "$key"
+		[[ $value == "${SETTLED[$key]-$value}" ]] || pending_found+=("$key")
+	done
+}
+
+# Prints a line for each kind of change that waits.
+pending_advice() {
+	local keys
+	pending_keys keys "${BOOT_KEYS[@]}"
+	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
+	pending_keys keys "${PROVISION_KEYS[@]}"
+	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait to be installed: $(box_command start)"
+}

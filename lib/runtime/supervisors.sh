@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Running a box's two supervisors, "vm" and "tunnel" (services/host): as systemd user units
+# where the user has a manager, else as plain background processes.
+
+use settings/boxes base/process
+
+UNITS_DIR=$USER_CONFIG_DIR/systemd/user
+MANAGER_RUNTIME_DIR=${XDG_RUNTIME_DIR-}
+
+user_systemctl() {
+	XDG_RUNTIME_DIR=$MANAGER_RUNTIME_DIR systemctl --user --no-pager "$@"
+}
+
+have_user_systemd() {
+	have systemctl && [[ -S ${XDG_RUNTIME_DIR-}/systemd/private ]] && user_systemctl show --property=Version >/dev/null 2>&1
+}
+
+unit_environment() {
+	local value=${2//\\/\\\\}
+	value=${value//\"/\\\"}
+	value=${value//$'\n'/\\n}
+	printf 'Environment="%s=%s"\n' "$1" "${value//%/%%}"
+}
+
+# The template, with where this installation and this user's files are.
+unit_text() {
+	printf '%s\n\n[Service]\n' "$(<"$AIBOX_ROOT/services/host/aibox-$1@.service")"
+	unit_environment AIBOX_ROOT "$AIBOX_ROOT"
+	unit_environment HOME "$HOME"
+	unit_environment XDG_CONFIG_HOME "$USER_CONFIG_DIR"
+	unit_environment XDG_DATA_HOME "$USER_DATA_DIR"
+	unit_environment XDG_STATE_HOME "$USER_STATE_DIR"
+}
+
+unit_is_current() {
+	local file=$UNITS_DIR/aibox-$1@.service
+	[[ -f $file && $(<"$file") == "$(unit_text "$1")" ]]
+}
+
+# Under a HOME that is not the login's, the manager's units of these names belong to other boxes.
+units_are_ours() {
+	have_user_systemd &&
+		[[ $(user_systemctl show --property=FragmentPath --value aibox-vm@default.service) -ef $UNITS_DIR/aibox-vm@.service ]]
+}
+
+units_install() {
+	local role changed=false
+	have_user_systemd || return 0
+	for role in vm tunnel; do
+		! unit_is_current "$role" || continue
+		write_file "$UNITS_DIR/aibox-$role@.service" unit_text "$role"
+		changed=true
+	done
+	if $changed; then user_systemctl daemon-reload; fi
+}
+
+# What supervisor_choose will find, with nothing installed.
+units_will_run_box() {
+	! box_is_task && have_user_systemd && { [[ ! -e $UNITS_DIR/aibox-vm@.service ]] || units_are_ours; }
+}
+
+# succeeds_in_unit SCRIPT: a unit has the groups that its manager started with, and not the caller's.
+succeeds_in_unit() {
+	systemd-run --user --quiet --collect --service-type=oneshot --description='aibox: a probe' /bin/sh -c "$1" &>/dev/null
+}
+
+# Decided at each start, and kept until the box stops. A task's VM stays among the task's own
+# processes, so that whatever ends them all ends it too.
+supervisor_choose() {
+	local status=1
+	box_is_task || attempt status units_install
+	if ((status == 0)) && units_are_ours; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
+	printf '%s\n' "${XDG_RUNTIME_DIR-}" >"$BOX_RUN/manager"
+}
+
+# Also points user_systemctl at the manager that started the box, which a command from cron or su would not find.
+supervised_by_systemd() {
+	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]] || return 1
+	[[ ! -s $BOX_RUN/manager ]] || MANAGER_RUNTIME_DIR=$(<"$BOX_RUN/manager")
+}
+
+# Whoever reads our output must not be left waiting on a copy that a supervisor holds.
+close_inherited_descriptors() {
+	local descriptor
+	for descriptor in "/proc/$BASHPID/fd"/*; do
+		descriptor=${descriptor##*/}
+		((descriptor <= 2)) || exec {descriptor}>&-
+	done
+}
+
+# supervisor_start vm|tunnel: returns once it has recorded itself.
+supervisor_start() {
+	if supervised_by_systemd; then
+		user_systemctl reset-failed "aibox-$1@$BOX.service" 2>/dev/null || true
+		user_systemctl restart "aibox-$1@$BOX.service" ||
+			die "systemd could not start aibox-$1@$BOX" "see why: systemctl --user status aibox-$1@$BOX"
+	else
+		rm -f -- "$BOX_RUN/$1.pid"
+		(
+			close_inherited_descriptors
+			cd /
+			# The environment of a unit, so that both ways behave alike. The caller's PATH may lead into a share.
+			exec env -i PATH=/usr/local/bin:/usr/bin:/bin HOME="$HOME" XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR-}" XDG_CONFIG_HOME="$USER_CONFIG_DIR" \
+				XDG_DATA_HOME="$USER_DATA_DIR" XDG_STATE_HOME="$USER_STATE_DIR" \
+				env --default-signal setsid --fork "$AIBOX_ROOT/services/host/$1" "$BOX"
+		) </dev/null >/dev/null 2>&1
+	fi
+	wait_until 120 supervisor_has_started "$1" || die "the box's $1 process did not start" "see why: $(box_command logs "$1")"
+}
+
+supervisor_has_started() {
+	process_alive "$1" || [[ -e $BOX_RUN/failure || ! -d $BOX_RUN ]]
+}
+
+# Has the tunnel look at its doors and relays now, and not at its next tick.
+tunnel_wake() {
+	if process_alive tunnel; then kill -USR1 "$PROCESS_ID" 2>/dev/null || true; fi
+}
+
+# supervisor_stop vm|tunnel SECONDS
+supervisor_stop() {
+	if supervised_by_systemd; then
+		user_systemctl stop "aibox-$1@$BOX.service" 2>/dev/null || true
+	fi
+	process_stop "$1" "$2"
+}

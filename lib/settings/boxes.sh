@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Which boxes there are, and which one a command means.
+
+use runtime/running
+
+box_names() {
+	local file
+	for file in "$CONFIG_DIR"/boxes/*.yaml; do
+		file=${file##*/}
+		[[ ! ${file%.yaml} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${file%.yaml}"
+	done
+}
+
+# The same, without the throw-away boxes of tasks and opened snapshots.
+lasting_box_names() (
+	local name
+	for name in $(box_names); do
+		box_paths "$name"
+		box_is_task || box_is_sealed || printf '%s\n' "$name"
+	done
+)
+
+# Points the BOX variables at the box that the user means, which need not exist.
+box_choose() {
+	local name=$NAMED_BOX files=("$CONFIG_DIR"/boxes/*.yaml)
+	if [[ -z $name && ${files[*]} != "$CONFIG_DIR/boxes/default.yaml" ]]; then box_of_folder name "$CALLER_DIR" || true; fi
+	box_paths "${name:-default}"
+}
+
+# box_of_folder VARIABLE FOLDER: the box whose share holds that folder, whose path has no link in it.
+box_of_folder() {
+	local shares index folder=$2
+	use settings/read
+	mapfile -d '' shares < <(config_shares)
+	while [[ -n $folder ]]; do
+		for ((index = 0; index < ${#shares[@]}; index += 2)); do
+			[[ $folder -ef ${shares[index + 1]} ]] || continue
+			printf -v "$1" '%s' "${shares[index]}"
+			return 0
+		done
+		folder=${folder%/*}
+	done
+	return 1
+}
+
+# The same, for a command that needs the box to exist.
+box_select() {
+	running_note_followed
+	box_choose
+	[[ -f $BOX_CONFIG ]] && return 0
+	[[ $BOX != default ]] || die "there is no box yet" "make one: aibox setup"
+	die "there is no box '$BOX'" "see the boxes: aibox box list" "or make it: aibox box create $BOX"
+}
+
+# box_command WORD...: the aibox command line for the current box, to suggest to the user.
+box_command() {
+	if [[ $BOX == default && -z ${NAMED_BOX-} ]]; then
+		printf 'aibox %s' "$*"
+	else
+		printf 'aibox -b %s %s' "$BOX" "$*"
+	fi
+}

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Harnesses: each is a folder of services/ with an install script. docs/contributing.md lists its files.
+
+use settings/boxes settings/read
+
+harness_names() {
+	local file
+	for file in "$AIBOX_ROOT"/services/*/install; do
+		file=${file%/*}
+		printf '%s\n' "${file##*/}"
+	done
+}
+
+harness_exists() {
+	[[ $1 =~ ^[a-z][a-z0-9-]*$ && -f $AIBOX_ROOT/services/$1/install ]]
+}
+
+# An agent is a harness that calls a model, unlike docker or the editor.
+harness_is_agent() {
+	harness_exists "$1" && [[ -f $AIBOX_ROOT/services/$1/provider ]]
+}
+
+# harness_provider NAME: the provider whose key the agent uses by default.
+harness_provider() {
+	harness_is_agent "$1" && printf '%s\n' "$(<"$AIBOX_ROOT/services/$1/provider")"
+}
+
+# harness_is_wanted NAME: whether the box's settings list it. Needs config_load.
+harness_is_wanted() {
+	local wanted
+	config_list wanted harnesses
+	[[ " ${wanted[*]} " == *" $1 "* ]]
+}
+
+# harness_check_agent NAME: a usage error for any other name.
+harness_check_agent() {
+	local name agents=()
+	! harness_is_agent "$1" || return 0
+	for name in $(harness_names); do
+		! harness_is_agent "$name" || agents+=("$name")
+	done
+	reject_word agent "$1" "${agents[@]}"
+}
+
+# The box's first. Needs config_load.
+harness_default_agent() {
+	local harness harnesses
+	config_list harnesses harnesses
+	for harness in "${harnesses[@]}"; do
+		harness_is_agent "$harness" && echo "$harness" && return 0
+	done
+	die "box '$BOX' has no agent" "name one, and it is installed: $(box_command run claude)"
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Running setup steps. lib/setup/NAME.sh opens with a "#:" line and defines NAME_step_done and NAME_step_run.
+
+use settings/boxes settings/read base/progress
+
+# These two come before any setting can be read.
+SETUP_HOST_STEPS=(packages helpers)
+SETUP_BOX_STEPS=(image box ssh-key share tunnel)
+SETUP_LAST_STEPS=(harnesses logout vscode path)
+SETUP_STEPS=("${SETUP_HOST_STEPS[@]}" "${SETUP_BOX_STEPS[@]}" "${SETUP_LAST_STEPS[@]}")
+
+aibox_on_path() {
+	[[ $(PATH=${CALLER_ENV[PATH]-} type -P aibox) -ef $AIBOX_ROOT/aibox ]]
+}
+
+# typed_command WORD...: as box_command, but it also works before aibox is on PATH.
+typed_command() {
+	local program=aibox line
+	if ! aibox_on_path; then
+		if [[ $CALLER_DIR == "$AIBOX_ROOT" ]]; then program=./aibox; else program=$(quoted "$AIBOX_ROOT/aibox"); fi
+	fi
+	line=$(box_command "$@")
+	printf '%s' "$program${line#aibox}"
+}
+
+setup_stopped() {
+	trap - EXIT
+	progress_clear
+	die 'setup was stopped' "go on where it stopped: $(typed_command setup)"
+}
+
+step_title() {
+	sed -n '/^#: /{s///p;q}' "$AIBOX_ROOT/lib/setup/$1.sh"
+}
+
+step_done() {
+	use "setup/$1"
+	"${1//-/_}_step_done"
+}
+
+step_run() {
+	use "setup/$1"
+	note "$(step_title "$1")"
+	"${1//-/_}_step_run"
+}
+
+steps_complete() {
+	local step
+	for step; do
+		if step_done "$step"; then continue; fi
+		[[ ${COMMAND-} != setup ]] || step_count "$step"
+		step_run "$step"
+	done
+}
+
+step_count() {
+	local index
+	for index in "${!SETUP_STEPS[@]}"; do
+		[[ ${SETUP_STEPS[index]} != "$1" ]] || progress_step $((index + 1)) ${#SETUP_STEPS[@]}
+	done
+}
+
+# A "no" is an answer too, and is not asked for again unless the step is named.
+step_declined() {
+	[[ -e $STATE_DIR/declined/$1 ]]
+}
+
+# step_confirm STEP QUESTION
+step_confirm() {
+	if confirm "$2" yes; then
+		rm -f -- "$STATE_DIR/declined/$1"
+		return 0
+	fi
+	! interactive || write_file "$STATE_DIR/declined/$1" true
+	note "  Left out. To do it later: $(typed_command setup "$1")"
+	return 1
+}
+
+# box_create SHARE: makes the current box with the settings of all boxes. Running it again completes an interrupted one.
+box_create() {
+	use setup/answers net/policy share/share.step
+	steps_complete "${SETUP_HOST_STEPS[@]}"
+	lock_box
+	[[ ! -e $BOX_CONFIG || ! -e $BOX_DATA/disk.json ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
+	share_check "$1"
+	[[ -e $BOX_CONFIG && $1 == none ]] || config_change "$BOX_CONFIG" set share "$1"
+	answers_inherit
+	config_load
+	steps_complete share
+	net_offer_presets
+	config_load
+	steps_complete image box ssh-key
+	unlock "box-$BOX"
+}

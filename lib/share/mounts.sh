@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# The folders that a box is given: its share, then its mounts. Needs config_load.
+
+use settings/boxes settings/read base/folders
+
+declare -ga MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
+
+mounts_add() {
+	MOUNT_HOSTS+=("$1") MOUNT_GUESTS+=("$2") MOUNT_WRITABLE+=("$3")
+}
+
+mounts_drop() {
+	unset "MOUNT_HOSTS[$1]" "MOUNT_GUESTS[$1]" "MOUNT_WRITABLE[$1]"
+	MOUNT_HOSTS=("${MOUNT_HOSTS[@]}") MOUNT_GUESTS=("${MOUNT_GUESTS[@]}") MOUNT_WRITABLE=("${MOUNT_WRITABLE[@]}")
+}
+
+mounts_print_writable() {
+	local index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || printf '%s\0' "${MOUNT_HOSTS[index]}"
+	done
+}
+
+has_share() {
+	[[ ${CONFIG[share]:-none} != none ]] && ! box_is_task
+}
+
+# Fills the three MOUNT arrays from the config.
+mounts_load() {
+	local index
+	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
+	! has_share || mounts_add "${CONFIG[share]}" "${CONFIG[share]}" true
+	for ((index = 0; index < ${CONFIG['mounts.#']:-0}; index++)); do
+		if box_is_task && [[ ${CONFIG[mounts.$index.writable]} == true ]]; then continue; fi
+		mounts_add "${CONFIG[mounts.$index.host]}" "${CONFIG[mounts.$index.guest]}" "${CONFIG[mounts.$index.writable]}"
+	done
+}
+
+# Pins what this boot was given: the config may change, and links be re-pointed, while it runs.
+mounts_save() {
+	local index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		realpath -ze -- "${MOUNT_HOSTS[index]}"
+		printf '%s\0' "${MOUNT_GUESTS[index]}" "${MOUNT_WRITABLE[index]}"
+	done >"$BOX_RUN/mounts"
+}
+
+# Fills the arrays with what the running box has. These host paths hold no link.
+mounts_load_running() {
+	if [[ ! -f $BOX_RUN/mounts ]]; then
+		use vm/state
+		vm_refuse_cut_off
+	fi
+	mounts_load_file "$BOX_RUN/mounts"
+}
+
+mounts_load_file() {
+	local host guest writable
+	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
+	while IFS= read -rd '' host && IFS= read -rd '' guest && IFS= read -rd '' writable; do
+		mounts_add "$host" "$guest" "$writable"
+	done <"$1"
+}
+
+# guest_path_of VARIABLE HOST_PATH: where a resolved host path is in the running box, if it is there.
+guest_path_of() {
+	local index
+	mounts_load_running
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		path_within "$2" "${MOUNT_HOSTS[index]}" || continue
+		printf -v "$1" '%s' "${MOUNT_GUESTS[index]}${2#"${MOUNT_HOSTS[index]}"}"
+		return 0
+	done
+	return 1
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Removing tasks, but never the only copy of some work without asking.
+
+use task/record task/box
+
+# Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
+task_holds_work() {
+	task_was_made || return 1
+	task_is_readable || return 0
+	task_load
+	case ${TASK[work]} in
+	none) return 1 ;;
+	bundle) [[ -z ${TASK[fetched]} ]] ;;
+	*) task_has_disk ;;
+	esac
+}
+
+task_remove() {
+	task_box_remove "${TASK[box]-}"
+	# The record goes last, since files without one count as a task whose record was lost.
+	find "$TASK_DIR" -mindepth 1 -maxdepth 1 ! -name result.json -exec rm -rf -- {} +
+	rm -rf -- "$TASK_DIR" "$STATE_DIR/locks/$TASK_BOX"
+	note "Task $TASK_ID is removed."
+}
+
+# task_clean ID NAMED
+task_clean() (
+	task_paths "$1"
+	TASK=()
+	lock "task-$1" "task $1"
+	if task_is_live; then
+		! $2 || die "task $1 has not ended" "stop it first: aibox tasks cancel $1"
+	elif ! task_holds_work; then
+		task_remove
+	elif ! task_is_readable; then
+		warn "$(record_fault "$TASK_DIR/result.json"), so task $1 may hold work that was not fetched"
+		$2 || { note "It is kept. To throw it away: aibox tasks clean $1" && return; }
+		confirm 'Throw it away?' || die 'nothing was changed'
+		task_remove
+	elif $2; then
+		confirm "The work of task $1 was not fetched. Throw it away?" || die 'nothing was changed' "to keep it: aibox tasks fetch $1"
+		task_remove
+	else
+		note "Task $1 is kept, since its work was not fetched. Fetch it, or: aibox tasks clean $1"
+	fi
+)
+
+# task_choose_all ARRAY: every task, or with -b those of that box.
+task_choose_all() {
+	# A task that is being made has its starter on record before it lets go of this.
+	lock tasks 'the tasks'
+	mapfile -t "$1" < <(if [[ -n $NAMED_BOX ]]; then task_query_all '.[].id'; else task_ids; fi)
+	unlock tasks
+}

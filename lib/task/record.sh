@@ -1,0 +1,152 @@
+# shellcheck shell=bash
+# A task's folder and its record, result.json. docs/tasks.md describes both. The host names and
+# writes every file there. While a task is under way, the folder .work also holds:
+#
+#   starter.pid, runner.pid, worker.pid   who looks after it; with none alive it was interrupted
+#   owner.pid                             the command that it ends with, unless it is detached
+#   cancel, queued, admitted              requests and marks
+#   base/                                 the objects of the commit that it started from
+
+use settings/boxes base/process base/records base/free-space
+
+TASKS_DIR=$DATA_DIR/tasks
+TASK_ID_FORM='^[0-9a-f]{8}$'
+TASK_IS_WHOLE='[.id, .state, .box, .title, .limits, .host.created | type] == ["string", "string", "string", "string", "object", "number"]'
+
+declare -gA TASK=()
+
+# task_paths ID: points the TASK variables at that task, which need not exist.
+# shellcheck disable=SC2034 # Read by the other task libraries.
+task_paths() {
+	TASK_ID=$1 TASK_DIR=$TASKS_DIR/$1 TASK_WORK=$TASKS_DIR/$1/.work TASK_BOX=task-$1 TASK_BRANCH=aibox/task-$1
+}
+
+task_ids() {
+	local folder
+	for folder in "$TASKS_DIR"/*; do
+		[[ ! ${folder##*/} =~ $TASK_ID_FORM ]] || printf '%s\n' "${folder##*/}"
+	done
+}
+
+# task_name WORD: task_paths for an ID, or for the folder, box or branch that is named after it.
+task_name() {
+	local id=${1%/}
+	id=${id##*/}
+	id=${id#task-}
+	[[ $id =~ $TASK_ID_FORM ]] || usage_error "'$1' is not a task's ID, which is 8 of 0-9 and a-f"
+	task_paths "$id"
+}
+
+# The same, for a task that must exist.
+task_select() {
+	task_name "$1"
+	task_was_made || die "there is no task $TASK_ID" 'see the tasks: aibox tasks list'
+}
+
+# Whether it has had a record. These files come after the record and go before it.
+task_was_made() {
+	[[ -e $TASK_DIR/result.json || -e $TASK_DIR/progress.log || -e $TASK_DIR/result.bundle ]]
+}
+
+# task_jq FILTER [JQ ARGUMENT...]: jq with the functions in lib/task/task.jq.
+task_jq() {
+	jq -L "$AIBOX_ROOT/lib" "include \"task\"; $1" "${@:2}"
+}
+
+task_is_readable() {
+	# shellcheck disable=SC2034 # Read by records_jq.
+	local records=("$TASK_DIR/result.json")
+	[[ $(records_jq jq records "$TASK_IS_WHOLE" 'readable | length') == 1 ]]
+}
+
+# task_advice ID: what the user can do about a record that cannot be read.
+task_advice() {
+	if record_is_newer "$TASKS_DIR/$1/result.json"; then
+		echo 'update this one: aibox update scripts'
+	else
+		echo "the task's files are kept beside it; to remove them: aibox tasks clean $1"
+	fi
+}
+
+# task_query FILTER [JQ ARGUMENT...]: on the record.
+task_query() {
+	task_jq "input | if .version == 1 and $TASK_IS_WHOLE then . else error(\"damaged\") end | $1" -n "${@:2}" "$TASK_DIR/result.json" 2>/dev/null ||
+		die "$(record_fault "$TASK_DIR/result.json")" "$(task_advice "$TASK_ID")"
+}
+
+# The task's folder is the lock, since the user's commands also write the record of a task that is under way.
+task_update() (
+	local folder text
+	exec {folder}<"$TASK_DIR"
+	flock "$folder"
+	text=$(task_query "$@") || exit
+	write_file "$TASK_DIR/result.json" printf '%s\n' "$text"
+)
+
+# task_query_all FILTER [JQ ARGUMENT...]: on the readable records, newest first; with -b, on those of that box.
+task_query_all() (
+	local id live='' records=()
+	for id in $(task_ids); do
+		task_paths "$id"
+		records+=("$TASK_DIR/result.json")
+		! task_is_live || live+=" $id"
+	done
+	# shellcheck disable=SC2016 # For jq.
+	records_jq task_jq records "$TASK_IS_WHOLE" 'readable | map(select($box == "" or .box == $box) | .id as $id | as_of($live | contains($id)))
+		| sort_by(-.host.created) | '"$1" -c --arg live "$live" --arg box "${NAMED_BOX-}" "${@:2}"
+)
+
+# The tasks whose record is damaged or lost, one a line.
+task_damaged_ids() (
+	local id records=()
+	for id in $(task_ids); do
+		task_paths "$id"
+		records+=("$TASK_DIR/result.json")
+		if [[ ! -e $TASK_DIR/result.json ]] && task_was_made; then echo "$id"; fi
+	done
+	((${#records[@]} == 0)) || records_jq jq records "$TASK_IS_WHOLE" 'unreadable | (. / "/")[-2]'
+)
+
+# task_move_repositories OLD NEW: for the tasks that started in a folder that has moved.
+task_move_repositories() (
+	local id ids
+	[[ -d $TASKS_DIR ]] || return 0
+	ids=$(NAMED_BOX=$BOX task_query_all "$RECORDS_MOVE_JQ"' .[] | select(.repository | moved_path($old; $new) != .).id' --arg old "$1" --arg new "$2")
+	for id in $ids; do
+		task_paths "$id"
+		task_update "$RECORDS_MOVE_JQ"' .repository |= moved_path($old; $new)' --arg old "$1" --arg new "$2"
+	done
+)
+
+# Fills TASK from the record.
+task_load() {
+	local key value
+	TASK=()
+	while IFS= read -rd '' key && IFS= read -rd '' value; do TASK[$key]=$value; done < <(task_query fields -j)
+	[[ -n ${TASK[state]-} ]] || exit 1
+}
+
+# task_process process_FUNCTION ARGUMENT...: for the processes that the task's own folder records.
+task_process() {
+	BOX_RUN=$TASK_WORK "$@"
+}
+
+task_is_live() {
+	local role
+	for role in starter runner worker; do
+		! task_process process_alive "$role" || return 0
+	done
+	return 1
+}
+
+task_has_disk() {
+	local layers=("$DATA_DIR/boxes/$TASK_BOX"/layers/*.qcow2)
+	((${#layers[@]} > 0))
+}
+
+# The record as it stands now. One that nobody looks after any more cannot say so itself.
+task_json() {
+	local live=false
+	! task_is_live || live=true
+	task_query 'as_of($live) | '"${1:-.}" --argjson live "$live" "${@:2}"
+}

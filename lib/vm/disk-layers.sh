@@ -1,0 +1,229 @@
+# shellcheck shell=bash
+# Adding to and pruning the tree of layers in lib/vm/disk.sh. "holds" in disk.json maps each snapshot
+# to its layer. Every step leaves a tree that boots, so an interrupted one can simply be repeated.
+# Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.
+
+use base/confined vm/disk vm/domain vm/sandbox vm/state base/free-space
+
+# libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
+DISK_DEPTH_LIMIT=100
+
+# disk_write FILTER [JQ ARGUMENT...]: disk_update, safe from a power cut before anything relies on it.
+disk_write() {
+	disk_update "$@"
+	sync -- "$BOX_DATA" || die "cannot write $BOX_DATA/disk.json" "$ROOM_ADVICE"
+}
+
+# disk_make_layer PARENT SIZE: an empty file, which disk.json does not name yet. Sets DISK_NEW_LAYER and DISK_NEW_FILE.
+disk_make_layer() {
+	DISK_NEW_LAYER=$EPOCHSECONDS-$SRANDOM
+	DISK_NEW_FILE=$(disk_layer_file "$DISK_NEW_LAYER")
+	# With -u, qemu-img does not open the parent.
+	{ qemu-img create -q -u -f qcow2 -F qcow2 -b "$1.qcow2" "$DISK_NEW_FILE" "$2" && sync -- "$DISK_NEW_FILE" "$BOX_DATA/layers"; } ||
+		die "cannot make a layer in $BOX_DATA/layers" "$ROOM_ADVICE"
+}
+
+# disk_add_layer PARENT SIZE [FILTER [JQ ARGUMENT...]]: makes a new, empty layer the active one.
+disk_add_layer() {
+	disk_make_layer "$1" "$2"
+	disk_write '.layers[$layer] = (.layers[$parent] | .parent = $parent) | .active = $layer | '"${3:-.}" \
+		--arg layer "$DISK_NEW_LAYER" --arg parent "$1" "${@:4}"
+}
+
+# disk_hold SNAPSHOT: gives it the active layer, until the next collection if no record follows. A running box writes there
+# until disk_switch. The caller checks the depth, unless it is about to leave the new layer.
+disk_hold() {
+	local facts active size
+	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
+	read -r active size <<<"$facts"
+	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$ROOM_ADVICE"
+	! vm_running || : >"$BOX_RUN/switching"
+	disk_add_layer "$active" "$size" '.holds[$name] = $parent' --arg name "$1"
+}
+
+# The snapshots that hold a layer, one a line. A disk.json that cannot be read is for the disk's own commands to report.
+disk_held_names() {
+	[[ ! -f $BOX_DATA/disk.json ]] || disk_read "$BOX_DATA/disk.json" '.holds // {} | keys[]' || true
+}
+
+# disk_held_layer VARIABLE SNAPSHOT: a layer that a new one can rest on, or it dies.
+disk_held_layer() {
+	local held_layer
+	held_layer=$(disk_query '.holds[$name] // empty' --arg name "$2")
+	[[ -n $held_layer ]] || die "the disk of snapshot '$2' is gone from $BOX_DATA/disk.json" \
+		"its files may be left: $(box_command snapshot revert "$2" --share-only)"
+	disk_require_files "$held_layer"
+	disk_check_depth "$held_layer"
+	printf -v "$1" '%s' "$held_layer"
+}
+
+# Moves a running QEMU on to the layer that disk_hold added.
+disk_switch() {
+	[[ -e $BOX_RUN/switching ]] || return 0
+	cat >"$BOX_RUN/switching" <<-END
+		<domainsnapshot><disks>
+		<disk name='vda' snapshot='external'><driver type='qcow2'/><source file='$(xml_text "$DISK_NEW_FILE")'/></disk>
+		<disk name='vdb' snapshot='no'/><disk name='vdc' snapshot='no'/>
+		</disks></domainsnapshot>
+	END
+	{ sandbox_open_layers "$DISK_NEW_FILE" &&
+		virt_domain snapshot-create "$BOX_RUN/switching" --disk-only --no-metadata --reuse-external --atomic >/dev/null; } ||
+		die "box '$BOX' could not move on to a new layer of its disk" "restart it: $(box_command restart)"
+	sandbox_close_layers "$DISK_NEW_FILE"
+	rm -- "$BOX_RUN/switching"
+}
+
+# disk_in_use LAYER: whether the running QEMU has it open.
+disk_in_use() {
+	local xml
+	vm_running || return 1
+	xml=$(virt_domain dumpxml) || die "libvirt does not answer for box '$BOX'" "restart it: $(box_command restart)"
+	[[ $xml == *"/$1.qcow2'"* ]]
+}
+
+disk_finish_switch() {
+	local active
+	[[ -e $BOX_RUN/switching ]] || return 0
+	active=$(disk_query .active)
+	DISK_NEW_FILE=$(disk_layer_file "$active")
+	if ! vm_running || disk_in_use "$active"; then
+		sandbox_close_layers "$DISK_NEW_FILE"
+		rm -f -- "$BOX_RUN/switching"
+	fi
+	disk_switch
+}
+
+# disk_depth [LAYER]: how many layers lie between the guest and the image.
+disk_depth() {
+	local chain
+	disk_chain chain "${1-}"
+	echo "$((${#chain[@]} - 1))"
+}
+
+# disk_check_depth [LAYER]: dies unless another layer can rest on it, by default on the active one.
+disk_check_depth() {
+	local files=("$BOX_DATA"/layers/*.qcow2) depth
+	((${#files[@]} >= DISK_DEPTH_LIMIT)) || return 0
+	depth=$(disk_depth "${1-}")
+	((depth < DISK_DEPTH_LIMIT)) ||
+		die "the disk of box '$BOX' rests on $DISK_DEPTH_LIMIT snapshots, which is the limit" \
+			"delete some: $(box_command snapshot list)"
+}
+
+# disk_return_to SNAPSHOT: the box must be stopped.
+disk_return_to() {
+	local layer size
+	disk_held_layer layer "$1"
+	size=$(disk_query '.layers[$layer].size' --arg layer "$layer")
+	disk_add_layer "$layer" "$size" '.image = .layers[$layer].image'
+}
+
+# disk_borrowers LAYER: the other boxes that have it.
+disk_borrowers() {
+	local file
+	for file in "$DATA_DIR"/boxes/*/layers/"$1".qcow2; do
+		file=${file%/layers/*}
+		[[ $file == "$BOX_DATA" ]] || printf '%s\n' "${file##*/}"
+	done
+}
+
+# disk_commit LAYER: copies it into its parent, which it hides meanwhile, so no box sees a change.
+disk_commit() {
+	local chain index files=() node=null access
+	disk_chain chain "$1"
+	for ((index = ${#chain[@]} - 1; index >= 0; index--)); do
+		if ((index < 2)); then access=--write; else access=--read; fi
+		files+=("$access" "${chain[index]}" "/layers/$index")
+		node='{"driver":"qcow2","file":{"driver":"file","filename":"/layers/'$index'"},"backing":'$node'}'
+	done
+	confined "${files[@]}" -- qemu-img commit -q -d "json:$node" && sync -- "${chain[1]}"
+}
+
+# disk_rename_parent LAYER PARENT: we never read the header, but "qemu-img check" does.
+disk_rename_parent() {
+	confined --write "$(disk_layer_file "$1")" /layer -- qemu-img rebase -u -f qcow2 -F qcow2 -b "$2.qcow2" /layer
+}
+
+disk_layer_bytes() {
+	echo "$(($(stat -c '%b * %B' -- "$(disk_layer_file "$1")")))"
+}
+
+# A merge may need as much again as the child takes, and a host disk that fills up stops the box.
+disk_has_room_for() {
+	(($(disk_layer_bytes "$1") < $(free_bytes "$BOX_DATA") * 9 / 10))
+}
+
+# disk_commit_live PARENT CHILD GRANDCHILD...: QEMU also writes the parent's name into the layer above.
+disk_commit_live() {
+	local layer files=("$(disk_layer_file "$1")")
+	for layer in "${@:3}"; do
+		! disk_in_use "$layer" || files+=("$(disk_layer_file "$layer")")
+	done
+	sandbox_open_layers "${files[@]}" &&
+		VIRT_SECONDS=3600 virt_domain blockcommit vda --top "$(disk_layer_file "$2")" --base "${files[0]}" --wait >/dev/null &&
+		! disk_in_use "$2"
+}
+
+# disk_merge PARENT CHILD GRANDCHILD...: the parent's file takes over from its only child.
+disk_merge() {
+	local layer status=0
+	if disk_in_use "$2"; then
+		disk_commit_live "$@" || status=$?
+	elif ! disk_in_use "$1"; then
+		disk_commit "$2" || status=$?
+	fi
+	! vm_running || sandbox_close_layers "$(disk_layer_file "$(disk_query .active)")"
+	((status == 0)) || return "$status"
+	for layer in "${@:3}"; do
+		disk_in_use "$layer" || disk_rename_parent "$layer" "$1" || return
+	done
+	disk_write '.layers[$parent].size = .layers[$child].size | del(.layers[$child]) |
+		(.active, .holds[], .layers[].parent) |= if . == $child then $parent else . end' --arg parent "$1" --arg child "$2"
+	rm -f -- "$(disk_layer_file "$2")"
+}
+
+# Merges one layer that no snapshot holds, if there is one that can be.
+disk_merge_one() {
+	local candidates words running=false
+	! vm_running || running=true
+	# A running box's active layer has to wait until a snapshot or a stop ends the writing to it.
+	candidates=$(disk_query '. as $disk | def children: . as $id | [$disk.layers | to_entries[] | select(.value.parent == $id).key];
+		(.layers | keys) - [.active, .holds[]] | .[] | [.] + children | select(length == 2) |
+		select(($running and .[1] == $disk.active) | not) | . + (.[1] | children) | join(" ")' --argjson running "$running") || exit
+	while read -ra words; do
+		[[ ${words[0]-} && -z $(disk_borrowers "${words[0]}") ]] || continue
+		if ! disk_has_room_for "${words[1]}"; then
+			warn "there is too little space to merge two layers of the disk of box '$BOX'" "$ROOM_ADVICE" 'the next deletion tries again'
+			break
+		fi
+		disk_merge "${words[@]}" </dev/null && return 0
+		warn "two layers of the disk of box '$BOX' could not be merged; nothing is lost, and the next deletion tries again"
+		break
+	done <<<"$candidates"
+	return 1
+}
+
+# Removes the layers that nothing refers to, and shortens the chains. Needs lock_box.
+disk_collect() {
+	local dropped=("$BOX_DATA"/history/snapshots/*.dropped) names=() needed file
+	if ! disk_exists; then
+		rm -f -- "${dropped[@]}"
+		return
+	fi
+	# The snapshots of files and the runs can do without the disk.
+	(disk_repair) || return 0
+	disk_finish_switch
+	for file in "${dropped[@]}"; do [[ -e ${file%.dropped}.json ]] || names+=("${file##*/}"); done
+	local prune='($names / " ") as $names | .holds = (.holds // {} | with_entries(select(.key + ".dropped" | IN($names[]) | not))) |
+		.layers as $all | .layers = ([.active, .holds[] | recurse($all[.].parent; . != null) | {(.): $all[.]}] | add)'
+	needed=$(disk_query "$prune"' | .layers | keys | map("/\(.).qcow2/") | add' --arg names "${names[*]}") || exit
+	[[ $needed == /* ]] || die "$BOX_DATA/disk.json names no layer"
+	# The files go first, since a full disk has no room for the new disk.json until they have.
+	sync -- "$BOX_DATA"
+	for file in "$BOX_DATA"/layers/*.qcow2; do
+		[[ $needed == *"/${file##*/}/"* ]] || rm -f -- "$file"
+	done
+	disk_write "$prune" --arg names "${names[*]}"
+	rm -f -- "${dropped[@]}"
+	while disk_merge_one; do :; done
+}

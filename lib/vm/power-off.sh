@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Waiting for a guest to shut down. It gets time for as long as it shows progress, up to a limit, since a hostile
+# guest can show progress for ever.
+
+use settings/boxes vm/link base/progress vm/signs-of-progress vm/libvirt
+
+POWER_OFF_ANSWER_SECONDS=20
+POWER_OFF_QUIET_SECONDS=60
+# TimeoutStopSec in services/host/aibox-vm@.service must be longer.
+POWER_OFF_LIMIT_SECONDS=600
+POWER_OFF_NOTICE_SECONDS=30
+
+# QEMU's sandbox has a mount of the socket, which outlives a deleted runtime folder.
+power_off_socket() {
+	if [[ ! -S $BOX_RUN/link.sock ]] && process_alive qemu; then
+		echo "/proc/$PROCESS_ID/root/link.sock"
+	else
+		echo "$BOX_RUN/link.sock"
+	fi
+}
+
+# Sets POWER_OFF_FAULT to why the guest is still on, or to nothing. Time is counted in rounds, so that a sleep of the
+# host is not held against the guest.
+# shellcheck disable=SC2034 # Read by vm_power_off.
+power_off_wait() {
+	local socket first signs earlier round clock=0 waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
+	socket=$(power_off_socket)
+	POWER_OFF_FAULT='could not be asked to shut down'
+	[[ -S $socket ]] || return 0
+	# Beside the request, which must not wait for it.
+	exec {first}< <(signs_of_progress)
+	while :; do
+		round=1
+		if $asked; then
+			:
+		elif helper link poweroff "$socket" "$POWER_OFF_ANSWER_SECONDS" 2>/dev/null; then
+			asked=true patience=$POWER_OFF_QUIET_SECONDS
+		else
+			round=$POWER_OFF_ANSWER_SECONDS
+		fi
+		[[ -v earlier ]] || { earlier=$(cat <&"$first") && exec {first}<&-; }
+		if wait_on clock 1 process_gone qemu; then
+			POWER_OFF_FAULT=
+			break
+		fi
+		signs=$(signs_of_progress)
+		if [[ $signs == "$earlier" ]]; then quiet=$((quiet + round)); else quiet=0; fi
+		earlier=$signs waited=$((waited + round))
+		if ((quiet >= patience)); then
+			POWER_OFF_FAULT="did not shut down when asked, and made no progress for $patience s"
+			break
+		elif ((waited >= POWER_OFF_LIMIT_SECONDS)); then
+			POWER_OFF_FAULT="was still busy $POWER_OFF_LIMIT_SECONDS s after it was asked to shut down"
+			break
+		elif ! $told && ((waited >= POWER_OFF_NOTICE_SECONDS && quiet == 0)); then
+			progress_clear
+			note "Box '$BOX' is slow to shut down, but is making progress, so it gets up to $POWER_OFF_LIMIT_SECONDS s." \
+				"to cut its power now: $(box_command shutdown --force)"
+			told=true
+		fi
+		progress_show "Shutting box '$BOX' down ($waited s)"
+	done
+	progress_clear
+}

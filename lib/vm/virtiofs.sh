@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# virtiofsd, which acts for a hostile guest. It runs in a bubblewrap sandbox whose /export holds
+# the box's folders and nothing else, so the host's kernel decides what is read-only.
+
+use base/confined share/mounts
+
+virtiofs_socket() {
+	printf '%s/fs/sock' "$BOX_RUN"
+}
+
+# The daemon that QEMU's vhost-user descriptions name, the user's own first.
+virtiofsd_find() {
+	local file binary
+	for file in {"$USER_CONFIG_DIR",/etc,/usr/share}/qemu/vhost-user/*.json; do
+		[[ $(<"$file") =~ \"type\"[[:space:]]*:[[:space:]]*\"fs\" ]] || continue
+		[[ $(<"$file") =~ \"binary\"[[:space:]]*:[[:space:]]*\"([^\"]+)\" ]] || continue
+		binary=${BASH_REMATCH[1]}
+		[[ -x $binary ]] && printf '%s\n' "$binary" && return 0
+	done
+	return 1
+}
+
+# Becomes the sandbox with the daemon in it.
+virtiofs_serve() {
+	local binary index bind filter daemon
+	binary=$(virtiofsd_find) || die 'virtiofsd is not installed' 'install it: aibox setup packages'
+	mkdir -p -- "$BOX_RUN/fs"
+	helper share-filter >"$BOX_RUN/share.bpf"
+	exec {filter}<"$BOX_RUN/share.bpf"
+
+	# The user's files appear as uid 1000, which is the guest's "agent".
+	local sandbox=(--unshare-all --unshare-user --uid 1000 --gid 1000 --new-session --as-pid-1 --clearenv
+		--seccomp "$filter" --proc /proc --dev /dev --bind "$BOX_RUN/fs" /socket
+		--ro-bind "$binary" /virtiofsd --ro-bind "$AIBOX_BIN/aibox-share-modes.so" /modes.so --setenv LD_PRELOAD /modes.so
+		--tmpfs /export --ro-bind "$BOX_RUN/guest" /export/guest)
+	confined_system_folders sandbox
+	mounts_load_running
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		bind=--ro-bind
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || bind=--bind
+		sandbox+=("$bind" "${MOUNT_HOSTS[index]}" "/export/mounts/$index")
+	done
+	sandbox+=(--remount-ro /export)
+
+	if [[ $("$binary" --help 2>&1) == *--shared-dir* ]]; then
+		sandbox+=(--cap-drop ALL)
+		daemon=(--shared-dir /export --sandbox none --cache auto --announce-submounts --inode-file-handles=never --log-level warn)
+	else
+		# QEMU's old C daemon insists on a chroot. These capabilities count only inside the sandbox.
+		sandbox+=(--cap-add ALL --tmpfs /var)
+		daemon=(-o 'source=/export,sandbox=chroot,cache=auto,announce_submounts,log_level=warn')
+	fi
+	exec bwrap --die-with-parent "${sandbox[@]}" /virtiofsd --socket-path=/socket/sock --rlimit-nofile="$(ulimit -n)" "${daemon[@]}"
+}

@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""layout.py FILE...: holds the shell code to the map in docs/contributing.md.
+
+Each file names with "use" the libraries whose functions and variables it needs, and no others. It uses only its own
+folder and those above it on the map, and no two files depend on each other.
+"""
+import graphlib
+import re
+import sys
+
+from shell_syntax import OR, literal, parse_file, walk
+
+# Text that only one file may hold, since that file owns the format behind it.
+OWNERS = {
+    r"disk\.(copy\.)?json": "lib/vm/disk-record.sh",
+    r"\bdisk_(query|update|read)\b": "lib/vm/disk",
+    r"BOX_RUN\"?/\{?(ready|stopping|failure|paused|link\.up|switching|grow-to)\b": "lib/runtime/markers.sh",
+    r"BOX_DATA\"?/(task|sealed)\b": "lib/settings/kinds.sh",
+}
+# A part is loaded by the folder that calls its hooks, and may use whatever that folder may.
+PART_LOADERS = {"door": "box", "guest": "box", "move": "task", "step": "setup", "doctor": "doctor", "status": "status"}
+
+
+class Script:
+    def __init__(self, path):
+        self.path = path
+        self.name = path.removeprefix("lib/").removesuffix(".sh")
+        self.part = self.name.partition(".")[2]
+        self.folder = self.name.split("/")[0] if path.startswith("lib/") else "cmd"
+        self.statements = parse_file(path)
+        self.defines, self.uses, self.needs = set(), {}, {}
+        for statement in self.statements:
+            self.read(statement.get("Cmd", {}), statement)
+
+    def read(self, command, statement):
+        """Notes what a top-level statement defines, uses and needs. Its scope is its function, or "" for the file."""
+        scope = command["Name"]["Value"] if command.get("Type") == "FuncDecl" else ""
+        assigned = {node["Name"]["Value"] for node in walk(statement) if "Name" in node and "Type" not in node}
+        self.defines |= {scope} if scope else set(filter(str.isupper, assigned))
+        uses, needs = self.uses.setdefault(scope, set()), self.needs.setdefault(scope, set())
+        needs |= assigned
+        for node in walk(statement):
+            words = [literal(word) for word in node["Args"]] if node.get("Type") == "CallExpr" and "Args" in node else []
+            if words[:1] == ["use"]:
+                uses |= set(filter(None, words[1:]))
+            # Only a name with "_" counts as an argument, since "note" or "table" may be plain words there.
+            needs |= {word for index, word in enumerate(words) if word and (index == 0 or "_" in word or word.isupper())}
+            if words[:1] == ["trap"]:
+                needs |= set(re.findall(r"\w+_\w+", node["Args"][1]["Parts"][0].get("Value", "")))
+            if "Param" in node:
+                needs.add(node["Param"]["Value"])
+            if "X" in node:
+                needs |= {literal(side) for side in (node["X"], node.get("Y", {})) if "Parts" in side}
+
+
+def find_homes(scripts):
+    """Maps each function and variable of a library to the library's name."""
+    homes = {}
+    for script in scripts:
+        for name in script.defines if script.path.startswith("lib/") else ():
+            homes.setdefault(name, []).append(script.name)
+    return homes
+
+
+def needed_libraries(script, homes, scope):
+    return {homes[name][0]: name for name in script.needs[scope] - script.defines if len(homes.get(name, ())) == 1}
+
+
+def check_uses(script, homes, always_loaded):
+    everywhere = set()
+    for scope in script.needs:
+        needed = needed_libraries(script, homes, scope)
+        everywhere |= needed.keys()
+        for library in needed.keys() - script.uses[scope] - script.uses.get("", set()) - always_loaded:
+            yield f"{scope or 'the file'} needs {needed[library]}, so add: use {library}"
+    for library in set().union(*script.uses.values()) - everywhere:
+        if script.name != "core":
+            yield f"it uses {library}, and needs nothing of it"
+
+
+def check_direction(script, folders):
+    own = PART_LOADERS.get(script.part, script.folder)
+    for library in set().union(*script.uses.values()):
+        folder = library.split("/")[0]
+        if "." in library:
+            yield f"it uses {library}, which only its hooks may lead to"
+        elif script.name != "core" and folder != script.folder and folder not in folders[:folders.index(own) + 1]:
+            yield f"it uses {library}, and {folder}/ is not above {own}/ on the map"
+
+
+def check_text(script):
+    with open(script.path) as source:
+        code = re.sub(r"(?m)^\s*#.*", "", source.read())
+    for pattern, owner in OWNERS.items():
+        if not script.path.startswith(owner) and (found := re.search(pattern, code)):
+            yield f"{found[0]} belongs to {owner}"
+    for node in walk(script.statements):
+        if node.get("Type") == "BinaryCmd" and node["Op"] == OR and node["X"].get("Negated"):
+            yield f'line {node["Pos"]["Line"]}: write "! A || B" as "if A; then B; fi"'
+
+
+def main(paths):
+    with open("docs/contributing.md") as page:
+        folders = re.findall(r"(?m)^\| `lib/(\w+)/` \|", page.read())
+    scripts = [Script(path) for path in paths]
+    homes = find_homes(scripts)
+    always_loaded = {"core"} | next(script.uses[""] for script in scripts if script.name == "core")
+    faults = [f"{name} is defined in {' and '.join(places)}" for name, places in homes.items() if len(places) > 1]
+    for script in scripts:
+        found = [*check_uses(script, homes, always_loaded), *check_direction(script, folders), *check_text(script)]
+        faults += [f"{script.path}: {fault}" for fault in sorted(found)]
+    graph = {script.name: {name for scope in script.needs for name in needed_libraries(script, homes, scope)} - {"core"}
+             for script in scripts}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        faults.append("these depend on each other: " + " <- ".join(error.args[1]))
+    return "\n".join(faults) or None
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
