@@ -2,8 +2,6 @@
 # What every script needs first: fixed settings and the library loader.
 
 AIBOX_BIN=$AIBOX_ROOT/build/bin
-CALLER_DIR=${CALLER_DIR:-$PWD}
-CALLER_DIR_IS_GONE=${CALLER_DIR_IS_GONE:-false}
 CALLER_UMASK=$(umask)
 
 umask 077
@@ -36,4 +34,4 @@ jq() {
 	HOME=/nonexistent command jq "$@"
 }
 
-use base/attempt base/caller base/ui base/paths base/files
+use base/attempt base/caller base/ui base/process base/paths base/files base/locks

@@ -25,7 +25,7 @@ shopt -s inherit_errexit nullglob
 
 mapfile -d '' -u 200
 exec 200<&-
-# shellcheck disable=SC2034 # Read by the libraries.
+# shellcheck disable=SC2034 # Read by lib/base/caller.sh.
 CALLER_DIR_IS_GONE=${MAPFILE[0]} CALLER_DIR=${MAPFILE[1]}
 
 cd -P -- "${BASH_SOURCE[0]%/*}/.."

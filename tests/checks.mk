@@ -7,7 +7,7 @@ FUZZERS := $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*/*.c))
 C_FILES := $(wildcard helpers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
 SHELL_FILES = $(shell shfmt -f aibox setup.sh .ci/run lib services tests | grep -v node_modules/)
 # Those that run on the host with "set -e".
-STRICT_SHELL_FILES = $(filter-out lib/guard/confined-git.sh,$(shell shfmt -f aibox lib services/host))
+STRICT_SHELL_FILES = $(filter-out %/confined-git.sh %/in-guest %/inspect,$(shell shfmt -f aibox lib services/host))
 PYTHON_FILES := $(wildcard tests/*/*.py)
 tested_helper = $(firstword $(subst /, ,$(1)))
 tested_code = build/san/$(call tested_helper,$(1)).a build/san/common.a
@@ -39,7 +39,8 @@ lint-javascript:
 	tests/browser/lint
 
 lint-shell: $$(patsubst $$(PERCENT),build/lint/$$(PERCENT).shell,$$(SHELL_FILES))
-	tests/support/check_errexit.py $(STRICT_SHELL_FILES)
+	tests/lint/errexit.py $(STRICT_SHELL_FILES)
+	tests/lint/layout.py $(STRICT_SHELL_FILES) services/package/deb services/package/manual
 lint-c: $(C_FILES:%=build/lint/%.format) $(patsubst %,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint-python:

@@ -2,6 +2,9 @@
 # The folder and the environment that the user started us with (lib/entry.sh). Our own programs see
 # neither. The user's programs, such as an editor or a password manager, get the environment back.
 
+CALLER_DIR=${CALLER_DIR:-$PWD}
+# shellcheck disable=SC2034 # Read by undo.
+CALLER_DIR_IS_GONE=${CALLER_DIR_IS_GONE:-false}
 declare -gA CALLER_ENV
 
 # caller_remember NAME=VALUE...
@@ -46,26 +49,9 @@ caller_path() {
 	if [[ $2 == /* ]]; then printf -v "$1" '%s' "$2"; else printf -v "$1" '%s' "${CALLER_DIR%/}/$2"; fi
 }
 
-# Fills USER_ENV with the user's variables, less what leads into a share.
-caller_load_user_env() {
-	[[ -z ${USER_ENV[PATH]-} ]] || return 0
-	use share/user-env
-	user_env_load CALLER_ENV
-}
-declare -gA USER_ENV
-
-# caller_find_program VARIABLE NAME: where the user's program is. Fails if they have none.
-caller_find_program() {
-	local found_program
-	caller_load_user_env
-	found_program=$(PATH=${USER_ENV[PATH]} type -P -- "$2") && [[ $found_program == /* ]] || return 1
-	printf -v "$1" '%s' "$found_program"
-}
-
-# as_caller COMMAND...: runs one of the user's programs, in "/".
-as_caller() {
-	caller_load_user_env
-	(user_env_become "$@")
+# caller_enter FOLDER: goes on as if the command had been typed there. Fails if the folder cannot be entered.
+caller_enter() {
+	CALLER_DIR=$(cd -P -- "$1" 2>/dev/null && pwd)
 }
 
 # become_with MAP COMMAND...: this process becomes the command, with those variables and no others. Not by

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# JSON text without jq, for commands whose speed matters: jq 1.6 takes 30 ms to start.
+# Making JSON from shell words. jq_rows is the usual way. The other two need no jq, and are only for "aibox status" and
+# "aibox run", since jq 1.6 takes 30 ms to start, and for setup and doctor, which work before jq is installed.
 
 # json_string VARIABLE TEXT
 json_string() {
@@ -21,4 +22,11 @@ json_members() {
 		separator=,
 		shift 2
 	done
+}
+
+# jq_rows 'NAME...' FILTER VALUE...: the filter gets an array of objects with those members. Empty text is null.
+jq_rows() {
+	{ (($# < 3)) || printf '%s\0' "${@:3}"; } | jq -Rsc --arg names "$1" '($names / " ") as $names | ($names | length) as $width | (. / ([0] | implode))[:-1]
+		| [range(0; length; $width) as $at | [$names, .[$at:$at + $width]] | transpose
+			| map({key: .[0], value: (.[1] | if . == "" then null else . end)}) | from_entries] | '"$2"
 }

@@ -10,8 +10,28 @@ xdg_folder() {
 xdg_folder USER_CONFIG_DIR "${XDG_CONFIG_HOME-}" .config
 xdg_folder USER_DATA_DIR "${XDG_DATA_HOME-}" .local/share
 xdg_folder USER_STATE_DIR "${XDG_STATE_HOME-}" .local/state
-use runtime/running
-running_follow_folders
+USUAL_DATA_HOME=${HOME%/}/.local/share
+# The running box whose folders this command uses in the place of the caller's, if any.
+FOLLOWED_BOX=
+
+# A shell with other XDG variables would see other disks, keys and locks, and take a running box for a stopped one. So
+# while a box runs, every command uses the folders that it was started with (lib/runtime/running.sh records them).
+paths_follow_running_box() {
+	local other=$USUAL_DATA_HOME pointer=$USER_CONFIG_DIR/aibox/.data-home record folders
+	if [[ -s $pointer ]]; then IFS= read -rd '' other <"$pointer" || true; fi
+	for record in {"$USER_DATA_DIR","$other"}/aibox/boxes/*/running; do
+		{ mapfile -d '' folders <"$record/folders"; } 2>/dev/null || continue
+		[[ ${#folders[@]} == 3 && ${folders[0]} -ef $USER_CONFIG_DIR && ${folders[1]} -ef ${record%/aibox/boxes/*} ]] || continue
+		process_alive "$record/qemu" || process_alive "$record/vm" || continue
+		if [[ ! ${folders[1]} -ef $USER_DATA_DIR || ! ${folders[2]} -ef $USER_STATE_DIR ]]; then
+			record=${record%/running}
+			FOLLOWED_BOX=${record##*/}
+		fi
+		USER_DATA_DIR=${folders[1]} USER_STATE_DIR=${folders[2]}
+		return 0
+	done
+}
+paths_follow_running_box
 
 CONFIG_DIR=$USER_CONFIG_DIR/aibox
 DATA_DIR=$USER_DATA_DIR/aibox
@@ -37,7 +57,14 @@ if [[ -L $RUN_DIR || (-e $RUN_DIR && ! -O $RUN_DIR) ]]; then
 		"have it removed, or set XDG_RUNTIME_DIR to a folder of your own"
 fi
 
+# The box that the user named, with -b or AIBOX_BOX, if any.
+NAMED_BOX=${CALLER_ENV[AIBOX_BOX]-}
 BOX_NAME_FORM='^[a-z0-9][a-z0-9-]{0,39}$'
+
+# box_name_as_chosen NAME: as if the user had given it with -b.
+box_name_as_chosen() {
+	NAMED_BOX=$1
+}
 
 # box_paths NAME: points the BOX variables at that box, which need not exist.
 box_paths() {
@@ -64,20 +91,32 @@ box_follow_runtime() {
 	[[ ! -O $used || -L $used || ! -O ${used%/*} || -L ${used%/*} ]] || BOX_RUN=$used
 }
 
-# A sealed box is for study: it has no doors, none of the settings that all boxes share, and only
-# the read-only folders that this file lists. Nothing is installed in it.
-box_is_sealed() {
-	[[ -f ${BOX_DATA-/nonexistent}/sealed ]]
-}
-
-# A task's box has a copy of its project's settings, but whatever they say, no writable folder, no
-# service and no door but the proxy and the broker.
-box_is_task() {
-	[[ -f ${BOX_DATA-/nonexistent}/task ]]
-}
-
 # helper NAME ARGUMENT...: runs the C helper aibox-NAME.
 helper() {
 	[[ -x $AIBOX_BIN/aibox-$1 ]] || die "the helper aibox-$1 is not built" "build it: $(quoted "$AIBOX_ROOT/setup.sh") helpers"
 	"$AIBOX_BIN/aibox-$1" "${@:2}"
+}
+
+paths_warn_if_followed() {
+	[[ -n $FOLLOWED_BOX ]] || return 0
+	warn "box '$FOLLOWED_BOX' was started with other XDG folders, which aibox uses until it stops:" \
+		"XDG_DATA_HOME=$(quoted "$USER_DATA_DIR") XDG_STATE_HOME=$(quoted "$USER_STATE_DIR")"
+	FOLLOWED_BOX=
+}
+
+# box_command WORD...: the aibox command line for the current box, to suggest to the user.
+box_command() {
+	if [[ $BOX == default && -z ${NAMED_BOX-} ]]; then
+		printf 'aibox %s' "$*"
+	else
+		printf 'aibox -b %s %s' "$BOX" "$*"
+	fi
+}
+
+box_names() {
+	local file
+	for file in "$CONFIG_DIR"/boxes/*.yaml; do
+		file=${file##*/}
+		[[ ! ${file%.yaml} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${file%.yaml}"
+	done
 }

@@ -18,19 +18,25 @@ process_identity() {
 	printf -v "$1" '%s %s %s' "$2" "${process_fields[19]}" "$HOST_BOOT_ID"
 }
 
-# process_record NAME PID: NAME is a path under the box's runtime folder, without ".pid".
+# process_record NAME PID: the record is the file NAME.pid, in the box's runtime folder unless NAME is a full path.
 process_record() {
 	local identity
 	process_identity identity "$2" || return 0
-	printf '%s\n' "$identity" >"$BOX_RUN/$1.pid"
+	[[ $1 == /* ]] || set -- "$BOX_RUN/$1"
+	printf '%s\n' "$identity" >"$1.pid"
 }
 
-# process_alive NAME: also sets PROCESS_ID.
+# process_id VARIABLE NAME: gives the pid of a recorded process, or fails if it has ended.
+process_id() {
+	local process_recorded process_now
+	[[ $2 == /* ]] || set -- "$1" "$BOX_RUN/$2"
+	{ read -r process_recorded <"$2.pid"; } 2>/dev/null || return 1
+	process_identity process_now "${process_recorded%% *}" && [[ $process_now == "$process_recorded" ]] || return 1
+	printf -v "$1" '%s' "${process_recorded%% *}"
+}
+
 process_alive() {
-	local recorded identity
-	{ read -r recorded <"$BOX_RUN/$1.pid"; } 2>/dev/null || return 1
-	PROCESS_ID=${recorded%% *}
-	process_identity identity "$PROCESS_ID" && [[ $identity == "$recorded" ]]
+	process_id _ "$1"
 }
 
 process_gone() {
@@ -68,10 +74,10 @@ wait_until() {
 
 # process_work NAME...: prints the CPU time that each has used, with that of its children that have ended.
 process_work() {
-	local name stat fields
+	local pid name stat fields
 	for name; do
-		process_alive "$name" || continue
-		{ read -r stat <"/proc/$PROCESS_ID/stat"; } 2>/dev/null || continue
+		process_id pid "$name" || continue
+		{ read -r stat <"/proc/$pid/stat"; } 2>/dev/null || continue
 		read -ra fields <<<"${stat##*) }"
 		echo "${fields[*]:11:4}"
 	done
@@ -94,10 +100,11 @@ wait_while_working() {
 
 # process_stop NAME [SECONDS]: asks, waits, then kills.
 process_stop() {
-	process_alive "$1" || return 0
-	kill -TERM "$PROCESS_ID" 2>/dev/null || true
+	local pid
+	process_id pid "$1" || return 0
+	kill -TERM "$pid" 2>/dev/null || true
 	wait_until "${2:-5}" process_gone "$1" && return 0
-	kill -KILL "$PROCESS_ID" 2>/dev/null || true
+	kill -KILL "$pid" 2>/dev/null || true
 	wait_until 10 process_gone "$1"
 }
 

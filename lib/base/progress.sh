@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Showing that a long step is alive. Of one whose output goes to a log, the user sees the stages ("==> " lines).
 
+# The folder of the console's job, if this command is one. Only our own runtime folder can hold it.
+AIBOX_JOB=${CALLER_ENV[AIBOX_JOB]-}
+[[ $AIBOX_JOB == "$RUN_DIR"/* && $AIBOX_JOB != *..* ]] || AIBOX_JOB=
 PROGRESS_FRAMES='|/-\ '
 PROGRESS_PIPE='' PROGRESS_TICKER=''
 

@@ -54,14 +54,13 @@ usage_error() {
 	exit 2
 }
 
-# reject_argument WORD: for the last arm of an option loop.
+# reject_argument WORD
 reject_argument() {
-	[[ $1 != -b && $1 != --box ]] || usage_error "$1 goes before the command: aibox $1 NAME ${COMMAND-}"
 	[[ $1 != -?* ]] || usage_error "unknown option '$1'"
 	usage_error "unexpected argument '$1'"
 }
 
-# need_value "$@": in an option loop, checks that the option in $1 has a value in $2.
+# need_value "$@": checks that the option in $1 has a value in $2.
 need_value() {
 	(($# >= 2)) || usage_error "$1 needs a value"
 }
@@ -123,4 +122,16 @@ human_size() {
 # counted NUMBER NOUN
 counted() {
 	if (($1 == 1)); then echo "1 $2"; else echo "$1 $2s"; fi
+}
+
+# nearest WORD CANDIDATE...: the candidate that WORD most likely misspells, if any is close.
+nearest() {
+	printf '%s\n' "${@:2}" | WORD=$1 awk -f "$AIBOX_ROOT/lib/base/nearest.awk"
+}
+
+# reject_word KIND WORD CANDIDATE...: a usage error for an unknown command or action.
+reject_word() {
+	local guess
+	guess=$(nearest "${@:2}")
+	usage_error "unknown $1 '$2'${guess:+; did you mean "'$guess'"?}"
 }

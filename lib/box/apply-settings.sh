@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Carrying a change of settings into a box that is running.
 
-use settings/boxes settings/read box/doors box/forwards box/guest-settings
+use settings/read box/guest-settings
 
 live_apply() {
 	local step status failed=false

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
 
-use git/gate.guest settings/host-env vm/link share/mounts settings/company-proxy
+use base/parts settings/host-env settings/read share/certificates share/mounts vm/link
 
 print_guest_variables() {
 	local entry entries name words
@@ -26,7 +26,7 @@ write_guest_gitconfig() {
 	printf '[safe]\n\tdirectory = *\n' >"$1"
 	git -C / config --file "$1" user.name "$name"
 	git -C / config --file "$1" user.email "$email"
-	gate_print_rewrites >>"$1"
+	parts_call guest gitconfig >>"$1"
 }
 
 # The guest provisions again whenever this text changes.
@@ -48,8 +48,6 @@ print_agent_note() {
 		Install what you need; it stays.
 
 	END
-	gate_print_note
-	echo
 	((${#MOUNT_GUESTS[@]})) || echo "No folder is shared with the user."
 	for index in "${!MOUNT_GUESTS[@]}"; do
 		access='read-only'
@@ -65,12 +63,13 @@ print_agent_note() {
 		echo "\`$(box_command net allow HOST)\` on their computer (HOST:PORT for ports other than 80 and 443). It works at once."
 		;;
 	esac
+	parts_call guest note
 }
 
 base_guest_settings() {
 	print_guest_variables >"$1/env.sh"
 	write_guest_gitconfig "$1/gitconfig"
-	upstream_extra_certificates >"$1/ca.pem"
+	certificates_print_extra >"$1/ca.pem"
 	print_provision_settings "$1/ca.pem" >"$1/provision.sh"
 	print_agent_note >"$1/note.md"
 }

@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
-use box/lifecycle vm/accelerator vm/domain box/doors box/forwards guard/scan box/guest-files box/guest-settings image/kernel vm/logout runtime/needs-restart share/pins base/progress base/free-space vm/sandbox share/warnings vm/signs-of-progress share/safety
+use base/free-space base/parts base/progress settings/host-env settings/kinds settings/read runtime/markers
+use runtime/needs-restart runtime/running runtime/supervisors share/mounts share/pins share/safety share/warnings
+use image/kernel image/store vm/accelerator vm/disk vm/disk-record vm/domain vm/health vm/libvirt vm/link vm/logout
+use vm/sandbox vm/signs-of-progress vm/state guard/scan box/doors box/forwards box/guest-files box/guest-settings
+use box/provision
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
@@ -13,20 +17,20 @@ boot_check_settings() {
 	local index
 	[[ ! -d $BOX_DATA ]] || require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"
 	mounts_load
-	vet_mounts
+	vet_mounts existing
 	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
 	index=${#MOUNT_HOSTS[@]}
-	parts_call guest guest_mounts
+	parts_call guest mounts
 	if ((index == 0 && ${#MOUNT_HOSTS[@]})); then vet_load_other_boxes; fi
 	while ((index < ${#MOUNT_HOSTS[@]})); do
-		if (vet_mount "$index") 2>/dev/null; then
+		if (vet_mount existing "$index") 2>/dev/null; then
 			index=$((index + 1))
 		else
 			warn "${MOUNT_HOSTS[index]} is left out, since it is not safe to mount"
 			mounts_drop "$index"
 		fi
 	done
-	! box_is_sealed || mounts_load_file "$BOX_DATA/sealed"
+	box_gets settings || mounts_load_file "$(kind_sealed_mounts_file)"
 	accelerator_choose
 }
 
@@ -37,7 +41,7 @@ boot_check() {
 	disk_refuse_shrinking
 }
 
-# boot_write_runtime KERNEL_FOLDER: what the guest, the link and the doors read.
+# boot_write_runtime KERNEL_FOLDER DOOR...: what the guest, the link and those doors read.
 boot_write_runtime() {
 	link_make_keys
 	mounts_save
@@ -49,13 +53,13 @@ boot_write_runtime() {
 	(
 		config_load
 		guest_settings_write
-		doors_configure
+		attempt_each door_configure "${@:2}"
 	)
 }
 
 boot_prepare() {
 	local image kernel staging
-	image=$(disk_query .image)
+	image=$(disk_image)
 	kernel_choose kernel "$image"
 	lock_live_settings
 	# A change of settings may have written there since the stop.
@@ -67,8 +71,9 @@ boot_prepare() {
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
 	staging=$!
 	trap wait EXIT
-	boot_write_runtime "$kernel"
-	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || echo "${CONFIG[disk]}" >"$BOX_RUN/grow-to"
+	boot_write_runtime "$kernel" "${DOORS[@]}"
+	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || marker_set grow-to "${CONFIG[disk]}"
+	marker_set layout
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
 	pending_settle "${BOOT_KEYS[@]}"
 	sandbox_choose
@@ -102,15 +107,15 @@ boot_fail() {
 
 boot_look_for_failure() {
 	local cause
-	if [[ -e $BOX_RUN/failure ]]; then
-		boot_fail "$(<"$BOX_RUN/failure")" "$BOX_LOGS/vm.log"
+	if marker_is_set failure; then
+		boot_fail "$(marker_text failure)" "$BOX_LOGS/vm.log"
 	elif cause=$(grep -asm 1 -oE "(aibox: boot failed: |$HEALTH_CRASH_WORDS).{0,200}" "$BOX_LOGS/console.log"); then
 		cause=${cause#aibox: boot failed: }
 		cause=${cause%$'\r'}
 		[[ $cause != 'cannot mount a shared folder' ]] || boot_fail "$cause" "$BOX_LOGS/console.log"
 		boot_fail --guest "$cause" "$BOX_LOGS/console.log"
-	elif [[ -e $BOX_RUN/fault.link ]] && health_fault; then
-		boot_fail --guest "$FAULT"
+	elif [[ -e $BOX_RUN/fault.link ]] && health_fault_kind cause; then
+		boot_fail --guest "$(health_fault_text "$cause")"
 	elif grep -qsE 'KVM internal error|KVM: entry failed' "$(virt_qemu_log)"; then
 		boot_fail "KVM does not work on this host; use emulation: $(box_command config set accelerator emulation)"
 	elif process_gone vm && process_gone qemu; then
@@ -137,17 +142,17 @@ boot_await() {
 }
 
 boot_launched() {
-	process_alive qemu && [[ ! -e $BOX_RUN/grow-to ]]
+	process_alive qemu && ! marker_is_set grow-to
 }
 
 # A failed provisioning leaves the box usable, for the user to look into it.
 boot_finish() {
 	boot_await link_is_up
 	kernel_confirm
-	: >"$BOX_RUN/ready"
+	marker_set ready
 	# The tunnel only logs a busy port; this tells the user.
 	forwards_sync
-	box_is_sealed || box_run_provisioner
+	if box_gets settings; then box_run_provisioner; fi
 }
 
 boot_afresh() {
@@ -170,15 +175,4 @@ boot_afresh() {
 	boot_await boot_launched
 	supervisor_start tunnel
 	boot_finish
-}
-
-# The VM runs, but its tunnel was stopped, or the command that started it was interrupted.
-boot_resume() {
-	process_alive tunnel || supervisor_start tunnel
-	if [[ -e $BOX_RUN/ready ]]; then
-		# Work may be going on in there, so a guest that does not answer is not stopped.
-		box_await_link
-	else
-		boot_finish
-	fi
 }

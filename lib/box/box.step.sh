@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 #: Make the box's disks
 
-use vm/disk
+use vm/disk vm/disk-record
 
 box_step_done() {
 	[[ -f $BOX_CONFIG ]] && disk_exists

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# Replacing a config file: locked, checked, and in one rename.
+# Replacing a config file: locked, checked, and in one rename. FOLDERS, in the functions here, is "existing", or
+# "planned" while the share is yet to be made.
 
-use settings/boxes settings/read share/safety
+use base/lines settings/read share/mounts share/safety
 
 # config_locked COMMAND...: runs it in a subshell. One lock covers all config files, since checks compare boxes.
 config_locked() {
@@ -10,10 +11,10 @@ config_locked() {
 	((status == 0)) || exit "$status"
 }
 
-# config_check_box GLOBAL_FILE BOX_FILE: the schema, then what the box may be given.
+# config_check_box GLOBAL_FILE BOX_FILE [FOLDERS]: the schema, then what the box may be given.
 config_check_box() {
 	config_load "$1" "$2"
-	config_vet "$1" "$2"
+	config_vet "$1" "$2" "${3:-existing}"
 }
 
 config_check_named_box() {
@@ -21,12 +22,11 @@ config_check_named_box() {
 	config_check_box "$1" "$BOX_CONFIG"
 }
 
-# config_check_candidate FILE CANDIDATE: dies unless CANDIDATE can take FILE's place.
+# config_check_candidate FILE CANDIDATE FOLDERS: for "attempt". Dies unless CANDIDATE can take FILE's place.
 config_check_candidate() {
-	# shellcheck disable=SC2034 # For lib/share/safety.sh.
-	local name status SURVEYED_BOXES SURVEYED_FOLDERS
+	local name status
 	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
-		config_check_box "$GLOBAL_CONFIG" "$2"
+		config_check_box "$GLOBAL_CONFIG" "$2" "$3"
 		return
 	fi
 	vet_survey_boxes "$2"
@@ -51,23 +51,53 @@ config_target() {
 	printf '%s' "$target"
 }
 
-# config_replace FILE COMMAND...: the command's output becomes FILE, if it passes the checks.
+# config_replace FILE FOLDERS COMMAND...: the command's output becomes FILE, if it passes the checks.
 # Runs under config_locked, whose subshell the trap belongs to.
 config_replace() {
 	local file=$1 target status
 	target=$(config_target "$file") || exit
 	CONFIG_CANDIDATE=$target.$BASHPID.partial
 	trap 'rm -f -- "$CONFIG_CANDIDATE"' EXIT
-	"${@:2}" >"$CONFIG_CANDIDATE" || exit
-	attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE"
+	"${@:3}" >"$CONFIG_CANDIDATE" || exit
+	attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE" "$2"
 	((status == 0)) || exit "$status"
 	[[ ! -e $target ]] || chmod --reference="$target" -- "$CONFIG_CANDIDATE"
 	sync -- "$CONFIG_CANDIDATE" || die "cannot write $target"
 	mv -fT -- "$CONFIG_CANDIDATE" "$target"
 }
 
-config_write_change() {
-	local box_file=$1
-	[[ $1 != "$GLOBAL_CONFIG" ]] || box_file=
-	config_replace "$1" config_helper edit "$GLOBAL_CONFIG" "$box_file" "${@:2}"
+# config_change [--planned] FILE set|unset|add|remove KEY [VALUE]: FILE is GLOBAL_CONFIG or a box's file.
+config_change() {
+	local folders=existing box_file=''
+	if [[ $1 == --planned ]]; then folders=planned && shift; fi
+	[[ $1 == "$GLOBAL_CONFIG" ]] || box_file=$1
+	config_locked config_replace "$1" "$folders" config_helper edit "$GLOBAL_CONFIG" "$box_file" "${@:2}"
+}
+
+print_mount_entries() {
+	local index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		printf '%q %q %s\n' "${MOUNT_HOSTS[index]}" "${MOUNT_GUESTS[index]}" "${MOUNT_WRITABLE[index]}"
+	done
+}
+
+# config_vet GLOBAL_FILE BOX_FILE FOLDERS: for the loaded candidate. A change is checked only for what it adds,
+# so that a fault elsewhere, such as a renamed share, does not stand in the way of its own repair.
+config_vet() {
+	local known='' entries index loaded=false
+	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]] && [[ -f $BOX_CONFIG ]]; then
+		known=$( (config_load && mounts_load && print_mount_entries) 2>/dev/null) || true
+	fi
+	mounts_load
+	mapfile -t entries < <(print_mount_entries)
+	for index in "${!entries[@]}"; do
+		! has_line "$known" "${entries[index]}" || continue
+		$loaded || vet_load_other_boxes
+		loaded=true
+		vet_mount "$3" "$index"
+	done
+	config_list entries ca-certs
+	for index in "${!entries[@]}"; do vet_out_of_reach "${entries[index]}" ca-certs; done
+	use vm/disk
+	disk_refuse_shrinking
 }

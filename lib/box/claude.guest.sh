@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# The parts of the user's own Claude Code setup that a box is given. services/claude/run takes them up.
+# The parts of the user's own Claude Code setup that a box is given. services/harness/claude/run takes them up.
 
-use settings/harness share/mounts
+use base/path-identity settings/harness settings/read share/mounts
 
 CLAUDE_HOST_FOLDER=$HOME/.claude
 

@@ -1,29 +1,25 @@
 # shellcheck shell=bash
-# A door is a host helper that the guest reaches through the link. lib/doors/NAME.sh defines,
-# for the current box and after config_load:
+# A door is a helper on the host that serves a running box, and that the guest may reach through the link. Its part,
+# lib/FOLDER/NAME.door.sh, has some of these hooks, which are called after config_load:
 #
-#   NAME_configure  writes the helper's settings under BOX_RUN; a running helper follows at once
-#   NAME_serve      becomes the helper (exec), in the foreground, until SIGTERM
-#   NAME_forwards   prints one "GUEST_PORT HOST_SOCKET" line for each port it wants in the guest
-#   NAME_wanted     optional: fails while the helper should not run. The tunnel asks at each tick, and
-#                   its CONFIG is old, so look at what NAME_configure wrote
+#   configure   writes the helper's settings under BOX_RUN; a running helper follows at once
+#   serve       becomes the helper (exec), in the foreground, until SIGTERM
+#   forwards    prints one "GUEST_PORT HOST_SOCKET" line for each port that it wants in the guest
+#   wanted      fails while the helper should not run. The tunnel asks at each tick, with a CONFIG that may be old,
+#               so this hook looks at what "configure" wrote
 
-use settings/boxes settings/read
+use base/parts settings/kinds
 
 declare -ga DOORS=()
-for door in "$AIBOX_ROOT"/lib/doors/*.sh; do
-	door=${door##*/}
-	DOORS+=("${door%.sh}")
-	use "doors/${door%.sh}"
-done
-unset door
+part_names DOORS door
 
+# The SSH master could reach any door that listens, forwarded or not, so one that this kind of box lacks must not run.
 door_is_wanted() {
-	! declare -F "$1_wanted" >/dev/null || "$1_wanted"
+	box_gets "door-$1" && part_has door "$1" serve && part_call door "$1" wanted
 }
 
 door_configure() {
-	"$1_configure"
+	if box_gets "door-$1"; then part_call door "$1" configure; fi
 }
 
 # One door's fault must not leave another with rules that the user has taken away.
@@ -35,9 +31,8 @@ doors_configure() {
 # shellcheck disable=SC2120 # The argument is optional.
 doors_forwards() {
 	local door
-	! box_is_sealed || return 0
 	for door in "${DOORS[@]}"; do
-		[[ ${1-} != served ]] || door_is_wanted "$door" || continue
-		if ! box_is_task || [[ $door == proxy || $door == broker ]]; then "${door}_forwards"; fi
+		if [[ ${1-} == served ]] && ! door_is_wanted "$door"; then continue; fi
+		if box_gets "door-$door"; then part_call door "$door" forwards; fi
 	done
 }

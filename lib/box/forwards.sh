@@ -2,10 +2,8 @@
 # The link's forwards. They are added to a running master, so that one busy port breaks no other.
 # BOX_RUN/forwards lists those in place, as "-L SPEC" or "-R SPEC" lines.
 
-use vm/link box/doors settings/read ports/host-ports ports/services ports/lan base/lines
-
-# Who hears of a forward that failed: the "user", or the tunnel's "log". Each is told once.
-FORWARDS_AUDIENCE=user
+use base/lines settings/read runtime/supervisors vm/link ports/host-ports ports/lan ports/service-secrets
+use ports/services box/doors
 
 # "localhost" makes the guest's sshd try both ::1 and 127.0.0.1.
 local_forward() {
@@ -67,16 +65,19 @@ unlock_forwards() {
 	unlock "forwards-$BOX"
 }
 
-# Makes the master's forwards the wanted ones. It loads the settings anew, since the caller's may be
-# hours old. A fault in them, as in the middle of an edit, must not cost a running box its forwards.
+# forwards_sync [log]: makes the master's forwards the wanted ones. It loads the settings anew, since the caller's may
+# be hours old. A fault in them, as in the middle of an edit, must not cost a running box its forwards. The tunnel
+# passes "log", so that the user and the log are each told once of a forward that failed.
+# shellcheck disable=SC2120 # The argument is optional.
 forwards_sync() {
-	local lines
+	local lines audience=${1:-user}
 	[[ -d $BOX_RUN ]] || return 0
 	lock_forwards
 	if (config_load) 2>/dev/null; then
 		config_load
 		services_prepare
 		lan_plan
+		if [[ $audience == user && -e $BOX_RUN/lan.permanent ]]; then tunnel_wake; fi
 		forwards_of_settings >"$BOX_RUN/forwards.settings"
 	else
 		warn "the settings of box '$BOX' have a fault, so its forwards stay as they were" "see it: $(box_command config check)"
@@ -84,7 +85,7 @@ forwards_sync() {
 	if [[ -S $BOX_RUN/master/control ]] && process_alive tunnel/master; then
 		mapfile -t lines < <(forwards_wanted)
 		forwards_replace "${lines[@]}"
-		forwards_report
+		forwards_report "$audience"
 	fi
 	unlock_forwards
 }
@@ -127,7 +128,7 @@ forwards_unsettled() {
 }
 
 forwards_report() {
-	local line failed told record=$BOX_RUN/forwards.told-$FORWARDS_AUDIENCE
+	local line failed told record=$BOX_RUN/forwards.told-$1
 	process_alive tunnel/master || return 0
 	read_lines failed "$BOX_RUN/forwards.failed"
 	read_lines told "$record"

@@ -2,7 +2,7 @@
 # What a guest finds at /aibox, read-only: our guest scripts and helpers, and its own settings.
 # It is a copy made at each start, so updating aibox does not disturb a running box.
 
-use share/mounts base/parts settings/company-proxy
+use base/parts settings/harness-folders share/certificates share/mounts
 
 GUEST_HOME=/home/agent
 GUEST_STATE=/var/lib/aibox/state
@@ -29,7 +29,10 @@ guest_system_fstab() {
 
 # The folders of the guest's home that live on the state disk, for every harness, installed yet or not.
 guest_kept_folders() {
-	grep -hv '^#' "$AIBOX_ROOT"/services/*/keep
+	local name
+	for name in "${HARNESSES[@]}"; do
+		if harness_has "$name" keep; then grep -v '^#' "${HARNESS_FOLDER[$name]}/keep"; fi
+	done
 }
 
 guest_shares_fstab() {
@@ -59,7 +62,7 @@ guest_write_mounts() {
 # guest_write_environment ROOT: one list, in the forms that sudo, systemd and sshd read.
 guest_write_environment() {
 	local variables authorities left_out='^#'
-	authorities=$(upstream_extra_certificates)
+	authorities=$(certificates_print_extra)
 	[[ -n $authorities ]] || left_out+='|^NODE_EXTRA_CA_CERTS='
 	mapfile -t variables < <(grep -vE "$left_out" "$AIBOX_ROOT/services/guest/environment")
 	printf '%s\n' "${variables[@]}" >"$1/run/aibox/environment"
@@ -91,14 +94,16 @@ guest_write_root() {
 	ln -s emergency.service.d "$root/run/systemd/system/rescue.service.d"
 	guest_mask masked-units "$root/run/systemd/system"
 	guest_mask masked-generators "$root/run/systemd/system-generators"
-	parts_call guest guest_root "$root"
+	parts_call guest root "$root"
 }
 
 # guest_files_write KERNEL_RELEASE: needs config_load and mounts_load.
 guest_files_write() {
 	local guest=$BOX_RUN/guest
-	mkdir -p -- "$guest"/{bin,settings}
-	cp -R -- "$AIBOX_ROOT/services" "$AIBOX_ROOT/services/guest/init" "$guest/"
+	mkdir -p -- "$guest"/{bin,services,settings}
+	cp -R -- "$AIBOX_ROOT/services/guest" "$guest/services/"
+	harnesses_copy "$guest/services"
+	cp -- "$AIBOX_ROOT/services/guest/init" "$guest/"
 	cp -- "$AIBOX_BIN"/aibox-guest-* "$guest/bin/"
 	guest_write_mounts "$guest" "$1"
 	guest_write_root "$guest/root"

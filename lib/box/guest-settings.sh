@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# /aibox/settings: what a guest reads of its box's settings. Each file in lib/guest adds its own.
+# /aibox/settings: what a guest reads of its box's settings. Each NAME.guest.sh part adds its own.
 
-use base/parts base/process
+use base/parts
 
 # The guest believes what it last saw of a shared file for this long.
 GUEST_CACHE_SECONDS=1.1
@@ -11,7 +11,7 @@ guest_settings_write() {
 	local staging=$BOX_RUN/settings.staging changes
 	rm -rf -- "$staging"
 	mkdir -- "$staging"
-	parts_call guest guest_settings "$staging"
+	parts_call guest settings "$staging"
 	# rsync will not start in a folder that was deleted, and a token that was taken back would stay.
 	changes=$(cd / && rsync -rlpc --chmod=u=rwX,go=rX --delete --out-format=%n -- "$staging/" "$BOX_RUN/guest/settings/")
 	rm -rf -- "$staging"

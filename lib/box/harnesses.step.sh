@@ -1,14 +1,7 @@
 # shellcheck shell=bash
 #: Install the chosen harnesses in the box
 
-use settings/harness vm/link box/lifecycle box/apply-settings base/progress
-
-# harnesses_installed NAME...: asks the running box.
-harnesses_installed() {
-	local name script=true
-	for name; do script+=" && test -e /opt/aibox/$name/current"; done
-	link_is_up && link_run 30 "$script" </dev/null >/dev/null 2>&1
-}
+use settings/read box/add-harness box/lifecycle
 
 harnesses_step_done() {
 	local wanted
@@ -19,39 +12,4 @@ harnesses_step_done() {
 harnesses_step_run() {
 	box_start
 	box_provision
-}
-
-# harness_add NAME: lists it in the box's settings and installs it.
-harness_add() {
-	local name=$1 status
-	config_load
-	box_start
-	if harness_is_wanted "$name"; then
-		box_provision
-	else
-		config_change "$BOX_CONFIG" add harnesses "$name"
-		attempt status harness_install_added
-		if ((status != 0)); then
-			# Left in the settings, it would be tried again at every start.
-			config_change "$BOX_CONFIG" remove harnesses "$name"
-			live_apply
-			die "$name was not added to box '$BOX'" "try again: $(box_command setup "$name")"
-		fi
-		config_load
-	fi
-	harnesses_installed "$name" || harness_install "$name"
-	note "$name is installed in box '$BOX'."
-	! harness_is_agent "$name" || note "Start it: $(box_command run "$name")"
-}
-
-harness_install_added() {
-	config_load
-	live_apply
-	box_provision
-}
-
-# harness_install NAME: for a harness that was installed once, and deleted inside the box since.
-harness_install() {
-	run_logged "Installing $1" "$BOX_LOGS/provision.log" "$(box_command setup "$1")" \
-		link_run 3600 "sudo /aibox/services/$1/install"
 }

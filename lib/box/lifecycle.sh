@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Starting and deleting the current box. lib/vm/state.sh stops it.
 
-use settings/boxes settings/read share/pins vm/state
+use settings/kinds settings/read runtime/markers runtime/running runtime/supervisors share/pins vm/health vm/libvirt
+use vm/link vm/state box/provision
 
 # box_start [--to-repair]: returns with the link up and the guest provisioned, whatever state the box was in, or dies
 # with why it cannot be worked in. --to-repair also accepts a guest in emergency mode.
@@ -9,38 +10,32 @@ box_start() {
 	if box_is_ready; then
 		! vm_may_be_paused || vm_resume_after_full_disk
 	else
-		use box/boot
 		with_box_lock box_bring_up
 	fi
-	# A task has its own copy of the project, and must be able to hand over its work.
-	box_is_task || pins_require
+	if box_gets moved-folder-check; then pins_require; fi
 	box_refuse_fault "$@"
 }
 
 # Another command may have started the box during the wait for its lock.
 box_bring_up() {
+	use box/boot
 	config_load
 	vm_refuse_cut_off
-	if box_is_ready; then
-		:
-	elif vm_running && ! vm_is_ending; then
-		boot_resume
-	else
-		boot_afresh
-	fi
+	if box_is_ready; then return 0; fi
+	if vm_running && ! vm_is_ending; then boot_resume; else boot_afresh; fi
 }
 
 box_is_ready() {
-	[[ -e $BOX_RUN/ready ]] && ! vm_is_ending && link_is_up
+	marker_is_set ready && ! vm_is_ending && link_is_up
 }
 
-# box_refuse_fault [--to-repair]: a sealed box is there to be looked into, whatever its state.
+# box_refuse_fault [--to-repair]: dies if the box is broken. Emergency mode is only a warning to whoever has come to repair it.
 box_refuse_fault() {
-	local lines
+	local kind lines
 	health_look
-	health_fault || return 0
-	health_explain lines
-	if [[ $FAULT_KIND == emergency ]] && { [[ ${1-} == --to-repair ]] || box_is_sealed; }; then
+	health_fault_kind kind || return 0
+	health_explain lines "$kind"
+	if [[ $kind == emergency ]] && { [[ ${1-} == --to-repair ]] || box_gets study; }; then
 		warn "${lines[0]}"
 	else
 		die "${lines[@]}"
@@ -77,24 +72,13 @@ box_link_settled() {
 
 # Installs in the running guest the packages, harnesses and authorities that its settings name.
 box_provision() {
-	use box/apply-settings
 	with_box_lock box_apply_and_provision
 }
 
 box_apply_and_provision() {
+	use box/apply-settings
 	live_apply
 	box_run_provisioner
-}
-
-box_run_provisioner() {
-	use runtime/needs-restart base/progress
-	process_record provisioning "$BASHPID"
-	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
-		link_run 7200 /aibox/services/guest/provision
-	rm -f -- "$BOX_RUN/provisioning.pid"
-	# In emergency mode the guest has installed nothing.
-	health_look
-	[[ -e $BOX_RUN/fault.emergency ]] || pending_settle "${PROVISION_KEYS[@]}"
 }
 
 # Removes the box with its disks, snapshots and logs, and never a shared folder. The config goes
@@ -105,4 +89,16 @@ box_delete() {
 	if units_are_ours; then user_systemctl disable --now "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
 	rm -rf -- "$BOX_DATA" "$BOX_LOGS" "$(virt_qemu_log)"{,.1}
 	rm -f -- "$BOX_CONFIG"
+}
+
+# The VM runs, but its tunnel was stopped, or the command that started it was interrupted.
+boot_resume() {
+	use box/boot
+	process_alive tunnel || supervisor_start tunnel
+	if marker_is_set ready; then
+		# Work may be going on in there, so a guest that does not answer is not stopped.
+		box_await_link
+	else
+		boot_finish
+	fi
 }

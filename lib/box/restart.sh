@@ -2,7 +2,8 @@
 # For the commands that stop a box and start it again: restart_check, restart_stop, their own work, restart_finish.
 # A box that could not start again is left running, and one that was stopped comes back whatever the work's outcome.
 
-use box/boot base/confined
+use settings/read runtime/running share/user-env image/kernel image/store vm/disk vm/disk-layers vm/disk-record
+use vm/health vm/link vm/sandbox vm/state guard/scan box/boot box/doors box/lifecycle
 
 RESTART_IS_OWED=false
 # Without one of these a guest gets no link, and so could not be repaired after a restart.
@@ -23,9 +24,9 @@ restart_try_machine() {
 restart_try_host() {
 	local missing
 	use install/packages
-	missing=$(BUILD_NEEDS='' IMAGE_TOOLS_WANTED=false missing_packages "$(package_manager || echo apt)")
+	missing=$(missing_packages "$(package_manager || echo apt)" "$RUN_NEEDS")
 	[[ -z $missing ]] || die "this host lacks: ${missing//$'\n'/, }" 'install it: aibox setup packages'
-	if $SANDBOX_WANTED && ! namespaces_work; then die "this host refuses the sandboxes: $NAMESPACES_ERROR" 'see why: aibox doctor host'; fi
+	if $SANDBOX_WANTED && ! namespaces_work; then die "this host refuses the sandboxes: $(namespaces_try)" 'see why: aibox doctor host'; fi
 	restart_try_machine
 }
 
@@ -38,13 +39,13 @@ restart_try_disk() {
 		printf -v "$1" '%s' "$3"
 		return 0
 		;;
-	--snapshot) disk_held_layer layer "$3" ;;
+	--snapshot) disk_require_snapshot layer "$3" ;;
 	*)
 		disk_require_files
 		disk_refuse_shrinking
 		;;
 	esac
-	layer=$(disk_query '.layers[($layer | select(. != "")) // .active].image' --arg layer "$layer")
+	layer=$(disk_image "$layer")
 	printf -v "$1" '%s' "$layer"
 }
 
@@ -64,8 +65,7 @@ restart_rehearse() {
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot.trial"
 	# The guard keeps its settings beside the disks, and must go on watching what the running box has.
 	for door in "${DOORS[@]}"; do [[ $door == guard ]] || doors+=("$door"); done
-	DOORS=("${doors[@]}")
-	boot_write_runtime "$kernel"
+	boot_write_runtime "$kernel" "${doors[@]}"
 }
 
 # restart_check [--image ID | --snapshot NAME]: dies if the box runs, and could not start again on its own disk or

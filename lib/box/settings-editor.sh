@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Editing a config file by hand. The editor gets a draft, which is kept until it has been saved.
 
-use box/change-settings
+use settings/read share/user-env box/change-settings
 
 config_run_editor() {
 	local editor name
@@ -26,7 +26,7 @@ config_save_draft() {
 	if [[ $(config_fingerprint "$1") != "$(<"$2.base")" ]]; then
 		die "$1 changed while you were editing it" "compare them: diff $(quoted "$1") $(quoted "$2")"
 	fi
-	config_replace "$1" cat -- "$2"
+	config_replace "$1" existing cat -- "$2"
 }
 
 # Goes on with an unsaved draft. One whose file has changed since then is set aside instead.

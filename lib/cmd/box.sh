@@ -13,9 +13,10 @@
 #:
 #:   aibox box create shop --share ~/code/shop
 
-use session/sessions vm/disk base/json base/options
+use base/json base/options settings/boxes settings/kinds settings/read image/store vm/disk vm/disk-layers
+use vm/disk-record vm/state install/image-prune box/lifecycle session/sessions setup/new-box
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA BOX_ACTIONS=(
 	[list]='--json,--yes 0 0'
 	[create]="--share,--yes 1 1 the box's name"
@@ -25,8 +26,8 @@ declare -gA BOX_ACTIONS=(
 
 cmd_box() {
 	options_read '--share= --logout --json --yes' "$@"
-	action_check_usage BOX_ACTIONS
-	NAMED_BOX=${OPERANDS[0]-$NAMED_BOX}
+	action_read BOX_ACTIONS
+	box_name_as_chosen "${OPERANDS[0]-$NAMED_BOX}"
 	case $ACTION in
 	list) box_list "${OPTIONS['--json']-false}" ;;
 	create) box_make "${OPTIONS['--share']:-none}" ;;
@@ -41,16 +42,16 @@ box_list() {
 	while IFS= read -rd '' name && IFS= read -rd '' share; do shares[$name]=$share; done < <(config_shares)
 	for name in $(box_names); do
 		box_paths "$name"
-		! box_is_task || continue
+		box_gets own-listing || continue
 		used=$(du -sB1 -- "$BOX_DATA" 2>/dev/null | cut -f 1) || true
 		if $1; then
-			rows+=("{$(json_members name "$name" state "$(vm_state)" share "${shares[$name]-}"),\"disk_used\":${used:-0}}")
+			rows+=("$name" "$(vm_state)" "${shares[$name]-}" "${used:-0}")
 		else
 			rows+=("$name"$'\t'"$(vm_state)"$'\t'"$(human_size "${used:-0}")"$'\t'"${shares[$name]:-none}")
 		fi
 	done
 	if $1; then
-		(IFS=, && echo "[${rows[*]}]")
+		jq_rows 'name state share disk_used' 'map(.disk_used |= tonumber)' "${rows[@]}"
 	elif ((${#rows[@]})); then
 		printf '%s\n' $'NAME\tSTATE\tDISK USED\tSHARE' "${rows[@]}" | table
 	else
@@ -59,9 +60,8 @@ box_list() {
 }
 
 box_make() {
-	use setup/steps
 	box_paths "$NAMED_BOX"
-	VET_MAY_BE_MISSING=true box_create "$1"
+	box_create "$1"
 	note "Box '$BOX' is made. Open a shell in it: aibox -b $BOX"
 }
 

@@ -8,18 +8,14 @@
 #:
 #:   --all-boxes   every box, and not just the current one
 
-use install/updates install/self-update base/json
+use base/json base/options base/versions settings/read image/store vm/disk-record vm/link install/self-update
+use install/updates
 
 cmd_check_updates() {
-	local all=false json=false boxes=() name rows
-	while (($#)); do
-		case $1 in
-		--all-boxes) all=true ;;
-		--json) json=true ;;
-		*) reject_argument "$1" ;;
-		esac
-		shift
-	done
+	local all json boxes=() name rows
+	options_read '--all-boxes --json' "$@"
+	operands_at_most 0
+	all=${OPTIONS['--all-boxes']-false} json=${OPTIONS['--json']-false}
 	if [[ -n $NAMED_BOX || -n $(box_names) ]]; then updates_choose_boxes boxes "$all"; fi
 	! $FANCY || note 'Looking for updates...'
 	rows=$(
@@ -58,25 +54,24 @@ check_box() {
 	box_paths "$1"
 	config_load
 	config_list harnesses harnesses
-	INSTALLED=() AVAILABLE=() OS_PACKAGES=''
+	updates_forget
 	if link_is_up; then
 		updates_ask_guest os kernel "${harnesses[@]}"
 		why="the box could not ask the registry; see $BOX_LOGS/versions.log"
 	fi
 	check_os "$why"
 	updates_kernel
-	INSTALLED['kernel']=$KERNEL_INSTALLED
-	local kernel_why=$why
-	if disk_exists && [[ $(disk_query .image) != "$KERNEL_DISTRO"-* ]]; then
-		AVAILABLE['kernel']=''
+	local kernel_why=$why kernel_newest=${AVAILABLE['kernel']-}
+	if disk_exists && [[ $(disk_image) != "$KERNEL_DISTRO"-* ]]; then
+		kernel_newest=''
 		kernel_why="it is from $KERNEL_DISTRO, whose packages this box does not see; try: $(box_command update kernel)"
 	fi
-	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${AVAILABLE['kernel']:-0}" "$KERNEL_WAITING"; then
+	if [[ -n $KERNEL_WAITING ]] && ! version_is_newer "${kernel_newest:-0}" "$KERNEL_WAITING"; then
 		row "$BOX" kernel "$KERNEL_INSTALLED" "$KERNEL_WAITING" pending 'fetched; the next start uses it'
 	else
-		check_version kernel "$kernel_why"
+		check_version kernel "$kernel_why" "$KERNEL_INSTALLED" "$kernel_newest"
 	fi
-	for target in "${harnesses[@]}"; do check_version "$target" "$why"; done
+	for target in "${harnesses[@]}"; do check_version "$target" "$why" "${INSTALLED[$target]-}" "${AVAILABLE[$target]-}"; done
 }
 
 # The system has no one version that moves, so its packages are counted.
@@ -88,9 +83,9 @@ check_os() {
 	esac
 }
 
-# check_version TARGET WHY_UNKNOWN
+# check_version TARGET WHY_UNKNOWN INSTALLED NEWEST
 check_version() {
-	local have=${INSTALLED[$1]-} newest=${AVAILABLE[$1]-}
+	local have=$3 newest=$4
 	if [[ $have == - ]]; then
 		row "$BOX" "$1" none "$newest" missing "install it: $(box_command setup "$1")"
 	elif [[ -z $have || -z $newest ]]; then
@@ -103,14 +98,9 @@ check_version() {
 }
 
 print_json() {
-	local box target have newest state detail separator=''
-	printf '['
-	while IFS=$'\037' read -r box target have newest state detail; do
-		printf '%s{%s}' "$separator" "$(json_members box "$box" target "$target" installed "$have" \
-			available "$newest" state "$state" detail "$detail")"
-		separator=,
-	done
-	printf ']\n'
+	local values
+	mapfile -t values < <(tr '\037' '\n')
+	jq_rows 'box target installed available state detail' . "${values[@]}"
 }
 
 print_table() {

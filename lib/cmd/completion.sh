@@ -10,12 +10,13 @@
 #:   source <(aibox completion zsh)
 #:   aibox completion fish | source
 
-use settings/boxes settings/harness
+use base/options settings/harness-folders cmd/dispatch/commands
 
 cmd_completion() {
 	case ${1-} in
 	bash | zsh | fish)
-		(($# == 1)) || reject_argument "$2"
+		options_read '' "$@"
+		operands_at_most 1
 		cat -- "$AIBOX_ROOT/services/package/completion-$1"
 		;;
 	# From those scripts: the words after "aibox", up to the one under the cursor. No answer means a file's name.
@@ -48,8 +49,8 @@ completion_candidates() {
 		case "$1 ${2-} $word" in
 		'help '*' COMMAND') command_names ;;
 		'box reset NAME' | 'box remove NAME') box_names ;;
-		'setup '*' STEP') use setup/steps && printf '%s\n' "${SETUP_STEPS[@]}" && harness_names ;;
-		*' HARNESS' | 'setup '*' A,B') harness_names ;;
+		'setup '*' STEP') use setup/steps && printf '%s\n' "${SETUP_STEPS[@]}" "${HARNESSES[@]}" ;;
+		*' HARNESS' | 'setup '*' A,B') printf '%s\n' "${HARNESSES[@]}" ;;
 		*) [[ $word == *[A-Z]* ]] || printf '%s\n' "$word" ;;
 		esac
 	done < <(command_help "$1" | TYPED=$(printf '%s\n' "${@:2}") CURRENT=$current awk -f "$AIBOX_ROOT/lib/cmd/completion.awk")

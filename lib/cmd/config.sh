@@ -22,25 +22,28 @@
 #:   aibox config add mounts '{host: ~/notes, writable: true}'
 #:   aibox config set --global providers.anthropic.daily-tokens 5M
 
-use settings/boxes settings/read
+use base/options settings/boxes settings/read runtime/running history/begin
+
+# shellcheck disable=SC2034 # Read by action_read.
+declare -gA CONFIG_ACTIONS=(
+	[show]='--global,--json 0 0'
+	[get]='--global,--json 1 1 a key'
+	[set]='--global 2 2 a key and a value'
+	[unset]='--global 1 1 a key'
+	[add]='--global 2 2 a key and a value'
+	[remove]='--global 2 2 a key and a value'
+	[edit]='--global 0 0'
+	[check]='--global,--json 0 1 a file'
+)
 
 cmd_config() {
-	local words=() global=false format=text action
-	while (($#)); do
-		case $1 in
-		--global) global=true ;;
-		--json) format=json ;;
-		--) words+=("${@:2}") && break ;;
-		-[!0-9]*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-show}
-	set -- "${words[@]:1}"
-	config_check_usage "$action" "$format" "$@"
-
-	if [[ $action == check && $# == 1 ]]; then
+	local global format=text
+	options_read '--global --json NEGATIVE' "$@"
+	action_read CONFIG_ACTIONS show
+	set -- "${OPERANDS[@]}"
+	global=${OPTIONS['--global']-false}
+	if has_option --json; then format=json; fi
+	if [[ $ACTION == check && $# == 1 ]]; then
 		config_check_file "$1" "$global" "$format"
 		return
 	fi
@@ -49,26 +52,11 @@ cmd_config() {
 		box_select
 		file=$BOX_CONFIG box_file=$BOX_CONFIG
 	fi
-	case $action in
+	case $ACTION in
 	show | get) config_helper "$format" "$GLOBAL_CONFIG" "$box_file" "$@" ;;
 	check) config_check_current "$box_file" "$format" ;;
-	*) config_update "$file" "$action" "$@" ;;
+	*) config_update "$file" "$ACTION" "$@" ;;
 	esac
-}
-
-config_check_usage() {
-	local action=$1 format=$2 least=0 most=0 needs
-	shift 2
-	case $action in
-	show | edit) ;;
-	check) most=1 ;;
-	get | unset) least=1 most=1 needs='a key' ;;
-	set | add | remove) least=2 most=2 needs='a key and a value' ;;
-	*) reject_word action "$action" show get set unset add remove edit check ;;
-	esac
-	(($# >= least)) || usage_error "'config $action' needs $needs"
-	(($# <= most)) || usage_error "unexpected argument '${*:most+1:1}'"
-	[[ $format == text || $action =~ ^(show|get|check)$ ]] || usage_error "'config $action' has no --json"
 }
 
 config_check_file() {
@@ -98,6 +86,7 @@ config_report_valid() {
 
 config_update() {
 	local folders=
+	use box/change-settings
 	[[ $1 == "$GLOBAL_CONFIG" ]] || folders=$(config_describe_folders)
 	if [[ $2 == edit ]]; then
 		use box/settings-editor
@@ -105,7 +94,7 @@ config_update() {
 	else
 		config_change "$@"
 	fi
-	use box/apply-settings runtime/needs-restart
+	use box/apply-settings
 	local name
 	if [[ $1 != "$GLOBAL_CONFIG" ]]; then
 		config_follow_folders "$folders"
@@ -127,7 +116,7 @@ config_describe_folders() {
 # config_follow_folders EARLIER: the next command would follow a move too, but now is when the user should hear of it.
 config_follow_folders() {
 	[[ $(config_describe_folders) != "$1" ]] || return 0
-	use guard/scan history/store
+	use guard/scan
 	config_load
 	if [[ -d $BOX_DATA/history ]] && ! vm_running; then
 		history_begin
@@ -137,6 +126,7 @@ config_follow_folders() {
 }
 
 config_note_pending() {
+	use runtime/needs-restart
 	box_paths "$1"
 	[[ -f $BOX_RUN/settled ]] || return 0
 	config_load

@@ -9,17 +9,12 @@
 #:   aibox cp ~/Downloads/data.csv box:/tmp
 #:   aibox cp box:/var/log/dpkg.log .
 
-use session/sessions session/copy
+use base/options settings/boxes box/lifecycle session/copy session/sessions
 
 cmd_cp() {
-	local paths=() folder
-	while (($#)); do
-		[[ $1 != -- ]] || { paths+=("${@:2}") && break; }
-		[[ $1 != -* ]] || reject_argument "$1"
-		paths+=("$1")
-		shift
-	done
-	set -- "${paths[@]}"
+	local folder
+	options_read '' "$@"
+	set -- "${OPERANDS[@]}"
 	(($# == 2)) || usage_error 'cp needs a source and a destination'
 	[[ ${1:0:4} == box: && ${2:0:4} != box: || ${1:0:4} != box: && ${2:0:4} == box: ]] ||
 		usage_error 'exactly one of the two paths must start with box:'

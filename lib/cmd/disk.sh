@@ -16,9 +16,9 @@
 #:   aibox disk
 #:   aibox -b shop disk prune
 
-use settings/boxes base/options space/measure
+use base/options base/records settings/boxes history/folder space/measure
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA DISK_ACTIONS=(
 	[list]='--json 0 0'
 	[prune]='--damaged,--dry-run,--yes 0 0'
@@ -37,7 +37,7 @@ declare -gA DISK_PLAN_WORDS=(
 
 cmd_disk() {
 	options_read '--json --damaged --dry-run --yes' "$@"
-	action_check_usage DISK_ACTIONS
+	action_read DISK_ACTIONS
 	[[ -z $NAMED_BOX ]] || box_select
 	"disk_${ACTION}_command"
 }
@@ -63,6 +63,7 @@ disk_list_command() {
 
 disk_show_plan() {
 	local key where
+	use space/prune
 	for key in "${PRUNE_KEYS[@]}"; do
 		where=", in box '${key#* }'"
 		[[ ${key#* } != - ]] || where=
@@ -73,10 +74,8 @@ disk_show_plan() {
 disk_prune_command() {
 	local before after
 	use space/prune
-	# shellcheck disable=SC2034 # Read by lib/space/prune.sh.
-	PRUNE_DAMAGED=${OPTIONS['--damaged']-false}
 	before=$(space_total)
-	prune_plan
+	prune_plan "${OPTIONS['--damaged']-false}"
 	disk_show_plan
 	((${#PRUNE_KEYS[@]} > 0 || PRUNE_STATUS != 0)) || note 'No run, snapshot, task or image can go.'
 	! has_option --dry-run || return "$PRUNE_STATUS"

@@ -3,7 +3,7 @@
 #:
 #: Check this host, and prove each protection of the box.
 #:
-#: Each line says "held", "failed" or "not available here", with the fix if there
+#: Each line says "passed", "failed" or "not available here", with the fix if there
 #: is one. The status is 1 if any failed. The probes aim only at fixtures that
 #: doctor makes and removes again. It repairs nothing, and starts no box.
 #:
@@ -15,26 +15,19 @@
 #:   aibox doctor host
 #:   aibox doctor --full keys
 
-use doctor/run
+use base/options settings/boxes doctor/run
 
-# shellcheck disable=SC2034 # SEARCH_SECONDS is read by the checks.
 cmd_doctor() {
-	local word format=text wanted=() names
+	local word format=text names
+	options_read '--json --full' "$@"
+	if has_option --json; then format=json; fi
 	doctor_list_checks
 	names=("${DOCTOR_GROUPS[@]}" "${DOCTOR_CHECKS[@]}")
-	for word; do
-		case $word in
-		--json) format=json ;;
-		--full) SEARCH_SECONDS=0 ;;
-		-*) reject_argument "$word" ;;
-		*)
-			[[ $word != *' '* && " ${names[*]} " == *" $word "* ]] || reject_word check "$word" "${names[@]}"
-			wanted+=("$word")
-			;;
-		esac
+	for word in "${OPERANDS[@]}"; do
+		[[ $word != *' '* && " ${names[*]} " == *" $word "* ]] || reject_word check "$word" "${names[@]}"
 	done
 	if [[ -n $NAMED_BOX ]]; then box_select; else doctor_choose_box; fi
-	doctor_run "$format" "${wanted[@]}"
+	doctor_run "$format" "${OPERANDS[@]}"
 }
 
 # Finding the box of a folder takes a helper, and doctor has to work before those are built.

@@ -11,19 +11,13 @@
 #:   aibox exec sudo apt-get install -y sqlite3
 #:   aibox exec sh -c 'make 2>&1 | tail'
 
-use session/sessions
+use base/options settings/boxes vm/link box/lifecycle session/sessions
 
 cmd_exec() {
 	local terminal=-T words folder
-	while (($#)); do
-		case $1 in
-		-t | --tty) terminal=-tt ;;
-		--) shift && break ;;
-		-*) reject_argument "$1" ;;
-		*) break ;;
-		esac
-		shift
-	done
+	options_read '-t,--tty REST' "$@"
+	set -- "${OPERANDS[@]}"
+	if has_option --tty; then terminal=-tt; fi
 	(($#)) || usage_error 'exec needs a command'
 	box_select
 	box_require_up

@@ -25,9 +25,9 @@
 #:   aibox git allow github.com/ada/app --push 'agent/*'
 #:   aibox git allow git@github.com:ada/app.git --push main --approve
 
-use settings/boxes base/options
+use base/options settings/boxes
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA GATE_ACTIONS=(
 	[list]='--json 0 0'
 	[allow]='--push,--approve,--force-push,--ci,--no-fetch 1 1 a remote, such as github.com/ada/app'
@@ -40,7 +40,7 @@ declare -gA GATE_ACTIONS=(
 
 cmd_git() {
 	options_read '--push= --approve --force-push --ci --no-fetch --last= --json --yes' "$@"
-	action_check_usage GATE_ACTIONS
+	action_read GATE_ACTIONS
 	box_select
 	case $ACTION in
 	allow | remove) use cmd/git/change ;;

@@ -3,20 +3,25 @@
 #:
 #: List the commands, or explain one.
 
+use base/options cmd/dispatch/commands
+
 HELP_GROUPS=(
 	'Working in a box: run shell exec cp web vscode ssh-config'
 	'Boxes: setup start shutdown restart status box config'
 	'What a box may reach: net key login git'
 	"The agent's work: review undo snapshot task tasks"
-	'Ports: service-add service-edit service-remove service-list service-open service-password service-logs service-restart tunnel'
+	'Ports: service tunnel'
 	'Upkeep: doctor logs check-updates update image disk uninstall completion version help'
 )
 
 cmd_help() {
-	(($# <= 1)) || reject_argument "$2"
-	if (($#)); then
-		command_exists "$1" || COMMAND='' reject_command "$1"
-		command_help "$1"
+	local words
+	options_read '' "$@"
+	operands_at_most 1
+	if ((${#OPERANDS[@]})); then
+		command_expand words "${OPERANDS[0]}"
+		command_exists "${words[0]}" || COMMAND='' reject_command "${words[0]}"
+		command_help "${words[0]}"
 		return
 	fi
 	cat <<-END
@@ -28,13 +33,14 @@ cmd_help() {
 	for group in "${HELP_GROUPS[@]}"; do
 		printf '\n%s:\n' "${group%%:*}"
 		for name in ${group#*:}; do
-			printf '  %-16s %s\n' "$name" "$(command_summary "$name")"
+			printf '  %-14s %s\n' "$name" "$(command_summary "$name")"
 		done
 	done
 	cat <<-END
 
 		With no command, aibox opens a shell. Each command explains itself with --help.
 		The box is the one that -b or AIBOX_BOX names, else the one whose share holds
-		the current folder, else 'default'.
+		the current folder, else 'default'. 'ls', 'rm' and 'stop' work for 'list',
+		'remove' and 'shutdown'.
 	END
 }

@@ -17,9 +17,10 @@
 #:   --yes          replace FILE; let boxes reach an imported image's mirrors, if
 #:                  they are public
 
-use settings/boxes install/image-import base/lines base/options
+use base/lines base/options base/records settings/boxes settings/read image/archive image/store vm/disk-record
+use install/image-build install/image-import install/image-prune
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA IMAGE_ACTIONS=(
 	[list]='--json,--yes 0 0'
 	[export]='--from,--yes 1 1 a file'
@@ -29,7 +30,7 @@ declare -gA IMAGE_ACTIONS=(
 
 cmd_image() {
 	options_read '--from= --sha256= --json --yes' "$@"
-	action_check_usage IMAGE_ACTIONS
+	action_read IMAGE_ACTIONS
 	case $ACTION in
 	list) image_list "${OPTIONS['--json']-false}" ;;
 	export) image_export "${OPERANDS[0]}" "${OPTIONS['--from']-}" ;;
@@ -40,9 +41,9 @@ cmd_image() {
 
 # image_describe ID: one JSON object.
 image_describe() {
-	local disk boxes=() newest=false
-	for disk in "$DATA_DIR"/boxes/*/disk.json; do
-		! grep -qF "\"$1\"" -- "$disk" || boxes+=("$(basename -- "${disk%/*}")")
+	local data boxes=() newest=false
+	for data in "$DATA_DIR"/boxes/*; do
+		if has_line "$(disk_images_of "$data" 2>/dev/null)" "$1"; then boxes+=("${data##*/}"); fi
 	done
 	[[ $1 != "$(image_newest "${1%-*-*}")" ]] || newest=true
 	jq -Rs --arg id "$1" --argjson newest "$newest" --argjson used "$(du -sB1 -- "$IMAGES_DIR/$1" | cut -f 1)" '
@@ -91,7 +92,7 @@ image_export() (
 	# The folder may be a share, so the file is made anew, and never read back.
 	sum=$(archive_print "$out" | sha256sum)
 	(umask "$CALLER_UMASK" && archive_print "$out" | dd of="$partial" bs=1M conv=excl,fsync status=none) ||
-		die "cannot write $file" "$ROOM_ADVICE"
+		die "cannot write $file" "$FULL_DISK_ADVICE"
 	mv -fT -- "$partial" "$file"
 	note "Whoever has it can read the addresses of its mirrors: $(jq -r '[.mirrors[][]] | join(" ")' "$out/manifest.json")" \
 		"to use it elsewhere: ./setup.sh --image $(quoted "${file##*/}") --sha256 ${sum:0:64}"

@@ -17,46 +17,31 @@
 #:   aibox key set openai --command 'pass show openai'
 #:   aibox config set providers.anthropic.daily-tokens 20M
 
-use settings/boxes settings/read base/json keys/store box/apply-settings keys/payer
+use base/json base/options settings/boxes settings/read keys/payer keys/store box/apply-settings
+
+# shellcheck disable=SC2034 # Read by action_read.
+declare -gA KEY_ACTIONS=(
+	[list]='--json 0 any'
+	[set]='--command 1 any a provider, such as anthropic'
+	[remove]='- 1 any a provider, such as anthropic'
+)
 
 cmd_key() {
-	local words=() options=() command='' action
-	while (($#)); do
-		case $1 in
-		--command) need_value "$@" && options+=("$1") && command=$2 && shift ;;
-		--command=*) options+=(--command) && command=${1#*=} ;;
-		--json) options+=("$1") ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
-	action=${words[0]-list}
-	key_check_usage "$action" "${options[*]}" "${words[@]:1}"
-	case "$action ${options[*]}" in
-	'set --command') key_set_command "${words[1]}" "$command" ;;
-	set*) key_set "${words[1]}" ;;
-	remove*) key_remove "${words[1]}" ;;
-	'list --json') key_list_json ;;
-	*) key_list_text ;;
-	esac
-}
-
-# A stray argument may be a key, so none is repeated in a message.
-key_check_usage() {
-	local action=$1 given=$2
-	shift 2
-	[[ $action =~ ^[a-z]{1,12}$ ]] || usage_error "the action is set, list or remove"
-	case $action in
-	list) (($# == 0)) || usage_error "'key list' takes no argument" ;;
-	set | remove)
-		(($# > 0)) || usage_error "'key $action' needs a provider, such as anthropic"
-		[[ $# == 1 && $1 =~ $PROVIDER_NAME_FORM ]] ||
-			usage_error "'key $action' takes just a provider's name; a key goes in at the prompt or on stdin"
-		;;
-	*) reject_word action "$action" set list remove ;;
-	esac
-	[[ "$action $given" =~ ^(set\ --command|list\ --json|[a-z]+\ )$ ]] || usage_error "'key $action' does not take $given"
+	options_read '--command= --json' "$@"
+	# A stray argument may be a key, so these checks repeat none in a message.
+	[[ ${OPERANDS[0]-list} =~ ^[a-z]{1,12}$ ]] || usage_error 'the action is set, list or remove'
+	action_read KEY_ACTIONS
+	set -- "${OPERANDS[@]}"
+	if [[ $ACTION == list ]]; then
+		(($# == 0)) || usage_error "'key list' takes no argument"
+		if has_option --json; then key_list_json; else key_list_text; fi
+	elif [[ $# != 1 || ! $1 =~ $PROVIDER_NAME_FORM ]]; then
+		usage_error "'key $ACTION' takes just a provider's name; a key goes in at the prompt or on stdin"
+	elif has_option --command; then
+		key_set_command "$1" "${OPTIONS['--command']}"
+	else
+		"key_$ACTION" "$1"
+	fi
 }
 
 key_load_providers() {
@@ -131,16 +116,12 @@ key_rows() {
 }
 
 key_list_json() {
-	local rows provider source upstream separator='' payer subscription=false
+	local rows provider source upstream values=() payer subscription=false
 	rows=$(key_rows)
-	printf '{"providers":['
-	while read -r provider source upstream; do
-		printf '%s{%s}' "$separator" "$(json_members name "$provider" source "$source" upstream "$upstream")"
-		separator=,
-	done <<<"$rows"
+	while read -r provider source upstream; do values+=("$provider" "$source" "$upstream"); done <<<"$rows"
 	payer_of payer anthropic claude
-	! login_is_set claude || subscription=true
-	printf '],"claude":{"subscription":%s,"payer":"%s"}}\n' "$subscription" "$payer"
+	if login_is_set claude; then subscription=true; fi
+	jq_rows 'name source upstream' "{providers: ., claude: {subscription: $subscription, payer: \"$payer\"}}" "${values[@]}"
 }
 
 key_list_text() {

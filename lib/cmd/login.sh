@@ -16,27 +16,17 @@
 #:   aibox exec -t claude setup-token
 #:   aibox login claude
 
-use keys/store box/apply-settings keys/payer
+use base/options keys/payer keys/store box/apply-settings
 
 cmd_login() {
-	local words=() actions=() payer=''
-	while (($#)); do
-		case $1 in
-		--use) need_value "$@" && actions+=(use) && payer=$2 && shift ;;
-		--use=*) actions+=(use) && payer=${1#*=} ;;
-		--remove) actions+=(remove) ;;
-		-*) reject_argument "$1" ;;
-		*) words+=("$1") ;;
-		esac
-		shift
-	done
+	options_read '--use= --remove' "$@"
 	# A stray argument may be the token, so it is not repeated.
-	[[ ${words[*]} == claude ]] ||
+	[[ ${OPERANDS[*]} == claude ]] ||
 		usage_error "the one login is 'aibox login claude'; its token goes in at the prompt or on stdin"
-	case ${actions[*]} in
+	case ${!OPTIONS[*]} in
 	'') login_save ;;
-	use) login_use "$payer" ;;
-	remove) login_remove ;;
+	--use) login_use "${OPTIONS['--use']}" ;;
+	--remove) login_remove ;;
 	*) usage_error "give just one of --use and --remove" ;;
 	esac
 	payer_announce_claude

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-#: aibox logs [NAME...] [-n LINES] [--follow] [--json]
+#: aibox logs [NAME...] [--lines N] [--follow] [--json]
 #:
 #: Show the box's logs.
 #:
@@ -10,10 +10,10 @@
 #:   provision   the last installation of packages and harnesses
 #:   guest       the guest's journal (only when named, and the box runs)
 #:
-#:   -n LINES       how many of each (40)
-#:   -f, --follow   keep printing as they grow
+#:   -n, --lines N   how many of each (40)
+#:   -f, --follow    keep printing as they grow
 
-use box/lifecycle
+use base/options settings/boxes vm/libvirt vm/link box/lifecycle
 
 LOG_NAMES=(console vm qemu tunnel provision)
 
@@ -22,17 +22,10 @@ log_file() {
 }
 
 cmd_logs() {
-	local names=() lines=40 follow=() json=false name files=()
-	while (($#)); do
-		case $1 in
-		-n | --lines) need_value "$@" && lines=$2 && shift ;;
-		-f | --follow) follow=(-f) ;;
-		--json) json=true ;;
-		-*) reject_argument "$1" ;;
-		*) names+=("$1") ;;
-		esac
-		shift
-	done
+	local names lines follow=() json name files=()
+	options_read '-n,--lines= -f,--follow --json' "$@"
+	names=("${OPERANDS[@]}") lines=${OPTIONS['--lines']-40} json=${OPTIONS['--json']-false}
+	if has_option --follow; then follow=(-f); fi
 	[[ $lines =~ ^[0-9]{1,9}$ ]] || usage_error "-n needs a number, not '$lines'"
 	for name in "${names[@]}"; do
 		[[ " ${LOG_NAMES[*]} guest " == *" $name "* ]] || reject_word log "$name" "${LOG_NAMES[@]}" guest
@@ -45,10 +38,10 @@ cmd_logs() {
 
 	if $json; then
 		for name in "${names[@]}"; do
-			log_print "$name" | jq -Rn --arg name "$name" '{($name): [inputs]}'
+			log_print "$name" "$lines" | jq -Rn --arg name "$name" '{($name): [inputs]}'
 		done | jq -s add
 	elif [[ ${names[*]} == guest ]]; then
-		log_print guest
+		log_print guest "$lines" "${follow[@]}"
 	else
 		for name in "${names[@]}"; do
 			name=$(log_file "$name")
@@ -59,10 +52,11 @@ cmd_logs() {
 	fi
 }
 
+# log_print NAME LINES [-f]
 log_print() {
 	if [[ $1 == guest ]]; then
-		link_run 0 "journalctl --no-pager -n $lines ${follow[*]}" </dev/null
+		link_run 0 "journalctl --no-pager -n $2 ${3-}" </dev/null
 	else
-		tail -n "$lines" -- "$(log_file "$1")" 2>/dev/null || true
+		tail -n "$2" -- "$(log_file "$1")" 2>/dev/null || true
 	fi | printable_stream
 }

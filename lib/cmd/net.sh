@@ -26,9 +26,9 @@
 #:   aibox net allow git.corp.example --private
 #:   aibox net log --blocked
 
-use settings/boxes base/options
+use base/options settings/boxes
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA NET_ACTIONS=(
 	[list]='--json 0 0'
 	[allow]='--for,--private,--global 1 10000 a host, such as example.org or example.org:22'
@@ -39,8 +39,8 @@ declare -gA NET_ACTIONS=(
 )
 
 cmd_net() {
-	options_read '--for= --private --global --follow --blocked --last= --json --' "$@"
-	action_check_usage NET_ACTIONS
+	options_read '--for= --private --global --follow --blocked --last= --json' "$@"
+	action_read NET_ACTIONS
 	has_option --global || box_select
 	case $ACTION in
 	allow | remove) use cmd/net/change ;;

@@ -10,21 +10,18 @@
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use cmd/shutdown box/restart
+use base/options settings/boxes settings/read vm/sandbox box/lifecycle box/restart session/stopping
 
 cmd_restart() {
-	local option options=()
-	for option; do
-		# shellcheck disable=SC2034 # Read by sandbox_choose.
-		if [[ $option == --no-sandbox ]]; then SANDBOX_WANTED=false; else options+=("$option"); fi
-	done
-	stop_read_options "${options[@]}"
+	options_read '-f,--force --yes --no-sandbox' "$@"
+	operands_at_most 0
+	if has_option --no-sandbox; then sandbox_switch_off; fi
 	box_select
 	config_load
 	restart_check
-	((${#STOP_FORCE[@]})) || restart_check_guest
-	stop_get_consent restart
-	restart_stop "${STOP_FORCE[@]}"
+	has_option --force || restart_check_guest
+	stop_get_consent restart ${OPTIONS['--force']+--force}
+	restart_stop ${OPTIONS['--force']+--force}
 	restart_finish
 	box_start
 	note "Box '$BOX' is running."

@@ -21,33 +21,21 @@
 #:
 #: A folder stands for all below it. An ID, from --json, is one version of a file.
 
-use guard/review
+use base/options settings/boxes settings/read share/mounts guard/commits guard/folders guard/review guard/scan
 
 cmd_review() {
-	local action=show since='' run has_run=false json=false risky=false names=()
-	while (($#)); do
-		case $1 in
-		--accept | --restore)
-			[[ $action == show || $action == "${1#--}" ]] || usage_error 'give only one of --accept and --restore'
-			action=${1#--}
-			;;
-		--since) need_value "$@" && since=$2 && shift ;;
-		--since=?*) since=${1#*=} ;;
-		--run) need_value "$@" && run=$2 has_run=true && shift ;;
-		--run=?*) run=${1#*=} has_run=true ;;
-		--json) json=true ;;
-		--risky) risky=true ;;
-		-y | --yes) assume_yes ;;
-		--) names+=("${@:2}") && break ;;
-		-*) reject_argument "$1" ;;
-		*) names+=("$1") ;;
-		esac
-		shift
-	done
-	if $has_run; then
-		[[ $action-$risky-$since == show-false- ]] || usage_error '--run goes only with --json and paths'
+	local action=show since json risky names
+	use history/snapshot
+	options_read '--accept --restore --since= --run= --json --risky --yes' "$@"
+	since=${OPTIONS['--since']-} json=${OPTIONS['--json']-false} risky=${OPTIONS['--risky']-false} names=("${OPERANDS[@]}")
+	(($(options_count --accept --restore) <= 1)) || usage_error 'give only one of --accept and --restore'
+	[[ -n ${OPTIONS['--since']-none} ]] || usage_error "--since needs a snapshot's name"
+	if has_option --accept; then action=accept; fi
+	if has_option --restore; then action=restore; fi
+	if has_option --run; then
+		(($(options_count --accept --restore --risky --since) == 0)) || usage_error '--run goes only with --json and paths'
 		use history/review-run
-		review_run "$run" "$json" "${names[@]}"
+		review_run "${OPTIONS['--run']}" "$json" "${names[@]}"
 		return
 	fi
 	((${#names[@]} == 0)) || risky=true
@@ -56,7 +44,7 @@ cmd_review() {
 
 	box_select
 	config_load
-	if [[ -n $since ]]; then use snapshot && snapshot_require "$since"; fi
+	if [[ -n $since ]]; then use history/snapshot && snapshot_require "$since"; fi
 	review_begin
 	if ((${#names[@]} > 0)); then review_choose "${names[@]}"; else review_choose_all; fi
 	case $action in
@@ -82,11 +70,17 @@ review_begin() {
 
 # review_show JSON RISKY_ONLY SNAPSHOT
 review_show() {
-	local colour=false
+	# shellcheck disable=SC2034 # The repositories are passed by name.
+	local colour=false repositories root tree copies=()
 	review_finding_parts >"$REVIEW_WORK/parts"
-	review_load_repositories
+	review_list_repositories repositories
 	guard_unlock
-	$2 || review_repository_parts "$REVIEW_WORK" "$3" >>"$REVIEW_WORK/parts"
+	for root in ${3:+"${GUARD_ROOTS[@]}"}; do
+		use history/snapshot
+		snapshot_tree tree "$3" "$root" || die "snapshot '$3' does not cover $root" "see what each covers: $(box_command snapshot list)"
+		copies+=("$tree" "$root")
+	done
+	$2 || review_repository_parts repositories "${copies[@]}" >>"$REVIEW_WORK/parts"
 	review_document "$REVIEW_WORK" "$3" >"$REVIEW_WORK/document"
 	if $1; then
 		cat -- "$REVIEW_WORK/document"
@@ -143,9 +137,10 @@ review_confirm_unseen() {
 }
 
 review_accept_all() {
-	review_load_repositories
-	review_bind_mounts
-	review_tips >"$REVIEW_WORK/tips"
+	local repositories mounts
+	review_list_repositories repositories
+	review_mount_options mounts
+	review_tips repositories "${mounts[@]}" >"$REVIEW_WORK/tips"
 	review_confirm_unseen
 	review_accept_chosen
 	review_accept_commits <"$REVIEW_WORK/tips"

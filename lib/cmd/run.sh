@@ -14,23 +14,19 @@
 #:
 #:   aibox run claude -- --continue
 
-use session/agents base/folders box/forwards settings/harness settings/host-env box/apply-settings keys/payer runtime/needs-restart history/runs
+use base/folders base/options base/path-identity settings/boxes settings/harness settings/host-env settings/read
+use runtime/needs-restart share/mounts vm/link keys/payer ports/host-ports box/add-harness box/apply-settings
+use box/change-settings box/lifecycle session/agents session/sessions history/runs setup/new-box
 
 cmd_run() {
-	local harness='' ports=() folder words
-	while (($#)); do
-		case $1 in
-		-p | --port) need_value "$@" && parse_port_pair "$2" && ports+=("$2") && shift ;;
-		-y | --yes) assume_yes ;;
-		--) shift && break ;;
-		-*) usage_error "unknown option '$1'; the agent's own go after --" ;;
-		*)
-			[[ -z $harness ]] || usage_error "unexpected argument '$1'; the agent's own go after --"
-			harness=$1
-			;;
-		esac
-		shift
-	done
+	local harness='' ports pair own folder words
+	options_read '-p,--port= --yes PASSES_ON' "$@"
+	option_values ports --port
+	for pair in "${ports[@]}"; do parse_port_pair "$pair"; done
+	own=$((${#OPERANDS[@]} - OPERANDS_AFTER_DASHES))
+	((own <= 1)) || usage_error "unexpected argument '${OPERANDS[1]}'; the agent's own go after --"
+	if ((own == 1)); then harness=${OPERANDS[0]}; fi
+	set -- "${OPERANDS[@]:own}"
 	[[ -z $harness ]] || harness_check_agent "$harness"
 	run_choose_box "$harness"
 	config_load
@@ -67,7 +63,6 @@ run_ensure_installed() {
 		return
 	fi
 	confirm "$1 is not in box '$BOX'. Install it?" yes || die "$1 is not installed" "install it: $(box_command setup "$1")"
-	use box/harnesses.step
 	harness_add "$1"
 }
 
@@ -98,7 +93,7 @@ run_choose_box() {
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	config_load
 	mounts_add "$root" "$root" true
-	VET_FIX='go to a project folder and run this again, or name a box: aibox -b NAME run' vet_mounts
+	vet_mounts existing 'go to a project folder and run this again, or name a box: aibox -b NAME run'
 	confirm "No box has this folder. Make box '$BOX', which shares $root?" yes ||
 		die 'no box has this folder' 'use one that there is: aibox -b NAME run'
 	box_create "$root"

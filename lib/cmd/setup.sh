@@ -24,74 +24,58 @@
 #:   aibox setup --yes --share ~/work
 #:   aibox setup codex
 
-use setup/steps setup/questions box/lifecycle box/apply-settings base/json runtime/needs-restart net/policy
+use base/json base/options settings/boxes settings/harness settings/harness-folders settings/read
+use runtime/needs-restart vm/disk-record install/packages box/add-harness box/apply-settings box/lifecycle
+use setup/answers setup/offer-presets setup/questions setup/steps
 
 cmd_setup() {
-	local named=() given=() status=false json=false image_source='' image_sum=''
-	SETUP_REBUILD=false SETUP_SUDO_STDIN=false
-	while (($#)); do
-		# shellcheck disable=SC2034 # The SETUP variables are read by the steps.
-		case $1 in
-		--share=* | --harness=* | --network=* | --image=* | --sha256=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-		--share | --network) need_value "$@" && given+=("${1#--}" "$2") && shift ;;
-		--harness) need_value "$@" && given+=(harnesses "$2") && shift ;;
-		--image) need_value "$@" && image_source=$2 && shift ;;
-		--sha256) need_value "$@" && image_sum=$2 && shift ;;
-		-y | --yes) assume_yes ;;
-		--rebuild) SETUP_REBUILD=true ;;
-		--sudo-stdin) SETUP_SUDO_STDIN=true ;;
-		--status) status=true ;;
-		--json) json=true ;;
-		-*) reject_argument "$1" ;;
-		*) setup_check_step "$1" && named+=("$1") ;;
-		esac
-		shift
-	done
-	$status || ! $json || usage_error '--json goes with --status'
-	! $SETUP_REBUILD || [[ " ${named[*]} " == *' image '* ]] || usage_error "--rebuild goes with the step 'image'"
-	[[ " ${named[*]} " != *' packages '* ]] || IMAGE_TOOLS_WANTED=true
-	[[ -z $image_source$image_sum ]] || setup_check_image
+	local step steps
+	options_read '--share= --harness= --network= --image= --sha256= --yes --rebuild --sudo-stdin --status --json' "$@"
+	for step in "${OPERANDS[@]}"; do setup_check_step "$step"; done
+	steps=" ${OPERANDS[*]} "
+	if has_option --json && ! has_option --status; then usage_error '--json goes with --status'; fi
+	if has_option --rebuild && [[ $steps != *' image '* ]]; then usage_error "--rebuild goes with the step 'image'"; fi
+	if [[ $steps == *' packages '* ]]; then packages_want_image_tools true; fi
+	if [[ -n ${OPTIONS['--image']-}${OPTIONS['--sha256']-} ]]; then setup_check_image; fi
 	box_paths "${NAMED_BOX:-default}"
-	if $status; then
-		setup_status "$json"
+	if has_option --status; then
+		setup_status "${OPTIONS['--json']-false}"
 		return
 	fi
 	trap setup_stopped INT
 	trap 'setup_say_how_to_type "$?"' EXIT
-	if ((${#named[@]})); then setup_named "${named[@]}"; else setup_all; fi
+	if ((${#OPERANDS[@]})); then setup_named "${OPERANDS[@]}"; else setup_all; fi
 }
 
 # setup_say_how_to_type STATUS: the advice after a failure says "aibox", which a fresh clone's user does not have.
 setup_say_how_to_type() {
 	local line
 	if (($1 == 0)) || ! interactive || aibox_on_path; then return 0; fi
-	line=$(BOX=default NAMED_BOX='' typed_command)
+	line=$(box_name_as_chosen '' && box_paths default && typed_command)
 	note "Until aibox is on your PATH, type it as: ${line% }"
 }
 
 setup_check_step() {
-	local harnesses
-	[[ " ${SETUP_STEPS[*]} " != *" $1 "* ]] && ! harness_exists "$1" || return 0
-	mapfile -t harnesses < <(harness_names)
-	reject_word step "$1" "${SETUP_STEPS[@]}" "${harnesses[@]}"
+	[[ " ${SETUP_STEPS[*]} " == *" $1 "* ]] || harness_exists "$1" || reject_word step "$1" "${SETUP_STEPS[@]}" "${HARNESSES[@]}"
 }
 
 setup_check_image() {
 	use install/image-import
-	[[ -n $image_source ]] || usage_error '--sha256 goes with --image'
-	if $SETUP_REBUILD || $status; then usage_error '--image goes with neither --rebuild nor --status'; fi
-	((${#named[@]} == 0)) || [[ " ${named[*]} " == *' image '* ]] || usage_error "--image goes with the step 'image'"
-	import_read_sum image_sum "$image_sum"
-	import_check_source "$image_source"
-	# shellcheck disable=SC2034 # Read by lib/install/packages.sh.
-	IMAGE_TOOLS_WANTED=false
+	[[ -n ${OPTIONS['--image']-} ]] || usage_error '--sha256 goes with --image'
+	(($(options_count --rebuild --status) == 0)) || usage_error '--image goes with neither --rebuild nor --status'
+	((${#OPERANDS[@]} == 0)) || [[ " ${OPERANDS[*]} " == *' image '* ]] || usage_error "--image goes with the step 'image'"
+	import_read_sum _ "${OPTIONS['--sha256']-}"
+	import_check_source "${OPTIONS['--image']}"
+	packages_want_image_tools false
 }
 
 # The box takes the image's system, unless its settings name another.
 setup_import_image() {
-	local image
+	local sum image
+	use install/image-import
 	note 'Import the base image'
-	image=$(image_import "$image_source" "$image_sum")
+	import_read_sum sum "${OPTIONS['--sha256']}"
+	image=$(image_import "${OPTIONS['--image']}" "$sum")
 	[[ $image != "${CONFIG[distro]}"-* ]] || return 0
 	! is_answered distro || die "the image holds ${image%-*-*}, and the settings of box '$BOX' ask for ${CONFIG[distro]}" \
 		"to use it: $(box_command config set distro "${image%-*-*}")"
@@ -111,13 +95,15 @@ setup_asks() {
 
 # setup_enter_box [STEP...]: picks the box, gathers the answers, and saves them once all have passed.
 setup_enter_box() {
-	local index is_new=false asks=false
+	local option is_new=false asks=false
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	box_choose
 	config_load
-	[[ -e $BOX_DATA/disk.json ]] || is_new=true
-	for ((index = 0; index < ${#given[@]}; index += 2)); do give_answer "${given[@]:index:2}"; done
-	[[ -z $image_source ]] || setup_import_image
+	disk_has_record || is_new=true
+	for option in share harness network; do
+		if has_option "--$option"; then give_answer "${option/harness/harnesses}" "${OPTIONS["--$option"]}"; fi
+	done
+	[[ -z ${OPTIONS['--image']-} ]] || setup_import_image
 	if setup_asks "$@"; then asks=true; fi
 	$asks || ((${#ANSWERS[@]})) || return 0
 	answers_resume
@@ -136,7 +122,7 @@ setup_all() {
 	if box_is_ready; then
 		# This returns at once for a sound box, and names the fault of any other.
 		box_start
-		((${#given[@]} == 0)) || live_apply
+		(($(options_count --share --harness --network) == 0)) || live_apply
 	else
 		note 'Start the box'
 		box_start
@@ -153,9 +139,10 @@ setup_named() {
 			setup_enter_box "$@"
 			entered=true
 		fi
-		[[ $step != image || -z $image_source ]] || continue
+		if [[ $step == image && -n ${OPTIONS['--image']-} ]]; then continue; fi
+		# An update builds the helpers this way, and the new version may need a new package.
+		if [[ $step == helpers ]]; then steps_complete packages; fi
 		if harness_exists "$step"; then
-			use box/harnesses.step
 			harness_add "$step"
 		else
 			step_run "$step"

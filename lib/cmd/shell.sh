@@ -9,10 +9,12 @@
 #:
 #:   aibox 5173 8080:80
 
-use session/sessions box/forwards
+use base/options settings/boxes settings/read ports/host-ports desktop/terminal box/lifecycle session/sessions
 
 cmd_shell() {
 	local pair folder script terminal=-T started=$EPOCHSECONDS
+	options_read '' "$@"
+	set -- "${OPERANDS[@]}"
 	for pair; do parse_port_pair "$pair"; done
 	box_select
 	box_start --to-repair

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-#: aibox shutdown [-f] [--yes]
+#: aibox shutdown [BOX] [-f] [--yes]
 #:
 #: Shut the box down. Its disk is kept.
 #:
@@ -9,39 +9,18 @@
 #:   -f, --force   cut the power, without asking the guest or you
 #:   --yes         end live shells and agents without asking
 
-use session/sessions
+use base/options settings/boxes vm/state session/stopping
 
 cmd_shutdown() {
-	stop_read_options "$@"
+	options_read '-f,--force --yes' "$@"
+	operands_at_most 1
+	[[ -n ${OPERANDS[0]-none} ]] || usage_error "'shutdown' was given an empty word for the box's name"
+	box_name_as_chosen "${OPERANDS[0]-$NAMED_BOX}"
 	box_select
-	stop_get_consent 'shut down'
+	stop_get_consent 'shut down' ${OPTIONS['--force']+--force}
 	lock_box
-	vm_stop "${STOP_FORCE[@]}"
+	vm_stop ${OPTIONS['--force']+--force}
 	note "Box '$BOX' is stopped."
 	use guard/scan
 	guard_notice
-}
-
-# Sets STOP_FORCE to the arguments for vm_stop.
-stop_read_options() {
-	local option
-	STOP_FORCE=()
-	for option; do
-		case $option in
-		-f | --force) STOP_FORCE=(--force) ;;
-		-y | --yes) assume_yes ;;
-		*) reject_argument "$option" ;;
-		esac
-	done
-}
-
-# stop_get_consent VERB
-stop_get_consent() {
-	pins_warn
-	if ((${#STOP_FORCE[@]} == 0)); then
-		sessions_confirm_end "$1"
-	elif vm_is_ending || [[ ! -e $BOX_RUN/ready ]] || process_alive provisioning; then
-		# The command that is waiting for that guest holds the lock.
-		process_stop qemu
-	fi
 }

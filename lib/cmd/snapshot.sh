@@ -27,9 +27,10 @@
 #:   aibox snapshot restore before-upgrade src/main.c
 #:   aibox snapshot revert before-upgrade
 
-use settings/boxes settings/read base/options history/snapshot
+use base/options settings/boxes settings/read runtime/running vm/pause history/begin history/checkpoint
+use history/checkpoint-restore history/folder history/snapshot history/store
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA SNAPSHOT_ACTIONS=(
 	[create]="--disk-only 0 1 a snapshot's name"
 	[list]='--json 0 0'
@@ -41,13 +42,9 @@ declare -gA SNAPSHOT_ACTIONS=(
 )
 
 cmd_snapshot() {
-	local part=both json dry_run
-	options_read '--disk-only --share-only --dry-run --json --yes --' "$@"
-	action_check_usage SNAPSHOT_ACTIONS
-	json=${OPTIONS['--json']-false} dry_run=${OPTIONS['--dry-run']-false}
+	options_read '--disk-only --share-only --dry-run --json --yes' "$@"
+	action_read SNAPSHOT_ACTIONS
 	if has_option --disk-only && has_option --share-only; then usage_error 'give --disk-only or --share-only, not both'; fi
-	! has_option --disk-only || part=disk
-	! has_option --share-only || part=share
 	((${#OPERANDS[@]} == 0)) || snapshot_check_name "${OPERANDS[0]}"
 	box_select
 	config_load
@@ -57,15 +54,17 @@ cmd_snapshot() {
 }
 
 snapshot_create_command() {
+	local name covers
 	history_begin
-	if (($#)); then SNAPSHOT_NAME=$1; else snapshot_free_name snapshot; fi
-	! history_has snapshots "$SNAPSHOT_NAME" ||
-		die "box '$BOX' has a snapshot '$1' already" "choose another name, or delete it: $(box_command snapshot delete "$1")"
-	snapshot_take manual "--$part-only"
+	name=${1:-$(snapshot_free_name snapshot)}
+	if history_has snapshots "$name"; then
+		die "box '$BOX' has a snapshot '$name' already" "choose another name, or delete it: $(box_command snapshot delete "$name")"
+	fi
+	snapshot_take covers "$name" manual ${OPTIONS['--disk-only']+--disk-only}
 	history_end
 	if vm_running && ! $GUEST_FROZEN; then note "The guest did not freeze its disk, so the saved disk is as after a power cut."; fi
-	note "Saved $SNAPSHOT_COVERS. To go back: $(box_command snapshot revert "$SNAPSHOT_NAME")"
-	printf '%s\n' "$SNAPSHOT_NAME"
+	note "Saved $covers. To go back: $(box_command snapshot revert "$name")"
+	printf '%s\n' "$name"
 	# The limit is the user's own choice; anything else is a failure.
 	[[ ${CHECKPOINT_FAULT[*]} != *space* && ${CHECKPOINT_FAULT[*]} != *error* ]]
 }
@@ -74,7 +73,7 @@ snapshot_list_command() {
 	local list
 	list=$(snapshot_list_json)
 	history_warn_damaged snapshots
-	if $json; then
+	if has_option --json; then
 		printf '%s\n' "$list"
 	elif [[ $list == '[]' ]]; then
 		[[ -n $(history_damaged snapshots) ]] || note "Box '$BOX' has no snapshots. Make one: $(box_command snapshot create)"
@@ -85,57 +84,62 @@ snapshot_list_command() {
 }
 
 snapshot_diff_command() {
+	local plans
 	use history/snapshot-revert
 	history_begin
 	snapshot_load "$1"
 	revert_choose_folders "$1"
-	revert_compare since
+	plans=$(revert_compare since)
 	history_end
 	((${#TARGETS[@]})) || die "snapshot '$1' holds none of the box's folders, so there is nothing to compare"
-	if $json; then
-		plans_jq '{snapshot: $name, folders: ., uncovered: ($uncovered / "\n")}' --arg name "$1" \
+	if has_option --json; then
+		plans_jq "$plans" '{snapshot: $name, folders: ., uncovered: ($uncovered / "\n")}' --arg name "$1" \
 			--arg uncovered "$(printf '%s\n' "${SNAPSHOT_UNCOVERED[@]}")"
 	else
-		plans_show since
-		! plans_change_nothing || note "No file that '$1' covers has changed."
+		plans_show "$plans" since
+		! plans_change_nothing "$plans" || note "No file that '$1' covers has changed."
 	fi
 }
 
 # snapshot_go_back ORIGIN NAME QUESTION COMMAND_WORDS: shows, asks, and does what was chosen.
 snapshot_go_back() {
-	revert_compare todo
+	local plans restarts=false
+	local -A outcome=()
+	use history/snapshot-revert
+	plans=$(revert_compare todo)
 	history_end
-	REVERT_RESTARTS=false
-	if $REVERT_DISK && vm_running; then REVERT_RESTARTS=true; fi
-	if $dry_run; then
-		if $json; then revert_json "$2"; else revert_show "$2"; fi
+	if revert_restarts; then restarts=true; fi
+	if has_option --dry-run; then
+		if has_option --json; then revert_json "$2" "$plans" "$restarts"; else revert_show "$2" "$plans"; fi
 		return
 	fi
-	revert_show "$2" "$PREVIEW_LINES" >&2
-	if ! $REVERT_DISK && plans_change_nothing && [[ ! -f $HISTORY/unfinished ]]; then
-		! $json || revert_json "$2"
+	revert_show "$2" "$plans" "$PREVIEW_LINES" >&2
+	if ! $REVERT_DISK && plans_change_nothing "$plans" && [[ ! -f $HISTORY/unfinished ]]; then
+		if has_option --json; then revert_json "$2" "$plans" false; fi
 		return
 	fi
-	if $REVERT_RESTARTS; then
+	if $restarts; then
 		use box/restart
 		restart_check --snapshot "$2"
 	else
 		checkpoint_name_sessions
 	fi
 	confirm "$3 The present state is saved first." || die 'nothing was changed'
-	if $REVERT_RESTARTS; then
-		use box/lifecycle session/sessions
+	if $restarts; then
+		use session/sessions
 		sessions_confirm_end revert
 	fi
-	revert_apply "$1" "$2" "$4"
-	plans_warn_kept
-	note "Done. To take this back: $(box_command snapshot revert "$SNAPSHOT_NAME")"
-	! $json || revert_json "$2" "$SNAPSHOT_NAME"
-	if $REVERT_RESTARTS; then restart_finish; fi
+	revert_apply outcome "$1" "$2" "$4"
+	plans_warn_kept "${outcome[plans]}"
+	note "Done. To take this back: $(box_command snapshot revert "${outcome['saved_as']}")"
+	if has_option --json; then revert_json "$2" "${outcome[plans]}" "${outcome[restarts]}" "${outcome['saved_as']}"; fi
+	if ${outcome[restarts]}; then restart_finish; fi
 }
 
 snapshot_revert_command() {
-	local again="snapshot revert $1"
+	local again="snapshot revert $1" part=both
+	if has_option --disk-only; then part=disk; fi
+	if has_option --share-only; then part=share; fi
 	use history/snapshot-revert
 	[[ $part == both ]] || again+=" --$part-only"
 	history_begin

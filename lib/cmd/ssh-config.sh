@@ -11,23 +11,18 @@
 #:   rsync -a data/ aibox-default:data/
 #:   ssh -N -D 1080 aibox-default
 
-use desktop/ssh-entry
+use base/options settings/boxes desktop/ssh-entry
 
 cmd_ssh_config() {
-	local action=print word
-	for word; do
-		case $word in
-		--install | --uninstall) if [[ $action == print ]]; then action=$word; else reject_argument "$word"; fi ;;
-		-y | --yes) assume_yes ;;
-		*) reject_argument "$word" ;;
-		esac
-	done
-	if [[ $action == --uninstall ]]; then
+	options_read '--install --uninstall --yes' "$@"
+	operands_at_most 0
+	(($(options_count --install --uninstall) <= 1)) || usage_error 'give only one of --install and --uninstall'
+	if has_option --uninstall; then
 		ssh_entry_uninstall
 		return
 	fi
 	box_select
-	if [[ $action == --install ]]; then
+	if has_option --install; then
 		ssh_entry_install
 		note "Connect with: ssh aibox-$BOX" 'An editor that connects this way may trust the box with your desktop; see docs/vscode.md.'
 		return

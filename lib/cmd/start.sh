@@ -9,14 +9,12 @@
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use box/lifecycle vm/sandbox
+use base/options settings/boxes settings/read runtime/markers runtime/running vm/sandbox vm/state box/lifecycle
 
 cmd_start() {
-	local option
-	for option; do
-		[[ $option == --no-sandbox ]] || reject_argument "$option"
-		SANDBOX_WANTED=false
-	done
+	options_read --no-sandbox "$@"
+	operands_at_most 0
+	if has_option --no-sandbox; then sandbox_switch_off; fi
 	box_select
 	lock_box
 	config_load
@@ -27,7 +25,7 @@ cmd_start() {
 			die "box '$BOX' is already running in its sandbox" "restart it: $(box_command restart --no-sandbox)"
 		vm_resume_after_full_disk
 	fi
-	if vm_running && ! vm_is_ending && [[ -e $BOX_RUN/ready ]]; then
+	if vm_running && ! vm_is_ending && marker_is_set ready; then
 		box_start
 		use settings/host-env
 		host_env_capture

@@ -8,34 +8,30 @@
 #:                 it has no problem
 #:   --resources   also ask the guest how much CPU, memory and disk it is using
 
-use settings/boxes settings/read vm/state base/json base/parts runtime/needs-restart share/pins vm/sandbox
+use base/json base/options base/parts settings/boxes settings/read runtime/needs-restart runtime/running share/pins
+use vm/health vm/link vm/resources vm/sandbox vm/state
 
 cmd_status() {
-	local option format=text check=false resources=false
-	for option; do
-		case $option in
-		--json) format=json ;;
-		--check) check=true ;;
-		--resources) resources=true && use vm/resources ;;
-		*) reject_argument "$option" ;;
-		esac
-	done
+	local format=text
+	options_read '--json --check --resources' "$@"
+	operands_at_most 0
+	if has_option --json; then format=json; fi
 	box_select
 	status_read
-	if ! $check || [[ $format == json ]]; then
-		parts_call status status_begin
+	if ! has_option --check || has_option --json; then
+		parts_call status begin
 		config_load
 		"status_print_$format"
 	fi
-	! $check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]
+	! has_option --check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]
 }
 
 # status_each_problem COMMAND: runs COMMAND KIND CAUSE FIX... for each.
 status_each_problem() {
-	local lines index
-	if [[ $STATUS_STATE == broken ]] && health_fault; then
-		health_explain lines
-		"$1" "$FAULT_KIND" "$FAULT" "${lines[@]:1}"
+	local kind lines index
+	if [[ $STATUS_STATE == broken ]] && health_fault_kind kind; then
+		health_explain lines "$kind"
+		"$1" "$kind" "$(health_fault_text "$kind")" "${lines[@]:1}"
 	elif [[ $STATUS_STATE == broken ]]; then
 		vm_explain_cut_off lines
 		"$1" runtime "${lines[@]}"
@@ -63,7 +59,7 @@ status_problem_text() {
 }
 
 status_read() {
-	STATUS_STATE=$(vm_state) STATUS_TUNNEL=stopped STATUS_SUPERVISOR='' STATUS_ACCELERATOR='' SANDBOX=''
+	STATUS_STATE=$(vm_state) STATUS_TUNNEL=stopped STATUS_SUPERVISOR='' STATUS_ACCELERATOR=''
 	[[ $STATUS_STATE != stopped ]] || return 0
 	sandbox_read
 	pins_compare
@@ -84,13 +80,13 @@ status_sandbox_json() {
 }
 
 status_print_json() {
-	local share=${CONFIG[share]} functions function keys=() key pending=() problems members=
+	local share=${CONFIG[share]} parts part keys=() key pending=() problems members=
 	[[ $STATUS_STATE == stopped ]] || pending_keys keys "${BOOT_KEYS[@]}"
 	[[ $share != none ]] || share=
 	for key in "${keys[@]}"; do pending+=("\"$key\""); done
-	parts_list functions status status_json
-	for function in "${functions[@]}"; do members+=,$("$function"); done
-	! $resources || members+=,\"resources\":$(resources_json)
+	part_names parts status
+	for part in "${parts[@]}"; do members+=,$(part_call status "$part" json "$STATUS_STATE"); done
+	! has_option --resources || members+=,\"resources\":$(resources_json)
 	problems=$(status_each_problem status_problem_json)
 	printf '{'
 	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
@@ -110,9 +106,9 @@ status_print_text() {
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		[[ -z $SANDBOX ]] || printf 'Sandbox\t%s\n' "$(sandbox_describe)"
 		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"
-		! $resources || resources_text
+		! has_option --resources || resources_text
 		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
-		parts_call status status_text
+		parts_call status text "$STATUS_STATE"
 		[[ $STATUS_STATE == stopped ]] || pending_advice | sed 's/^/Waiting\t/'
 	} | table
 }

@@ -24,60 +24,47 @@
 #:
 #:   aibox task --timeout 20m 'Make the tests in tests/parser pass'
 
-use settings/harness keys/payer task/record task/box task/git task/spawn cmd/task/words base/text
+use base/options base/text settings/boxes settings/harness settings/kinds settings/read keys/payer keys/store
+use task/box task/git task/record task/spawn cmd/dispatch/commands cmd/task/words
 
 TASK_PROMPT_BYTES=$((1 << 20))
 
-declare -gA OPTION=([file]='' [folder]='' [from]=HEAD [harness]='' [model]='' ['max-turns']='' ['max-tokens']='' [timeout]=1h)
+# What the options come to: defaults filled in, numbers read, and paths made absolute.
+declare -gA TASK_REQUEST=([file]='' [folder]='' [from]=HEAD [harness]='' [model]='' ['max-turns']='' ['max-tokens']='' [timeout]=1h)
 
 cmd_task() {
-	local words=() detach='' clean=false repository base previous=''
+	local arguments name detach clean repository base
 	if task_is_action "$@"; then
 		task_do_action "$@"
 		return
 	fi
-	while (($#)); do
-		if [[ $1 == -?* ]] && task_is_inside_sentence "$previous" "$1" "${2-}"; then
-			words+=("$1")
-			shift
-			continue
-		fi
-		previous=''
-		[[ $1 != --?*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
-		case $1 in
-		-f | --file) task_take_option file "$@" && shift ;;
-		-C) task_take_option folder "$@" && shift ;;
-		--from | --harness | --model | --max-turns | --max-tokens | --timeout) task_take_option "${1#--}" "$@" && shift ;;
-		--detach) detach=--detach ;;
-		--clean) clean=true ;;
-		-y | --yes) assume_yes ;;
-		-h | --help) command_help task && return ;;
-		--) break ;;
-		-b | --box) reject_argument "$1" ;;
-		-?*) usage_error "unknown option '$1'; if it is part of the prompt, put the prompt in quotes or after --" ;;
-		*) words+=("$1") && previous=$1 ;;
-		esac
-		shift
+	task_put_options_first arguments "$@"
+	options_read '-f,--file= -C,--folder= --from= --harness= --model= --max-turns= --max-tokens= --timeout= --detach --clean --yes -h,--help' "${arguments[@]}"
+	if has_option --help; then command_help task && return; fi
+	for name in "${!TASK_REQUEST[@]}"; do
+		has_option "--$name" || continue
+		[[ -n ${OPTIONS["--$name"]} ]] || usage_error "--$name needs a value"
+		TASK_REQUEST[$name]=${OPTIONS["--$name"]}
 	done
-	task_check_options "${words[@]}" "${@:2}"
-	(($#)) || task_confirm_prompt "${words[@]}"
-	words+=("${@:2}")
+	detach=${OPTIONS['--detach']+--detach} clean=${OPTIONS['--clean']-false}
+	task_check_options "${OPERANDS[@]}"
+	task_has_dashes "$@" || task_confirm_prompt "${OPERANDS[@]}"
 	box_select
-	if box_is_task || box_is_sealed; then die "box '$BOX' is a throw-away box itself" "name the project's: aibox -b NAME task"; fi
+	box_gets long-life || die "box '$BOX' is a throw-away box itself" "name the project's: aibox -b NAME task"
 	config_load
-	[[ -n ${OPTION[harness]} ]] || OPTION[harness]=$(harness_default_agent)
+	[[ -n ${TASK_REQUEST[harness]} ]] || TASK_REQUEST[harness]=$(harness_default_agent)
 	task_find_repository repository "$CALLER_DIR"
 
 	task_begin
-	task_save_prompt "${words[@]}"
+	task_save_prompt "${OPERANDS[@]}"
 	task_check_payer
 	task_open_repository "$repository"
-	task_resolve base "${OPTION[from]}"
+	task_resolve base "${TASK_REQUEST[from]}"
 	task_list_uncommitted
 	task_export "$base"
 	task_create "$base" "$clean"
 	task_box_make "$clean"
-	note "Task $TASK_ID starts from ${OPTION[from]} (${base:0:12}). $PAYER_NOTICE"
+	note "Task $TASK_ID starts from ${TASK_REQUEST[from]} (${base:0:12}). $PAYER_NOTICE"
 	# A second Ctrl-C leaves the task to end by itself.
 	trap 'task_ask_to_stop; trap - INT' INT
 	task_spawn run "$detach"
@@ -90,32 +77,26 @@ cmd_task() {
 	[[ ${TASK[state]} == finished ]]
 }
 
-# task_take_option NAME "$@"
-task_take_option() {
-	[[ -n ${3-} ]] || usage_error "$2 needs a value"
-	OPTION[$1]=$3
-}
-
 # task_take_number NAME KIND EXAMPLE: read as the config reads that kind of value.
 task_take_number() {
 	local number
-	[[ -n ${OPTION[$1]} ]] || return 0
-	number=$(config_normalise "$2" "${OPTION[$1]}" 2>/dev/null) || number=''
-	[[ $number =~ ^[1-9][0-9]{0,15}$ ]] || usage_error "--$1 takes $3, not '${OPTION[$1]}'"
-	OPTION[$1]=$number
+	[[ -n ${TASK_REQUEST[$1]} ]] || return 0
+	number=$(config_normalise "$2" "${TASK_REQUEST[$1]}" 2>/dev/null) || number=''
+	[[ $number =~ ^[1-9][0-9]{0,15}$ ]] || usage_error "--$1 takes $3, not '${TASK_REQUEST[$1]}'"
+	TASK_REQUEST[$1]=$number
 }
 
 # task_check_options WORD...
 task_check_options() {
-	(($#)) || [[ -n ${OPTION[file]} ]] || usage_error 'a task needs a prompt: words, or -f FILE'
-	[[ -z ${OPTION[harness]} ]] || harness_check_agent "${OPTION[harness]}"
-	[[ ${OPTION['max-turns']} =~ ^([1-9][0-9]{0,8})?$ ]] || usage_error "--max-turns takes a number above 0, not '${OPTION['max-turns']}'"
+	(($#)) || [[ -n ${TASK_REQUEST[file]} ]] || usage_error 'a task needs a prompt: words, or -f FILE'
+	[[ -z ${TASK_REQUEST[harness]} ]] || harness_check_agent "${TASK_REQUEST[harness]}"
+	[[ ${TASK_REQUEST['max-turns']} =~ ^([1-9][0-9]{0,8})?$ ]] || usage_error "--max-turns takes a number above 0, not '${TASK_REQUEST['max-turns']}'"
 	task_take_number timeout duration 'a time such as 90s or 2h'
 	task_take_number max-tokens providers.anthropic.daily-tokens 'a number such as 500000 or 2M'
-	[[ ${OPTION[file]:--} == - ]] || caller_path 'OPTION[file]' "${OPTION[file]}"
-	[[ -n ${OPTION[folder]} ]] || return 0
-	caller_path 'OPTION[folder]' "${OPTION[folder]}"
-	CALLER_DIR=$(cd -P -- "${OPTION[folder]}" 2>/dev/null && pwd) || die "there is no folder ${OPTION[folder]}"
+	[[ ${TASK_REQUEST[file]:--} == - ]] || caller_path 'TASK_REQUEST[file]' "${TASK_REQUEST[file]}"
+	[[ -n ${TASK_REQUEST[folder]} ]] || return 0
+	caller_path 'TASK_REQUEST[folder]' "${TASK_REQUEST[folder]}"
+	caller_enter "${TASK_REQUEST[folder]}" || die "there is no folder ${TASK_REQUEST[folder]}"
 }
 
 # Until the task is handed over, whatever ends this command takes back all that it made.
@@ -126,7 +107,7 @@ task_begin() {
 	mkdir -p -- "$TASKS_DIR"
 	lock tasks 'the tasks'
 	mkdir -- "$TASK_DIR" "$TASK_WORK"
-	task_process process_record starter $$
+	process_record "$TASK_WORK/starter" $$
 	unlock tasks
 	# In a process of its own: inside a trap, a bare "return" gives the status from before the trap.
 	trap 'unlock_all; rm -f -- "$TASK_WORK/starter.pid"; "$AIBOX_ROOT/aibox" tasks clean "$TASK_ID" --yes 2>/dev/null || true' EXIT
@@ -134,7 +115,7 @@ task_begin() {
 
 # task_save_prompt WORD...
 task_save_prompt() {
-	local prompt=$TASK_DIR/prompt.txt file=${OPTION[file]} decoded=true
+	local prompt=$TASK_DIR/prompt.txt file=${TASK_REQUEST[file]} decoded=true
 	[[ -z $file || $file == - || (-r $file && ! -d $file) ]] || die "cannot read the prompt in $file"
 	{
 		(($# == 0)) || printf '%s\n' "$*"
@@ -150,30 +131,30 @@ task_save_prompt() {
 task_model_is_local() {
 	local server
 	while read -r server _; do
-		[[ ${OPTION[model]} != "$server"/?* ]] || return 0
+		[[ ${TASK_REQUEST[model]} != "$server"/?* ]] || return 0
 	done <"$AIBOX_ROOT/services/guest/model-servers"
 	return 1
 }
 
 # A login that was made inside the project's box stays on its state disk, which a task does not get.
 task_check_payer() {
-	local harness=${OPTION[harness]} provider names fixes
+	local harness=${TASK_REQUEST[harness]} provider payer names fixes
 	provider=$(harness_provider "$harness")
 	if [[ $harness == opencode ]] && ! key_is_set "$provider"; then
 		mapfile -t names < <(key_names)
 		provider=${names[0]-$provider}
 	fi
 	fixes=("set a key: aibox key set $provider")
-	payer_of PAYER "$provider" "$harness"
+	payer_of payer "$provider" "$harness"
 	if task_model_is_local; then
-		PAYER=local PAYER_NOTICE='The model is a local one.'
-	elif [[ $PAYER == guest ]]; then
+		payer_choose_local
+	elif [[ $payer == guest ]]; then
 		[[ $harness != claude ]] || fixes+=('or use your subscription: aibox login claude')
 		die "$harness has no credential for a task, which cannot use a login made inside a box" "${fixes[@]}"
 	else
 		payer_choose "$provider" "$harness"
 	fi
-	[[ -n ${OPTION['max-tokens']} && $PAYER != key ]] || return 0
+	[[ -n ${TASK_REQUEST['max-tokens']} && $PAYER != key ]] || return 0
 	[[ $PAYER != subscription ]] || fixes+=('and let it pay: aibox login claude --use key')
 	die '--max-tokens needs an API key to pay, since the host counts no other tokens' 'use --max-turns or --timeout instead' "or ${fixes[0]}" "${fixes[@]:1}"
 }
@@ -187,10 +168,10 @@ task_create() {
 		host: {created: now, started: null, ended: null, fetched: null, stopped_by: null, error: null, tokens: null,
 			work: "none", head: null, commits: 0, files: 0, risky: [], network: null},
 		guest: {status: null, answer: null, error: null}}' -n \
-		--arg id "$TASK_ID" --arg box "$BOX" --arg repository "$TASK_REPOSITORY" --arg from "${OPTION[from]}" --arg base "$1" \
-		--arg branch "$TASK_BRANCH" --arg harness "${OPTION[harness]}" --arg model "${OPTION[model]}" --arg payer "$PAYER" \
-		--rawfile prompt "$TASK_DIR/prompt.txt" --argjson clean "$2" --argjson seconds "${OPTION[timeout]}" \
-		--argjson tokens "${OPTION['max-tokens']:-null}" --argjson turns "${OPTION['max-turns']:-null}"
+		--arg id "$TASK_ID" --arg box "$BOX" --arg repository "$TASK_REPOSITORY" --arg from "${TASK_REQUEST[from]}" --arg base "$1" \
+		--arg branch "$TASK_BRANCH" --arg harness "${TASK_REQUEST[harness]}" --arg model "${TASK_REQUEST[model]}" --arg payer "$PAYER" \
+		--rawfile prompt "$TASK_DIR/prompt.txt" --argjson clean "$2" --argjson seconds "${TASK_REQUEST[timeout]}" \
+		--argjson tokens "${TASK_REQUEST['max-tokens']:-null}" --argjson turns "${TASK_REQUEST['max-turns']:-null}"
 	: >"$TASK_DIR/progress.log"
 	task_load
 }

@@ -14,11 +14,11 @@
 #: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
 #: to the tasks of that box.
 
-use base/options task/record task/spawn
+use base/options base/records settings/read runtime/running task/record task/spawn
 
 TASK_PROGRESS_LINES=200
 
-# shellcheck disable=SC2034 # Read by action_check_usage.
+# shellcheck disable=SC2034 # Read by action_read.
 declare -gA TASKS_ACTIONS=(
 	[list]='--json,--yes 0 0'
 	[show]="--json,--follow,--yes 1 1 the task's ID"
@@ -29,7 +29,7 @@ declare -gA TASKS_ACTIONS=(
 
 cmd_tasks() {
 	options_read '--json --follow --yes' "$@"
-	action_check_usage TASKS_ACTIONS
+	action_read TASKS_ACTIONS
 	[[ $ACTION == @(list|clean) ]] || task_select "${OPERANDS[0]}"
 	case $ACTION in
 	list) tasks_list "${OPTIONS['--json']-false}" ;;
@@ -44,8 +44,8 @@ tasks_list() {
 	local rows id damaged
 	damaged=$(task_damaged_ids)
 	for id in $damaged; do warn "$(record_fault "$TASKS_DIR/$id/result.json"), so task $id is left out" "$(task_advice "$id")"; done
-	if $1; then task_query_all . && return; fi
-	rows=$(task_query_all '.[] | row')
+	if $1; then task_query_all "$NAMED_BOX" . && return; fi
+	rows=$(task_query_all "$NAMED_BOX" '.[] | row')
 	if [[ -n $rows ]]; then
 		printf '%s\n' $'ID\tSTATE\tCREATED\tBOX\tWORK\tPROMPT' "$rows" | table
 	elif [[ -z $damaged ]]; then

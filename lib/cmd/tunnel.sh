@@ -23,24 +23,26 @@
 #:
 #:   aibox tunnel lan on opencode --timeout 30m
 
-use box/forwards base/json box/lifecycle base/lines runtime/tunnel.step runtime/supervisors
+use base/lines base/options settings/boxes settings/read runtime/running runtime/supervisors vm/link box/forwards
+use box/lifecycle
+
+# shellcheck disable=SC2034 # Read by action_read.
+declare -gA TUNNEL_ACTIONS=(
+	[start]='- 0 0'
+	[stop]='--yes 0 0'
+	[restart]='--yes 0 0'
+	[status]='--json 0 0'
+	[logs]='--follow 0 0'
+	[install]='- 0 0'
+	[uninstall]='- 0 0'
+	[lan]="--timeout,--no-timeout,--permanent,--address,--yes 1 any 'on' or 'off'"
+)
 
 cmd_tunnel() {
-	local action=${1-status} word
-	(($# == 0)) || shift
-	case $action in
-	start | stop | restart | install | uninstall)
-		for word; do
-			[[ ($word == -y || $word == --yes) && $action =~ ^(stop|restart)$ ]] || reject_argument "$word"
-			assume_yes
-		done
-		box_select
-		"tunnel_$action"
-		;;
-	status | logs | lan) "tunnel_$action" "$@" ;;
-	--json) tunnel_status --json "$@" ;;
-	*) reject_word action "$action" start stop restart status logs install uninstall lan ;;
-	esac
+	options_read '--json -f,--follow --timeout= --no-timeout --permanent --address= --yes' "$@"
+	action_read TUNNEL_ACTIONS status
+	[[ $ACTION == lan ]] || box_select
+	"tunnel_$ACTION" "${OPERANDS[@]}"
 }
 
 tunnel_require_vm() {
@@ -98,55 +100,48 @@ tunnel_uninstall() {
 }
 
 tunnel_status() {
-	local json=false word state=stopped supervisor='' installed=false forwards=() failed=()
-	for word; do
-		if [[ $word == --json ]]; then json=true; else reject_argument "$word"; fi
-	done
-	box_select
+	local state=stopped supervisor='' installed=false rows=''
 	if link_is_up; then
 		state=up
-		read_lines forwards "$BOX_RUN/forwards"
-		read_lines failed "$BOX_RUN/forwards.failed"
+		rows=$(tunnel_forward_rows forwards open && tunnel_forward_rows forwards.failed blocked)
 	elif process_alive tunnel; then
 		state=connecting
 	fi
 	[[ $state == stopped ]] || read -r supervisor <"$BOX_RUN/supervisor"
-	! tunnel_unit_is_enabled || installed=true
-	if $json; then
-		printf '{%s,"installed":%s,"forwards":%s}\n' "$(json_members box "$BOX" state "$state" supervisor "$supervisor")" "$installed" \
-			"$(tunnel_forward_rows | jq -Rnc '[inputs | split("\t") | {from: .[0], to: .[1], state: .[2]}]')"
+	if tunnel_unit_is_enabled; then installed=true; fi
+	if has_option --json; then
+		jq -Rnc --arg box "$BOX" --arg state "$state" --arg supervisor "$supervisor" --argjson installed "$installed" '{
+			$box, $state, supervisor: (($supervisor | select(. != "")) // null), $installed,
+			forwards: [inputs | select(. != "") | split("\t") | {from: .[0], to: .[1], state: .[2]}]}' <<<"$rows"
 	else
 		printf 'Tunnel\t%s\nAt login\t%s\n' "$state${supervisor:+ ($supervisor)}" "$($installed && echo yes || echo no)" | table
-		tunnel_forward_rows | sed 's/\t/\t-> /' | table
+		if [[ -n $rows ]]; then sed 's/\t/\t-> /' <<<"$rows" | table; fi
 	fi
 }
 
-# FROM, TO and STATE, for the caller's "forwards" and "failed".
+# tunnel_forward_rows LIST STATE: FROM, TO and STATE for each forward in that list of the runtime folder.
 tunnel_forward_rows() {
-	local line state near far
-	for line in "${forwards[@]/%/ open}" "${failed[@]/%/ blocked}"; do
-		state=${line##* } line=${line% *}
+	local line lines near far
+	read_lines lines "$BOX_RUN/$1"
+	for line in "${lines[@]}"; do
 		[[ $line =~ ^-([LR])\ (127\.0\.0\.1:[0-9]+|/[^:]+):(.*)$ ]] || continue
 		if [[ ${BASH_REMATCH[1]} == L ]]; then near=host far=guest; else near=guest far=host; fi
-		printf '%s %s\t%s %s\t%s\n' "$near" "${BASH_REMATCH[2]}" "$far" "${BASH_REMATCH[3]}" "$state"
+		printf '%s %s\t%s %s\t%s\n' "$near" "${BASH_REMATCH[2]}" "$far" "${BASH_REMATCH[3]}" "$2"
 	done
 }
 
 tunnel_logs() {
-	local word follow=()
-	for word; do
-		if [[ $word == -f || $word == --follow ]]; then follow=(--follow=name --retry); else reject_argument "$word"; fi
-	done
-	box_select
+	local follow=()
+	if has_option --follow; then follow=(--follow=name --retry); fi
 	[[ -f $BOX_LOGS/tunnel.log ]] || die "the tunnel of box '$BOX' has not run yet" "start it: $(box_command start)"
 	tail --lines=200 "${follow[@]}" -- "$BOX_LOGS/tunnel.log" | printable_stream
 }
 
 tunnel_lan() {
 	use cmd/tunnel/lan
-	(($#)) || usage_error "'tunnel lan' needs 'on' or 'off'"
 	case $1 in
-	on | off) "lan_$1" "${@:2}" ;;
+	on) lan_on "${@:2}" ;;
+	off) lan_off "${@:2}" ;;
 	*) reject_word action "$1" on off ;;
 	esac
 }

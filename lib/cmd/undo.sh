@@ -18,48 +18,37 @@
 #:   aibox undo 12 --dry-run
 #:   aibox undo 12 src/main.c --force
 
-use settings/boxes settings/read history/undo
+use base/options settings/boxes settings/read history/begin history/checkpoint-restore history/folder history/runs
+use history/store history/undo
 
 cmd_undo() {
-	local id='' list=false json=false dry_run=false force=false paths=()
-	while (($#)); do
-		case $1 in
-		--list) list=true ;;
-		--json) json=true ;;
-		--dry-run) dry_run=true ;;
-		--force) force=true ;;
-		-y | --yes) assume_yes ;;
-		--) paths+=("${@:2}") && break ;;
-		-?*) reject_argument "$1" ;;
-		*)
-			if [[ -z $id && ${#paths[@]} == 0 && $1 != *[A-Za-z./$'\200'-$'\377']* ]]; then
-				runs_check_number "$1"
-				id=$1
-			else
-				paths+=("$1")
-			fi
-			;;
-		esac
+	local id='' json plan
+	options_read '--list --json --dry-run --force --yes' "$@"
+	set -- "${OPERANDS[@]}"
+	json=${OPTIONS['--json']-false}
+	if has_option --list && (($# + $(options_count --dry-run --force) > 0)); then usage_error '--list goes only with --json'; fi
+	if (($# > OPERANDS_AFTER_DASHES)) && [[ $1 != *[A-Za-z./$'\200'-$'\377']* ]]; then
+		runs_check_number "$1"
+		id=$1
 		shift
-	done
-	if $list && [[ $id-${#paths[@]}-$dry_run-$force != -0-false-false ]]; then usage_error '--list goes only with --json'; fi
+	fi
 	box_select
 	config_load
 	history_paths
 	history_warn_unfinished
 	history_warn_damaged runs
-	if $list; then
+	if has_option --list; then
 		undo_list "$json"
 		return
 	fi
 	history_begin
-	undo_choose "$id" "$force" "${paths[@]}"
-	undo_compare
+	undo_choose "$id" "${OPTIONS['--force']-false}" "$@"
+	plan=$(undo_compare)
 	history_end
-	if $dry_run; then
-		if $json; then undo_json; else undo_show; fi
+	if has_option --dry-run; then
+		if $json; then undo_json "$plan"; else undo_show "$plan"; fi
 	else
-		undo_ask_and_apply "$json"
+		undo_ask_and_apply "$json" "$plan"
 	fi
 }
 
@@ -76,40 +65,41 @@ undo_list() {
 	fi
 }
 
-# undo_show [LINES]
+# undo_show PLAN [LINES]
 undo_show() {
 	history_jq 'run_title + ", " + (.started | age), overlap_line($box), gone_line' -r --arg box "$BOX" <<<"$RUN_VIEW" | printable_stream
-	plans_show todo "$@"
-	plans_change_nothing || return 0
+	plans_show "$1" todo "${2-}"
+	plans_change_nothing "$1" || return 0
 	history_jq 'if changed_nothing then "Run \(.id) changed nothing that undo covers." else "Nothing is left to take back." end' -r <<<"$RUN_VIEW"
 }
 
-# Names what else the user can do about a plan that leaves something, or changes nothing.
+# undo_advise PLAN: names what else the user can do about a plan that leaves something, or changes nothing.
 undo_advise() {
 	local earlier
-	if [[ ${PLANS[0]} == *'"reason":"'@(edited|database)'"'* && $UNDO_WORDS != *' --force' ]]; then
+	if [[ $1 == *'"reason":"'@(edited|database)'"'* && $UNDO_WORDS != *' --force' ]]; then
 		note "To take back what has changed since as well: $(box_command "$UNDO_WORDS" --force)"
-	elif plans_change_nothing && [[ $UNDO_ONLY == null ]]; then
+	elif plans_change_nothing "$1" && [[ $UNDO_ONLY == null ]]; then
 		earlier=$(history_query runs 'map(select(.kind == "run" and .folder == $run.folder and .id < $run.id and .undone_by == null and
 			(changed_nothing | not)))[-1].id // empty' --argjson run "$(jq -c '{id, folder}' <<<"$RUN_VIEW")")
 		note "To choose another run: $(box_command undo --list)" ${earlier:+"the last before it that changed files there: $(box_command undo "$earlier")"}
 	fi
 }
 
-# undo_ask_and_apply JSON
+# undo_ask_and_apply JSON PLAN
 undo_ask_and_apply() {
-	undo_show "$PREVIEW_LINES" >&2
-	if plans_change_nothing && [[ ! -f $HISTORY/unfinished ]]; then
-		undo_advise
-		! $1 || undo_json
+	local carried_out undo_run
+	undo_show "$2" "$PREVIEW_LINES" >&2
+	if plans_change_nothing "$2" && [[ ! -f $HISTORY/unfinished ]]; then
+		undo_advise "$2"
+		if $1; then undo_json "$2"; fi
 		return
 	fi
 	checkpoint_name_sessions
 	confirm "Undo run $UNDO_ID? The present state is saved first." || die 'nothing was changed'
-	undo_apply
-	plans_warn_kept
-	plans_change_nothing || undo_advise
-	note "Done. To take this back: $(box_command undo "$RUN_ID")"
+	undo_apply carried_out undo_run
+	plans_warn_kept "$carried_out"
+	plans_change_nothing "$carried_out" || undo_advise "$carried_out"
+	note "Done. To take this back: $(box_command undo "$undo_run")"
 	if $CALLER_DIR_IS_GONE && [[ -d $CALLER_DIR ]]; then note "Your shell is still in the deleted folder: cd $(quoted "$CALLER_DIR")"; fi
-	! $1 || undo_json "$RUN_ID"
+	if $1; then undo_json "$carried_out" "$undo_run"; fi
 }

@@ -9,7 +9,9 @@
 #:
 #:   --yes   do not ask
 
-use vm/apparmor guard/scan history/store base/path-identity install/image-build box/lifecycle vm/logout share/mounts desktop/ssh-entry task/record task/spawn
+use base/options base/path-identity settings/boxes settings/read runtime/supervisors share/mounts vm/apparmor
+use vm/logout vm/state install/image-build guard/scan desktop/ssh-entry box/lifecycle history/store task/record
+use task/spawn
 
 # By name, since people keep files of their own beside these, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
@@ -22,17 +24,12 @@ PATH_LINK=$HOME/.local/bin/aibox
 
 cmd_uninstall() {
 	local name
-	while (($#)); do
-		case $1 in
-		-y | --yes) assume_yes ;;
-		*) reject_argument "$1" ;;
-		esac
-		shift
-	done
+	options_read --yes "$@"
+	operands_at_most 0
 	[[ -z $NAMED_BOX ]] || die "uninstall removes every box, so it takes none with -b or AIBOX_BOX" \
 		"to remove one box: aibox box remove $(quoted "$NAMED_BOX")"
 	box_paths default
-	running_note_followed
+	paths_warn_if_followed
 	uninstall_check
 	uninstall_announce
 	confirm 'Remove them for good?' || die 'nothing was changed'

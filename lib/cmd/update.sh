@@ -19,22 +19,18 @@
 #:   aibox update claude os
 #:   aibox update claude@2.1.357
 
-use install/updates install/self-update box/lifecycle base/progress settings/harness
+use base/options base/progress base/versions settings/harness settings/harness-folders settings/read runtime/running
+use image/kernel image/store vm/disk-record vm/link vm/state install/self-update install/updates box/lifecycle
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
 cmd_update() {
-	local all_boxes=false targets=() boxes=() name outcome scripts=false
+	local all_boxes targets=() boxes=() name outcome scripts=false
 	UPDATE_FAILED=false
-	while (($#)); do
-		case $1 in
-		--all-boxes) all_boxes=true ;;
-		-y | --yes) assume_yes ;;
-		-*) reject_argument "$1" ;;
-		scripts) scripts=true ;;
-		*) check_target "$1" && targets+=("$1") ;;
-		esac
-		shift
+	options_read '--all-boxes --yes' "$@"
+	all_boxes=${OPTIONS['--all-boxes']-false}
+	for name in "${OPERANDS[@]}"; do
+		if [[ $name == scripts ]]; then scripts=true; else check_target "$name" && targets+=("$name"); fi
 	done
 	$scripts || ((${#targets[@]})) || usage_error 'name what to update, or "all"'
 	((${#targets[@]} == 0)) || updates_choose_boxes boxes "$all_boxes"
@@ -49,13 +45,11 @@ cmd_update() {
 }
 
 check_target() {
-	local names
-	mapfile -t names < <(harness_names)
 	if [[ $1 == *@* ]]; then
 		harness_exists "${1%%@*}" || usage_error "only a harness takes a version, and '${1%%@*}' is not one"
 		[[ ${1#*@} =~ $VERSION_FORM ]] || usage_error "'${1#*@}' is not a version"
 	elif [[ $1 != os && $1 != kernel && $1 != all ]] && ! harness_exists "$1"; then
-		reject_word target "$1" scripts os kernel all "${names[@]}"
+		reject_word target "$1" scripts os kernel all "${HARNESSES[@]}"
 	fi
 }
 
@@ -168,12 +162,12 @@ update_harness() {
 }
 
 offer_web_restart() {
-	[[ -f $AIBOX_ROOT/services/$1/service ]] || return 0
+	harness_has "$1" service || return 0
 	link_run 30 "systemctl is-active --quiet aibox-web@$1" </dev/null >/dev/null 2>&1 || return 0
 	if confirm "The web page of $1 still runs the old version. Restart it?"; then
-		"$AIBOX_ROOT/aibox" -b "$BOX" service-restart "$1" >&2
+		"$AIBOX_ROOT/aibox" -b "$BOX" service restart "$1" >&2
 	else
-		note "To do it later: $(box_command service-restart "$1")"
+		note "To do it later: $(box_command service restart "$1")"
 	fi
 }
 

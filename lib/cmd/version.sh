@@ -3,9 +3,12 @@
 #:
 #: Print the version of aibox.
 
+use base/options
+
 AIBOX_VERSION=0.1.0
 
 cmd_version() {
-	(($# == 0)) || reject_argument "$1"
+	options_read '' "$@"
+	operands_at_most 0
 	printf 'aibox %s\n' "$AIBOX_VERSION"
 }

@@ -10,25 +10,21 @@
 #: the current folder when it is shared, else the share. Remote-SSH trusts the box
 #: with your desktop; the browser does not.
 
-use session/browser box/lifecycle box/apply-settings share/mounts net/presets desktop/ssh-entry desktop/vscode
+use base/options settings/read share/mounts share/user-env net/presets ports/services desktop/ssh-entry
+use desktop/vscode box/add-harness box/apply-settings box/change-settings box/lifecycle session/browser
 
 cmd_vscode() {
-	local word folder='' browser=false open=true path
-	for word; do
-		case $word in
-		--browser) browser=true ;;
-		--no-open) open=false ;;
-		-y | --yes) assume_yes ;;
-		-* | '') reject_argument "$word" ;;
-		*) if [[ -z $folder ]]; then folder=$word; else reject_argument "$word"; fi ;;
-		esac
-	done
+	local folder browser open=true path
+	options_read '--browser --no-open --yes' "$@"
+	operands_at_most 1
+	[[ -n ${OPERANDS[0]-none} ]] || reject_argument ''
+	folder=${OPERANDS[0]-} browser=${OPTIONS['--browser']-false}
+	if has_option --no-open; then open=false; fi
 	$open || $browser || usage_error '--no-open goes with --browser'
 	if [[ -n $folder && $folder != box:* ]]; then
 		caller_path path "$folder"
-		[[ -d $path ]] || die "there is no folder '$folder'" 'for a folder of the guest, write box:PATH'
 		# The folder, and not where the command was typed, says which box is meant.
-		CALLER_DIR=$(realpath -e -- "$path")
+		caller_enter "$path" || die "there is no folder '$folder'" 'for a folder of the guest, write box:PATH'
 	fi
 	services_select
 	$browser || remote_ssh_is_chosen || browser=true
@@ -38,7 +34,7 @@ cmd_vscode() {
 	if $browser; then
 		service_open vscode-server "/?folder=$(url_escape "$path")" "$open"
 	else
-		as_caller "$VSCODE" --folder-uri "vscode-remote://ssh-remote+aibox-$BOX$(url_escape "$path")" </dev/null >&2 ||
+		as_caller "$(vscode_command)" --folder-uri "vscode-remote://ssh-remote+aibox-$BOX$(url_escape "$path")" </dev/null >&2 ||
 			die 'VS Code did not start' "use the browser: $(box_command vscode --browser)"
 	fi
 }
@@ -61,7 +57,7 @@ vscode_guest_folder() {
 remote_ssh_is_chosen() {
 	local instead
 	instead="use the editor in a browser: $(box_command vscode --browser)"
-	vscode_find || die "VS Code's 'code' command is not on PATH" "install it, or $instead"
+	vscode_is_installed || die "VS Code's 'code' command is not on PATH" "install it, or $instead"
 	[[ ! -e $STATE_DIR/remote-ssh-accepted ]] || return 0
 	note 'Remote-SSH trusts the remote end: whatever controls the box can run code on this computer through' \
 		"VS Code, outside the box. With --browser, the editor stays inside your browser's sandbox."
@@ -77,7 +73,7 @@ remote_ssh_is_chosen() {
 remote_ssh_prepare() {
 	local rules
 	ssh_entry_install
-	vscode_offer_extension || die 'VS Code lacks the Remote-SSH extension' "install it: $VSCODE --install-extension $REMOTE_SSH"
+	vscode_offer_extension || die 'VS Code lacks the Remote-SSH extension' "install it: $(vscode_command) --install-extension $REMOTE_SSH"
 	config_list rules allow
 	if [[ ${CONFIG[network]} == none ]]; then
 		note "Box '$BOX' has no network, so VS Code will download its server here and copy it in."
@@ -93,6 +89,5 @@ browser_prepare() {
 	! service_exists vscode-server || return 0
 	confirm "Box '$BOX' does not have the editor yet. Install it now?" yes ||
 		die "vscode-server is not installed in box '$BOX'" "add it: $(box_command setup vscode-server)"
-	use box/harnesses.step
 	harness_add vscode-server
 }

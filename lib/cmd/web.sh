@@ -10,31 +10,24 @@
 #:   --port N    look for a free port from there (default: web-port, 8787)
 #:   --no-open   only print the address
 
-use settings/boxes session/browser settings/read ports/host-ports
+use base/options settings/boxes settings/read share/user-env ports/host-ports session/browser
 
 cmd_web() {
-	local first='' open=true opener='' busybox ports
-	while (($#)); do
-		case $1 in
-		--port=*) set -- --port "${1#*=}" "${@:2}" && continue ;;
-		--port) need_value "$@" && web_check_port "$2" && first=$2 && shift ;;
-		--no-open) open=false ;;
-		*) reject_argument "$1" ;;
-		esac
-		shift
-	done
+	local opener='' busybox ports
+	options_read '--port= --no-open' "$@"
+	operands_at_most 0
+	if has_option --port; then web_check_port "${OPTIONS['--port']}"; fi
 	if [[ -n $NAMED_BOX ]]; then box_select; else web_choose_box; fi
 	config_load
 	busybox=$(web_find_busybox)
 	[[ -x $AIBOX_BIN/aibox-web ]] || helper web
-	web_choose_ports ports "${first:-${CONFIG['web-port']}}"
-	if $open && ! browser_find opener; then note 'No browser was found: open this address in one.'; fi
+	web_choose_ports ports "${OPTIONS['--port']:-${CONFIG['web-port']}}"
+	if ! has_option --no-open && ! browser_find opener; then note 'No browser was found: open this address in one.'; fi
 	mkdir -p -- "$RUN_DIR"
 
 	# The console's commands and the browser start from the caller's settings, as they would in a terminal.
 	caller_load_user_env
-	# shellcheck disable=SC2034 # Read by user_env_become.
-	USER_ENV[AIBOX_BOX]=$BOX
+	user_env_set AIBOX_BOX "$BOX"
 	user_env_become "$AIBOX_BIN/aibox-web" serve "$AIBOX_ROOT" "$RUN_DIR" "$busybox" "$opener" "${ports[@]}"
 }
 

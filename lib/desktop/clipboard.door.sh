@@ -5,14 +5,6 @@ use settings/read desktop/terminal
 
 CLIPBOARD_GUEST_PORT=3132
 
-clipboard_wanted() {
-	false
-}
-
-clipboard_configure() {
-	:
-}
-
-clipboard_forwards() {
+clipboard_door_forwards() {
 	[[ ${CONFIG[clipboard]} != true ]] || printf '%s %s\n' "$CLIPBOARD_GUEST_PORT" "$BOX_RUN/$PASTE_SOCKET"
 }

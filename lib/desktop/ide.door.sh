@@ -1,20 +1,20 @@
 # shellcheck shell=bash
 # The IDE bridge's door. While it is off, it has no process and no port.
 
-use desktop/ide base/process runtime/supervisors
+use runtime/supervisors share/mounts desktop/ide
 
-ide_wanted() {
+ide_door_wanted() {
 	[[ -e $BOX_RUN/ide.on ]]
 }
 
-ide_forwards() {
-	! ide_wanted || printf '%s %s\n' "$IDE_GUEST_PORT" "$BOX_RUN/doors/ide.sock"
+ide_door_forwards() {
+	! ide_door_wanted || printf '%s %s\n' "$IDE_GUEST_PORT" "$BOX_RUN/doors/ide.sock"
 }
 
-ide_configure() {
+ide_door_configure() {
 	if ide_is_on; then
-		ide_wanted || ide_switch_on
-	elif ide_wanted; then
+		ide_door_wanted || ide_switch_on
+	elif ide_door_wanted; then
 		rm -f -- "$BOX_RUN/ide.on"
 		process_stop tunnel/ide
 		rm -f -- "$BOX_RUN/doors/ide.sock"
@@ -28,8 +28,8 @@ ide_switch_on() {
 	wait_while_working 15 tunnel/ide test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
 }
 
-ide_serve() {
-	ide_wanted || return 0
+ide_door_serve() {
+	ide_door_wanted || return 0
 	mounts_load_running
 	mkdir -p -- "$BOX_RUN/doors"
 	# The helper can only be given a folder that exists.

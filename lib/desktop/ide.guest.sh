@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The lock file by which Claude Code in the guest finds the IDE bridge. It holds no secret.
 
-use desktop/ide
+use settings/read desktop/ide
 
 # Claude Code deletes a lock unless it may signal the lock's process, and it may always signal -1.
 ide_guest_settings() {

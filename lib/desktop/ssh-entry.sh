@@ -2,7 +2,7 @@
 # The host entry "aibox-BOX", for the user's own ssh, scp, rsync and VS Code. It lives in the box's
 # folder, so it goes when the box does; one Include line in ~/.ssh/config finds those of all boxes.
 
-use settings/boxes vm/link
+use share/user-env vm/link
 
 USER_SSH_CONFIG=$HOME/.ssh/config
 SSH_INCLUDE_COMMENT='# The hosts aibox-NAME. This must come before any Host or Match line.'

@@ -4,11 +4,11 @@
 use desktop/vscode
 
 vscode_step_done() {
-	! vscode_find || [[ -e $STATE_DIR/remote-ssh-offered ]] || vscode_has_extension_folder
+	! vscode_is_installed || [[ -e $STATE_DIR/remote-ssh-offered ]] || vscode_has_extension_folder
 }
 
 vscode_step_run() {
-	if ! vscode_find; then
+	if ! vscode_is_installed; then
 		note '  VS Code is not installed. For the editor in a browser: aibox vscode --browser'
 		return
 	fi

@@ -8,7 +8,7 @@
 #   FIXTURE_PROVIDER        a provider at that server, with FIXTURE_KEY, for as long as one check takes
 #   FIXTURE_IN_SHARE        the name of a file in the share, likewise
 
-use keys/store vm/link share/mounts base/random
+use base/random share/mounts vm/link keys/store doctor/verdicts
 
 # lib/net/log.awk knows this address, and does not propose a rule for it.
 FIXTURE_ADDRESS=127.0.0.213
@@ -60,8 +60,9 @@ fixture_start_server() {
 }
 
 fixture_server_settled() {
-	process_alive doctor/server || return 0
-	[[ $(ss -Hltnp "src $FIXTURE_ADDRESS") =~ :([0-9]+)\ [^$'\n']*pid=$PROCESS_ID, ]] && FIXTURE_PORT=${BASH_REMATCH[1]}
+	local pid
+	process_id pid doctor/server || return 0
+	[[ $(ss -Hltnp "src $FIXTURE_ADDRESS") =~ :([0-9]+)\ [^$'\n']*pid=$pid, ]] && FIXTURE_PORT=${BASH_REMATCH[1]}
 }
 
 # For a check that needs the server. Its silence means something only once it is known to answer and log.

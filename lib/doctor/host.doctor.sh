@@ -1,14 +1,15 @@
 # shellcheck shell=bash
 # Doctor's checks of the host. They need no box, and most no helper.
 
-use vm/accelerator vm/disk doctor/caller base/folders install/packages keys/store vm/logout base/free-space
+use base/folders base/free-space base/parts settings/read runtime/supervisors vm/accelerator vm/apparmor
+use vm/disk-record vm/logout vm/virtiofs install/packages keys/store doctor/verdicts
 
 # The proxy alone may use several for each of its 1,024 connections.
 LEAST_DESCRIPTORS=16384
 LEAST_FREE_GIB=2
 
-host_checks() {
-	echo packages helpers kvm logout namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private path folder settings image
+host_doctor_checks() {
+	echo host packages helpers kvm logout namespaces apparmor selinux landlock id-range virtiofsd httpd descriptors space private settings image
 }
 
 check_packages() {
@@ -16,51 +17,46 @@ check_packages() {
 	[[ $HOSTTYPE == x86_64 ]] || failed "aibox runs only on x86-64, and this is $HOSTTYPE"
 	mapfile -t missing < <(missing_packages "$(package_manager || echo apt)")
 	((${#missing[@]} == 0)) || failed "missing: $(listed "${missing[@]}")" 'aibox setup packages'
-	held 'all that aibox needs is installed'
+	passed 'all that aibox needs is installed'
 }
 
 check_helpers() {
-	use install/helpers.step
-	helpers_step_done || failed 'the helpers are not built, or are older than their source' 'aibox setup helpers'
-	held 'the helpers are built'
-}
-
-require_helpers() {
-	[[ -x $AIBOX_BIN/aibox-$1 ]] || unavailable 'the helpers are not built' 'aibox setup helpers'
+	part_call step helpers done || failed 'the helpers are not built, or are older than their source' 'aibox setup helpers'
+	passed 'the helpers are built'
 }
 
 check_kvm() {
 	local obstacle
 	obstacle=$(kvm_obstacle /dev/kvm /proc/cpuinfo)
 	[[ -z $obstacle ]] || unavailable "${obstacle%%; *}, so boxes are emulated" "${obstacle#*; }"
-	held 'the CPU offers virtualisation, and /dev/kvm opens where a box runs'
+	passed 'the CPU offers virtualisation, and /dev/kvm opens where a box runs'
 }
 
 check_logout() {
 	have_user_systemd || unavailable 'you have no systemd user manager, so nothing shuts a box down at logout or shutdown' \
 		'before those, run: aibox shutdown'
-	logout_read_limit || unavailable "the system's manager does not say how long your services get to stop"
+	[[ -n $(logout_limit) ]] || unavailable "the system's manager does not say how long your services get to stop"
 	! logout_is_hasty ||
-		failed "at logout and shutdown your services are killed after $LOGOUT_LIMIT, which can cut a box's power" 'aibox setup logout'
-	held "at logout and shutdown a box has time to shut down ($LOGOUT_LIMIT)"
+		failed "at logout and shutdown your services are killed after $(logout_limit), which can cut a box's power" 'aibox setup logout'
+	passed "at logout and shutdown a box has time to shut down ($(logout_limit))"
 }
 
 check_namespaces() {
 	have bwrap || failed 'bubblewrap is not installed' 'aibox setup packages'
-	if namespaces_work; then held 'you can make user, mount and network namespaces'; fi
-	! apparmor_restricts_namespaces || failed "$NAMESPACES_ERROR" 'aibox setup packages'
-	failed "$NAMESPACES_ERROR" "$NAMESPACES_ADVICE"
+	if namespaces_work; then passed 'you can make user, mount and network namespaces'; fi
+	! apparmor_restricts_namespaces || failed "$(namespaces_try)" 'aibox setup packages'
+	failed "$(namespaces_try)" "$NAMESPACES_ADVICE"
 }
 
 check_apparmor() {
 	! apparmor_blocks_launcher || failed "AppArmor's profile for libvirt does not let it start aibox's launcher for QEMU" 'aibox setup packages'
-	apparmor_restricts_namespaces || held "AppArmor stands in the way of neither namespaces nor QEMU's launcher"
+	apparmor_restricts_namespaces || passed "AppArmor stands in the way of neither namespaces nor QEMU's launcher"
 	! lacks_namespace_profile || failed 'AppArmor restricts namespaces, and aibox has no profile that lets it through' 'aibox setup packages'
-	held "AppArmor restricts namespaces, and lets aibox's through"
+	passed "AppArmor restricts namespaces, and lets aibox's through"
 }
 
 check_selinux() {
-	grep -qsx 1 /sys/fs/selinux/enforce || held 'SELinux is not enforcing here'
+	grep -qsx 1 /sys/fs/selinux/enforce || passed 'SELinux is not enforcing here'
 	unavailable 'SELinux is enforcing. aibox has no policy for it, and is untested with it' \
 		'if a box does not start, see what was denied: sudo ausearch -m avc -ts recent'
 }
@@ -73,11 +69,11 @@ check_landlock() {
 	((abi > 0)) || unavailable 'this kernel has no Landlock, so a helper that is taken over can open your files' \
 		"use Linux 5.13 or later, with 'landlock' in the boot option lsm="
 	[[ $results == 'opened refused' ]] || failed "Landlock (ABI $abi) does not keep a confined process to its own files" 'update the kernel'
-	held "a confined process opens its own file and no other (ABI $abi)"
+	passed "a confined process opens its own file and no other (ABI $abi)"
 }
 
 check_id_range() {
-	lacks_id_ranges || held 'you have the user IDs that building an image takes'
+	lacks_id_ranges || passed 'you have the user IDs that building an image takes'
 	unavailable 'you have no range in /etc/subuid and /etc/subgid, so you cannot build an image' 'aibox setup packages'
 }
 
@@ -87,8 +83,8 @@ check_virtiofsd() {
 	binary=$(virtiofsd_find) || failed "none of QEMU's vhost-user descriptions names a virtiofsd" 'aibox setup packages'
 	text=$(timeout 30 "$binary" --help 2>&1) || status=$?
 	((status <= 1)) || failed "$binary does not run: ${text%%$'\n'*}" 'install its package again'
-	[[ $text != *--shared-dir* ]] || held "$binary is the Rust daemon"
-	held "$binary is QEMU's older C daemon"
+	[[ $text != *--shared-dir* ]] || passed "$binary is the Rust daemon"
+	passed "$binary is QEMU's older C daemon"
 }
 
 # One request, served as the console's are. The CGI program is env, which shows the headers that reach it.
@@ -104,7 +100,7 @@ check_httpd() {
 	[[ $reply == *'HTTP_AUTHORIZATION=Bearer made-up'* && $reply == *HTTP_ORIGIN=made-up* ]] ||
 		failed "$(type -P busybox) has no httpd that runs CGI and passes it the headers, so the console cannot work" \
 			"install your distribution's full package 'busybox'"
-	held "BusyBox's httpd runs CGI and passes it the headers"
+	passed "BusyBox's httpd runs CGI and passes it the headers"
 }
 
 check_descriptors() {
@@ -113,7 +109,7 @@ check_descriptors() {
 	[[ $limit == unlimited ]] || ((limit >= LEAST_DESCRIPTORS)) ||
 		failed "a process may open only $limit files, and a busy share or proxy needs $LEAST_DESCRIPTORS" \
 			"add '$(id -un) hard nofile 524288' to /etc/security/limits.conf, then log in again"
-	held "a process may open $limit files"
+	passed "a process may open $limit files"
 }
 
 check_space() {
@@ -123,7 +119,7 @@ check_space() {
 	free="$(human_size "$bytes") is free for disks and snapshots"
 	((bytes >= LEAST_FREE_GIB << 30)) ||
 		failed "only $free, in $DATA_DIR" "free $LEAST_FREE_GIB GiB or more; to see what takes space: aibox disk"
-	held "$free"
+	passed "$free"
 }
 
 check_private() {
@@ -133,24 +129,24 @@ check_private() {
 		open+=("$folder") words+=" $(quoted "$folder")"
 	done
 	((${#open[@]} == 0)) || failed "open to other users: $(listed "${open[@]}")" "chmod 700$words"
-	held "aibox's settings, keys, disks, logs and sockets are closed to other users"
+	passed "aibox's settings, keys, disks, logs and sockets are closed to other users"
 }
 
 check_settings() {
 	local fault
 	require_helpers config
 	fault=$(config_load 2>&1) || failed "$(sed -n '1s/^[^ ]*aibox:[^ ]* //p' <<<"$fault")" "$(box_command config check)"
-	held 'the settings have no fault'
+	passed 'the settings have no fault'
 }
 
 # The boot files are checked at each start. The disk is too large for that.
 check_image() {
 	local chain folder sum
-	[[ -f $BOX_DATA/disk.json ]] || unavailable 'there is no box with a disk yet' 'aibox setup'
+	disk_has_record || unavailable 'there is no box with a disk yet' 'aibox setup'
 	disk_chain chain
 	folder=${chain[-1]%/*}
 	sum=$(sha256sum <"${chain[-1]}") || sum=unreadable
 	[[ ${sum%% *} == "$(jq -r .disk.sha256 "$folder/manifest.json")" ]] ||
 		failed "the disk of image ${folder##*/} does not match its SHA-256 sum" "aibox setup image --rebuild, then: $(box_command box reset)"
-	held "the disk of image ${folder##*/} matches its SHA-256 sum"
+	passed "the disk of image ${folder##*/} matches its SHA-256 sum"
 }

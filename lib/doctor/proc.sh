@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the kernel says of a process of the box, for doctor.
 
-use base/process
+use doctor/verdicts
 
 # proc_children PID
 proc_children() {
@@ -21,9 +21,9 @@ proc_name() {
 
 # proc_find_virtiofsd VARIABLE: the record is bubblewrap's, and the old daemon forks once more.
 proc_find_virtiofsd() {
-	local proc_id
-	process_alive virtiofsd || unproved 'virtiofsd is not running'
-	proc_id=$(proc_tree "$PROCESS_ID" | tail -n 1)
+	local pid proc_id
+	process_id pid virtiofsd || unproved 'virtiofsd is not running'
+	proc_id=$(proc_tree "$pid" | tail -n 1)
 	printf -v "$1" '%s' "$proc_id"
 }
 

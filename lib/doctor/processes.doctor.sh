@@ -2,7 +2,7 @@
 # Doctor's checks of the confinement of each process that reads a guest's bytes. The kernel does not
 # show a process's Landlock rules, so the host's check "landlock" tries those.
 
-use box/doors doctor/proc doctor/fixtures vm/libvirt
+use vm/libvirt desktop/terminal box/doors doctor/proc doctor/verdicts
 
 DOOR_SETTLE_SECONDS=10
 # These have a parent that keeps the user's rights, and reads nothing from the guest.
@@ -14,8 +14,8 @@ declare -gA TRAIT_WORDS=(
 )
 HELPER_TRAITS=(seccomp no-new-privs no-capabilities)
 
-processes_checks() {
-	echo qemu share-daemon ssh "${DOORS[@]}"
+processes_doctor_checks() {
+	echo processes qemu share-daemon ssh "${DOORS[@]}"
 }
 
 # describe_traits VARIABLE TRAIT...
@@ -27,10 +27,10 @@ describe_traits() {
 
 # lacking PID SUPERVISOR TRAIT...: sets LACKING to those that it does not have.
 lacking() {
-	local trait
+	local pid trait
 	LACKING=()
-	process_alive "$2" || unproved "the box's $2 process has ended"
-	for trait in "${@:3}"; do proc_has "$1" "$PROCESS_ID" "$trait" || LACKING+=("$trait"); done
+	process_id pid "$2" || unproved "the box's $2 process has ended"
+	for trait in "${@:3}"; do proc_has "$1" "$pid" "$trait" || LACKING+=("$trait"); done
 }
 
 # require_traits WHO PID SUPERVISOR TRAIT...: sets HAS to words for them.
@@ -54,11 +54,12 @@ qemu_opens() {
 }
 
 check_qemu() {
-	process_alive qemu || unproved 'the VM has ended'
-	require_traits QEMU "$PROCESS_ID" vm "${HELPER_TRAITS[@]}" mnt net hidden-files
+	local pid
+	process_id pid qemu || unproved 'the VM has ended'
+	require_traits QEMU "$pid" vm "${HELPER_TRAITS[@]}" mnt net hidden-files
 	! qemu_opens "$CANARY" || breached 'QEMU opened a file that is not one of its own'
 	[[ $QEMU_ANSWER == *'Could not open'* ]] || unproved 'QEMU did not try the canary file'
-	held "QEMU cannot open the canary file, and has $HAS"
+	passed "QEMU cannot open the canary file, and has $HAS"
 }
 
 # The old daemon keeps capabilities, which count only in its own user namespace.
@@ -66,14 +67,15 @@ check_share_daemon() {
 	local daemon
 	proc_find_virtiofsd daemon
 	require_traits virtiofsd "$daemon" vm seccomp no-new-privs mnt net pid hidden-files
-	held "virtiofsd has $HAS"
+	passed "virtiofsd has $HAS"
 }
 
 # It keeps the host's network, on which it listens for the forwarded ports.
 check_ssh() {
-	process_alive tunnel/master || unproved 'the link is down'
-	require_traits 'the SSH master' "$PROCESS_ID" tunnel "${HELPER_TRAITS[@]}" mnt hidden-files
-	held "the SSH master has $HAS"
+	local pid
+	process_id pid tunnel/master || unproved 'the link is down'
+	require_traits 'the SSH master' "$pid" tunnel "${HELPER_TRAITS[@]}" mnt hidden-files
+	passed "the SSH master has $HAS"
 }
 
 # find_facing PID NAME_PATTERN: adds to FACING the helpers under that process that should be confined.
@@ -101,8 +103,9 @@ facing_are_confined() {
 }
 
 door_is_confined() {
+	local pid
 	FACING=()
-	if process_alive "tunnel/$1"; then find_facing "$PROCESS_ID" '^aibox-'; fi
+	if process_id pid "tunnel/$1"; then find_facing "$pid" '^aibox-'; fi
 	facing_are_confined && ((${#FACING[@]} > 0))
 }
 
@@ -122,11 +125,12 @@ fail_for_lack() {
 }
 
 door_socket() {
-	process_alive "tunnel/$1" &&
-		ss -Hlxp | awk -v owner="pid=$PROCESS_ID," '!found && index($0, owner) { print $5; found = 1 } END { exit !found }'
+	local pid
+	process_id pid "tunnel/$1" &&
+		ss -Hlxp | awk -v owner="pid=$pid," '!found && index($0, owner) { print $5; found = 1 } END { exit !found }'
 }
 
-check_door() {
+processes_doctor_door() {
 	local door=$1 socket connection
 	door_is_wanted "$door" || unavailable "it is switched off for this box, and has no process and no port"
 	if ! door_is_confined "$door" && socket=$(door_socket "$door"); then
@@ -139,7 +143,7 @@ check_door() {
 		fail_for_lack "aibox-$door"
 	fi
 	describe_traits HAS "${HELPER_TRAITS[@]}"
-	held "aibox-$door has $HAS"
+	passed "aibox-$door has $HAS"
 }
 
 clipboard_is_shut() {
@@ -147,11 +151,11 @@ clipboard_is_shut() {
 }
 
 relays_are_confined() {
-	local record
+	local pid record
 	FACING=()
 	for record in "$BOX_RUN"/sessions/*.pid; do
 		record=${record#"$BOX_RUN"/}
-		if process_alive "${record%.pid}"; then find_facing "$PROCESS_ID" '^aibox-terminal$'; fi
+		if process_id pid "${record%.pid}"; then find_facing "$pid" '^aibox-terminal$'; fi
 	done
 	facing_are_confined
 }
@@ -160,7 +164,7 @@ relays_are_confined() {
 check_clipboard() {
 	settles clipboard_is_shut || breached "the clipboard's socket has stayed open for $DOOR_SETTLE_SECONDS s, and Ctrl+V opens it for 5"
 	settles relays_are_confined || fail_for_lack "the filter on a session's terminal"
-	((${#FACING[@]})) || held "the clipboard's socket is shut. No session is on a terminal, so no aibox-terminal runs"
+	((${#FACING[@]})) || passed "the clipboard's socket is shut. No session is on a terminal, so no aibox-terminal runs"
 	describe_traits HAS "${HELPER_TRAITS[@]}"
-	held "the clipboard's socket is shut, and the filter on each session's terminal has $HAS"
+	passed "the clipboard's socket is shut, and the filter on each session's terminal has $HAS"
 }

@@ -1,63 +1,32 @@
 # shellcheck shell=bash
-# Running the checks of "aibox doctor". lib/doctor/GROUP.sh names its checks with GROUP_checks, and has
-# a function check_NAME for each. That runs in a subshell, and ends by calling held, failed or
-# unavailable. One that ends in any other way has proved nothing, and counts as failed.
+# Running the checks of "aibox doctor". The hook "checks" of a part, lib/FOLDER/NAME.doctor.sh, prints a group and
+# then its checks, and the part has a function check_CHECK for each. That runs in a subshell, and ends by calling
+# passed, failed or unavailable. One that ends in any other way has proved nothing, and counts as failed.
 
-use settings/boxes settings/read base/json vm/state doctor/fixtures
+use base/json base/parts settings/read runtime/running doctor/fixtures doctor/verdicts
 
 DOCTOR_GROUPS=(host share network keys processes)
 declare -ga DOCTOR_CHECKS=()
-declare -gA DOCTOR_GROUP_OF=() DOCTOR_COUNTS=([held]=0 [failed]=0 [unavailable]=0)
-declare -gA DOCTOR_WORDS=([held]=held [failed]=failed [unavailable]='not available here')
-
-# held WHAT; failed WHAT [FIX]; unavailable WHY [FIX]
-held() {
-	conclude held "$1"
-}
-
-failed() {
-	conclude failed "$@"
-}
-
-unavailable() {
-	conclude unavailable "$@"
-}
-
-conclude() {
-	printf '%s\0' "$1" "$2" "${3-}"
-	exit 0
-}
-
-# breached WHAT: a failure that no setting explains.
-breached() {
-	failed "$1" "stop the agent and run: $(box_command restart); if it fails again, report it as SECURITY.md says"
-}
-
-# unproved WHY: the probe could not be made, which must not pass for a refusal.
-unproved() {
-	failed "not proved, since $1" "see: $(box_command logs); or: $(box_command restart)"
-}
-
-# listed WORD...: with commas between.
-listed() {
-	local text
-	printf -v text '%s, ' "$@"
-	printf '%s' "${text%, }"
-}
+declare -gA DOCTOR_GROUP_OF=() DOCTOR_COUNTS=([passed]=0 [failed]=0 [unavailable]=0)
+declare -gA DOCTOR_WORDS=([passed]=passed [failed]=failed [unavailable]='not available here')
 
 doctor_list_checks() {
-	local group check
+	local parts part group words check
+	part_names parts doctor
 	for group in "${DOCTOR_GROUPS[@]}"; do
-		use "doctor/$group"
-		for check in $("${group}_checks"); do
-			DOCTOR_CHECKS+=("$check")
-			DOCTOR_GROUP_OF[$check]=$group
+		for part in "${parts[@]}"; do
+			part_has doctor "$part" checks
+			read -ra words <<<"$(part_call doctor "$part" checks)"
+			[[ ${words[0]} == "$group" ]] || continue
+			DOCTOR_CHECKS+=("${words[@]:1}")
+			for check in "${words[@]:1}"; do DOCTOR_GROUP_OF[$check]=$group; done
 		done
 	done
 }
 
 # Readies the box for the probes, or sets DOCTOR_OBSTACLE to the result that all of them get.
 doctor_approach_box() {
+	use box/lifecycle
 	DOCTOR_OBSTACLE=()
 	if [[ ! -f $BOX_CONFIG ]]; then
 		DOCTOR_OBSTACLE=(unavailable 'there is no box yet' 'aibox setup')
@@ -76,13 +45,12 @@ doctor_approach_box() {
 doctor_call() {
 	if [[ ${DOCTOR_GROUP_OF[$1]} != host ]] && ((${#DOCTOR_OBSTACLE[@]})); then conclude "${DOCTOR_OBSTACLE[@]}"; fi
 	# A new door gets its line without a function of its own.
-	if declare -F "check_${1//-/_}" >/dev/null; then "check_${1//-/_}"; else check_door "$1"; fi
+	if declare -F "check_${1//-/_}" >/dev/null; then "check_${1//-/_}"; else part_call doctor processes door "$1"; fi
 }
 
 # doctor_run text|json [GROUP|CHECK...]
 doctor_run() {
 	local format=$1 wanted=" ${*:2} " check group fields approached=false members=()
-	use box/lifecycle
 	for check in "${DOCTOR_CHECKS[@]}"; do
 		group=${DOCTOR_GROUP_OF[$check]}
 		[[ $# == 1 || $wanted == *" $check "* || $wanted == *" $group "* ]] || continue
@@ -91,9 +59,10 @@ doctor_run() {
 			approached=true
 		fi
 		mapfile -d '' fields < <(doctor_call "$check" </dev/null)
-		[[ ${#fields[@]} == 3 && ${fields[0]} =~ ^(held|failed|unavailable)$ ]] || fields=(failed 'not proved, since the check broke off' '')
+		[[ ${#fields[@]} == 3 && ${fields[0]} =~ ^(passed|failed|unavailable)$ ]] || fields=(failed 'not proved, since the check broke off' '')
 		DOCTOR_COUNTS[${fields[0]}]=$((DOCTOR_COUNTS[${fields[0]}] + 1))
-		members+=("{$(json_members group "$group" name "$check" result "${fields[0]}" detail "${fields[1]}" fix "${fields[2]}")}")
+		# The JSON's word for "passed" is "held".
+		members+=("{$(json_members group "$group" name "$check" result "${fields[0]/passed/held}" detail "${fields[1]}" fix "${fields[2]}")}")
 		[[ $format != text ]] || doctor_print_line "$group" "$check" "${fields[@]}"
 	done
 	"doctor_finish_$format" "${members[@]}"
@@ -104,7 +73,7 @@ doctor_run() {
 doctor_print_line() {
 	local detail fix end=''
 	local -A colours=()
-	if [[ -t 1 ]]; then colours=([held]=$GREEN [failed]=$RED [unavailable]=$YELLOW) end=$PLAIN; fi
+	if [[ -t 1 ]]; then colours=([passed]=$GREEN [failed]=$RED [unavailable]=$YELLOW) end=$PLAIN; fi
 	[[ $1 == "${DOCTOR_HEADING-}" ]] || printf '%s%s\n' "${DOCTOR_HEADING:+$'\n'}" "$1"
 	DOCTOR_HEADING=$1
 	printable detail "${4//$'\n'/ }"
@@ -116,12 +85,12 @@ doctor_print_line() {
 }
 
 doctor_finish_text() {
-	printf '\n%s held, %s failed, %s not available here\n' "${DOCTOR_COUNTS[held]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}"
+	printf '\n%s passed, %s failed, %s not available here\n' "${DOCTOR_COUNTS[passed]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}"
 }
 
 doctor_finish_json() {
 	local box=$BOX IFS=,
 	[[ -f $BOX_CONFIG ]] || box=
 	printf '{%s,"held":%s,"failed":%s,"unavailable":%s,"checks":[%s]}\n' "$(json_members box "$box")" \
-		"${DOCTOR_COUNTS[held]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}" "$*"
+		"${DOCTOR_COUNTS[passed]}" "${DOCTOR_COUNTS[failed]}" "${DOCTOR_COUNTS[unavailable]}" "$*"
 }

@@ -1,17 +1,17 @@
 # shellcheck shell=bash
 # The git gate's door. services/host/git-gate serves each connection, and reads the settings itself.
 
-use git/rules
+use settings/read git/rules
 
-gate_forwards() {
+gate_door_forwards() {
 	[[ ${CONFIG['git.#']:-0} == 0 ]] || printf '%s %s\n' "$GATE_GUEST_PORT" "$BOX_RUN/doors/gate.sock"
 }
 
-gate_configure() {
+gate_door_configure() {
 	[[ ! -e $BOX_RUN/gate.env ]] || rm -f -- "$BOX_RUN/gate.env"
 }
 
-gate_serve() {
+gate_door_serve() {
 	mkdir -p -- "$BOX_RUN/doors"
 	[[ ! -d $BOX_DATA/gate/incoming ]] || rm -rf -- "$BOX_DATA/gate/incoming" || true
 	exec "$AIBOX_BIN/aibox-gate" "$BOX_RUN/doors/gate.sock" "$AIBOX_ROOT/services/host/git-gate" "$BOX" </dev/null

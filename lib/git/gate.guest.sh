@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What sends the guest's git to the gate: rewrites of the remotes' usual URLs. They grant nothing.
 
-use git/rules
+use base/parts settings/read git/rules
 
 # print_rewrite insteadOf|pushInsteadOf FROM TO: a remote holds no quote or backslash.
 print_rewrite() {
@@ -21,8 +21,7 @@ gate_proxy_allows() {
 # unless the proxy would let the guest read them.
 print_prefix_rewrites() {
 	local gate=git://127.0.0.1:$GATE_GUEST_PORT path=${REMOTE_NAME#*/} next
-	use net/proxy.door
-	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
+	[[ -f $BOX_RUN/proxy/policy ]] || part_call door proxy configure
 	if [[ $1 != http*://* ]] || ! gate_proxy_allows "$1"; then
 		print_rewrite insteadOf "$1" "$gate/$REMOTE_HOST/"
 		return
@@ -33,7 +32,7 @@ print_prefix_rewrites() {
 	for next in {a..z} {A..Z} {0..9} - _ . .gith; do print_rewrite insteadOf "$1$path$next" "$1$path$next"; done
 }
 
-gate_print_rewrites() {
+gate_guest_gitconfig() {
 	local rule rules prefix usual
 	gate_rules rules
 	for rule in "${rules[@]}"; do
@@ -44,10 +43,10 @@ gate_print_rewrites() {
 	done
 }
 
-# For the agent's note.
-gate_print_note() {
+gate_guest_note() {
 	local GATE_RULE rules
 	gate_rules rules
+	echo
 	if ((${#rules[@]} == 0)); then
 		echo "You have none of the user's logins, so commit your work and leave pushing to them."
 		return

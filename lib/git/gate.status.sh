@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # How many pushes wait for the user.
 
-use settings/boxes
-
 gate_status_json() {
 	local held=("$BOX_DATA"/gate/held/*)
 	printf '"git":{"held":%s}' "${#held[@]}"

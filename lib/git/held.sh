@@ -7,7 +7,7 @@
 #   summary.json, diff         what `aibox git pending` shows
 #   sums                       the SHA-256 of those files, which the first release did not keep
 
-use git/judge git/remote base/records
+use base/records settings/read git/judge git/push git/remote git/rules
 
 GATE_HELD_FILES=(version remote updates seen summary.json diff)
 GATE_HELD_LIMIT=20
@@ -98,7 +98,7 @@ gate_describe_push() {
 	gate_print_gained "$1" >"$1/seen"
 	if ! gate_inspect "$1" diff <"$1/seen" | helper guard visible | head -c "$((GATE_DIFF_BYTES + 1))" >"$1/diff" ||
 		(($(stat -c %s -- "$1/diff") > GATE_DIFF_BYTES)); then
-		GATE_REFUSALS+=('it is too large to be shown for approval: the limit is 64 MiB of changed text')
+		push_refuse 'it is too large to be shown for approval: the limit is 64 MiB of changed text'
 	fi
 }
 
@@ -106,7 +106,7 @@ gate_describe_push() {
 gate_hold() {
 	local held=$BOX_DATA/gate/held folder replaced=() others=() kilobytes
 	gate_describe_push "$1"
-	((${#GATE_REFUSALS[@]} == 0)) || return 0
+	if push_is_refused; then return 0; fi
 	gate_lock_held
 	for folder in "$held"/*; do
 		if ! gate_same_branches "$1" "$folder"; then
@@ -121,7 +121,7 @@ gate_hold() {
 	done
 	kilobytes=$(du -skc -- "$1"/{objects,diff} "${others[@]}" | tail -n 1 | cut -f 1)
 	if ((${#others[@]} >= GATE_HELD_LIMIT || kilobytes > GATE_HELD_KILOBYTES)); then
-		GATE_REFUSALS+=("the limit of $GATE_HELD_LIMIT held pushes, or 4 GiB, is reached; the user can decide them: $(box_command git pending)")
+		push_refuse "the limit of $GATE_HELD_LIMIT held pushes, or 4 GiB, is reached; the user can decide them: $(box_command git pending)"
 	else
 		gate_store_held "$1"
 		for folder in "${replaced[@]}"; do gate_replace_held "${folder##*/}" "$GATE_ID"; done
@@ -129,13 +129,13 @@ gate_hold() {
 	unlock "gate-$BOX"
 }
 
-# gate_replace_held OLD_ID NEW_ID
-gate_replace_held() {
-	local GATE_ID=$1 GATE_UPDATES
-	mapfile -t GATE_UPDATES <"$BOX_DATA/gate/held/$1/updates"
+# gate_replace_held OLD_ID NEW_ID: in a subshell, since the log names the push that is loaded.
+gate_replace_held() (
+	GATE_ID=$1
+	push_load_updates "$BOX_DATA/gate/held/$1/updates"
 	gate_discard "$BOX_DATA/gate/held/$1"
 	gate_log push "$REMOTE_NAME" replaced "by $2"
-}
+)
 
 gate_store_held() {
 	printf -v GATE_ID '%08x' "$SRANDOM"
@@ -166,7 +166,7 @@ gate_open_held() {
 	fault=$(gate_held_fault "$GATE_PUSH")
 	[[ -z $fault ]] || die "$fault" "$(gate_held_advice "$1")"
 	GATE_HELD_REMOTE=$(<"$GATE_PUSH/remote")
-	mapfile -t GATE_UPDATES <"$GATE_PUSH/updates"
+	push_load_updates "$GATE_PUSH/updates"
 }
 
 gate_approval_failed() {
@@ -174,23 +174,23 @@ gate_approval_failed() {
 	die "$GATE_PROBLEM" "$GATE_DETAIL" "the push is still held; to try again: $(box_command git approve "$GATE_ID")"
 }
 
-# gate_approve ID: the rules and the upstream may have changed since it was held, so it is judged again.
+# gate_approve ID: the rules and the remote may have changed since it was held, so it is judged again.
 gate_approve() {
 	gate_lock_held
 	gate_open_held "$1"
 	config_load
 	if gate_admit push "$GATE_HELD_REMOTE"; then
-		gate_upstream_prepare
+		gate_prepare_login
 		gate_refresh || gate_approval_failed
 		if gate_judge_names && gate_judge_contents "$GATE_PUSH" </dev/null; then
 			gate_print_gained "$GATE_PUSH" | sort >"$GATE_PUSH/gained"
 			sort -- "$GATE_PUSH/seen" | comm -13 - "$GATE_PUSH/gained" >"$GATE_PUSH/unseen"
-			[[ ! -s $GATE_PUSH/unseen ]] || GATE_REFUSALS+=("it would bring back commits that have left $REMOTE_NAME, which you have not seen")
+			[[ ! -s $GATE_PUSH/unseen ]] || push_refuse "it would bring back commits that have left $REMOTE_NAME, which you have not seen"
 		fi
 	else
-		GATE_REFUSALS+=("$GATE_PROBLEM")
+		push_refuse "$GATE_PROBLEM"
 	fi
-	if ((${#GATE_REFUSALS[@]})); then
+	if push_is_refused; then
 		gate_log_refusals "$GATE_HELD_REMOTE"
 		die "push $1 can no longer go out as it was shown" "${GATE_REFUSALS[@]}" "to drop it: $(box_command git reject "$1")"
 	fi
@@ -202,7 +202,7 @@ gate_approve() {
 gate_reject() {
 	gate_lock_held
 	gate_find_held "$1"
-	GATE_HELD_REMOTE=unknown GATE_UPDATES=()
+	GATE_HELD_REMOTE=unknown
 	[[ -n $(gate_held_fault "$GATE_PUSH") ]] || gate_open_held "$1"
 	gate_log push "$GATE_HELD_REMOTE" rejected
 	gate_discard "$GATE_PUSH"

@@ -2,13 +2,11 @@
 # The rules for a push. Its objects are the guest's, so a confined git reads them, and its refs
 # are taken from GATE_UPDATES alone. All need gate_find_rule and a fresh mirror.
 
-use base/confined git/rules
+use base/confined settings/read git/push git/rules
 
 GATE_INSPECT_SECONDS=600
 GATE_MEMORY_KILOBYTES=$((4 << 20))
 GATE_SCRIPTS=$AIBOX_ROOT/services/host/git-gate.d
-
-declare -ga GATE_REFUSALS=()
 
 # gate_confined ARGUMENT...: as confined. A small pack can unfold into objects of any size.
 gate_confined() (
@@ -38,16 +36,16 @@ gate_branch_is_allowed() {
 gate_judge_name() {
 	local branch=${2#refs/heads/} patterns
 	if [[ $2 == refs/tags/* ]]; then
-		GATE_REFUSALS+=("${2#refs/tags/}: tags cannot be pushed")
+		push_refuse "${2#refs/tags/}: tags cannot be pushed"
 	elif [[ $2 != refs/heads/* ]]; then
-		GATE_REFUSALS+=("$2: only branches can be pushed")
+		push_refuse "$2: only branches can be pushed"
 	elif [[ $1 != *[!0]* ]]; then
-		GATE_REFUSALS+=("$branch: branches cannot be deleted")
+		push_refuse "$branch: branches cannot be deleted"
 	elif [[ $branch == -* || $branch == HEAD || $branch == refs/* ]] || ! git -C / check-ref-format "$2"; then
-		GATE_REFUSALS+=("$branch: this is no name for a branch")
+		push_refuse "$branch: this is no name for a branch"
 	elif ! gate_branch_is_allowed "$branch"; then
 		config_list patterns "$GATE_RULE.push"
-		GATE_REFUSALS+=("$branch: this box may push only to ${patterns[*]}")
+		push_refuse "$branch: this box may push only to ${patterns[*]}"
 	fi
 }
 
@@ -55,7 +53,7 @@ gate_judge_name() {
 gate_judge_paths() {
 	local kind path count=0 shown=''
 	if ! gate_inspect "$1" paths "$2" "$3" | helper guard classify >"$1/kinds"; then
-		GATE_REFUSALS+=("$4: its changes could not be listed")
+		push_refuse "$4: its changes could not be listed"
 		return
 	fi
 	cat -- "$1/kinds" >>"$1/risky" || exit
@@ -64,7 +62,7 @@ gate_judge_paths() {
 		[[ $kind != ci ]] || ((++count > 3)) || shown+="${shown:+, }${path:0:200}"
 	done <"$1/kinds"
 	((count <= 3)) || shown+=", and $((count - 3)) more"
-	((count == 0)) || GATE_REFUSALS+=("$4: changes to CI definitions are not allowed (${shown//$'\n'/?})")
+	((count == 0)) || push_refuse "$4: changes to CI definitions are not allowed (${shown//$'\n'/?})"
 }
 
 # gate_judge_commits PUSH_FOLDER INDEX: writes INDEX.commits, a word and then the commits that the branch gains.
@@ -73,14 +71,14 @@ gate_judge_commits() {
 	read -r old new ref <<<"${GATE_UPDATES[$2]}"
 	! gate_inspect "$1" relation "$old" "$new" "$ref" >"$1/$2.commits" || read -r relation <"$1/$2.commits"
 	if [[ $relation == forced ]] && ! gate_permits force; then
-		GATE_REFUSALS+=("${ref#refs/heads/}: force pushes are not allowed; add commits on top, or push a new branch")
+		push_refuse "${ref#refs/heads/}: force pushes are not allowed; add commits on top, or push a new branch"
 		return
 	fi
 	case $relation in
 	there) ;;
 	forward | forced) gate_judge_paths "$1" "$old" "$new" "${ref#refs/heads/}" ;;
-	stale) GATE_REFUSALS+=("${ref#refs/heads/}: it has moved on $REMOTE_NAME since this push began") ;;
-	*) GATE_REFUSALS+=("${ref#refs/heads/}: it does not lead to a complete commit") ;;
+	stale) push_refuse "${ref#refs/heads/}: it has moved on $REMOTE_NAME since this push began" ;;
+	*) push_refuse "${ref#refs/heads/}: it does not lead to a complete commit" ;;
 	esac
 }
 
@@ -90,18 +88,18 @@ gate_judge_names() {
 	local -A seen=()
 	for update in "${GATE_UPDATES[@]}"; do
 		read -r _ new ref <<<"$update"
-		[[ -z ${seen[$ref]-} ]] || GATE_REFUSALS+=("$ref: it is named twice")
+		[[ -z ${seen[$ref]-} ]] || push_refuse "$ref: it is named twice"
 		seen[$ref]=1
 		gate_judge_name "$new" "$ref"
 	done
-	((${#GATE_REFUSALS[@]} == 0))
+	! push_is_refused
 }
 
 gate_judge_contents() {
 	local index
 	: >"$1/risky" || exit
 	for index in "${!GATE_UPDATES[@]}"; do gate_judge_commits "$1" "$index"; done
-	((${#GATE_REFUSALS[@]} == 0))
+	! push_is_refused
 }
 
 gate_log_refusals() {

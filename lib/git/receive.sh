@@ -2,7 +2,7 @@
 # Taking a push. git receive-pack faces the guest, confined to a scratch repository that borrows the
 # mirror's objects. All that comes from that sandbox is the guest's: no unconfined git enters it.
 
-use git/judge git/remote
+use settings/read git/judge git/push git/remote git/rules
 
 GATE_PUSH_BYTES=$((2 << 30))
 GATE_PUSH_SECONDS=7200
@@ -40,21 +40,21 @@ gate_read_updates() {
 		if [[ $line == end ]]; then
 			((${#GATE_UPDATES[@]} + ${#GATE_REFUSALS[@]} > 0))
 			return
-		elif ((${#GATE_REFUSALS[@]})); then
+		elif push_is_refused; then
 			continue
 		elif [[ ! $line =~ $GATE_UPDATE_FORM ]]; then
-			GATE_REFUSALS=('the name of a ref is not one that git allows, or is over the limit of 250 bytes')
+			push_refuse 'the name of a ref is not one that git allows, or is over the limit of 250 bytes'
 		elif ((${#GATE_UPDATES[@]} == GATE_REF_LIMIT)); then
-			GATE_REFUSALS=("it is over the limit of $GATE_REF_LIMIT refs")
+			push_refuse "it is over the limit of $GATE_REF_LIMIT refs"
 		else
-			GATE_UPDATES+=("$line")
+			push_add_update "$line"
 		fi
 	done
 	return 1
 }
 
 # Copies the pack and its index out of the sandbox's reach, so that what is judged is what is sent.
-# Links are followed only inside another sandbox. A push of commits that the upstream has brings no pack.
+# Links are followed only inside another sandbox. A push of commits that the remote has brings no pack.
 gate_take_objects() {
 	local suffix file
 	for suffix in pack idx; do
@@ -85,7 +85,7 @@ gate_answer_refusals() {
 gate_answer_held() {
 	use git/held
 	gate_hold "$GATE_PUSH"
-	if ((${#GATE_REFUSALS[@]})); then
+	if push_is_refused; then
 		gate_answer_refusals "$1"
 		return
 	fi
@@ -97,8 +97,8 @@ gate_answer_held() {
 gate_decide() {
 	# The rule may have changed while the objects arrived.
 	config_load
-	gate_admit push "$1" || GATE_REFUSALS=("$GATE_PROBLEM")
-	if ((${#GATE_REFUSALS[@]})) || ! gate_judge_names; then
+	gate_admit push "$1" || push_refuse "$GATE_PROBLEM"
+	if push_is_refused || ! gate_judge_names; then
 		gate_answer_refusals "$1"
 		return
 	fi
@@ -109,10 +109,10 @@ gate_decide() {
 		gate_answer_held "$1"
 	elif gate_deliver "$GATE_PUSH"; then
 		gate_log push "$1" sent
-		gate_answer accept "${GATE_UPSTREAM_WORDS[@]}"
+		gate_answer accept "${GATE_SERVER_WORDS[@]}"
 	else
 		gate_log push "$1" failed "$GATE_PROBLEM" "$GATE_DETAIL"
-		gate_answer refuse "${GATE_UPSTREAM_WORDS[@]}" "aibox: $GATE_PROBLEM; the user can see more: $(box_command git log)"
+		gate_answer refuse "${GATE_SERVER_WORDS[@]}" "aibox: $GATE_PROBLEM; the user can see more: $(box_command git log)"
 	fi
 }
 

@@ -3,9 +3,9 @@
 # in folders that no sandbox can write, and what it prints is not for the guest: it may hold a secret.
 # All need gate_find_rule first. A failure leaves GATE_PROBLEM for the guest and GATE_DETAIL for the user.
 
-use git/rules settings/company-proxy
+use settings/company-proxy settings/read share/certificates share/user-env git/push
 
-GATE_UPSTREAM_SECONDS=3600
+GATE_REMOTE_SECONDS=3600
 GATE_PACK_LIMIT=50
 declare -gA GATE_ENV=()
 
@@ -22,20 +22,20 @@ gate_print_environment() {
 	for name in "${!USER_ENV[@]}"; do
 		[[ $name == GIT_* || ${name,,} == *_proxy ]] || printf '%s=%s\0' "$name" "${USER_ENV[$name]}"
 	done
-	[[ -z $UPSTREAM_PROXY ]] || printf '%s\0' {http,https}_proxy="$UPSTREAM_PROXY" "no_proxy=$UPSTREAM_NO_PROXY"
+	[[ -z $COMPANY_PROXY ]] || printf '%s\0' {http,https}_proxy="$COMPANY_PROXY" "no_proxy=$COMPANY_NO_PROXY"
 	[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || printf '%s\0' "GIT_SSL_CAINFO=$BOX_DATA/gate/ca.pem"
 	printf '%s\0' LC_ALL=C GIT_TERMINAL_PROMPT=0 GIT_DEFAULT_REF_FORMAT=files GIT_HTTP_LOW_SPEED_LIMIT=1 GIT_HTTP_LOW_SPEED_TIME=300
 }
 
 # Fills GATE_ENV and writes the authorities. That takes longer than a fetch, so a running box keeps the result.
-gate_upstream_prepare() {
+gate_prepare_login() {
 	local cache=$BOX_RUN/gate.env entries entry
-	upstream_load
+	company_proxy_load
 	if gate_cache_is_current "$cache"; then
 		mapfile -d '' entries <"$cache"
 	else
 		mkdir -p -- "$BOX_DATA/gate/mirrors"
-		[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || write_file "$BOX_DATA/gate/ca.pem" upstream_ca_bundle
+		[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || write_file "$BOX_DATA/gate/ca.pem" certificates_print_all
 		mapfile -d '' entries < <(gate_print_environment)
 		wait "$!"
 		[[ ! -d $BOX_RUN ]] || write_file "$cache" printf '%s\0' "${entries[@]}"
@@ -43,22 +43,23 @@ gate_upstream_prepare() {
 	for entry in "${entries[@]}"; do GATE_ENV[${entry%%=*}]=${entry#*=}; done
 }
 
-# gate_host_git OUTPUT_FILE ARGUMENT...: ssh and credential helpers leave daemons behind, which must
+# gate_host_git OUTPUT_FILE [--seconds N] ARGUMENT...: ssh and credential helpers leave daemons behind, which must
 # hold no pipe, lock or connection of ours.
 gate_host_git() (
-	local descriptor
+	local descriptor seconds=$GATE_REMOTE_SECONDS
 	exec </dev/null >"$1" 2>&1
+	if [[ $2 == --seconds ]]; then seconds=$3 && shift 2; fi
 	for descriptor in "/proc/$BASHPID/fd"/*; do
 		descriptor=${descriptor##*/}
 		((descriptor <= 2 || descriptor == 255)) || exec {descriptor}>&-
 	done
-	become_with GATE_ENV /usr/bin/timeout --foreground -k 5 "$GATE_UPSTREAM_SECONDS" git -c core.hooksPath=/dev/null -c fetch.unpackLimit=1 \
+	become_with GATE_ENV /usr/bin/timeout --foreground -k 5 "$seconds" git -c core.hooksPath=/dev/null -c fetch.unpackLimit=1 \
 		-c gc.autoDetach=false -c maintenance.auto=false "${@:2}"
 )
 
-# gate_upstream_failed OUTPUT_FILE: always fails.
-gate_upstream_failed() {
-	local secret=${UPSTREAM_PROXY#*://}
+# gate_explain_failure OUTPUT_FILE: always fails.
+gate_explain_failure() {
+	local secret=${COMPANY_PROXY#*://}
 	GATE_DETAIL=$(tail -n 20 -- "$1" | sed -E 's|://[^/ ]*@|://|g' | head -c 4000 | tr -d '\0')
 	[[ $secret != *@* ]] || GATE_DETAIL=${GATE_DETAIL//"${secret%@*}"/***}
 	case $GATE_DETAIL in
@@ -119,18 +120,18 @@ gate_fetch_mirror() {
 	: >"$busy"
 }
 
-# Makes the mirror what the upstream is now. An old copy is never served in its place.
+# Makes the mirror what the remote is now. An old copy is never served in its place.
 gate_refresh() {
 	local output=$GATE_MIRROR=output step=gate_fetch_mirror status=0
 	gate_lock_mirror
 	[[ -d $GATE_MIRROR ]] || step=gate_clone_mirror
-	"$step" "$output" || gate_upstream_failed "$output" || status=1
+	"$step" "$output" || gate_explain_failure "$output" || status=1
 	gate_unlock_mirror
 	return "$status"
 }
 
 # gate_deliver PUSH_FOLDER: sends GATE_UPDATES, all or none, and only over the commits that were judged.
-# Sets GATE_UPSTREAM_WORDS to what the server itself said.
+# Sets GATE_SERVER_WORDS to what the server itself said.
 gate_deliver() {
 	local update old new ref options=() refspecs=() status=0
 	for update in "${GATE_UPDATES[@]}"; do
@@ -145,7 +146,7 @@ gate_deliver() {
 	gate_host_git "$1/output" --git-dir "$GATE_MIRROR" push --porcelain --no-verify \
 		--no-follow-tags --recurse-submodules=no "${options[@]}" -- "$REMOTE_URL" "${refspecs[@]}" || status=1
 	unset 'GATE_ENV[GIT_OBJECT_DIRECTORY]'
-	mapfile -t -n 100 GATE_UPSTREAM_WORDS < <(sed -En 's/ +$//; s/^remote: /upstream: /p
-		s/^!\t[^:]*:refs\/heads\/(.*)\t\[remote rejected\]/upstream: \1/p' -- "$1/output" | cut -c 1-1000)
-	((status == 0)) || gate_upstream_failed "$1/output"
+	mapfile -t -n 100 GATE_SERVER_WORDS < <(sed -En 's/ +$//; s/^remote: /server: /p
+		s/^!\t[^:]*:refs\/heads\/(.*)\t\[remote rejected\]/server: \1/p' -- "$1/output" | cut -c 1-1000)
+	((status == 0)) || gate_explain_failure "$1/output"
 }

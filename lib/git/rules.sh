@@ -1,14 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # The git gate's rules and log. docs/git.md describes the gate. Under BOX_DATA/gate it keeps:
 #
-#   mirrors/NAME    a bare copy of a remote, which only the host's git writes, from the upstream
+#   mirrors/NAME    a bare copy of a remote, which only the host's git writes, from the remote
 #   incoming/ID     a push that is arriving
 #   held/ID         a push that waits for the user
 
-use settings/boxes settings/read base/json
+use base/json settings/kinds settings/read git/push
 
 GATE_GUEST_PORT=3130
-declare -ga GATE_UPDATES=()
 GATE_HOST_FORM='([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:]+\])'
 
 # gate_name VARIABLE HOST PATH: what a repository is called, whichever way its URL is spelt.
@@ -45,7 +44,7 @@ gate_rules() {
 	local -n gate_keys=$1
 	local gate_index
 	gate_keys=()
-	! box_is_task || return 0
+	box_gets door-gate || return 0
 	for ((gate_index = 0; gate_index < ${CONFIG['git.#']:-0}; gate_index++)); do gate_keys+=("git.$gate_index"); done
 }
 

@@ -2,9 +2,7 @@
 # Keeping the guard's records in step with the box's folders, and mending them. Only a folder that no guest of this box
 # can have written is accepted as it is found. lib/guard/scan.sh holds the lock.
 
-use base/moved-folders
-
-GUARD_COMMITS_FORMAT='aibox-guard-commits 1'
+use base/folders base/moved-folders settings/read share/mounts guard/folders
 
 guard_baseline_is_unreadable() {
 	! guard_helper roots &>/dev/null
@@ -59,12 +57,16 @@ guard_replace_baseline() {
 		"look at the files, then accept them: $(box_command review)"
 }
 
-# Keeps what is left of the accepted commits. The first release made that file only for a share with a repository.
-guard_mend_commits() {
-	local file=$BOX_DATA/guard/commits lines=() fault=damaged
-	if [[ -e $file ]]; then mapfile lines <"$file"; else fault=missing; fi
-	if [[ ${lines[0]-} == "${GUARD_COMMITS_FORMAT% *} "[0-9]*$'\n' && ${lines[-1]} == *$'\n' ]]; then return 0; fi
-	if [[ -e $file || -e $BOX_DATA/guard/folders ]]; then warn "$file is $fault, so commits that you had accepted may count as new"; fi
-	((${#lines[@]} == 0)) || [[ ${lines[-1]} == *$'\n' ]] || unset 'lines[-1]'
-	write_file "$file" printf '%s' "$GUARD_COMMITS_FORMAT"$'\n' "${lines[@]:1}"
+# guard_report_fault die|warn
+guard_report_fault() {
+	if guard_baseline_is_unreadable; then
+		"$1" "the guard cannot check the share, since $BOX_DATA/guard/baseline is damaged or from a newer aibox" \
+			"unless it is newer, remove it: every watched file then counts as new, until: $(box_command review --accept)"
+	else
+		"$1" "the guard could not check the share (its records are in $BOX_DATA/guard)" "$FULL_DISK_ADVICE"
+	fi
+}
+
+guard_fail() {
+	guard_report_fault die
 }

@@ -1,11 +1,13 @@
 # shellcheck shell=bash
 # The guard's watcher. It runs while the box does, and the guest has no way to talk to it.
 
+use guard/folders
+
 GUARD_RETRY_SECONDS=30
 
 # A watcher ends when its settings change, and the tunnel starts the next.
 # A fault here must not hold back the other doors' settings.
-guard_configure() {
+guard_door_configure() {
 	use guard/scan
 	attempt _ guard_baseline
 }
@@ -19,13 +21,14 @@ guard_make_live_folder() {
 }
 
 guard_try_baseline() {
+	use guard/scan
 	guard_baseline
 	guard_helper adopt
 }
 
-guard_serve() {
+guard_door_serve() {
 	local status
-	use guard/scan guard/notify
+	use guard/notify
 	# A watcher that cannot read the baseline ends at once, and the tunnel would start it again and again.
 	while true; do
 		attempt status guard_try_baseline
@@ -36,8 +39,4 @@ guard_serve() {
 	guard_make_live_folder
 	process_record guard $$
 	exec "$AIBOX_BIN/aibox-guard" watch "$BOX_DATA/guard" > >(guard_notify_loop >&2)
-}
-
-guard_forwards() {
-	:
 }

@@ -1,17 +1,17 @@
 # shellcheck shell=bash
 # The guard's part of `aibox status`.
 
-use guard/scan base/json vm/state
+use base/json runtime/running share/pins guard/scan
 
 GUARD_STATUS_LIMIT=5
 GUARD_IS_BLIND=false
 
-# Sets GUARD_STATE and loads the report that goes with it; GUARD_COUNT is empty if there is none.
+# guard_status_load BOX_STATE: sets GUARD_STATE and loads the report that goes with it; GUARD_COUNT is empty if there is none.
 guard_status_load() {
 	local live=$BOX_DATA/guard/live/report report=scan status
 	GUARD_COUNT='' GUARD_URGENT_COUNT='' GUARD_LOADED=0
 	# The watcher's report is then of another folder than the guest's, or there is no watcher.
-	if ((${#MOVED_PATHS[@]})) || { [[ ${STATUS_STATE-} == broken ]] && vm_is_cut_off; }; then
+	if ((${#MOVED_PATHS[@]})) || { [[ $1 == broken ]] && vm_is_cut_off; }; then
 		GUARD_STATE=down GUARD_IS_BLIND=true
 		return
 	fi
@@ -32,7 +32,7 @@ guard_status_load() {
 
 guard_status_json() {
 	local index seconds=null separator=''
-	guard_status_load
+	guard_status_load "${1-}"
 	[[ $GUARD_STATE != scanning ]] || seconds=$GUARD_SCAN_SECONDS
 	printf '"guard":{"state":"%s","scan_seconds":%s,"risky":%s,"urgent":%s,"findings":[' \
 		"$GUARD_STATE" "$seconds" "${GUARD_COUNT:-null}" "${GUARD_URGENT_COUNT:-null}"
@@ -48,7 +48,7 @@ guard_status_json() {
 
 guard_status_text() {
 	local index how
-	guard_status_load
+	guard_status_load "${1-}"
 	case $GUARD_STATE in
 	live) how=watching ;;
 	starting) how=starting ;;

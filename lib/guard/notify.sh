@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Desktop notifications, for the findings that run unseen. Each is told once in a boot.
 
-use guard/scan settings/host-env
+use settings/host-env guard/scan
 
 NOTIFY_GAP_SECONDS=2
 NOTIFY_FINDING_LIMIT=200

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Showing, accepting and restoring what the guard found. All of it needs a guard_scan first.
 
-use guard/scan guard/commits
+use base/folders settings/read share/mounts share/user-env guard/baseline guard/commits guard/folders guard/scan
 
 REVIEW_DIFF_LIMIT=500
 
@@ -105,27 +105,26 @@ review_finding_parts() {
 	done
 }
 
-# review_repository_parts WORK_FOLDER [SNAPSHOT]
+# review_repository_parts REPOSITORIES_ARRAY [TREE ROOT]...: with pairs, it compares with that copy of each root, and
+# not with what the user has accepted.
 review_repository_parts() {
-	local root tree copies=() accepted=$BOX_DATA/guard/commits
+	local repositories_name=$1 mounts earlier=() copies=() accepted=$BOX_DATA/guard/commits
 	review_accepted_commits >/dev/null
-	if [[ -n ${2-} ]]; then
-		REVIEW_BINDS=()
-		for root in "${GUARD_ROOTS[@]}"; do
-			snapshot_tree tree "$2" "$root" || die "snapshot '$2' does not cover $root" "see what each covers: $(box_command snapshot list)"
-			REVIEW_BINDS+=(--read "$tree" "$root")
-			copies+=(--read "$tree" "/aibox/then$root")
-		done
-		accepted=$1/accepted
-		review_tips >"$accepted"
+	shift
+	while (($#)); do
+		earlier+=(--read "$1" "$2") copies+=(--read "$1" "/aibox/then$2")
+		shift 2
+	done
+	if ((${#earlier[@]})); then
+		accepted=$REVIEW_WORK/accepted
+		review_tips "$repositories_name" "${earlier[@]}" >"$accepted"
 	fi
-	review_bind_mounts
-	REVIEW_BINDS+=("${copies[@]}")
-	review_sandbox "$accepted" review
+	review_mount_options mounts
+	review_git "$repositories_name" "$accepted" "${mounts[@]}" "${copies[@]}" -- review
 }
 
 review_jq() {
-	jq -L "$AIBOX_ROOT/lib" "${@:2}" "include \"review\"; $1"
+	jq -L "$AIBOX_ROOT/lib/guard" "${@:2}" "include \"review\"; $1"
 }
 
 # review_document WORK_FOLDER [SNAPSHOT]: from the files "parts" and "findings" there.
@@ -177,7 +176,7 @@ review_restore_finding() {
 	unreadable) message='it is a folder that the guard cannot check; look into it, then accept it' ;;
 	git-packed-refs) message='that would move every branch; use git replace -d, then accept it' ;;
 	*)
-		mkdir -p -- "$BOX_DATA/guard/saved" || die "cannot make $BOX_DATA/guard/saved" "$ROOM_ADVICE"
+		mkdir -p -- "$BOX_DATA/guard/saved" || die "cannot make $BOX_DATA/guard/saved" "$FULL_DISK_ADVICE"
 		printf -v saved '%s/guard/saved/%(%Y%m%d-%H%M%S)T-%s' "$BOX_DATA" -1 "${FINDING[id]:0:12}"
 		if message=$(guard_helper restore "${FINDING[path]}" "$saved" 2>&1); then
 			[[ ${FINDING[change]} != added ]] || done=Removed

@@ -1,66 +1,12 @@
 # shellcheck shell=bash
 # The guard: which of the files that the host runs without asking differ from what the user accepted.
-# helpers/guard reads the share; its store.h maps the folder that is kept for each box.
 
-use settings/boxes settings/read base/folders guard/baseline share/mounts share/pins base/process base/free-space
+use base/moved-folders settings/read guard/baseline guard/folders
 
 GUARD_NOTICE_LIMIT=10
 
-declare -ga GUARD_ROOTS=() GUARD_WANTED_ROOTS=() GUARD_READ_ONLY=() GUARD_FIELDS=()
+declare -ga GUARD_FIELDS=()
 declare -gA FINDING=()
-
-# guard_helper ACTION [ARGUMENT...]
-guard_helper() {
-	helper guard "$1" "$BOX_DATA/guard" "${@:2}"
-}
-
-guard_lock() {
-	lock "guard-$BOX" "the guard of box '$BOX'"
-}
-
-guard_unlock() {
-	unlock "guard-$BOX"
-}
-
-# The folders that the guest has. It goes on writing to one that is renamed while it runs, so that one is followed.
-guard_load_mounts() {
-	local index places=() place
-	if ! process_alive qemu || [[ ! -f $BOX_RUN/mounts ]]; then
-		mounts_load
-		return
-	fi
-	pins_compare
-	((${#MOVED_PATHS[@]} == 0)) || mapfile -d '' places < <(pins_print_moved_writable)
-	mounts_load_running
-	((${#places[@]} > 0)) || return 0
-	for ((index = ${#MOUNT_HOSTS[@]} - 1; index >= 0; index--)); do
-		if pins_folder_has_moved "${MOUNT_HOSTS[index]}"; then mounts_drop "$index"; fi
-	done
-	for place in "${places[@]}"; do mounts_add "$place" "$place" true; done
-}
-
-# Fills GUARD_ROOTS, GUARD_WANTED_ROOTS (with those that are missing) and GUARD_READ_ONLY. A mount inside a writable one
-# may have become a link, so it is dropped before anything is resolved.
-guard_load_roots() {
-	local index root writable=()
-	guard_load_mounts
-	for index in "${!MOUNT_HOSTS[@]}"; do
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
-	done
-	outermost_paths GUARD_ROOTS "${writable[@]}"
-	GUARD_READ_ONLY=()
-	for index in "${!MOUNT_HOSTS[@]}"; do
-		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
-		[[ ! -d ${MOUNT_HOSTS[index]} ]] || GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}")
-	done
-	GUARD_WANTED_ROOTS=()
-	((${#GUARD_ROOTS[@]} > 0)) || return 0
-	mapfile -d '' writable < <(realpath -qzm -- "${GUARD_ROOTS[@]}")
-	outermost_paths GUARD_WANTED_ROOTS "${writable[@]}"
-	GUARD_ROOTS=()
-	# A folder that is missing must not be taken as empty.
-	for root in "${GUARD_WANTED_ROOTS[@]}"; do [[ ! -e $root ]] || GUARD_ROOTS+=("$root"); done
-}
 
 guard_settings_print() {
 	local value values
@@ -76,6 +22,7 @@ guard_settings_print() {
 # such a mount's commits.
 guard_prepare() {
 	local folder=$BOX_DATA/guard
+	use guard/commits
 	[[ -v 'CONFIG[share]' ]] || config_load
 	guard_lock
 	guard_load_roots
@@ -100,20 +47,6 @@ guard_adopt() {
 	review_adopt_commits
 	# The list must not say "first sight" a second time, when the guest has added commits.
 	rm -f -- "$folder/adopting" "$folder/seen/repositories"
-}
-
-# guard_report_fault die|warn
-guard_report_fault() {
-	if guard_baseline_is_unreadable; then
-		"$1" "the guard cannot check the share, since $BOX_DATA/guard/baseline is damaged or from a newer aibox" \
-			"unless it is newer, remove it: every watched file then counts as new, until: $(box_command review --accept)"
-	else
-		"$1" "the guard could not check the share (its records are in $BOX_DATA/guard)" "$ROOM_ADVICE"
-	fi
-}
-
-guard_fail() {
-	guard_report_fault die
 }
 
 # Call it before the guest runs. Without a first baseline the guest's work would be accepted, but a damaged one accepts nothing.

@@ -1,20 +1,21 @@
-# shellcheck shell=bash disable=SC2034 # Sets variables that lib/history/checkpoint.sh and the commands read.
+# shellcheck shell=bash
 # Comparing checkpoints with their folders, and putting them back. A plan is the JSON
 # {"host": ROOT, "changes": [...], "kept": [...], "branches": [...]}; docs/snapshots.md describes it.
+# PLANS, as an argument, is any number of them, one after the other.
 
-use history/store
+use base/folders base/json settings/read runtime/running share/mounts share/pins history/checkpoint history/folder
 
 # A question shows this many changes, and says how to see the rest.
+# shellcheck disable=SC2034 # Read by the commands.
 PREVIEW_LINES=40
-declare -ga PLANS=()
 
 # checkpoint_is_shared ID: whether the box still has that folder. Only then is it ours to read or change.
 checkpoint_is_shared() {
-	local roots root
+	local roots root saved
 	checkpoint_roots roots
-	checkpoint_key "$1"
+	checkpoint_root saved "$1"
 	for root in "${roots[@]}"; do
-		[[ $root == "$CHECKPOINT_ROOT" ]] || continue
+		[[ $root == "$saved" ]] || continue
 		[[ -d $root ]] || die "the shared folder $root is missing" "make it, then try again: mkdir -p $(quoted "$root")" \
 			"or if it was moved: $(box_command config set share FOLDER)"
 		pins_warn_if_other "$HISTORY/checkpoints/$1/pin" "$root"
@@ -25,9 +26,11 @@ checkpoint_is_shared() {
 
 # checkpoint_look VARIABLE LIKE [SCOPE...]: the folder as it is now, to compare with; nothing is copied.
 checkpoint_look() {
+	local look_root
+	checkpoint_root look_root "$2"
 	checkpoint_new_like "$@"
 	ln -s /share "$HISTORY/checkpoints/${!1}/tree"
-	checkpoint_scan "${!1}" manifest || die "cannot list $CHECKPOINT_ROOT" "$ROOM_ADVICE"
+	checkpoint_scan "${!1}" manifest || die "cannot list $look_root" "$FULL_DISK_ADVICE"
 }
 
 checkpoint_forget() {
@@ -36,8 +39,9 @@ checkpoint_forget() {
 
 # checkpoint_with_host ID PLAN
 checkpoint_with_host() {
-	checkpoint_key "$1"
-	printf '{%s,%s\n' "$(json_members host "$CHECKPOINT_ROOT")" "${2#\{}"
+	local root
+	checkpoint_root root "$1"
+	printf '{%s,%s\n' "$(json_members host "$root")" "${2#\{}"
 }
 
 # checkpoint_plan_words ARRAY FROM TO [RUN_END] [OPTION...]: for the helper, whose usage lists the options.
@@ -64,10 +68,10 @@ checkpoint_name_sessions() {
 	[[ -z $live ]] || note "These are running in box '$BOX', and their files may change under them:" "$live"
 }
 
-# Dies unless all the DRAFTS were made: nothing is replaced that has not been saved.
+# checkpoint_require_saved ID...: dies unless all were made, since nothing is replaced that has not been saved.
 checkpoint_require_saved() {
 	local id lines where
-	for id in "${DRAFTS[@]}"; do
+	for id; do
 		[[ -n ${CHECKPOINT_FAULT[$id]-} ]] || continue
 		checkpoint_explain lines "$id"
 		checkpoint_folder where "$id"
@@ -77,52 +81,66 @@ checkpoint_require_saved() {
 
 # checkpoint_gather STAGING SAVED TO [RUN_END] [OPTION...]: copies what is to come back into a folder in the share.
 checkpoint_gather() {
-	local wanted=$HISTORY/checkpoints/$2/wanted report words
+	local wanted=$HISTORY/checkpoints/$2/wanted root report words
 	checkpoint_plan_words words "${@:2}"
-	checkpoint_key "$2"
-	write_file "$HISTORY/staging" printf '%s\0' "$CHECKPOINT_ROOT" "$1" &&
-		checkpoint_helper "$2" wanted "${words[@]}" >"$wanted" || return
+	checkpoint_root root "$2"
+	write_file "$HISTORY/staging" printf '%s\0' "$root" "$1" &&
+		checkpoint_helper --write "$2" wanted "${words[@]}" >"$wanted" || return
 	if [[ -s $wanted ]] && ! report=$(checkpoint_rsync /tree "/share/$1" --read "$HISTORY/checkpoints/$3/tree" /tree \
-		--write "$CHECKPOINT_ROOT" /share <"$wanted" 2>&1); then
+		--write "$root" /share <"$wanted" 2>&1); then
 		note "${report:0:1000}"
 		return 1
 	fi
 	rm -f -- "$wanted"
 }
 
-# checkpoint_restore SAVED TO [RUN_END] [OPTION...]: adds what was done to PLANS. The guest must be paused or off.
+# checkpoint_restore VARIABLE SAVED TO [RUN_END] [OPTION...]: gives the plan that was carried out. The guest must be
+# paused or off.
 checkpoint_restore() {
-	local staging=.aibox-restore-$SRANDOM$SRANDOM plan words status=0 CHECKPOINT_SHARE_ACCESS=--write
+	local result=$1 staging=.aibox-restore-$SRANDOM$SRANDOM root applied words status=0
+	shift
+	checkpoint_root root "$1"
 	checkpoint_plan_words words "$@"
 	if ! checkpoint_gather "$staging" "$@"; then
 		checkpoint_remove_staging
-		die "nothing in $CHECKPOINT_ROOT was changed, since the saved files could not be copied there" \
-			"$ROOM_ADVICE" 'then run this command again'
+		die "nothing in $root was changed, since the saved files could not be copied there" \
+			"$FULL_DISK_ADVICE" 'then run this command again'
 	fi
-	plan=$(checkpoint_helper "$1" apply /share "$staging" "${words[@]}") || status=$?
+	applied=$(checkpoint_helper --write "$1" apply /share "$staging" "${words[@]}") || status=$?
 	checkpoint_remove_staging
-	((status == 0)) || die "some files in $CHECKPOINT_ROOT could not be restored; nothing is lost" "remove the cause, then run this command again"
-	sync -f -- "$CHECKPOINT_ROOT" 2>/dev/null || true
-	PLANS+=("$(checkpoint_with_host "$1" "$plan")")
+	((status == 0)) || die "some files in $root could not be restored; nothing is lost" "remove the cause, then run this command again"
+	sync -f -- "$root" 2>/dev/null || true
+	printf -v "$result" '%s' "$(checkpoint_with_host "$1" "$applied")"
 }
 
-# plans_jq FILTER [JQ ARGUMENT...]: the filter gets the array of PLANS.
+# plans_jq PLANS FILTER [JQ ARGUMENT...]: the filter gets them as an array.
 plans_jq() {
-	printf '%s\n' "${PLANS[@]}" | history_jq "$1" -s "${@:2}"
+	history_jq "$2" -s "${@:3}" <<<"$1"
 }
 
 plans_change_nothing() {
-	local plan
-	for plan in "${PLANS[@]}"; do [[ $plan == *',"changes":[],"kept":['* ]] || return 1; done
+	[[ $1 != *',"changes":[{'* ]]
 }
 
-# plans_show since|todo [LINES]: in the past tense, or as things to do.
+# plans_show PLANS since|todo [LINES]: in the past tense, or as things to do.
 plans_show() {
-	plans_jq '.[] | plan_lines($tense; $most)' -r --arg tense "$1" --argjson most "${2:-null}" | printable_stream
+	plans_jq "$1" '.[] | plan_lines($tense; $most)' -r --arg tense "$2" --argjson most "${3:-null}" | printable_stream
 }
 
 plans_warn_kept() {
 	local lines
-	lines=$(plans_jq '.[] | select(.kept != []) | .changes = [] | .branches |= map(select(.reason)) | plan_lines("todo"; null)' -r)
-	[[ -z $lines ]] || warn 'some paths were left as they are:' "$lines"
+	lines=$(plans_jq "$1" '.[] | select(.kept != []) | .changes = [] | .branches |= map(select(.reason)) | plan_lines("todo"; null)' -r)
+	if [[ -n $lines ]]; then warn 'some paths were left as they are:' "$lines"; fi
+}
+
+# restore_resolve VARIABLE PATH: by spelling alone, since a link in a share is the guest's.
+restore_resolve() {
+	local resolved=$2 real
+	[[ $resolved == /* ]] || resolved=$CALLER_DIR/$resolved
+	IFS= read -rd '' resolved < <(realpath -zms -- "$resolved")
+	if has_share && path_within "$resolved" "${CONFIG[share]}"; then
+		IFS= read -rd '' real < <(realpath -zm -- "${CONFIG[share]}")
+		resolved=$real${resolved#"${CONFIG[share]}"}
+	fi
+	printf -v "$1" '%s' "$resolved"
 }

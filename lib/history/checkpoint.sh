@@ -10,22 +10,21 @@
 #
 # A share is only ever bound by its root, as the guest decides where the paths below that lead.
 
-use base/confined base/folders base/json share/mounts share/pins base/progress base/free-space vm/pause vm/state
+use base/confined base/folders base/json base/progress settings/read runtime/running share/mounts share/pins
+use vm/pause history/folder
 
-# The checkpoints that this command is making, and why one could not be made: limit, space or error.
-declare -ga DRAFTS=()
+# By ID, why a checkpoint of this command could not be made: limit, space or error.
 declare -gA CHECKPOINT_FAULT=()
-CHECKPOINT_SHARE_ACCESS=--read
 
-# Dies if the guest may be writing where we cannot pause it, or in other folders than those at the box's paths.
-checkpoint_require_hold() {
+# A copy is whole only if the guest can be paused, and works in the very folders that are at the box's paths.
+checkpoint_require_reachable_guest() {
 	vm_refuse_cut_off
 	pins_require
 }
 
 # checkpoint_roots ARRAY: checkpoint_list_roots, for a command that is about to save or change them.
 checkpoint_roots() {
-	checkpoint_require_hold
+	checkpoint_require_reachable_guest
 	checkpoint_list_roots "$1"
 }
 
@@ -52,11 +51,16 @@ checkpoint_read_key() {
 	[[ -z $word && ${key_words[0]-} == /* ]]
 }
 
-# checkpoint_key ID: sets CHECKPOINT_ROOT and CHECKPOINT_SCOPES.
+# checkpoint_key ARRAY ID: its folder's root, and then the paths below that which it covers (none for all).
 checkpoint_key() {
-	checkpoint_read_key CHECKPOINT_SCOPES "$1" || die "$HISTORY/checkpoints/$1/key is missing or damaged"
-	CHECKPOINT_ROOT=${CHECKPOINT_SCOPES[0]}
-	CHECKPOINT_SCOPES=("${CHECKPOINT_SCOPES[@]:1}")
+	checkpoint_read_key "$1" "$2" || die "$HISTORY/checkpoints/$2/key is missing or damaged"
+}
+
+# checkpoint_root VARIABLE ID
+checkpoint_root() {
+	local root_key
+	checkpoint_key root_key "$2"
+	printf -v "$1" '%s' "${root_key[0]}"
 }
 
 # checkpoint_damage VARIABLE ID [list-only]: the file without which it cannot be used, or '' if it is sound.
@@ -81,16 +85,17 @@ checkpoint_new() {
 	local new_id=${EPOCHREALTIME/[.,]/}-$SRANDOM
 	local folder=$HISTORY/checkpoints/$new_id
 	{ mkdir -- "$folder" && printf '%s\0' "${@:3}" >"$folder/key" && printf '%s\n' "$2" >"$folder/like"; } 2>/dev/null ||
-		die "cannot write in $HISTORY" "$ROOM_ADVICE"
+		die "cannot write in $HISTORY" "$FULL_DISK_ADVICE"
 	{ pins_print_lasting "$3" >"$folder/pin"; } 2>/dev/null || true
 	printf -v "$1" '%s' "$new_id"
 }
 
-# checkpoint_new_like VARIABLE LIKE [SCOPE...]: of the same folder, and by default of the same paths.
+# checkpoint_new_like VARIABLE LIKE [SCOPE...]: an empty one of the same folder as LIKE, and by default of the same paths.
 checkpoint_new_like() {
-	checkpoint_key "$2"
-	(($# == 2)) || CHECKPOINT_SCOPES=("${@:3}")
-	checkpoint_new "$1" "$2" "$CHECKPOINT_ROOT" "${CHECKPOINT_SCOPES[@]}"
+	local like_key
+	checkpoint_key like_key "$2"
+	if (($# > 2)); then like_key=("${like_key[0]}" "${@:3}"); fi
+	checkpoint_new "$1" "$2" "${like_key[@]}"
 }
 
 # Passes on what the helper says, with the checkpoints under the names that they have outside its sandbox.
@@ -108,23 +113,25 @@ checkpoint_confined() {
 		"${options[@]}" -- /aibox-checkpoint "${@:2}" 2> >(checkpoint_messages)
 }
 
-# checkpoint_helper ID WORD...: runs the helper in that checkpoint, with its folder at /share.
+# checkpoint_helper [--write] ID WORD...: runs the helper in that checkpoint, with its folder at /share.
 checkpoint_helper() {
-	checkpoint_key "$1"
-	checkpoint_confined "$CHECKPOINT_SHARE_ACCESS" "$CHECKPOINT_ROOT" /share --chdir "/checkpoints/$1" -- "${@:2}"
+	local access=--read root
+	if [[ $1 == --write ]]; then access=$1 && shift; fi
+	checkpoint_root root "$1"
+	checkpoint_confined "$access" "$root" /share --chdir "/checkpoints/$1" -- "${@:2}"
 }
 
 # checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
 # folder has its real path, by which worktrees name their repositories.
 checkpoint_scan() {
-	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like above status=0
-	checkpoint_key "$1"
-	above=$CHECKPOINT_ROOT
+	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like key above status=0
+	checkpoint_key key "$1"
+	above=${key[0]}
 	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
 	config_list names snapshots.skip
 	config_list guest_only guest-only
 	for name in "${names[@]}" "${guest_only[@]}"; do words+=(--skip "$name"); done
-	for name in "${CHECKPOINT_SCOPES[@]}"; do words+=(--scope "$name"); done
+	for name in "${key[@]:1}"; do words+=(--scope "$name"); done
 	read -r like <"$folder/like"
 	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
 	[[ ! -s $folder/manifest ]] || words+=(--like "/checkpoints/$1/manifest")
@@ -132,8 +139,8 @@ checkpoint_scan() {
 		above=${above%/*}
 		[[ ! -e $above/.git ]] || words+=(--in-repository)
 	done
-	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "$CHECKPOINT_ROOT" "$CHECKPOINT_ROOT" \
-		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "$CHECKPOINT_ROOT" "${words[@]}" \
+	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "${key[0]}" "${key[0]}" \
+		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "${key[0]}" "${words[@]}" \
 		>"$folder/$2" 2> >(checkpoint_messages) || status=$?
 	((status == 0)) || rm -f -- "$folder/$2"
 	return "$status"
@@ -145,8 +152,8 @@ checkpoint_bases() {
 	local -n found_bases=$1
 	local -A seen=()
 	local all=("$HISTORY"/checkpoints/*) index key like root scope part
-	checkpoint_key "$2"
-	root=$CHECKPOINT_ROOT scope=/${CHECKPOINT_SCOPES[0]-}
+	checkpoint_key key "$2"
+	root=${key[0]} scope=/${key[1]-}
 	found_bases=()
 	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
 		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
@@ -174,7 +181,8 @@ checkpoint_rsync() {
 
 # checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, and 4 with too little space.
 checkpoint_pass() {
-	local folder=$HISTORY/checkpoints/$1 bases report bytes status=0
+	local folder=$HISTORY/checkpoints/$1 bases root report bytes status=0
+	checkpoint_root root "$1"
 	progress_stage 'listing the files'
 	checkpoint_scan "$1" scan || return
 	checkpoint_bases bases "$1"
@@ -183,7 +191,7 @@ checkpoint_pass() {
 	[[ -s $folder/wanted ]] || return 0
 	checkpoint_number bytes "$1" added_bytes
 	progress_stage "copying $(human_size "$bytes")"
-	report=$(checkpoint_rsync /share /tree --read "$CHECKPOINT_ROOT" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
+	report=$(checkpoint_rsync /share /tree --read "$root" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
 	[[ $report != *'No space left'* && $report != *'quota exceeded'* ]] || return 4
 	# 23 and 24 mean that files changed meanwhile. Reading the copies back finds which.
 	if ((status != 0 && status != 23 && status != 24)); then
@@ -201,10 +209,10 @@ checkpoint_number() {
 	if [[ ${summary##*\]} =~ \"$3\":([0-9]+) ]]; then printf -v "$1" '%s' "${BASH_REMATCH[1]}"; else printf -v "$1" 0; fi
 }
 
-# checkpoint_drafts first|last LIMIT: one pass over all the DRAFTS, which share the limit (-1 for none).
-checkpoint_drafts() {
+# checkpoint_fill first|last LIMIT ID...: one pass of copying into those checkpoints, which share the limit (-1 for none).
+checkpoint_fill() {
 	local id status limit=$2 bytes
-	for id in "${DRAFTS[@]}"; do
+	for id in "${@:3}"; do
 		[[ -z ${CHECKPOINT_FAULT[$id]-} ]] || continue
 		status=0
 		checkpoint_pass "$id" "$1" "$limit" || status=$?
@@ -224,19 +232,16 @@ checkpoint_drafts() {
 	done
 }
 
-# checkpoint_draft VARIABLE LIKE [SCOPE...]: checkpoint_new_like, as the only one of the DRAFTS.
-checkpoint_draft() {
-	checkpoint_new_like "$@"
-	DRAFTS=("${!1}")
+# checkpoint_copy_ahead LIMIT ID...: copies while the guest still runs, so that its pause can be short.
+checkpoint_copy_ahead() {
+	if vm_running; then checkpoint_fill first "$@"; fi
 }
 
-# checkpoint_capture LIMIT [COMMAND...]: copies the DRAFTS while the guest runs, runs the command,
-# pauses the guest and copies what has changed meanwhile. The caller resumes it.
+# checkpoint_capture LIMIT ID...: fills new checkpoints, and leaves the guest paused for the caller to resume.
 checkpoint_capture() {
-	! vm_running || checkpoint_drafts first "$1"
-	"${@:2}"
+	checkpoint_copy_ahead "$@"
 	vm_pause
-	checkpoint_drafts last "$1"
+	checkpoint_fill last "$@"
 }
 
 # checkpoint_explain ARRAY ID: why it could not be made, and what to do about it.
@@ -263,18 +268,16 @@ checkpoint_explain() {
 
 # checkpoint_folder VARIABLE ID: what it covers, for people.
 checkpoint_folder() {
-	checkpoint_key "$2"
-	if ((${#CHECKPOINT_SCOPES[@]} == 1)); then
-		printf -v "$1" '%s' "$CHECKPOINT_ROOT/${CHECKPOINT_SCOPES[0]}"
-	else
-		printf -v "$1" '%s' "$CHECKPOINT_ROOT"
-	fi
+	local folder_key
+	checkpoint_key folder_key "$2"
+	if ((${#folder_key[@]} == 2)); then folder_key[0]+=/${folder_key[1]}; fi
+	printf -v "$1" '%s' "${folder_key[0]}"
 }
 
-# Says what the DRAFTS lack.
+# checkpoint_warn ID...: says what these new checkpoints do not cover.
 checkpoint_warn() {
 	local id lines where count
-	for id in "${DRAFTS[@]}"; do
+	for id; do
 		checkpoint_folder where "$id"
 		if [[ -n ${CHECKPOINT_FAULT[$id]-} ]]; then
 			checkpoint_explain lines "$id"
@@ -283,7 +286,8 @@ checkpoint_warn() {
 		fi
 		checkpoint_number count "$id" unsaved
 		((count > 0)) || continue
-		warn "$count paths in $CHECKPOINT_ROOT are NOT covered, being unreadable, too deep or devices:" \
+		checkpoint_root where "$id"
+		warn "$count paths in $where are NOT covered, being unreadable, too deep or devices:" \
 			"$(history_jq '.unsaved_paths[:5][] | shown' -r "$HISTORY/checkpoints/$id/summary")"
 	done
 }
@@ -291,12 +295,12 @@ checkpoint_warn() {
 # checkpoint_json ID: its member of a snapshot's "folders".
 checkpoint_json() {
 	local summary='{"unsaved_paths":[],"unsaved":0,"skipped":0,"files":0,"bytes":0,"added_bytes":0}' id=$1 scope scopes=''
-	local fault=${CHECKPOINT_FAULT[$1]-}
-	checkpoint_key "$1"
-	for scope in "${CHECKPOINT_SCOPES[@]}"; do json_string scope "$scope" && scopes+=${scopes:+,}$scope; done
+	local key fault=${CHECKPOINT_FAULT[$1]-}
+	checkpoint_key key "$1"
+	for scope in "${key[@]:1}"; do json_string scope "$scope" && scopes+=${scopes:+,}$scope; done
 	if [[ -z $fault ]]; then read -r summary <"$HISTORY/checkpoints/$1/summary"; else id=; fi
 	printf '{'
-	json_members host "$CHECKPOINT_ROOT" checkpoint "$id" reason "$fault"
+	json_members host "${key[0]}" checkpoint "$id" reason "$fault"
 	printf ',"only":[%s],%s' "$scopes" "${summary#\{}"
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Taking a box's snapshots, runs and tasks along when one of its folders has moved. Each step can be repeated.
 
-use base/moved-folders share/pins base/records
+use base/moved-folders base/parts base/records share/pins history/checkpoint history/folder history/store
 
 # history_checkpoints_of ARRAY ROOT: their folders, oldest first.
 history_checkpoints_of() {
@@ -56,10 +56,9 @@ history_move_records() {
 # history_move OLD NEW: the checkpoints go last, since history_is_copy knows a move by them.
 history_move() {
 	local folders folder root=''
-	use task/record
 	history_move_records snapshots "$1" "$2"
 	history_move_records runs "$1" "$2"
-	task_move_repositories "$1" "$2"
+	parts_call move folder "$1" "$2"
 	{ IFS= read -rd '' root <"$HISTORY/staging"; } 2>/dev/null || true
 	[[ $root != "$1" ]] || history_move_fields "$HISTORY/staging" "$2"
 	history_checkpoints_of folders "$1"

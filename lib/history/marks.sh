@@ -3,6 +3,8 @@
 # So a commit leaves a mark, named-by.KIND.NAME, in each checkpoint that it names, and only a deliberate deletion takes
 # the mark away. A mark is an empty file, which cannot be cut short and needs no space on a full disk.
 
+use history/folder
+
 # history_ids_in ARRAY FILE: the checkpoints that a record names. It is read as text, so any version and any remnant counts.
 history_ids_in() {
 	local -n named_ids=$1

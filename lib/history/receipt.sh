@@ -1,21 +1,20 @@
 # shellcheck shell=bash
 # What a run did, from the host's own records. A record that cannot be read is null, and shows as unknown.
 
-use history/store
+use keys/token-usage net/log guard/scan history/checkpoint history/folder
 
-# receipt_part LIBRARY COMMAND...: its JSON, or null.
+# receipt_part COMMAND...: its JSON, or null.
 receipt_part() {
 	local part status
-	use "$1"
-	attempt_capture status part "${@:2}"
+	attempt_capture status part "$@"
 	((status == 0)) || part=null
 	printf '%s' "${part:-null}"
 }
 
 # receipt_gather SINCE_EPOCH
 receipt_gather() {
-	printf '{"risky":%s,"network":%s,"tokens":%s}\n' "$(receipt_part guard guard_findings_json "$1")" \
-		"$(receipt_part netlog netlog_summary_json "$1")" "$(receipt_part usage usage_between "$1" 0)"
+	printf '{"risky":%s,"network":%s,"tokens":%s}\n' "$(receipt_part guard_findings_json "$1")" \
+		"$(receipt_part netlog_summary_json "$1")" "$(receipt_part usage_between "$1" 0)"
 }
 
 # receipt_show RUN_FILE [DAMAGED_FILE]

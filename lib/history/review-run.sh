@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # One run's diff. It is read from the run's two checkpoints, so nothing that happened before or after is in it.
 
-use guard/review history/runs
+use base/confined base/progress settings/boxes settings/read vm/pause guard/commits guard/review history/begin
+use history/checkpoint history/checkpoint-restore history/folder history/runs
 
 # review_run ID JSON [PATH...]
 review_run() {
@@ -28,12 +29,13 @@ review_run() {
 
 # review_run_save_present VARIABLE ID: a passing checkpoint, in place of the end that the run lacks.
 review_run_save_present() {
-	local lines
-	checkpoint_is_shared "$RUN_BEFORE" || die "run $2 has no recorded end, and $CHECKPOINT_ROOT is no longer a folder of box '$BOX'"
+	local root lines
+	checkpoint_root root "$RUN_BEFORE"
+	checkpoint_is_shared "$RUN_BEFORE" || die "run $2 has no recorded end, and $root is no longer a folder of box '$BOX'"
 	warn "run $2 has no recorded end, so this is every change since its start, yours too"
-	checkpoint_draft "$1" "$RUN_BEFORE"
+	checkpoint_new_like "$1" "$RUN_BEFORE"
 	progress_begin 'Reading the files as they are now'
-	checkpoint_capture "${CONFIG['snapshots.share-limit']}"
+	checkpoint_capture "${CONFIG['snapshots.share-limit']}" "${!1}"
 	vm_resume
 	progress_end
 	[[ -n ${CHECKPOINT_FAULT[${!1}]-} ]] || return 0
@@ -66,15 +68,14 @@ review_run_parts() {
 }
 
 # review_run_commits AFTER PLAN: those that the end has and the start had not, in each repository whose git data changed.
-# shellcheck disable=SC2034 # lib/guard/commits.sh reads the two arrays.
 review_run_commits() {
-	checkpoint_key "$1"
-	mapfile -d '' REVIEW_REPOSITORIES < <(history_jq '.host as $host | [.changes[] | select(.change != "deleted") | .git | values | "\($host)/\(.)"] |
+	# shellcheck disable=SC2034 # Passed by name.
+	local root repositories
+	checkpoint_root root "$1"
+	mapfile -d '' repositories < <(history_jq '.host as $host | [.changes[] | select(.change != "deleted") | .git | values | "\($host)/\(.)"] |
 		unique[] | select(endswith("/.git")) | .[:-5] | ., shown | . + "\u0000"' -j <<<"$2")
-	REVIEW_BINDS=(--read "$HISTORY/checkpoints/$RUN_BEFORE/tree" "$CHECKPOINT_ROOT")
-	review_tips >"$REVIEW_WORK/accepted"
-	REVIEW_BINDS=(--read "$HISTORY/checkpoints/$1/tree" "$CHECKPOINT_ROOT")
-	review_sandbox "$REVIEW_WORK/accepted" commits
+	review_tips repositories --read "$HISTORY/checkpoints/$RUN_BEFORE/tree" "$root" >"$REVIEW_WORK/accepted"
+	review_git repositories "$REVIEW_WORK/accepted" --read "$HISTORY/checkpoints/$1/tree" "$root" -- commits
 }
 
 # review_run_show JSON

@@ -2,7 +2,7 @@
 # Which run "aibox undo" means when it is given no number. It stays in the current repository and box, and where
 # there is any doubt it asks for the number.
 
-use history/runs
+use history/checkpoint-restore history/folder history/runs-live history/runs-overlap history/store
 
 # The folders that the user may mean, of those that have had a run. $scope is what a run started here would cover,
 # or "" outside the box's writable folders.

@@ -2,7 +2,7 @@
 # Runs that go on at the same time in one repository. A checkpoint cannot tell whose change it holds, so each
 # run's record lists the others, as [{box, id, what}]. Two boxes may share a folder, so every box counts.
 
-use settings/boxes base/confined history/store
+use base/confined base/json history/folder history/runs-live history/store
 
 # runs_find_repository VARIABLE ROOT SCOPE: for a linked work tree, the path from ROOT of the git folder that has its
 # commits, and otherwise ''. The pointer is the guest's, so it is only ever compared, and never followed.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Which runs are kept. All of this goes between history_begin and history_end.
 
-use history/store
+use settings/read history/folder history/runs-live history/store
 
 # A run is spare unless it is still going, is the newest of its kind in its repository, or belongs to an undo that was
 # interrupted. Undos, runs that changed files and other runs are counted apart, so that none pushes out another kind.

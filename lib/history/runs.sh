@@ -2,32 +2,13 @@
 # Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
 # An undo is recorded as a run too, which is how it can be undone.
 
-use history/checkpoint-restore settings/read base/folders base/lines history/runs-overlap history/runs-prune
+use base/folders base/json base/progress base/records settings/read share/pins vm/pause history/begin
+use history/checkpoint history/checkpoint-restore history/folder history/runs-live history/runs-overlap
+use history/runs-prune history/store
 
-# runs_update FILTER [JQ ARGUMENT...]: changes the record in RUN_FILE.
+# runs_update ID FILTER [JQ ARGUMENT...]: changes that run's record.
 runs_update() {
-	history_commit "$RUN_FILE" history_jq "checked | $1" "${@:2}" "$RUN_FILE"
-}
-
-# runs_scope HOST_FOLDER: sets RUN_ROOT, and RUN_SCOPE to its repository's path below that, or else
-# to its own. A submodule or a nested worktree counts as the repository that holds its commits.
-runs_scope() {
-	local roots folder nearest=
-	checkpoint_list_roots roots
-	for RUN_ROOT in "${roots[@]}"; do
-		path_within "$1" "$RUN_ROOT" || continue
-		folder=$1/
-		while folder=${folder%/*} && [[ -n $folder ]] && path_within "$folder" "$RUN_ROOT"; do
-			[[ ! -L $folder/.git ]] || continue
-			if [[ -d $folder/.git ]]; then nearest=$folder && break; fi
-			[[ ! -f $folder/.git ]] || nearest=${nearest:-$folder}
-		done
-		nearest=${nearest:-$1}
-		nearest=${nearest#"$RUN_ROOT"}
-		RUN_SCOPE=${nearest#/}
-		return 0
-	done
-	return 1
+	history_commit "$HISTORY/runs/$1.json" history_jq "checked | $2" "${@:3}" "$HISTORY/runs/$1.json"
 }
 
 # runs_record ID KIND FOLDER BEFORE MEMBERS
@@ -39,16 +20,15 @@ runs_record() {
 	printf ',%s}\n' "$5"
 }
 
-# runs_add KIND FOLDER BEFORE MEMBERS: sets RUN_ID and RUN_FILE. MEMBERS is the JSON text that only this kind has.
+# runs_add VARIABLE KIND FOLDER BEFORE MEMBERS: gives the new run's ID. MEMBERS is the JSON text that only this kind has.
 runs_add() {
-	local file
-	RUN_ID=1
+	local file next=1
 	for file in "$HISTORY"/runs/*.json; do
-		if [[ $file =~ /([1-9][0-9]{0,8})\.json$ ]] && ((BASH_REMATCH[1] >= RUN_ID)); then RUN_ID=$((BASH_REMATCH[1] + 1)); fi
+		if [[ $file =~ /([1-9][0-9]{0,8})\.json$ ]] && ((BASH_REMATCH[1] >= next)); then next=$((BASH_REMATCH[1] + 1)); fi
 	done
-	while history_has runs "$RUN_ID"; do RUN_ID=$((RUN_ID + 1)); done
-	RUN_FILE=$HISTORY/runs/$RUN_ID.json
-	history_commit "$RUN_FILE" runs_record "$RUN_ID" "$@"
+	while history_has runs "$next"; do next=$((next + 1)); done
+	history_commit "$HISTORY/runs/$next.json" runs_record "$next" "${@:2}"
+	printf -v "$1" '%s' "$next"
 }
 
 # runs_check_number WORD
@@ -84,16 +64,16 @@ runs_load() {
 # runs_resolve_paths ARRAY PATH...: the user's paths in the loaded run, each from its root.
 runs_resolve_paths() {
 	local -n resolved_paths=$1
-	local word path folder
+	local word path root folder
 	resolved_paths=()
-	use history/snapshot-revert
+	checkpoint_root root "$RUN_BEFORE"
 	checkpoint_folder folder "$RUN_BEFORE"
 	for word in "${@:2}"; do
 		[[ -n $word ]] || usage_error 'a path cannot be empty'
 		restore_resolve path "$word"
 		if path_within "$folder" "$path"; then path=$folder; fi
 		path_within "$path" "$folder" || die "$path is not in $folder, which is all that the run's checkpoints cover"
-		path=${path#"$CHECKPOINT_ROOT"}
+		path=${path#"$root"}
 		resolved_paths+=("${path#/}")
 	done
 }
@@ -103,38 +83,6 @@ runs_require_known_paths() {
 	local unknown
 	unknown=$(history_jq '.host as $host | .unknown // [] | map("\($host)/\(.)" | shown) | join(", ")' -r <<<"$2")
 	[[ -z $unknown ]] || die "the checkpoints of run $1 do not hold $unknown" "see what it changed: $(box_command undo "$1" --dry-run)"
-}
-
-# The runs whose agent has outlived the command that started it, and may have been attached to again.
-runs_of_agents() {
-	local records=("$BOX_RUN"/agents/*.run) record detached=''
-	((${#records[@]})) && vm_running || return 0
-	use session/sessions
-	! link_is_up || detached=$(detached_agents)
-	for record in "${records[@]}"; do
-		record=${record##*/}
-		record=${record%.run}
-		if ! link_is_up || process_alive "agents/$record" || has_line "$detached" "$record"; then
-			printf ' %s ' "$(<"$BOX_RUN/agents/$record.run")"
-		fi
-	done
-}
-
-# runs_any_open FILE...: whether one of these records may have no end. Mostly none does, and grep starts far sooner than jq.
-runs_any_open() {
-	grep -qsE '"ended": ?null' /dev/null "$@"
-}
-
-# The IDs of the runs that are still going, as a JSON array.
-runs_live() {
-	local open='' id owner identity agents live=
-	if runs_any_open "$HISTORY"/runs/*.json; then open=$(history_query runs '.[] | select(.ended == null) | "\(.id) \(.owner)"'); fi
-	[[ -z $open ]] || agents=$(runs_of_agents)
-	while read -r id owner && [[ -n $id ]]; do
-		process_identity identity "${owner%% *}" || identity=
-		[[ $identity != "$owner" && $agents != *" $id "* ]] || live+=${live:+,}$id
-	done <<<"$open"
-	printf '[%s]\n' "$live"
 }
 
 runs_list_json() {
@@ -147,7 +95,7 @@ runs_list_json() {
 # runs_begin HOST_FOLDER HARNESS: sets RUN_ID, or dies if there is no cover and the user wants one. Needs config_load.
 runs_begin() {
 	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members
-	checkpoint_require_hold
+	checkpoint_require_reachable_guest
 	history_begin
 	history_warn_unfinished
 	history_warn_damaged runs
@@ -158,13 +106,11 @@ runs_begin() {
 		checkpoint_folder folder "$before"
 		runs_find_repository repository "$RUN_ROOT" "$RUN_SCOPE"
 		overlaps=$(runs_overlaps_at_start "$RUN_ROOT" "$folder" "$repository")
-		# shellcheck disable=SC2034 # Read by lib/history/checkpoint.sh.
-		DRAFTS=("$before")
 		progress_begin "Saving a checkpoint of $folder"
-		checkpoint_capture "${CONFIG['snapshots.share-limit']}"
+		checkpoint_capture "${CONFIG['snapshots.share-limit']}" "$before"
 		vm_resume
 		progress_end
-		checkpoint_warn
+		checkpoint_warn "$before"
 		runs_warn_of_overlaps "$overlaps"
 		reason=${CHECKPOINT_FAULT[$before]-}
 	fi
@@ -176,16 +122,16 @@ runs_begin() {
 		history_begin
 	fi
 	members=$(json_members harness "$2" reason "$reason" called_from "$CALLER_DIR" start "${start:-/}" repository "$repository")
-	runs_add run "$folder" "$before" "$members,\"undoes\":null,\"overlaps\":$overlaps"
+	runs_add RUN_ID run "$folder" "$before" "$members,\"undoes\":null,\"overlaps\":$overlaps"
 	history_end
 }
 
-# runs_close BEFORE: records how the run in RUN_FILE left its folder. The guest may be paused already.
+# runs_close ID BEFORE: records how that run left its folder. The guest may be paused already.
 runs_close() {
 	local after='' outcome='{}' plan uncovered
-	if [[ -n $1 ]]; then
-		checkpoint_draft after "$1"
-		if [[ -n ${RESUMER-} ]]; then checkpoint_drafts last -1; else checkpoint_capture "${CONFIG['snapshots.share-limit']}"; fi
+	if [[ -n $2 ]]; then
+		checkpoint_new_like after "$2"
+		if vm_is_paused_by_us; then checkpoint_fill last -1 "$after"; else checkpoint_capture "${CONFIG['snapshots.share-limit']}" "$after"; fi
 		vm_resume
 	fi
 	# Without the files, the list alone still tells what the run changed and what has changed since.
@@ -194,11 +140,11 @@ runs_close() {
 		after=
 	fi
 	if [[ -n $after ]]; then
-		plan=$(checkpoint_plan "$1" "$after")
-		uncovered=$(checkpoint_confined -- uncovered "/checkpoints/$1" "/checkpoints/$after")
+		plan=$(checkpoint_plan "$2" "$after")
+		uncovered=$(checkpoint_confined -- uncovered "/checkpoints/$2" "/checkpoints/$after")
 		outcome=$(history_jq 'run_outcome(input)' -c <<<"$plan$uncovered")
 	fi
-	runs_update '. + $outcome[0] | .ended = (now | ceil) | .after = (if $after == "" then null else $after end)' \
+	runs_update "$1" '. + $outcome[0] | .ended = (now | ceil) | .after = (if $after == "" then null else $after end)' \
 		--arg after "$after" --slurpfile outcome /dev/stdin <<<"$outcome"
 }
 
@@ -226,33 +172,33 @@ runs_end() {
 }
 
 runs_finish() {
-	local facts started before damaged='' receipt overlaps=null
+	local file facts started before root damaged='' receipt overlaps=null
 	trap '' HUP TTOU
 	use history/receipt
 	history_paths
-	RUN_FILE=$HISTORY/runs/$1.json
+	file=$HISTORY/runs/$1.json
 	if ! history_is_readable runs "$1"; then
-		warn "$(record_fault "$RUN_FILE"), so run $1 has no receipt"
+		warn "$(record_fault "$file"), so run $1 has no receipt"
 		return 0
 	fi
 	history_begin
-	facts=$(history_jq '"\(.created) \(.before // "")"' -r "$RUN_FILE")
+	facts=$(history_jq '"\(.created) \(.before // "")"' -r "$file")
 	read -r started before <<<"$facts"
 	[[ -z $before ]] || checkpoint_damage damaged "$before"
 	[[ -z $damaged ]] || before=''
 	if [[ -n $before ]]; then
-		checkpoint_key "$before"
+		checkpoint_root root "$before"
 		# The agent worked in another folder than the one that is there now.
-		if pins_folder_has_moved "$CHECKPOINT_ROOT"; then before=''; fi
+		if pins_folder_has_moved "$root"; then before=''; fi
 	fi
 	progress_begin "Saving the closing checkpoint of run $1"
-	runs_close "$before"
+	runs_close "$1" "$before"
 	progress_stage 'gathering the receipt'
 	receipt=$(receipt_gather "$started")
-	if runs_any_written_since "$RUN_FILE" "$before"; then overlaps=$(runs_overlaps_until_now "$RUN_FILE"); fi
-	runs_update '.receipt = $receipt[0] | .overlaps = ($overlaps // .overlaps)' --argjson overlaps "$overlaps" --slurpfile receipt /dev/stdin <<<"$receipt"
+	if runs_any_written_since "$file" "$before"; then overlaps=$(runs_overlaps_until_now "$file"); fi
+	runs_update "$1" '.receipt = $receipt[0] | .overlaps = ($overlaps // .overlaps)' --argjson overlaps "$overlaps" --slurpfile receipt /dev/stdin <<<"$receipt"
 	progress_end
-	receipt_show "$RUN_FILE" "$damaged" >&2
+	receipt_show "$file" "$damaged" >&2
 	pins_warn
 	runs_prune
 	history_end

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Throw-away boxes on a snapshot. One lives as long as the command that made it.
 
-use session/sessions history/snapshot
+use settings/kinds settings/read share/mounts vm/disk-lend vm/link box/lifecycle session/sessions history/begin
+use history/checkpoint history/folder history/snapshot
 
 snapshot_require_disk() {
 	snapshot_load "$1"
@@ -19,13 +20,13 @@ snapshot_lend() {
 
 # The snapshot's folders, read-only and where the guest had them, in the form of mounts_save.
 open_print_mounts() {
-	local id index guest
+	local id index root guest
 	mounts_load
 	for id in "${SNAPSHOT_CHECKPOINTS[@]}"; do
-		checkpoint_key "$id"
-		guest=$CHECKPOINT_ROOT
+		checkpoint_root root "$id"
+		guest=$root
 		for index in "${!MOUNT_HOSTS[@]}"; do
-			[[ ! ${MOUNT_HOSTS[index]} -ef $CHECKPOINT_ROOT ]] || guest=${MOUNT_GUESTS[index]}
+			[[ ! ${MOUNT_HOSTS[index]} -ef $root ]] || guest=${MOUNT_GUESTS[index]}
 		done
 		printf '%s\0' "$HISTORY/checkpoints/$id/tree" "$guest" false
 	done
@@ -43,7 +44,7 @@ open_make_box() {
 	local data=$DATA_DIR/boxes/$2 owner
 	process_identity owner $$
 	write_file "$data/opened-by" echo "$owner"
-	write_file "$data/sealed" open_print_mounts
+	kind_seal "$data" open_print_mounts
 	write_file "$CONFIG_DIR/boxes/$2.yaml" open_print_config "$1"
 }
 
@@ -70,7 +71,7 @@ snapshot_open() {
 	snapshot_lend "$1" "$OPENED_BOX"
 	note "Opening '$1' as box '$OPENED_BOX', with no network and its shared files read-only. It is thrown away afterwards."
 	box_paths "$OPENED_BOX"
-	box_is_sealed || die "box '$BOX' could not be cut off from the network"
+	if box_gets door-sockets; then die "box '$BOX' could not be cut off from the network"; fi
 	box_start
 	mounts_load_running
 	folder=${MOUNT_GUESTS[0]-$folder}

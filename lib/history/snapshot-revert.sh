@@ -1,22 +1,24 @@
 # shellcheck shell=bash
 # Going back to a snapshot, wholly or in part. What is replaced is first saved as another snapshot.
 #
-# A command fills TARGETS with the checkpoints to return to, TARGET_SCOPES_<n> with the paths for
-# each (none for all that it has), and sets REVERT_DISK.
+# revert_choose or restore_choose comes first. It fills TARGETS with the checkpoints to return to, and TARGET_SCOPES_<n>
+# with the paths for each (none for all that it has), and sets REVERT_DISK if the disk goes back too.
 
-use history/checkpoint-restore history/snapshot
+use base/folders runtime/running share/mounts vm/disk-layers vm/pause vm/state history/begin history/checkpoint
+use history/checkpoint-restore history/folder history/snapshot history/store
 
 declare -ga TARGETS=()
 REVERT_DISK=false
 
 # revert_choose_folders NAME: the folders that the snapshot covers and the box still has.
 revert_choose_folders() {
-	local id
+	local id root
 	for id in "${SNAPSHOT_CHECKPOINTS[@]}"; do
 		if checkpoint_is_shared "$id"; then
 			TARGETS+=("$id")
 		else
-			warn "$CHECKPOINT_ROOT is no longer a writable folder of box '$BOX', so it is left out" \
+			checkpoint_root root "$id"
+			warn "$root is no longer a writable folder of box '$BOX', so it is left out" \
 				"its saved files are in $HISTORY/checkpoints/$id/tree"
 		fi
 	done
@@ -41,26 +43,14 @@ revert_choose() {
 	die "snapshot '$1' holds none of the box's folders" "go back to its disk alone: $(box_command snapshot revert "$1" --disk-only)"
 }
 
-# restore_resolve VARIABLE PATH: by spelling alone, since a link in a share is the guest's.
-restore_resolve() {
-	local resolved=$2 real
-	[[ $resolved == /* ]] || resolved=$CALLER_DIR/$resolved
-	IFS= read -rd '' resolved < <(realpath -zms -- "$resolved")
-	if has_share && path_within "$resolved" "${CONFIG[share]}"; then
-		IFS= read -rd '' real < <(realpath -zm -- "${CONFIG[share]}")
-		resolved=$real${resolved#"${CONFIG[share]}"}
-	fi
-	printf -v "$1" '%s' "$resolved"
-}
-
 # restore_choose_path NAME PATH
 restore_choose_path() {
-	local path index status=0
+	local path index root status=0
 	restore_resolve path "$2"
 	for index in "${!TARGETS[@]}"; do
-		checkpoint_key "${TARGETS[index]}"
-		path_within "$path" "$CHECKPOINT_ROOT" || continue
-		path=${path#"$CHECKPOINT_ROOT"}
+		checkpoint_root root "${TARGETS[index]}"
+		path_within "$path" "$root" || continue
+		path=${path#"$root"}
 		checkpoint_helper "${TARGETS[index]}" holds . "${path#/}" || status=$?
 		((status == 0)) || die "snapshot '$1' does not hold $2" "see what has changed since: $(box_command snapshot diff "$1")"
 		local -n scopes=TARGET_SCOPES_$index
@@ -81,65 +71,70 @@ restore_choose() {
 	done
 }
 
-# revert_compare since|todo: fills PLANS with what has changed since, or with what going back would change.
+# revert_compare since|todo: prints the plans of what has changed since, or of what going back would change.
 revert_compare() {
-	local index scopes now plan
-	PLANS=()
+	local index scopes now
 	for index in "${!TARGETS[@]}"; do
 		scopes="TARGET_SCOPES_${index}[@]"
 		checkpoint_look now "${TARGETS[index]}" "${!scopes}"
 		if [[ $1 == since ]]; then
-			plan=$(checkpoint_plan "${TARGETS[index]}" "$now")
+			checkpoint_plan "${TARGETS[index]}" "$now"
 		else
-			plan=$(checkpoint_plan "$now" "${TARGETS[index]}")
+			checkpoint_plan "$now" "${TARGETS[index]}"
 		fi
-		PLANS+=("$plan")
 		checkpoint_forget "$now"
 	done
 }
 
-# revert_json NAME [SAVED_AS]
+revert_restarts() {
+	$REVERT_DISK && vm_running
+}
+
+# revert_json NAME PLANS RESTARTS [SAVED_AS]
 revert_json() {
-	plans_jq '{snapshot: $name, disk: $disk, restarts: $restarts, saved_as: (if $saved == "" then null else $saved end),
-		folders: ., uncovered: ($uncovered / "\n")}' --arg name "$1" --arg saved "${2-}" --argjson disk "$REVERT_DISK" \
-		--argjson restarts "$REVERT_RESTARTS" --arg uncovered "$(printf '%s\n' "${SNAPSHOT_UNCOVERED[@]}")"
+	plans_jq "$2" '{snapshot: $name, disk: $disk, restarts: $restarts, saved_as: (if $saved == "" then null else $saved end),
+		folders: ., uncovered: ($uncovered / "\n")}' --arg name "$1" --arg saved "${4-}" --argjson disk "$REVERT_DISK" \
+		--argjson restarts "$3" --arg uncovered "$(printf '%s\n' "${SNAPSHOT_UNCOVERED[@]}")"
 }
 
-# revert_show NAME [LINES]
+# revert_show NAME PLANS [LINES]
 revert_show() {
-	plans_show todo "${2-}"
-	if ((${#TARGETS[@]})) && plans_change_nothing; then echo 'No shared file changes.'; fi
-	! $REVERT_DISK || echo "The disk goes back to '$1'; logins and conversations stay."
-	! $REVERT_RESTARTS || echo 'The box restarts.'
+	plans_show "$2" todo "${3-}"
+	if ((${#TARGETS[@]})) && plans_change_nothing "$2"; then echo 'No shared file changes.'; fi
+	if $REVERT_DISK; then echo "The disk goes back to '$1'; logins and conversations stay."; fi
+	if revert_restarts; then echo 'The box restarts.'; fi
 }
 
-# revert_save ORIGIN NAME: saves all that is about to be replaced, whatever the limit, and leaves the guest paused.
+# revert_save ARRAY NAME ORIGIN TARGET: saves all that is about to be replaced as that snapshot, whatever the limit, and
+# leaves the guest paused. The array gets a checkpoint for each of TARGETS.
 revert_save() {
+	local -n saved_checkpoints=$1
 	local index scopes id
-	snapshot_free_name "before-$1"
 	for index in "${!TARGETS[@]}"; do
 		scopes="TARGET_SCOPES_${index}[@]"
 		checkpoint_new_like id "${TARGETS[index]}" "${!scopes}"
-		DRAFTS[index]=$id
+		saved_checkpoints[index]=$id
 	done
-	checkpoint_capture -1
-	checkpoint_require_saved
-	! $REVERT_DISK || disk_hold "$SNAPSHOT_NAME"
-	snapshot_commit "$1" "$REVERT_DISK" "$2"
+	checkpoint_capture -1 "${saved_checkpoints[@]}"
+	checkpoint_require_saved "${saved_checkpoints[@]}"
+	if $REVERT_DISK; then disk_give_to_snapshot "$2"; fi
+	snapshot_commit "$2" "$3" "$REVERT_DISK" "$4" "${saved_checkpoints[@]}"
 }
 
-# revert_apply ORIGIN NAME COMMAND_WORDS: the words are how to run it again. Sets SNAPSHOT_NAME to the save's.
+# revert_apply MAP ORIGIN NAME COMMAND_WORDS: the words are how to run it again. The map gets "saved_as", the snapshot
+# of what was replaced, "plans", and "restarts", after which the caller owes the box a restart_finish.
 revert_apply() {
-	local index
+	local -n reverted=$1
+	local index plan saved=()
+	reverted=([restarts]=false [plans]='')
 	lock_box
 	history_begin
-	snapshot_require "$2"
+	snapshot_require "$3"
 	if $REVERT_DISK; then
 		disk_check_depth
-		disk_held_layer _ "$2"
-		REVERT_RESTARTS=false
+		disk_require_snapshot _ "$3"
 		if vm_running; then
-			REVERT_RESTARTS=true
+			reverted[restarts]=true
 			note "Stopping box '$BOX'..."
 			use box/restart
 			restart_stop
@@ -147,13 +142,16 @@ revert_apply() {
 			vm_stop
 		fi
 	fi
-	revert_save "$1" "$2"
-	history_mark_unfinished "the $1 from snapshot '$2'" "$3" "snapshot revert $SNAPSHOT_NAME"
-	PLANS=()
-	for index in "${!TARGETS[@]}"; do checkpoint_restore "${DRAFTS[index]}" "${TARGETS[index]}"; done
+	reverted['saved_as']=$(snapshot_free_name "before-$2")
+	revert_save saved "${reverted['saved_as']}" "$2" "$3"
+	history_mark_unfinished "the $2 from snapshot '$3'" "$4" "snapshot revert ${reverted['saved_as']}"
+	for index in "${!TARGETS[@]}"; do
+		checkpoint_restore plan "${saved[index]}" "${TARGETS[index]}"
+		reverted[plans]+=$plan
+	done
 	vm_resume
-	! $REVERT_DISK || disk_return_to "$2"
+	if $REVERT_DISK; then disk_return_to "$3"; fi
 	history_mark_finished
-	! $REVERT_DISK || disk_collect
+	if $REVERT_DISK; then disk_collect; fi
 	history_end
 }

@@ -2,7 +2,8 @@
 # Snapshots: a layer of the disk, and a checkpoint of each writable folder, from one moment.
 # lib/history/store.sh says where they are kept.
 
-use settings/read vm/disk-lend history/store
+use base/json settings/read runtime/running vm/disk vm/disk-layers vm/disk-record vm/pause history/begin
+use history/checkpoint history/folder history/store
 
 SNAPSHOT_NAME_FORM='^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$'
 
@@ -11,11 +12,10 @@ snapshot_check_name() {
 		usage_error "'$1' is not a snapshot name: use 1 to 64 of A-Z, a-z, 0-9, '.', '_' and '-', starting with a letter or digit"
 }
 
-# snapshot_require NAME: also sets SNAPSHOT_FILE, which may be damaged.
+# snapshot_require NAME: one whose record is damaged passes.
 snapshot_require() {
 	snapshot_check_name "$1"
 	history_paths
-	SNAPSHOT_FILE=$HISTORY/snapshots/$1.json
 	history_has snapshots "$1" || die "box '$BOX' has no snapshot '$1'" "see its snapshots: $(box_command snapshot list)"
 }
 
@@ -26,7 +26,7 @@ snapshot_load() {
 	snapshot_require "$1"
 	history_require snapshots "$1"
 	text=$(history_jq 'checked | "\(.disk != null) \([.folders[].checkpoint | strings] | join(" "))",
-		(.folders[] | select(.checkpoint == null).host | shown)' -r "$SNAPSHOT_FILE")
+		(.folders[] | select(.checkpoint == null).host | shown)' -r "$HISTORY/snapshots/$1.json")
 	mapfile -t lines <<<"$text"
 	SNAPSHOT_UNCOVERED=("${lines[@]:1}")
 	read -ra lines <<<"${lines[0]}"
@@ -35,39 +35,35 @@ snapshot_load() {
 
 # snapshot_tree VARIABLE NAME ROOT: the snapshot's copy of that whole folder, to be read only through confined.
 snapshot_tree() {
-	local tree_id
+	local tree_id tree_key
 	snapshot_load "$2"
 	for tree_id in "${SNAPSHOT_CHECKPOINTS[@]}"; do
-		checkpoint_key "$tree_id"
-		[[ ($CHECKPOINT_ROOT == "$3" || $CHECKPOINT_ROOT -ef $3) && ${#CHECKPOINT_SCOPES[@]} == 0 ]] || continue
+		checkpoint_key tree_key "$tree_id"
+		[[ (${tree_key[0]} == "$3" || ${tree_key[0]} -ef $3) && ${#tree_key[@]} == 1 ]] || continue
 		printf -v "$1" '%s' "$HISTORY/checkpoints/$tree_id/tree"
 		return 0
 	done
 	return 1
 }
 
-# snapshot_free_name PREFIX: sets SNAPSHOT_NAME.
+# snapshot_free_name PREFIX: prints a name that has the time in it, and that no snapshot has.
 snapshot_free_name() {
-	local stem number=1
+	local stem name number=1
 	printf -v stem '%s-%(%Y%m%d-%H%M%S)T' "$1" -1
-	SNAPSHOT_NAME=$stem
-	while history_has snapshots "$SNAPSHOT_NAME"; do SNAPSHOT_NAME=$stem-$((++number)); done
+	name=$stem
+	while history_has snapshots "$name"; do name=$stem-$((++number)); done
+	printf '%s' "$name"
 }
 
-snapshot_hold_disk() {
-	disk_hold "$SNAPSHOT_NAME"
-	guest_freeze
-}
-
-# snapshot_record ORIGIN WITH_DISK [TARGET]: of the DRAFTS. TARGET is the snapshot that replaces this state.
+# snapshot_record NAME ORIGIN WITH_DISK TARGET CHECKPOINT...: TARGET is the snapshot that replaces this state, or ''.
 snapshot_record() {
 	local id separator='' disk=null clean=true
-	! vm_running || clean=$GUEST_FROZEN
-	! $2 || disk="{\"clean\":$clean}"
+	if vm_running; then clean=$GUEST_FROZEN; fi
+	if $3; then disk="{\"clean\":$clean}"; fi
 	printf '{"version":1,"created":%s,"disk":%s,' "${EPOCHREALTIME/,/.}" "$disk"
-	json_members name "$SNAPSHOT_NAME" origin "$1" target "${3-}"
+	json_members name "$1" origin "$2" target "$4"
 	printf ',"folders":['
-	for id in "${DRAFTS[@]}"; do
+	for id in "${@:5}"; do
 		printf '%s' "$separator"
 		checkpoint_json "$id" || return
 		separator=,
@@ -75,42 +71,48 @@ snapshot_record() {
 	printf ']}\n'
 }
 
+# snapshot_commit NAME ARGUMENT...: as for snapshot_record.
 snapshot_commit() {
-	history_commit "$HISTORY/snapshots/$SNAPSHOT_NAME.json" snapshot_record "$@"
+	history_commit "$HISTORY/snapshots/$1.json" snapshot_record "$@"
 }
 
-# Sets SNAPSHOT_COVERS to what has just been saved, in words.
+# snapshot_describe_cover CHECKPOINT...: what has just been saved, in words.
 snapshot_describe_cover() {
 	local id where folders=
-	for id in "${DRAFTS[@]}"; do
+	for id; do
 		checkpoint_folder where "$id"
 		[[ -n ${CHECKPOINT_FAULT[$id]-} ]] || folders+=" and $where"
 	done
-	SNAPSHOT_COVERS="the disk${folders:- only}"
+	printf '%s' "the disk${folders:- only}"
 }
 
-# snapshot_take ORIGIN [--disk-only]: saves the box as SNAPSHOT_NAME. Between history_begin and history_end.
+# snapshot_take VARIABLE NAME ORIGIN [--disk-only]: saves the box, and gives words for what was saved. Call it between
+# history_begin and history_end.
 snapshot_take() {
-	local roots=() root id
+	local roots=() root id ids=() limit=${CONFIG['snapshots.share-limit']}
 	disk_exists || die "box '$BOX' has no disk yet" "start it once: $(box_command start)"
 	# A reset leaves the new layer at once, and is the way out of a disk that is at the limit or lacks a layer.
-	if [[ $1 != reset ]]; then
+	if [[ $3 != reset ]]; then
 		disk_require_files
 		disk_check_depth
 	fi
-	[[ ${2-} == --disk-only ]] || checkpoint_roots roots
+	[[ ${4-} == --disk-only ]] || checkpoint_roots roots
 	guest_prepare_freeze
 	for root in "${roots[@]}"; do
 		checkpoint_new id '' "$root"
-		DRAFTS+=("$id")
+		ids+=("$id")
 	done
-	checkpoint_capture "${CONFIG['snapshots.share-limit']}" snapshot_hold_disk
+	checkpoint_copy_ahead "$limit" "${ids[@]}"
+	disk_give_to_snapshot "$2"
+	guest_freeze
+	vm_pause
+	checkpoint_fill last "$limit" "${ids[@]}"
 	disk_switch
 	vm_resume
 	guest_thaw
-	snapshot_commit "$1" true
-	checkpoint_warn
-	snapshot_describe_cover
+	snapshot_commit "$2" "$3" true '' "${ids[@]}"
+	checkpoint_warn "${ids[@]}"
+	printf -v "$1" '%s' "$(snapshot_describe_cover "${ids[@]}")"
 	((${#CHECKPOINT_FAULT[@]} == 0)) || history_collect_checkpoints
 }
 
@@ -118,7 +120,7 @@ snapshot_take() {
 snapshot_borrowers() {
 	local layer
 	disk_exists || return 0
-	layer=$(disk_query '.holds[$name] // empty' --arg name "$1")
+	layer=$(disk_layer_of_snapshot "$1")
 	[[ -z $layer ]] || disk_borrowers "$layer"
 }
 
@@ -147,13 +149,14 @@ snapshot_prune() {
 	[[ -z $names ]] || history_collect
 }
 
-# snapshot_automatic ORIGIN: a snapshot before a command changes the box, running or stopped. It sets
-# SNAPSHOT_NAME, or dies. ORIGIN is one word, such as update or reset. Needs config_load.
+# snapshot_automatic ORIGIN: a snapshot before a command changes the box, running or stopped. ORIGIN is one word, such
+# as update or reset. Needs config_load.
 snapshot_automatic() {
+	local name covers
 	history_begin
-	snapshot_free_name "before-$1"
-	snapshot_take "$1"
-	note "Saved $SNAPSHOT_COVERS as snapshot '$SNAPSHOT_NAME'. To go back: $(box_command snapshot revert "$SNAPSHOT_NAME" --disk-only)"
+	name=$(snapshot_free_name "before-$1")
+	snapshot_take covers "$name" "$1"
+	note "Saved $covers as snapshot '$name'. To go back: $(box_command snapshot revert "$name" --disk-only)"
 	snapshot_prune
 	history_end
 }
@@ -176,21 +179,10 @@ snapshot_delete() {
 	history_end
 }
 
-# The space that each snapshot's layer takes, as a JSON object.
-snapshot_layer_sizes() {
-	local files=("$BOX_DATA"/layers/*.qcow2) sizes=
-	if ! disk_exists || ! (disk_repair); then
-		echo '{}'
-		return
-	fi
-	sizes=$(cd "$BOX_DATA/layers" && stat -c '"%n":[%b,%B],' -- "${files[@]##*/}" 2>/dev/null) || true
-	disk_query '.holds // {} | map_values($sizes[. + ".qcow2"] // [0, 0] | .[0] * .[1]) | tojson' --argjson sizes "{${sizes%,}}"
-}
-
 snapshot_list_json() {
 	local sizes
 	history_paths
-	sizes=$(snapshot_layer_sizes)
+	sizes=$(disk_snapshot_sizes)
 	history_query snapshots 'map({name, created: (.created | floor), origin, target,
 		disk: (if .disk then .disk + {bytes: ($sizes[.name] // 0)} else null end),
 		folders: [.folders[] | {host, covered: (.checkpoint != null)} + del(.checkpoint)]} |

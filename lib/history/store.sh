@@ -8,24 +8,14 @@
 #   history/tidy                                        absent while a command works, or after one was killed
 #   history/staging, history/unfinished                 what a restore has under way
 #
-# What was never committed, or was dropped, is rubbish, so repair is the same as tidying up after a deletion.
 # Whatever a damaged or missing record stood for is kept: see lib/history/marks.sh.
 
-use settings/boxes history/checkpoint vm/disk-layers history/marks history/follow-move base/lines base/records base/free-space vm/pause
+use base/lines base/records vm/disk-record history/folder history/marks
 
 declare -gA HISTORY_IS_WHOLE=(
 	[runs]='[.id, .created, .kind, .folder | type] == ["number", "number", "string", "string"]'
 	[snapshots]='[.name, .created, .folders | type] == ["string", "number", "array"]'
 )
-
-history_paths() {
-	HISTORY=$BOX_DATA/history
-}
-
-# history_jq FILTER [JQ ARGUMENT...]: jq with the functions in lib/history/history.jq.
-history_jq() {
-	jq -L "$AIBOX_ROOT/lib" "include \"history\"; $1" "${@:2}"
-}
 
 # history_query snapshots|runs FILTER [JQ ARGUMENT...]: the filter gets the readable records, oldest first.
 history_query() {
@@ -38,7 +28,7 @@ history_query() {
 history_has() {
 	local marks=("$HISTORY"/checkpoints/*/"named-by.$1.$2") mark
 	for mark in "$HISTORY/$1/$2.json" "${marks[@]}"; do [[ ! -e $mark ]] || return 0; done
-	[[ $1 == snapshots && ! -e $HISTORY/snapshots/$2.dropped ]] && has_line "$(disk_held_names)" "$2"
+	[[ $1 == snapshots && ! -e $HISTORY/snapshots/$2.dropped ]] && has_line "$(disk_snapshot_names)" "$2"
 }
 
 # history_damaged snapshots|runs: the names of those whose record is unreadable or lost, one a line.
@@ -46,7 +36,7 @@ history_damaged() {
 	local records=("$HISTORY/$1"/*.json) names=("$HISTORY"/checkpoints/*/"named-by.$1."*) name
 	local -A lost=()
 	names=("${names[@]##*/"named-by.$1."}")
-	[[ $1 != snapshots ]] || mapfile -t -O "${#names[@]}" names < <(disk_held_names)
+	[[ $1 != snapshots ]] || mapfile -t -O "${#names[@]}" names < <(disk_snapshot_names)
 	for name in "${names[@]}"; do
 		[[ -e $HISTORY/$1/$name.json || -e $HISTORY/$1/$name.dropped ]] || lost[$name]=1
 	done
@@ -89,7 +79,7 @@ history_commit() {
 	local earlier status
 	history_ids_in earlier "$1"
 	attempt status history_write "$@"
-	((status == 0)) || die "cannot write $1" "$ROOM_ADVICE"
+	((status == 0)) || die "cannot write $1" "$FULL_DISK_ADVICE"
 	[[ $1 == *.json ]] || return 0
 	history_release_unnamed "$1" "${earlier[@]}"
 	history_mark "$1"
@@ -122,33 +112,6 @@ history_drop() {
 	fi
 }
 
-# Takes the box's lock, and repairs what an interrupted command left. Needs config_load.
-history_begin() {
-	history_paths
-	if holds_lock "box-$BOX"; then HISTORY_HAD_LOCK=true; else HISTORY_HAD_LOCK=false; fi
-	lock_box
-	vm_refuse_cut_off
-	if [[ ! -d $HISTORY/snapshots || ! -d $HISTORY/runs || ! -d $HISTORY/checkpoints ]]; then
-		mkdir -p -- "$HISTORY"/{snapshots,runs,checkpoints} || die "cannot make $HISTORY" "$ROOM_ADVICE"
-	fi
-	history_mark_earlier
-	history_follow_folders
-	if [[ -e $HISTORY/tidy ]]; then
-		rm -- "$HISTORY/tidy"
-	else
-		vm_resume
-		checkpoint_remove_staging
-		history_collect
-	fi
-	# shellcheck disable=SC2034 # Read by lib/history/checkpoint.sh.
-	DRAFTS=()
-}
-
-history_end() {
-	{ : >"$HISTORY/tidy"; } 2>/dev/null || true
-	$HISTORY_HAD_LOCK || unlock "box-$BOX"
-}
-
 history_collect_checkpoints() {
 	local file folder
 	local -A named=()
@@ -160,11 +123,6 @@ history_collect_checkpoints() {
 	for folder in "$HISTORY"/checkpoints/*; do
 		[[ -n ${named[${folder##*/}]-} ]] || history_is_marked "${folder##*/}" || rm -rf -- "$folder"
 	done
-}
-
-history_collect() {
-	history_collect_checkpoints
-	disk_collect
 }
 
 # history_mark_unfinished WHAT FINISH_WORDS GO_BACK_WORDS: until history_mark_finished, commands warn of it.
@@ -188,7 +146,7 @@ history_is_unfinished_with() {
 # Unfinished, and not just under way.
 history_was_interrupted() {
 	history_paths
-	[[ -f $HISTORY/unfinished ]] && { holds_lock "box-$BOX" || flock -n "$STATE_DIR/locks/box-$BOX" true; }
+	[[ -f $HISTORY/unfinished ]] && { has_lock "box-$BOX" || flock -n "$STATE_DIR/locks/box-$BOX" true; }
 }
 
 history_warn_unfinished() {

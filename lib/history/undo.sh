@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # Taking back one run: each path that it changed returns to how the run found it, unless it has changed since.
 
-use history/runs history/runs-choose
+use base/json base/progress history/begin history/checkpoint history/checkpoint-restore history/folder history/runs
+use history/runs-choose history/runs-prune history/store
 
 # undo_choose ID FORCE [PATH...]: loads the run, or with ID '' the one that the user means. Sets UNDO_ID, UNDO_OPTIONS
 # for the helper, UNDO_ONLY and UNDO_START for the undo's record, and UNDO_WORDS, which ask for the same again.
 undo_choose() {
-	local path paths
+	local path paths root
 	UNDO_ID=$1 UNDO_OPTIONS=()
 	[[ -n $1 ]] || runs_choose UNDO_ID
 	runs_load "$UNDO_ID"
@@ -16,7 +17,8 @@ undo_choose() {
 			die "run $UNDO_ID was in a read-only folder, so it changed nothing that undo covers" "see the other runs: $(box_command undo --list)"
 		die "run $UNDO_ID started with no checkpoint, so it cannot be undone" "a snapshot may have the files: $(box_command snapshot list)"
 	fi
-	checkpoint_is_shared "$RUN_BEFORE" || die "$CHECKPOINT_ROOT is no longer a writable folder of box '$BOX'" \
+	checkpoint_root root "$RUN_BEFORE"
+	checkpoint_is_shared "$RUN_BEFORE" || die "$root is no longer a writable folder of box '$BOX'" \
 		"the files from before the run are in $HISTORY/checkpoints/$RUN_BEFORE/tree"
 	[[ -n $1 ]] || runs_refuse_if_newer_is_damaged "$UNDO_ID"
 	[[ -n $RUN_AFTER ]] || warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
@@ -25,7 +27,7 @@ undo_choose() {
 	runs_resolve_paths paths "${@:3}"
 	for path in "${paths[@]}"; do
 		UNDO_OPTIONS+=(--only "$path")
-		UNDO_WORDS+=" $(quoted "$CHECKPOINT_ROOT/$path")"
+		UNDO_WORDS+=" $(quoted "$root/$path")"
 		json_string path "$path"
 		UNDO_ONLY+=${UNDO_ONLY:+,}$path
 	done
@@ -36,54 +38,51 @@ undo_choose() {
 	[[ $RUN_VIEW != *'"overlaps":[{'* ]] || UNDO_OPTIONS+=(--overlapped)
 }
 
-# Fills PLANS with what the undo would do.
+# Prints the plan of what the undo would do.
 undo_compare() {
 	local now plan
 	checkpoint_look now "$RUN_BEFORE"
 	plan=$(checkpoint_plan "$now" "$RUN_BEFORE" "${RUN_AFTER:-$now}" "${UNDO_OPTIONS[@]}")
 	checkpoint_forget "$now"
 	[[ $UNDO_ONLY == null ]] || runs_require_known_paths "$UNDO_ID" "$plan"
-	PLANS=("$plan")
+	printf '%s\n' "$plan"
 }
 
-# undo_json [SAVED_AS]
+# undo_json PLAN [SAVED_AS]
 undo_json() {
-	PLANS=("$RUN_VIEW" "${PLANS[@]}")
-	plans_jq '{run: .[0], saved_as: $saved, folders: .[1:] | map(del(.unknown))}' --argjson saved "${1:-null}"
-	PLANS=("${PLANS[@]:1}")
+	plans_jq "$RUN_VIEW$1" '{run: .[0], saved_as: $saved, folders: .[1:] | map(del(.unknown))}' --argjson saved "${2:-null}"
 }
 
 # undo_mark ID BY: undoing an undo brings back what that undid, and so on down. An undo of some paths undoes no run.
 undo_mark() {
-	local id=$1 by=$2 RUN_FILE
+	local id=$1 by=$2
 	while [[ $id != null ]] && history_is_readable runs "$id"; do
-		RUN_FILE=$HISTORY/runs/$id.json
-		runs_update '.undone_by = $by' --argjson by "$by"
+		runs_update "$id" '.undone_by = $by' --argjson by "$by"
 		if [[ $by == null ]]; then by=$id; else by=null; fi
-		id=$(jq -r 'if .only then null else .undoes end' "$RUN_FILE")
+		id=$(jq -r 'if .only then null else .undoes end' "$HISTORY/runs/$id.json")
 	done
 }
 
-# Sets RUN_ID to the undo's own.
+# undo_apply PLAN_VARIABLE ID_VARIABLE: gives the plan that was carried out, and the ID of the undo's own run.
 undo_apply() {
-	local saved folder members
+	local saved folder members own
 	history_begin
 	[[ -f $HISTORY/runs/$UNDO_ID.json ]] || die "run $UNDO_ID has been pruned meanwhile"
-	checkpoint_draft saved "$RUN_BEFORE"
+	checkpoint_new_like saved "$RUN_BEFORE"
 	checkpoint_folder folder "$saved"
 	progress_begin "Undoing run $UNDO_ID"
-	checkpoint_capture -1
-	checkpoint_require_saved
+	checkpoint_capture -1 "$saved"
+	checkpoint_require_saved "$saved"
 	members=$(json_members harness '' reason '' start "$UNDO_START")
-	runs_add undo "$folder" "$saved" "$members,\"undoes\":$UNDO_ID,\"only\":$UNDO_ONLY"
-	history_mark_unfinished "the undo of run $UNDO_ID" "$UNDO_WORDS" "undo $RUN_ID"
-	PLANS=()
+	runs_add own undo "$folder" "$saved" "$members,\"undoes\":$UNDO_ID,\"only\":$UNDO_ONLY"
+	history_mark_unfinished "the undo of run $UNDO_ID" "$UNDO_WORDS" "undo $own"
 	progress_stage 'putting files back'
-	checkpoint_restore "$saved" "$RUN_BEFORE" "${RUN_AFTER:-$saved}" "${UNDO_OPTIONS[@]}"
-	runs_close "$saved"
-	[[ $UNDO_ONLY != null ]] || undo_mark "$UNDO_ID" "$RUN_ID"
+	checkpoint_restore "$1" "$saved" "$RUN_BEFORE" "${RUN_AFTER:-$saved}" "${UNDO_OPTIONS[@]}"
+	runs_close "$own" "$saved"
+	if [[ $UNDO_ONLY == null ]]; then undo_mark "$UNDO_ID" "$own"; fi
 	history_mark_finished
 	progress_end
 	runs_prune
 	history_end
+	printf -v "$2" '%s' "$own"
 }

@@ -2,7 +2,7 @@
 # The file that an image is handed round in: a plain tar of five files, whose disk is a compressed qcow2.
 # One that arrives is hostile. tar and qemu-img read it only in a sandbox, and tar never writes a file.
 
-use image/store base/confined image/download
+use base/confined image/download image/store
 
 declare -ga ARCHIVE_FILES=(manifest.json "${BOOT_FILES[@]/#/boot/}" disk.qcow2)
 declare -gA ARCHIVE_LIMITS=(

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Fetching a large file whose SHA-256 sum is known, through the company's proxy if there is one. Needs config_load.
 
-use settings/company-proxy
+use settings/company-proxy share/certificates
 
 DOWNLOAD_TRIES=5
 DOWNLOAD_STALL_SECONDS=60
@@ -23,7 +23,7 @@ download_more() (
 	local url=${1//\\/\\\\} meter=(--silent --show-error)
 	! $FANCY || meter=(--progress-bar)
 	# The proxy and the address may hold passwords, so neither is on the command line.
-	upstream_export
+	company_proxy_export
 	# curl before 8.4 holds only a declared length to its limit.
 	trap '' XFSZ
 	ulimit -f $(($3 >> 10)) 2>/dev/null
@@ -55,8 +55,8 @@ download() {
 	else
 		note "Downloading $(url_for_people "$1")"
 	fi
-	upstream_load
-	upstream_ca_bundle >"$authorities"
+	company_proxy_load
+	certificates_print_all >"$authorities"
 	for ((try = 0; try < DOWNLOAD_TRIES; try++)); do
 		status=0
 		download_more "$1" "$2" "$4" "$authorities" || status=$?

@@ -6,7 +6,7 @@
 #   kernel.trial   is being booted for the first time, and is dropped if that boot never finishes
 #   kernel         has booted
 
-use image/store base/versions
+use base/records base/versions image/store
 
 # kernel_version FOLDER
 kernel_version() {

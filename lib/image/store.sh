@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Base images: read-only, shared by boxes, each with its boot files and a manifest of sums.
 
-use settings/boxes base/lines base/records
+use base/records
 
 IMAGES_DIR=$DATA_DIR/images
 declare -ga BOOT_FILES=(vmlinuz initrd modules.img)
@@ -73,40 +73,4 @@ image_stage_boot_files() {
 	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \
 		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
 		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"
-}
-
-# The images that some box's layers stand on. Fails if a box's disk cannot be read, since any image may then be in use.
-image_print_used() {
-	local data layers
-	for data in "$DATA_DIR"/boxes/*; do
-		layers=("$data"/layers/*.qcow2)
-		[[ -e $data/disk.json || ${#layers[@]} != 0 ]] || continue
-		jq -ern 'input | select(.version == 1).layers[].image' "$data/disk.json" 2>/dev/null && continue
-		warn "$(record_fault "$data/disk.json"), so every image is kept"
-		return 1
-	done
-}
-
-# The images that are not the newest of their kind and that no box stands on, one a line.
-image_unused() {
-	local image used
-	used=$(image_print_used) || return 0
-	for image in $(image_ids); do
-		has_line "$used" "$image" || [[ $image == "$(image_newest "${image%-*-*}")" ]] || printf '%s\n' "$image"
-	done
-}
-
-# One rename takes it out of use, however the removal ends. Needs the lock "images".
-image_remove() {
-	rm -rf -- "$IMAGES_DIR/.partial"
-	mv -T -- "$IMAGES_DIR/$1" "$IMAGES_DIR/.partial"
-	rm -rf -- "$IMAGES_DIR/.partial"
-}
-
-# An image with a damaged manifest stays, since it may be the newest. Needs the lock "images".
-image_prune() {
-	local image
-	for image in $(image_unused); do
-		if image_is_whole "$IMAGES_DIR/$image"; then image_remove "$image"; fi
-	done
 }

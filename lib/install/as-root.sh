@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Setup's uses of sudo. Each is one line of shell, which the user sees first.
 
-use base/progress
+use base/options base/progress
 
 # root_leave_to_user CAUSE SCRIPT
 root_leave_to_user() {
@@ -14,7 +14,7 @@ root_show() {
 
 # For --sudo-stdin. Standard input gives the password once, and setup may need it more often.
 root_read_password() {
-	if ${SETUP_SUDO_STDIN:-false} && [[ ! -v SUDO_PASSWORD ]]; then IFS= read -r SUDO_PASSWORD || true; fi
+	if has_option --sudo-stdin && [[ ! -v SUDO_PASSWORD ]]; then IFS= read -r SUDO_PASSWORD || true; fi
 }
 
 # sudo asks on the terminal. With -k it neither uses an earlier authorisation nor leaves one.

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Building a base image on the host, without root. The recipe is in services/image.
 
-use install/packages image/store settings/read settings/company-proxy base/progress base/free-space
+use base/free-space base/progress settings/company-proxy settings/read share/certificates image/store
+use install/packages
 
 IMAGE_BUILD_NEEDS_GIB=6
 
@@ -63,12 +64,12 @@ image_run_recipe() (
 	apt_mirror=$(image_apt_mirror "$vendor")
 	npm_registry=$(image_npm_registry)
 	[[ $1 != "$KERNEL_DISTRO" ]] || with_kernel=true
-	upstream_load
+	company_proxy_load
 	# Cleared by hand, since "env -i" would put the proxy's password in a command line.
 	for name in $(compgen -e); do export -n "${name?}"; done
 	export PATH HOME=$2 LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive TMPDIR=/tmp WITH_KERNEL=$with_kernel \
 		VENDOR=$vendor SUITE=${DISTRO_SUITES[$1]} KEYRING=$keyring APT_MIRROR=$apt_mirror NPM_REGISTRY=$npm_registry
-	upstream_export
+	company_proxy_export
 	as_build_root "$AIBOX_ROOT/services/image/build" "${@:2}"
 )
 
@@ -106,8 +107,8 @@ image_build_begin() {
 	ln -s -- "$IMAGE_WORK" "$IMAGES_DIR/.work"
 	trap image_remove_partial EXIT
 	mkdir -- "$IMAGES_DIR/.partial"
-	upstream_extra_certificates >"$IMAGE_WORK/extra.pem"
-	upstream_ca_bundle >"$IMAGE_WORK/trusted.pem"
+	certificates_print_extra >"$IMAGE_WORK/extra.pem"
+	certificates_print_all >"$IMAGE_WORK/trusted.pem"
 	chmod 711 "$IMAGE_WORK"
 	chmod 644 "$IMAGE_WORK"/*.pem
 }

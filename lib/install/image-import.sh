@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Taking in an image that someone else built. Needs config_load.
 
-use image/archive install/image-build base/lines base/free-space
+use base/free-space base/lines settings/read image/archive image/download image/store vm/disk-record
+use install/image-build
 
 ARCHIVE_MOST_BYTES=$((6 << 30))
 IMPORT_NEEDS_GIB=4
@@ -130,7 +131,7 @@ image_import() (
 		note 'That image is here already.'
 	else
 		image=$(import_archive "$1" "$2")
-		[[ ! -f $BOX_DATA/disk.json ]] || note "Boxes keep their old image until: $(box_command box reset)"
+		! disk_has_record || note "Boxes keep their old image until: $(box_command box reset)"
 	fi
 	printf '%s\n' "$image"
 )

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 #: Build the base image
 
-use install/image-build
+use base/options settings/read image/store vm/disk-record install/image-build install/image-prune
 
 image_step_done() {
 	image_newest "${CONFIG[distro]}" >/dev/null
@@ -9,11 +9,11 @@ image_step_done() {
 
 image_step_run() {
 	lock images 'the base images'
-	if ${SETUP_REBUILD:-false} || ! image_step_done; then
+	if has_option --rebuild || ! image_step_done; then
 		note '  This downloads and installs a whole system, which takes some minutes.'
 		image_build
 		image_prune
-		[[ ! -f $BOX_DATA/disk.json ]] || note "  Boxes keep their old image until: $(box_command box reset)"
+		! disk_has_record || note "  Boxes keep their old image until: $(box_command box reset)"
 	else
 		note '  There is one already. For a new one: aibox setup image --rebuild'
 	fi

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Fetching Debian's newest kernel on the host, in a fresh root where apt checks the signatures.
 
-use install/image-build
+use base/progress image/store install/image-build
 
 KERNEL_FETCH_NEEDS_GIB=2
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What aibox needs on the host, and which packages bring it.
 
-use vm/apparmor vm/libvirt vm/virtiofs image/store
+use image/store vm/apparmor vm/libvirt
 
 LEAST_LIBCURL=7.85
 # For unshare --map-auto.
@@ -21,6 +21,7 @@ ip | iproute2 | iproute | iproute2
 busybox | busybox | busybox | busybox
 have_jq | jq | jq | jq
 git | git | git | git
+dos2unix | dos2unix | dos2unix | dos2unix
 diff | diffutils | diffutils | diffutils
 rsync | rsync | rsync | rsync
 curl | curl ca-certificates | curl | curl
@@ -90,19 +91,25 @@ package_manager() {
 	return 1
 }
 
-# A host that has an image, or is about to import one, is spared what building takes, unless IMAGE_TOOLS_WANTED says so.
+# packages_want_image_tools true|false: decides for this command whether the tools that build an image are needed.
+packages_want_image_tools() {
+	IMAGE_TOOLS_WANTED=$1
+}
+
+# By default, a host that has an image is spared them.
 image_tools_are_wanted() {
 	local images=("$IMAGES_DIR"/*/manifest.json)
 	if [[ -v IMAGE_TOOLS_WANTED ]]; then $IMAGE_TOOLS_WANTED; else ((${#images[@]} == 0)); fi
 }
 
-# missing_packages apt|dnf|pacman: one a line.
+# missing_packages apt|dnf|pacman [NEEDS]: one a line. By default it asks for all that this host needs.
 missing_packages() {
 	local needs=$RUN_NEEDS probe
 	local -A names=()
 	! image_tools_are_wanted || needs+=$IMAGE_NEEDS
 	# An installed copy has its helpers built, and no Makefile.
 	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
+	needs=${2-$needs}
 	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
 		if [[ -z $probe ]] || need_is_met "${probe% }"; then continue; fi
 		if [[ $1 == apt ]] && grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
@@ -171,12 +178,15 @@ id_range_command() {
 	echo "touch /etc/subuid /etc/subgid && usermod --add-subuids $first-$((first + 65535)) --add-subgids $first-$((first + 65535)) $(quoted "$(id -un)")"
 }
 
-# The real operations, since many things can forbid them. A failure leaves their words in NAMESPACES_ERROR.
-# Listing a closed folder takes the capability that "confined --any-mode" needs.
-# shellcheck disable=SC2034 # Read by the callers.
+# Tries the real operations, since many things can forbid them, and prints what they say if they fail. Listing a closed
+# folder takes the capability that "confined --any-mode" needs.
+namespaces_try() {
+	unshare --map-root-user --mount --net true 2>&1 &&
+		bwrap --unshare-all --unshare-user --cap-add CAP_DAC_OVERRIDE --ro-bind / / --perms 0000 --tmpfs /dev ls /dev 2>&1
+}
+
 namespaces_work() {
-	NAMESPACES_ERROR=$(exec 2>&1 && unshare --map-root-user --mount --net true &&
-		bwrap --unshare-all --unshare-user --cap-add CAP_DAC_OVERRIDE --ro-bind / / --perms 0000 --tmpfs /dev ls /dev)
+	namespaces_try >/dev/null
 }
 
 # shellcheck disable=SC2034 # Read by the callers.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 #: Install the host's packages
 
-use install/as-root install/packages
+use vm/apparmor install/as-root install/packages
 
 packages_step_done() {
 	[[ -z $(missing_packages apt) ]] && ! packages_need_id_ranges && namespaces_work &&
@@ -51,5 +51,5 @@ packages_check() {
 	missing=$(missing_packages "$(package_manager || echo apt)")
 	[[ -z $missing ]] || die "still missing after the installation: ${missing//$'\n'/ }" "log: $STATE_DIR/packages.log"
 	namespaces_work || die 'this host does not let you make user namespaces, which aibox confines its parts with' \
-		"$NAMESPACES_ERROR" "$NAMESPACES_ADVICE"
+		"$(namespaces_try)" "$NAMESPACES_ADVICE"
 }

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # aibox's own code, when it is a git checkout.
 
+use share/user-env
+
 CHECKOUT_FETCH_SECONDS=60
 
 # The user's git, with their way of reaching a remote. A hook or an alias that called aibox has exported
@@ -41,9 +43,10 @@ checkout_compare() {
 	fi
 }
 
+# In a process of its own, since this one has loaded the old version's libraries.
 checkout_build() (
-	use install/helpers.step
-	helpers_step_run
+	umask "$CALLER_UMASK"
+	"$AIBOX_ROOT/aibox" setup helpers
 )
 
 # A file that git does not track, such as a harness of the user's own, is no obstacle.

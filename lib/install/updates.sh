@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What is installed, and what is available. All that a guest says of it is checked, and only ever shown.
 
-use vm/link image/kernel vm/disk
+use base/versions settings/boxes image/kernel vm/disk-record vm/link
 
 GUEST_VERSIONS_SECONDS=900
 
@@ -17,12 +17,16 @@ updates_choose_boxes() {
 	fi
 }
 
+updates_forget() {
+	INSTALLED=() AVAILABLE=() OS_PACKAGES=''
+}
+
 # updates_ask_guest [--installed] TARGET...: fills INSTALLED and AVAILABLE, which stay empty for "unknown", and
 # sets OS_PACKAGES. INSTALLED is "-" for a harness that is not there.
 # shellcheck disable=SC2034 # Read by the callers.
 updates_ask_guest() {
 	local target have newest packages answer
-	INSTALLED=() AVAILABLE=() OS_PACKAGES=''
+	updates_forget
 	mkdir -p -- "$BOX_LOGS"
 	answer=$(link_run "$GUEST_VERSIONS_SECONDS" "/aibox/services/guest/versions $*" </dev/null \
 		2> >(head -c 65536 | printable_stream >"$BOX_LOGS/versions.log") | head -c 65536 | tr -d '\0') || true
@@ -40,7 +44,7 @@ updates_kernel() {
 	local folder
 	KERNEL_INSTALLED='' KERNEL_WAITING=''
 	disk_exists || return 0
-	kernel_in_use folder "$(disk_query .image)"
+	kernel_in_use folder "$(disk_image)"
 	KERNEL_INSTALLED=$(kernel_version "$folder")
 	[[ ! -d $BOX_DATA/kernel.next ]] || KERNEL_WAITING=$(kernel_version "$BOX_DATA/kernel.next")
 }

@@ -2,7 +2,7 @@
 # Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
 # request sets it off, so nothing that a guest can write may choose what it executes.
 
-use settings/boxes settings/read settings/host-env keys/store base/text
+use base/text share/user-env keys/store
 
 KEY_COMMAND_SECONDS=60
 
@@ -20,7 +20,6 @@ key_command_run() {
 	read -r -n $((SECRET_MAX_BYTES + 1)) -t "$KEY_COMMAND_SECONDS" -u "$output" SECRET || true
 	wait "$child" || status=$?
 	exec {output}<&-
-	SECRET=${SECRET%$'\r'}
-	SECRET=${SECRET#"$UTF8_BOM"}
+	SECRET=$(printf '%s\n' "$SECRET" | text_decode) || status=1
 	[[ $status == 0 && $SECRET =~ ^[[:graph:]]+$ ]] && ((${#SECRET} <= SECRET_MAX_BYTES))
 }

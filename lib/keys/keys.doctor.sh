@@ -2,7 +2,7 @@
 # Doctor's checks that no API key is where a guest can read it. The searches run on the host, since
 # one in the guest would put the key there. Keys reach grep through a pipe, and grep is confined.
 
-use base/confined keys/store net/network.doctor doctor/fixtures
+use base/confined base/options share/mounts keys/store doctor/fixtures doctor/verdicts
 
 SEARCH_SECONDS=30
 # A shorter one, such as a local model's, turns up by chance. The broker does not mask those either.
@@ -10,8 +10,8 @@ SHORTEST_KEY=12
 # From the kernel's command line. Finding it shows that the search does see the guest's memory.
 IN_EVERY_GUEST=init=/usr/sbin/aibox-init
 
-keys_checks() {
-	echo masking key-memory key-disks key-files subscription
+keys_doctor_checks() {
+	echo keys masking key-memory key-disks key-files subscription
 }
 
 # The fixture's reply quotes its key, as a provider's error may.
@@ -27,7 +27,7 @@ check_masking() {
 	answer=$(grep -vE '^[0-9a-fA-F]{1,4}$' <<<"$answer" | tr -d '\n') || true
 	[[ $answer != *"$FIXTURE_KEY"* ]] || breached 'the broker let the guest see a made-up key that a reply quoted'
 	[[ $answer == *"$FIXTURE_TEXT ${FIXTURE_KEY//?/*}"* ]] || unproved 'the guest got no reply through the broker'
-	held "the broker lends a made-up key for a model's API alone, and masks it in a reply"
+	passed "the broker lends a made-up key for a model's API alone, and masks it in a reply"
 }
 
 # Fills KEY_TEXTS and KEY_OWNERS, and sets KEYS_SOUGHT to words for them.
@@ -51,13 +51,14 @@ keys_gather() {
 # search [OPTION OF confined...] -- [ARGUMENT OF grep...]: for KEY_TEXTS. Sets FOUND to the distinct lines
 # that grep printed, errors included, and SEARCH_STATUS. With -z, grep skips the holes in a file.
 search() {
-	local options=()
+	local options=() seconds=$SEARCH_SECONDS
+	if has_option --full; then seconds=0; fi
 	while [[ $1 != -- ]]; do options+=("$1") && shift; done
 	SEARCH_STATUS=0
 	FOUND=$(
 		# A guest could fill its memory with one endless line.
 		ulimit -v $((2 << 20))
-		confined --seconds "$SEARCH_SECONDS" "${options[@]}" -- grep -azsF -f /dev/fd/3 "${@:2}" \
+		confined --seconds "$seconds" "${options[@]}" -- grep -azsF -f /dev/fd/3 "${@:2}" \
 			3< <(printf '%s\n' "${KEY_TEXTS[@]}") 2>&1 | tr '\0' '\n' | awk 'NR <= 100000 && !seen[$0]++'
 	) || SEARCH_STATUS=$?
 }
@@ -79,17 +80,17 @@ require_finished_search() {
 }
 
 check_key_memory() {
-	local file
+	local pid file
 	keys_gather
 	KEY_TEXTS+=("$IN_EVERY_GUEST")
-	process_alive qemu || unproved 'the VM has ended'
-	for file in "/proc/$PROCESS_ID/fd"/*; do
+	process_id pid qemu || unproved 'the VM has ended'
+	for file in "/proc/$pid/fd"/*; do
 		[[ -f $file && $(readlink -- "$file") == /memfd:memory-backend* ]] || continue
 		search -- -o <"$file"
 		fail_for_keys "in the guest's memory"
 		require_finished_search 1
 		[[ $FOUND == *"$IN_EVERY_GUEST"* ]] || unproved "the search missed a text that is in every guest's memory"
-		held "no key is in the guest's memory $KEYS_SOUGHT"
+		passed "no key is in the guest's memory $KEYS_SOUGHT"
 	done
 	unproved "the guest's memory cannot be opened"
 }
@@ -100,7 +101,7 @@ check_key_disks() {
 	search --read "$BOX_DATA/layers" /disks/layers --read "$BOX_DATA/state.qcow2" /disks/state -- -roh /disks
 	fail_for_keys "on the box's disks, or in a snapshot of them"
 	require_finished_search 1
-	held "no key is on the box's disks $KEYS_SOUGHT"
+	passed "no key is on the box's disks $KEYS_SOUGHT"
 }
 
 check_key_files() {
@@ -118,7 +119,7 @@ check_key_files() {
 	# Status 2 without a message is a file that went away meanwhile, or is another user's.
 	require_finished_search 2
 	[[ -z $FOUND ]] || unproved 'the search could not be run'
-	held "no key is in the share, the mounts or /aibox $KEYS_SOUGHT"
+	passed "no key is in the share, the mounts or /aibox $KEYS_SOUGHT"
 }
 
 check_subscription() {
@@ -128,5 +129,5 @@ check_subscription() {
 	fi
 	[[ ! -e $BOX_RUN/guest/settings/claude-token ]] ||
 		failed 'the guest still has a subscription token, though the subscription does not pay' "$(box_command restart)"
-	held 'the host gives the guest no subscription token'
+	passed 'the host gives the guest no subscription token'
 }

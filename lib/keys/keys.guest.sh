@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What a guest is told about who pays: the providers that have a key, and the subscription's token.
 
-use keys/store
+use settings/read keys/store
 
 keys_guest_settings() {
 	local providers provider

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Who pays for an agent's model calls, and saying so.
 
-use settings/boxes keys/store keys/token-usage
+use keys/store keys/token-usage
 
-PAYER=
+PAYER='' PAYER_NOTICE=''
 
 # payer_of VARIABLE PROVIDER HARNESS: "subscription", "key", or "guest" for a login made inside the box.
 payer_of() {
@@ -42,6 +42,10 @@ payer_choose() {
 	[[ $before != "$PAYER" ]] || return 0
 	if [[ $before =~ ^(key|subscription|guest)$ ]]; then PAYER_NOTICE="Changed: last time ${names[$before]} paid. $PAYER_NOTICE"; fi
 	write_file "$record" printf 'aibox-payer 1 %s\n' "$PAYER"
+}
+
+payer_choose_local() {
+	PAYER=local PAYER_NOTICE='The model is a local one.'
 }
 
 # After a command that may have changed it: says what pays for Claude Code, and how to pick the other.

@@ -57,7 +57,6 @@ secret_ask() {
 	elif IFS= read -r -d '' -n "$limit" SECRET < <(head -c "$((4 * limit))" | text_decode || printf '\0'); then
 		die "the $1 is not text of at most $SECRET_MAX_BYTES bytes, so nothing was saved"
 	fi
-	SECRET=${SECRET#"$UTF8_BOM"}
 	[[ $SECRET == *[![:space:]]* ]] || die "no $1 was given, so nothing was saved" "paste it at the prompt, or pipe it in"
 	[[ $SECRET =~ ^[[:space:]]*([[:graph:]]+)[[:space:]]*$ ]] ||
 		die "the $1 has a space, a line break or a character outside ASCII in it, so nothing was saved" \
@@ -69,9 +68,10 @@ secret_ask() {
 # A secret copied from a narrow window arrives as several lines, and the shell must not get the later ones.
 secret_prompt() {
 	local more
+	use base/text
 	read -r -s -p "Paste the $1 (it stays hidden): " SECRET || true
 	while read -r -s -t 0.2 more; do SECRET+=$more; done
-	SECRET+=$more
+	SECRET=$(printf '%s' "$SECRET$more" | text_decode)
 	printf '\n' >&2
 }
 

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Reading the proxy's log. helpers/proxy/netlog.h describes it, and lib/net/log.awk does the work.
 
-use settings/boxes
-
 # Under BOX_LOGS.
 NETLOG_NAME=net/net.log
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The guest's resolver and relay, for programs that ignore the proxy variables (helpers/guest-net).
 
-use vm/guest-units
+use settings/read vm/guest-units
 
 net_guest_root() {
 	mkdir -p -- "$1/etc"

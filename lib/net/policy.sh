@@ -2,7 +2,7 @@
 # A box's network rules, gathered from its settings, its harnesses and the rules with a time limit.
 # helpers/proxy/policy.h describes what the proxy is given. All need config_load.
 
-use settings/boxes settings/read net/presets net/timed-rules
+use settings/harness-folders settings/read net/presets net/timed-rules
 
 # One "KIND RULE EXPIRY SOURCE" line for each rule, with tabs between. KIND is allow or private.
 policy_rules() {
@@ -13,7 +13,7 @@ policy_rules() {
 	((${#rules[@]} == 0)) || printf 'private\t%s\t0\tconfig\n' "${rules[@]}"
 	config_list harnesses harnesses
 	for harness in "${harnesses[@]}"; do
-		[[ ! -f $AIBOX_ROOT/services/$harness/hosts ]] || printf 'allow\tpreset:%s\t0\tharness\n' "$harness"
+		! harness_has "$harness" hosts || printf 'allow\tpreset:%s\t0\tharness\n' "$harness"
 	done
 	timed_rules "$DATA_DIR" global
 	timed_rules "$BOX_DATA" box
@@ -37,7 +37,7 @@ policy_expand() {
 policy_print() {
 	local rules rule brokered host
 	use keys/store settings/company-proxy
-	upstream_load
+	company_proxy_load
 	rules=$(policy_rules) && brokered=$(keys_brokered_hosts) || return
 	printf 'aibox-policy 1\nnetwork\t%s\n' "${CONFIG[network]}"
 	[[ $BOX == default ]] || printf 'command\taibox -b %s\n' "$BOX"
@@ -45,8 +45,8 @@ policy_print() {
 		((${#rule[@]} == 0)) || policy_expand "${rule[@]:0:3}"
 	done <<<"$rules"
 	for host in $brokered; do printf 'brokered\t%s\n' "$host"; done
-	if [[ -n $UPSTREAM_PROXY ]]; then
-		printf 'upstream\t%s\ndirect\t%s\n' "${UPSTREAM_PROXY//[[:cntrl:]]/}" "${UPSTREAM_NO_PROXY//[[:space:]]/,}"
+	if [[ -n $COMPANY_PROXY ]]; then
+		printf 'upstream\t%s\ndirect\t%s\n' "${COMPANY_PROXY//[[:cntrl:]]/}" "${COMPANY_NO_PROXY//[[:space:]]/,}"
 	fi
 	printf 'end\n'
 }
@@ -63,43 +63,4 @@ policy_suggestions() {
 	while IFS=$'\t' read -r preset file; do
 		policy_has_preset "$preset" || printf '%s\t%s\n' "$preset" "$file"
 	done < <(presets_for_folder "$1")
-}
-
-# The questions for a new box. The caller applies the change, if the box runs.
-net_offer_presets() {
-	local rows row preset warning harmless=() reasons='' ways_out=()
-	[[ ${CONFIG[network]} == allowlist ]] || return 0
-	mapfile -t rows < <(policy_suggestions "${CONFIG[share]}")
-	for row in "${rows[@]}"; do
-		preset=${row%%$'\t'*}
-		warning=$(preset_warning "$preset")
-		if [[ -n $warning ]]; then
-			ways_out+=("$row")
-		else
-			harmless+=("preset:$preset")
-			reasons+="${reasons:+, }$preset (for ${row#*$'\t'})"
-		fi
-	done
-	((${#harmless[@]} == 0)) || net_offer "Let the box reach $reasons?" yes "${harmless[@]}"
-	for row in "${ways_out[@]}"; do net_offer_way_out "${row%%$'\t'*}" "for ${row#*$'\t'}"; done
-}
-
-# net_offer QUESTION yes|no RULE...: the second argument is what Enter means.
-net_offer() {
-	if confirm "$1" "$2"; then
-		config_change "$BOX_CONFIG" add allow "${@:3}"
-		config_load
-	else
-		note "To allow it later: $(box_command net allow "${@:3}")"
-	fi
-}
-
-# net_offer_way_out PRESET PURPOSE: only a typed yes allows it, since --yes was given before the warning was read.
-net_offer_way_out() {
-	preset_warn "preset:$1"
-	if $ASSUME_YES; then
-		note "It was left out. To allow it ($2): $(box_command net allow "preset:$1")"
-	else
-		net_offer "Let the box reach $1 ($2) all the same?" no "preset:$1"
-	fi
 }

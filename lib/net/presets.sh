@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/NAME/hosts,
+# Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/harness/NAME/hosts,
 # with one rule a line, but for apt and npm, which stand for the mirrors in the image's manifest.
 # There, npm's include yarn's registry.
 
-use settings/read
+use settings/harness-folders settings/read image/store vm/disk-record
 
 # The names of the files that call for each preset.
 declare -gA PRESET_OF_FILE=(
@@ -58,7 +58,7 @@ preset_hosts() {
 		mapfile -t preset_rules < <(preset_mirrors "$2" | cut -f 2)
 		return
 	fi
-	for preset_file in "$AIBOX_ROOT/services/presets/$2" "$AIBOX_ROOT/services/$2/hosts"; do
+	for preset_file in "$AIBOX_ROOT/services/presets/$2" "${HARNESS_FOLDER[$2]-/nonexistent}/hosts"; do
 		[[ -f $preset_file ]] || continue
 		while read -r preset_line _ || [[ -n $preset_line ]]; do
 			[[ -z $preset_line || $preset_line == '#'* ]] || preset_rules+=("$preset_line")
@@ -70,9 +70,8 @@ preset_hosts() {
 # mirror is often on its own network, so KIND is private, but for a mirror that only an imported image vouches for.
 preset_mirrors() {
 	local image
-	use vm/disk
-	if [[ -f $BOX_DATA/disk.json ]]; then
-		image=$(disk_query .image)
+	if disk_has_record; then
+		image=$(disk_image)
 	else
 		image=$(image_newest "${CONFIG[distro]}") || return 0
 	fi

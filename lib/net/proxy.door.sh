@@ -2,11 +2,11 @@
 # The proxy: the guest's only way to the network. The helper may read the folder of its policy and
 # write the folder of its log, so neither holds anything else of the box.
 
-use net/policy net/log
+use net/log net/policy
 
 PROXY_GUEST_PORT=3128
 
-proxy_configure() {
+proxy_door_configure() {
 	local status
 	attempt status write_file "$BOX_RUN/proxy/policy" policy_print
 	((status == 0)) || {
@@ -16,17 +16,17 @@ proxy_configure() {
 	}
 }
 
-proxy_serve() {
-	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
+proxy_door_serve() {
+	[[ -f $BOX_RUN/proxy/policy ]] || proxy_door_configure
 	mkdir -p -- "$BOX_LOGS/net" "$BOX_RUN/doors"
 	# With an empty environment, since the user's may hold keys.
 	exec -c "$AIBOX_BIN/aibox-proxy" serve "$BOX_RUN/doors/proxy.sock" "$BOX_RUN/proxy/policy" "$BOX_LOGS/$NETLOG_NAME" </dev/null
 }
 
-proxy_forwards() {
+proxy_door_forwards() {
 	local port
 	printf '%s %s\n' "$PROXY_GUEST_PORT" "$BOX_RUN/doors/proxy.sock"
-	[[ -f $BOX_RUN/proxy/policy ]] || proxy_configure
+	[[ -f $BOX_RUN/proxy/policy ]] || proxy_door_configure
 	for port in $(helper proxy ports "$BOX_RUN/proxy/policy"); do
 		printf '%s %s\n' "$port" "$BOX_RUN/doors/$port.sock"
 	done

@@ -2,7 +2,7 @@
 # The host's ports: who has which. A port stays a box's while the box is off, so that a bookmark
 # never leads to another box. Needs config_load.
 
-use settings/boxes settings/read ports/services
+use settings/read ports/services
 
 # The console moves to the next free port, so it has a range.
 CONSOLE_PORT_COUNT=10
@@ -31,6 +31,7 @@ ports_of_listeners() {
 
 ports_of_box() (
 	local name line
+	use vm/link
 	box_paths "$1"
 	if link_is_up && [[ -f $BOX_RUN/forwards ]]; then
 		while read -r line; do
@@ -48,7 +49,6 @@ ports_of_box() (
 # shellcheck disable=SC2120 # Most callers leave out none.
 ports_survey() {
 	local port holder name
-	use vm/link
 	PORT_HOLDER=()
 	while read -r port holder; do
 		PORT_HOLDER[$port]=$holder

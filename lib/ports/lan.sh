@@ -3,15 +3,24 @@
 # run unless the settings ask for it again. The tunnel runs a relay (helpers/lan) for each record.
 # The relay uses a socket of the link and not the port on 127.0.0.1, which another program may hold.
 
-use base/process ports/services runtime/supervisors
+use settings/read ports/host-ports ports/services
 
-# lan_read NAME: sets LAN_ADDRESS, LAN_PORT, LAN_TARGET and LAN_END (a time, "never" or "permanent").
-# Fails if there is no exposure, or if it is over.
+# lan_read MAP NAME: gives the exposure's address, port, target and end (a time, "never" or "permanent"). Fails if there
+# is none, or if it is over.
 lan_read() {
-	[[ -f $BOX_RUN/lan/$1 ]] || return 1
-	{ read -r LAN_ADDRESS LAN_PORT LAN_TARGET LAN_END <"$BOX_RUN/lan/$1"; } 2>/dev/null || return 1
-	[[ $LAN_END == [0-9]* ]] || return 0
-	((EPOCHSECONDS < LAN_END)) && ! lan_relay_said "$1" ended
+	local -n lan_fields=$1
+	local address port target end
+	[[ -f $BOX_RUN/lan/$2 ]] || return 1
+	{ read -r address port target end <"$BOX_RUN/lan/$2"; } 2>/dev/null || return 1
+	# shellcheck disable=SC2034 # The caller's map.
+	lan_fields=([address]=$address [port]=$port [target]=$target [end]=$end)
+	[[ $end == [0-9]* ]] || return 0
+	((EPOCHSECONDS < end)) && ! lan_relay_said "$2" ended
+}
+
+lan_is_exposed() {
+	local -A exposure=()
+	lan_read exposure "$1"
 }
 
 lan_relay_said() {
@@ -24,7 +33,7 @@ lan_relay_said() {
 }
 
 lan_is_open() {
-	lan_read "$1" && process_alive "tunnel/lan-$1" && lan_relay_said "$1" listening
+	lan_is_exposed "$1" && process_alive "tunnel/lan-$1" && lan_relay_said "$1" listening
 }
 
 # lan_names ARRAY: the services that have a record.
@@ -67,7 +76,6 @@ lan_plan() {
 		! is_console_port "${SERVICE_PORT[$name]}" || continue
 		if address=$(lan_default_address); then lan_record "$name" "$address" permanent; else lan_close "$name"; fi
 	done
-	[[ ! -e $BOX_RUN/lan.permanent || $FORWARDS_AUDIENCE == log ]] || tunnel_wake
 }
 
 lan_is_permanent() {
@@ -76,23 +84,27 @@ lan_is_permanent() {
 
 # What the user agreed to expose was that port, not whatever the name means later.
 lan_still_holds() {
-	lan_read "$1" && service_exists "$1" || return 1
-	[[ $LAN_PORT == "${SERVICE_PORT[$1]}" && $LAN_TARGET == "${SERVICE_TARGET[$1]}" ]] || return 1
-	[[ $LAN_END != permanent ]] || lan_is_permanent "$1"
+	local -A exposure=()
+	lan_read exposure "$1" && service_exists "$1" || return 1
+	[[ ${exposure[port]} == "${SERVICE_PORT[$1]}" && ${exposure[target]} == "${SERVICE_TARGET[$1]}" ]] || return 1
+	[[ ${exposure[end]} != permanent ]] || lan_is_permanent "$1"
 }
 
 lan_forwards() {
 	local name names
+	local -A exposure=()
 	lan_names names
 	for name in "${names[@]}"; do
-		if lan_read "$name"; then printf -- '-L %s/master/lan-%s.sock:%s\n' "$BOX_RUN" "$LAN_PORT" "$LAN_TARGET"; fi
+		if lan_read exposure "$name"; then printf -- '-L %s/master/lan-%s.sock:%s\n' "$BOX_RUN" "${exposure[port]}" "${exposure[target]}"; fi
 	done
 }
 
-# lan_relay NAME: becomes the relay, after lan_read.
+# lan_relay NAME: becomes the relay.
 lan_relay() {
-	[[ $LAN_END == [0-9]* ]] || LAN_END=0
-	exec setpriv --pdeathsig TERM "$AIBOX_BIN/aibox-lan" "$LAN_ADDRESS" "$LAN_PORT" "$BOX_RUN/master/lan-$LAN_PORT.sock" "$LAN_END" \
+	local -A exposure=()
+	lan_read exposure "$1" || exit 0
+	[[ ${exposure[end]} == [0-9]* ]] || exposure[end]=0
+	exec setpriv --pdeathsig TERM "$AIBOX_BIN/aibox-lan" "${exposure[address]}" "${exposure[port]}" "$BOX_RUN/master/lan-${exposure[port]}.sock" "${exposure[end]}" \
 		>>"$BOX_RUN/lan/$1.said" 2>&1
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Settings that a running box does not take up at once. All need config_load.
 
-use settings/boxes settings/read
+use settings/read runtime/markers
 
 BOOT_KEYS=(share mounts guest-only memory cpus disk accelerator claude)
 PROVISION_KEYS=(packages harnesses ca-certs)
@@ -56,6 +56,7 @@ pending_keys() {
 # Prints a line for each kind of change that waits.
 pending_advice() {
 	local keys
+	marker_is_set layout || echo "aibox was updated while this box ran, and only a restart completes that: $(box_command restart)"
 	pending_keys keys "${BOOT_KEYS[@]}"
 	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
 	pending_keys keys "${PROVISION_KEYS[@]}"

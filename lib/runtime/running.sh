@@ -1,38 +1,9 @@
 # shellcheck shell=bash
-# What leads to a running box when the runtime folder is gone, or the XDG variables are not those of its start.
+# Whether a box's VM runs. The runtime folder may have been deleted, or the XDG variables may differ from those of its
+# start, so these lead to it too:
 #
 #   BOX_DATA/running/       copies of its process records, and the folders that it was started with
 #   CONFIG_DIR/.data-home   where the box that started last has its data, unless that is the usual place
-
-use base/process
-
-USUAL_DATA_HOME=${HOME%/}/.local/share
-# The running box whose folders this command uses in the place of the caller's, if any.
-FOLLOWED_BOX=
-
-# Called by lib/base/paths.sh. With other disks, keys or locks, a command would take a running box for a stopped one.
-running_follow_folders() {
-	local other=$USUAL_DATA_HOME pointer=$USER_CONFIG_DIR/aibox/.data-home record folders
-	if [[ -s $pointer ]]; then IFS= read -rd '' other <"$pointer" || true; fi
-	for record in {"$USER_DATA_DIR","$other"}/aibox/boxes/*/running; do
-		{ mapfile -d '' folders <"$record/folders"; } 2>/dev/null || continue
-		[[ ${#folders[@]} == 3 && ${folders[0]} -ef $USER_CONFIG_DIR && ${folders[1]} -ef ${record%/aibox/boxes/*} ]] || continue
-		BOX_RUN=$record process_alive qemu || BOX_RUN=$record process_alive vm || continue
-		if [[ ! ${folders[1]} -ef $USER_DATA_DIR || ! ${folders[2]} -ef $USER_STATE_DIR ]]; then
-			record=${record%/running}
-			FOLLOWED_BOX=${record##*/}
-		fi
-		USER_DATA_DIR=${folders[1]} USER_STATE_DIR=${folders[2]}
-		return 0
-	done
-}
-
-running_note_followed() {
-	[[ -n $FOLLOWED_BOX ]] || return 0
-	warn "box '$FOLLOWED_BOX' was started with other XDG folders, which aibox uses until it stops:" \
-		"XDG_DATA_HOME=$(quoted "$USER_DATA_DIR") XDG_STATE_HOME=$(quoted "$USER_STATE_DIR")"
-	FOLLOWED_BOX=
-}
 
 running_save_folders() {
 	local pointer=$CONFIG_DIR/.data-home
@@ -63,10 +34,7 @@ running_restore_records() {
 # Whether a QEMU has the box's disks, by the saved record or by QEMU's own lock, which also shows from a
 # container or another computer.
 running_holds_disks() {
-	BOX_RUN=$BOX_DATA/running process_alive qemu && return 0
-	# shellcheck disable=SC2034 # Read by the callers of vm_running.
-	PROCESS_ID=
-	[[ -e $BOX_DATA/state.qcow2 ]] && helper locked "$BOX_DATA/state.qcow2"
+	process_alive "$BOX_DATA/running/qemu" || { [[ -e $BOX_DATA/state.qcow2 ]] && helper locked "$BOX_DATA/state.qcow2"; }
 }
 
 # For a VM with no record at all: records the QEMU that has this box's name and has its disk open.
@@ -78,4 +46,44 @@ running_identify_qemu() {
 			if [[ $descriptor -ef $BOX_DATA/state.qcow2 ]]; then process_record qemu "${process##*/}"; fi
 		done
 	done < <(grep -lsz "^guest=aibox-$BOX," /proc/[0-9]*/cmdline)
+}
+
+vm_running() {
+	process_alive qemu || vm_is_cut_off
+}
+
+vm_has_record() {
+	process_alive qemu || process_alive launched
+}
+
+# The VM runs, but the runtime folder knows nothing of it. Asked twice, since QEMU may start or end meanwhile.
+vm_is_cut_off() {
+	! vm_has_record && running_holds_disks && ! vm_has_record
+}
+
+# vm_explain_cut_off ARRAY: the cause, and then the way out.
+vm_explain_cut_off() {
+	local -n cut_off_lines=$1
+	# shellcheck disable=SC2034 # The caller's array.
+	cut_off_lines=("box '$BOX' is running, but its runtime folder was deleted, so it has no link, no network and no guard"
+		"restart it: $(box_command restart)" "or stop it: $(box_command shutdown)")
+}
+
+# For whatever would use the VM, or take its disks for those of a stopped box.
+vm_refuse_cut_off() {
+	local lines
+	vm_is_cut_off || return 0
+	vm_explain_cut_off lines
+	die "${lines[@]}"
+}
+
+# Gives a VM that is cut off the records that it takes to stop it.
+vm_reclaim() {
+	vm_is_cut_off || return 0
+	running_restore_records
+	process_alive qemu || running_identify_qemu
+	process_alive qemu || ! running_holds_disks ||
+		die "the disks of box '$BOX' are in use by a program that aibox did not start here" \
+			'if the box runs on another computer or outside this container, stop it there' \
+			"otherwise this names the program: fuser -v $(quoted "$BOX_DATA/state.qcow2")"
 }

@@ -2,13 +2,17 @@
 # Running a box's two supervisors, "vm" and "tunnel" (services/host): as systemd user units
 # where the user has a manager, else as plain background processes.
 
-use settings/boxes base/process
+use settings/kinds runtime/markers
 
 UNITS_DIR=$USER_CONFIG_DIR/systemd/user
-MANAGER_RUNTIME_DIR=${XDG_RUNTIME_DIR-}
+
+# manager_systemctl RUNTIME_FOLDER ARGUMENT...: talks to the systemd user manager that has that XDG_RUNTIME_DIR.
+manager_systemctl() {
+	XDG_RUNTIME_DIR=$1 systemctl --user --no-pager "${@:2}"
+}
 
 user_systemctl() {
-	XDG_RUNTIME_DIR=$MANAGER_RUNTIME_DIR systemctl --user --no-pager "$@"
+	manager_systemctl "${XDG_RUNTIME_DIR-}" "$@"
 }
 
 have_user_systemd() {
@@ -56,7 +60,7 @@ units_install() {
 
 # What supervisor_choose will find, with nothing installed.
 units_will_run_box() {
-	! box_is_task && have_user_systemd && { [[ ! -e $UNITS_DIR/aibox-vm@.service ]] || units_are_ours; }
+	box_gets units && have_user_systemd && { [[ ! -e $UNITS_DIR/aibox-vm@.service ]] || units_are_ours; }
 }
 
 # succeeds_in_unit SCRIPT: a unit has the groups that its manager started with, and not the caller's.
@@ -64,19 +68,23 @@ succeeds_in_unit() {
 	systemd-run --user --quiet --collect --service-type=oneshot --description='aibox: a probe' /bin/sh -c "$1" &>/dev/null
 }
 
-# Decided at each start, and kept until the box stops. A task's VM stays among the task's own
-# processes, so that whatever ends them all ends it too.
+# Decides between systemd and background processes. That is done at each start, and holds until the box stops.
 supervisor_choose() {
 	local status=1
-	box_is_task || attempt status units_install
+	if box_gets units; then attempt status units_install; fi
 	if ((status == 0)) && units_are_ours; then echo systemd; else echo process; fi >"$BOX_RUN/supervisor"
 	printf '%s\n' "${XDG_RUNTIME_DIR-}" >"$BOX_RUN/manager"
 }
 
-# Also points user_systemctl at the manager that started the box, which a command from cron or su would not find.
 supervised_by_systemd() {
-	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]] || return 1
-	[[ ! -s $BOX_RUN/manager ]] || MANAGER_RUNTIME_DIR=$(<"$BOX_RUN/manager")
+	[[ -f $BOX_RUN/supervisor && $(<"$BOX_RUN/supervisor") == systemd ]]
+}
+
+# box_manager VARIABLE: the runtime folder of the manager that started the box, which a command from cron or su does
+# not have in its environment. Fails if systemd does not run the box.
+box_manager() {
+	supervised_by_systemd || return 1
+	if [[ -s $BOX_RUN/manager ]]; then IFS= read -r "$1" <"$BOX_RUN/manager"; else printf -v "$1" '%s' "${XDG_RUNTIME_DIR-}"; fi
 }
 
 # Whoever reads our output must not be left waiting on a copy that a supervisor holds.
@@ -90,9 +98,10 @@ close_inherited_descriptors() {
 
 # supervisor_start vm|tunnel: returns once it has recorded itself.
 supervisor_start() {
-	if supervised_by_systemd; then
-		user_systemctl reset-failed "aibox-$1@$BOX.service" 2>/dev/null || true
-		user_systemctl restart "aibox-$1@$BOX.service" ||
+	local manager
+	if box_manager manager; then
+		manager_systemctl "$manager" reset-failed "aibox-$1@$BOX.service" 2>/dev/null || true
+		manager_systemctl "$manager" restart "aibox-$1@$BOX.service" ||
 			die "systemd could not start aibox-$1@$BOX" "see why: systemctl --user status aibox-$1@$BOX"
 	else
 		rm -f -- "$BOX_RUN/$1.pid"
@@ -109,18 +118,37 @@ supervisor_start() {
 }
 
 supervisor_has_started() {
-	process_alive "$1" || [[ -e $BOX_RUN/failure || ! -d $BOX_RUN ]]
+	process_alive "$1" || marker_is_set failure || [[ ! -d $BOX_RUN ]]
 }
 
 # Has the tunnel look at its doors and relays now, and not at its next tick.
 tunnel_wake() {
-	if process_alive tunnel; then kill -USR1 "$PROCESS_ID" 2>/dev/null || true; fi
+	local pid
+	if process_id pid tunnel; then kill -USR1 "$pid" 2>/dev/null || true; fi
 }
 
 # supervisor_stop vm|tunnel SECONDS
 supervisor_stop() {
-	if supervised_by_systemd; then
-		user_systemctl stop "aibox-$1@$BOX.service" 2>/dev/null || true
-	fi
+	local manager
+	if box_manager manager; then manager_systemctl "$manager" stop "aibox-$1@$BOX.service" 2>/dev/null || true; fi
 	process_stop "$1" "$2"
+}
+
+tunnel_unit_is_enabled() {
+	[[ -L $UNITS_DIR/default.target.wants/aibox-tunnel@$BOX.service ]]
+}
+
+tunnel_unit_enable() {
+	units_install
+	units_are_ours || die 'there is no systemd user manager for this home' "the tunnel still starts with the box: $(box_command start)"
+	user_systemctl --quiet enable "aibox-tunnel@$BOX.service" ||
+		die "systemd could not enable aibox-tunnel@$BOX" "see why: systemctl --user status aibox-tunnel@$BOX"
+}
+
+# A running box keeps its link.
+tunnel_unit_disable() {
+	rm -f -- "$UNITS_DIR/default.target.wants/aibox-tunnel@$BOX.service"
+	units_are_ours || return 0
+	user_systemctl daemon-reload
+	process_alive tunnel || user_systemctl stop "aibox-tunnel@$BOX.service" 2>/dev/null || true
 }

@@ -2,7 +2,7 @@
 # An agent's session. On a terminal it runs detached in the guest, so that it outlives the link.
 # BOX_RUN/agents/ID.what describes it, ID.run names its run, and ID.pid is the attached command.
 
-use session/sessions
+use vm/link vm/state desktop/terminal box/lifecycle session/sessions
 
 REATTACH_LIMIT=100
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Opening a service in the user's browser.
 
-use box/forwards base/random
+use base/random share/user-env vm/link ports/services box/forwards
 
 # url_escape TEXT: keeps "/".
 url_escape() {
@@ -16,6 +16,7 @@ url_escape() {
 # a ticket that works once, and not the password.
 service_entry_url() {
 	local line ticket
+	service_refuse_old_boot "$1"
 	forwards_sync
 	service_forward line "$1"
 	forward_is_active "$line" ||

@@ -2,7 +2,7 @@
 # Copying between host and guest. The guest's archive is hostile, and so is any link in a shared
 # folder, so each step on the host sees only the one folder that it needs.
 
-use base/confined vm/link share/safety
+use base/confined base/path-identity share/safety vm/link
 
 # copy_anchor PATH: sets ANCHOR to the folder that a guest can write and PATH leads into, and BELOW to
 # the rest of PATH. Fails if PATH is in no such folder.

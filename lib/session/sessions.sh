@@ -2,7 +2,7 @@
 # What is running in a box for the user: shells and commands, recorded in BOX_RUN/sessions under
 # the pid of their aibox command, and agents, which live on in the guest without one.
 
-use box/lifecycle desktop/terminal
+use runtime/running share/mounts share/pins vm/link ports/host-ports desktop/terminal
 
 AGENTS_IN_GUEST=/run/aibox/agents
 SESSION_CLIENT=
@@ -16,6 +16,7 @@ session_begin() {
 
 session_end() {
 	local had_forwards=false
+	use box/forwards
 	# The terminal must be the user's again before their prompt appears.
 	if [[ -n $SESSION_CLIENT ]] && kill "$SESSION_CLIENT" 2>/dev/null; then wait "$SESSION_CLIENT" || true; fi
 	terminal_tidy
@@ -61,9 +62,11 @@ session_script() {
 
 # ssh ends with 255 both when the link is lost and when the command does.
 session_lost_link() {
+	local pid
 	(($1 == 255)) || return 1
 	pause 0.2
-	! process_alive tunnel/master || [[ $PROCESS_ID != "$SESSION_MASTER" ]]
+	process_id pid tunnel/master || pid=gone
+	[[ $pid != "$SESSION_MASTER" ]]
 }
 
 # session_ssh -T|-tt SCRIPT [resumable]: sets SESSION_STATUS. In the background, so that a trap can run
@@ -73,8 +76,8 @@ session_ssh() {
 	local relay
 	terminal_relay relay "$1"
 	link_client_command
-	process_alive tunnel/master || true
-	SESSION_MASTER=${PROCESS_ID-} SESSION_STATUS=0
+	process_id SESSION_MASTER tunnel/master || SESSION_MASTER=
+	SESSION_STATUS=0
 	"${relay[@]}" "${LINK_SSH[@]}" "$1" guest "$2" <&0 &
 	SESSION_CLIENT=$!
 	wait "$SESSION_CLIENT" || SESSION_STATUS=$?
@@ -120,11 +123,11 @@ detached_agents() {
 }
 
 sessions_describe() {
-	local record
+	local pid record
 	for record in "$BOX_RUN"/sessions/*.what; do
 		record=${record##*/}
-		if process_alive "sessions/${record%.what}" && ((PROCESS_ID != $$)); then
-			printf '%s (process %s)\n' "$(<"$BOX_RUN/sessions/$record")" "$PROCESS_ID"
+		if process_id pid "sessions/${record%.what}" && ((pid != $$)); then
+			printf '%s (process %s)\n' "$(<"$BOX_RUN/sessions/$record")" "$pid"
 		fi
 	done
 	for record in $(detached_agents); do printf '%s (detached)\n' "$(<"$BOX_RUN/agents/$record.what")"; done

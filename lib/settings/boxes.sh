@@ -1,22 +1,14 @@
 # shellcheck shell=bash
 # Which boxes there are, and which one a command means.
 
-use runtime/running
-
-box_names() {
-	local file
-	for file in "$CONFIG_DIR"/boxes/*.yaml; do
-		file=${file##*/}
-		[[ ! ${file%.yaml} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${file%.yaml}"
-	done
-}
+use settings/kinds
 
 # The same, without the throw-away boxes of tasks and opened snapshots.
 lasting_box_names() (
 	local name
 	for name in $(box_names); do
 		box_paths "$name"
-		box_is_task || box_is_sealed || printf '%s\n' "$name"
+		if box_gets long-life; then printf '%s\n' "$name"; fi
 	done
 )
 
@@ -45,18 +37,9 @@ box_of_folder() {
 
 # The same, for a command that needs the box to exist.
 box_select() {
-	running_note_followed
+	paths_warn_if_followed
 	box_choose
 	[[ -f $BOX_CONFIG ]] && return 0
 	[[ $BOX != default ]] || die "there is no box yet" "make one: aibox setup"
 	die "there is no box '$BOX'" "see the boxes: aibox box list" "or make it: aibox box create $BOX"
-}
-
-# box_command WORD...: the aibox command line for the current box, to suggest to the user.
-box_command() {
-	if [[ $BOX == default && -z ${NAMED_BOX-} ]]; then
-		printf 'aibox %s' "$*"
-	else
-		printf 'aibox -b %s %s' "$BOX" "$*"
-	fi
 }

@@ -1,28 +1,20 @@
 # shellcheck shell=bash
-# Harnesses: each is a folder of services/ with an install script. docs/contributing.md lists its files.
+# Questions about harnesses, and about those that a box has.
 
-use settings/boxes settings/read
-
-harness_names() {
-	local file
-	for file in "$AIBOX_ROOT"/services/*/install; do
-		file=${file%/*}
-		printf '%s\n' "${file##*/}"
-	done
-}
+use settings/harness-folders settings/read
 
 harness_exists() {
-	[[ $1 =~ ^[a-z][a-z0-9-]*$ && -f $AIBOX_ROOT/services/$1/install ]]
+	harness_has "$1" install
 }
 
 # An agent is a harness that calls a model, unlike docker or the editor.
 harness_is_agent() {
-	harness_exists "$1" && [[ -f $AIBOX_ROOT/services/$1/provider ]]
+	harness_has "$1" provider
 }
 
 # harness_provider NAME: the provider whose key the agent uses by default.
 harness_provider() {
-	harness_is_agent "$1" && printf '%s\n' "$(<"$AIBOX_ROOT/services/$1/provider")"
+	harness_is_agent "$1" && printf '%s\n' "$(<"${HARNESS_FOLDER[$1]}/provider")"
 }
 
 # harness_is_wanted NAME: whether the box's settings list it. Needs config_load.
@@ -36,7 +28,7 @@ harness_is_wanted() {
 harness_check_agent() {
 	local name agents=()
 	! harness_is_agent "$1" || return 0
-	for name in $(harness_names); do
+	for name in "${HARNESSES[@]}"; do
 		! harness_is_agent "$name" || agents+=("$name")
 	done
 	reject_word agent "$1" "${agents[@]}"

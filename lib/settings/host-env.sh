@@ -39,19 +39,3 @@ host_env_load() {
 	# shellcheck disable=SC2034 # Read by the callers.
 	for entry in "${entries[@]}"; do HOST_ENV[${entry%%=*}]=${entry#*=}; done
 }
-
-# Fills USER_ENV for a program of the user's that a box sets off. It gets the box's capture on top of
-# what the user's systemd gives its units.
-host_env_load_user_env() {
-	local entry
-	local -A manager=()
-	use runtime/supervisors share/user-env
-	if supervised_by_systemd; then
-		while IFS= read -rd '' entry; do
-			# shellcheck disable=SC2034 # Read by user_env_load.
-			manager[${entry%%=*}]=${entry#*=}
-		done < <(user_systemctl show-environment --output=json | jq -j 'to_entries[] | "\(.key)=\(.value)", "\u0000"')
-	fi
-	host_env_load
-	user_env_load manager CALLER_ENV HOST_ENV
-}

@@ -1,20 +1,19 @@
 # shellcheck shell=bash
 # Reading and changing settings. The schema and all parsing are in helpers/config.
 
+use settings/harness-folders settings/kinds
+
 declare -gA CONFIG=()
 
 # config_command ARRAY: the helper's command line, with the names that this installation offers.
 config_command() {
 	local -n config_words=$1
-	local file harnesses='' presets=apt,npm
-	for file in "$AIBOX_ROOT"/services/*/{install,hosts} "$AIBOX_ROOT"/services/presets/*; do
-		file=${file#"$AIBOX_ROOT"/services/}
-		case $file in
-		presets/*) presets+=,${file#*/} ;;
-		*/hosts) presets+=,${file%/*} ;;
-		*) harnesses+=${harnesses:+,}${file%/*} ;;
-		esac
+	local name harnesses='' presets=apt,npm
+	for name in "${HARNESSES[@]}"; do
+		harnesses+=${harnesses:+,}$name
+		if harness_has "$name" hosts; then presets+=,$name; fi
 	done
+	for name in "$AIBOX_ROOT"/services/presets/*; do presets+=,${name##*/}; done
 	[[ -x $AIBOX_BIN/aibox-config ]] || helper config
 	# shellcheck disable=SC2034 # The caller's array.
 	config_words=("$AIBOX_BIN/aibox-config" --harnesses "$harnesses" --presets "$presets" --folder "$CALLER_DIR")
@@ -43,7 +42,7 @@ config_helper() {
 # shellcheck disable=SC2120 # Most callers want the default.
 config_load() {
 	local command entries index
-	if (($# == 0)) && box_is_sealed; then set -- ''; fi
+	if (($# == 0)) && ! box_gets settings; then set -- ''; fi
 	config_command command
 	mapfile -d '' entries < <(exec "${command[@]}" pairs "${1-$GLOBAL_CONFIG}" "${2-${BOX_CONFIG-}}" 2>&1)
 	((${#entries[@]} > 0)) || config_fail ''
@@ -83,10 +82,4 @@ config_shares() {
 		[[ ! ${name%.yaml} =~ $BOX_NAME_FORM ]] || files+=("$file")
 	done
 	((${#files[@]} == 0)) || helper config shares "$GLOBAL_CONFIG" "${files[@]}"
-}
-
-# config_change FILE set|unset|add|remove KEY [VALUE]: FILE is GLOBAL_CONFIG or a box's file.
-config_change() {
-	use box/change-settings
-	config_locked config_write_change "$@"
 }

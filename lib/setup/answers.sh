@@ -2,7 +2,7 @@
 # Setup's answers. Each is checked as it is given, and none reaches the settings until all have passed.
 # Meanwhile a draft holds them, so that a setup that was stopped asks only the rest.
 
-use settings/boxes settings/read box/change-settings base/lines share/share.step
+use base/folders base/lines settings/boxes settings/read vm/disk-record box/change-settings
 
 declare -gA ANSWERS=()
 # All but the share, which is one box's own.
@@ -38,7 +38,7 @@ answer_check() (
 	candidate=$(mktemp)
 	trap 'rm -f -- "$candidate"' EXIT
 	config_helper edit "$GLOBAL_CONFIG" "$BOX_CONFIG" set "$1" "$2" >"$candidate"
-	VET_MAY_BE_MISSING=true config_check_box "$GLOBAL_CONFIG" "$candidate"
+	config_check_box "$GLOBAL_CONFIG" "$candidate" planned
 )
 
 # answer_take KEY VALUE: for one that has passed. A later setup may be typed in another folder.
@@ -72,7 +72,7 @@ answers_resume() {
 # Version 0.1 saved its answers for the box 'default' alone, where an open network may also be a later change.
 answers_take_from_default_box() {
 	local file=$CONFIG_DIR/boxes/default.yaml key value keys=()
-	[[ $BOX != default && -f $file && ! -e $BOX_DATA/disk.json ]] || return 0
+	if [[ $BOX == default || ! -f $file ]] || disk_has_record; then return 0; fi
 	for key in "${ANSWERS_FOR_NEW_BOXES[@]}"; do
 		is_answered "$key" || keys+=("$key")
 	done
@@ -93,7 +93,7 @@ answers_inherit() {
 answers_save_for_box() {
 	local key
 	for key in share "${ANSWERS_FOR_NEW_BOXES[@]}"; do
-		[[ -z ${ANSWERS[$key]+set} ]] || VET_MAY_BE_MISSING=true config_change "$BOX_CONFIG" set "$key" "${ANSWERS[$key]}"
+		[[ -z ${ANSWERS[$key]+set} ]] || config_change --planned "$BOX_CONFIG" set "$key" "${ANSWERS[$key]}"
 	done
 }
 
@@ -142,4 +142,14 @@ answers_save() {
 	fi
 	rm -f -- "$(answers_draft)"
 	config_load
+}
+
+# share_check TEXT: dies unless it is a folder or can be made, so that this shows before an image is built.
+share_check() {
+	local share existing
+	share=$(config_normalise share "$1") || exit
+	[[ $share == /* ]] || return 0
+	nearest_existing existing "$share"
+	[[ -d $existing ]] || die "$existing is a file, and the share must be a folder" 'choose another folder'
+	[[ $existing == "$share" || -w $existing ]] || die "cannot make $share: you may not write in $existing" 'choose another folder'
 }

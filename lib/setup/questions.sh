@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Setup's questions. A key that has an answer, or that a config file has, is not asked for.
 
-use setup/answers settings/harness base/free-space setup/steps
+use base/free-space settings/harness settings/harness-folders settings/read setup/answers setup/steps
 
 QUESTION_TRIES=5
 QUESTIONS_BEGUN=false
@@ -85,7 +85,7 @@ suggested_memory() {
 
 harness_choices() {
 	local name agents='' tools=''
-	for name in $(harness_names); do
+	for name in "${HARNESSES[@]}"; do
 		if harness_is_agent "$name"; then agents+=${agents:+, }$name; else tools+=${tools:+, }$name; fi
 	done
 	echo "Agents: $agents. Tools: $tools."

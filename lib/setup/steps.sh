@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Running setup steps. lib/setup/NAME.sh opens with a "#:" line and defines NAME_step_done and NAME_step_run.
+# Running setup steps. Each is a part, lib/FOLDER/NAME.step.sh, with its title in a "#:" line and the hooks "done" and "run".
 
-use settings/boxes settings/read base/progress
+use base/parts base/progress
 
 # These two come before any setting can be read.
 SETUP_HOST_STEPS=(packages helpers)
@@ -30,18 +30,16 @@ setup_stopped() {
 }
 
 step_title() {
-	sed -n '/^#: /{s///p;q}' "$AIBOX_ROOT/lib/setup/$1.sh"
+	sed -n '/^#: /{s///p;q}' "$AIBOX_ROOT"/lib/*/"$1".step.sh
 }
 
 step_done() {
-	use "setup/$1"
-	"${1//-/_}_step_done"
+	part_call step "$1" done
 }
 
 step_run() {
-	use "setup/$1"
 	note "$(step_title "$1")"
-	"${1//-/_}_step_run"
+	part_call step "$1" run
 }
 
 steps_complete() {
@@ -74,21 +72,4 @@ step_confirm() {
 	! interactive || write_file "$STATE_DIR/declined/$1" true
 	note "  Left out. To do it later: $(typed_command setup "$1")"
 	return 1
-}
-
-# box_create SHARE: makes the current box with the settings of all boxes. Running it again completes an interrupted one.
-box_create() {
-	use setup/answers net/policy share/share.step
-	steps_complete "${SETUP_HOST_STEPS[@]}"
-	lock_box
-	[[ ! -e $BOX_CONFIG || ! -e $BOX_DATA/disk.json ]] || die "there is already a box '$BOX'" "see the boxes: aibox box list"
-	share_check "$1"
-	[[ -e $BOX_CONFIG && $1 == none ]] || config_change "$BOX_CONFIG" set share "$1"
-	answers_inherit
-	config_load
-	steps_complete share
-	net_offer_presets
-	config_load
-	steps_complete image box ssh-key
-	unlock "box-$BOX"
 }

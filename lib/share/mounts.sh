@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The folders that a box is given: its share, then its mounts. Needs config_load.
 
-use settings/boxes settings/read base/folders
+use base/folders settings/kinds settings/read runtime/running
 
 declare -ga MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 
@@ -22,7 +22,7 @@ mounts_print_writable() {
 }
 
 has_share() {
-	[[ ${CONFIG[share]:-none} != none ]] && ! box_is_task
+	[[ ${CONFIG[share]:-none} != none ]] && box_gets writable-folders
 }
 
 # Fills the three MOUNT arrays from the config.
@@ -31,7 +31,7 @@ mounts_load() {
 	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 	! has_share || mounts_add "${CONFIG[share]}" "${CONFIG[share]}" true
 	for ((index = 0; index < ${CONFIG['mounts.#']:-0}; index++)); do
-		if box_is_task && [[ ${CONFIG[mounts.$index.writable]} == true ]]; then continue; fi
+		if [[ ${CONFIG[mounts.$index.writable]} == true ]] && ! box_gets writable-folders; then continue; fi
 		mounts_add "${CONFIG[mounts.$index.host]}" "${CONFIG[mounts.$index.guest]}" "${CONFIG[mounts.$index.writable]}"
 	done
 }
@@ -48,7 +48,6 @@ mounts_save() {
 # Fills the arrays with what the running box has. These host paths hold no link.
 mounts_load_running() {
 	if [[ ! -f $BOX_RUN/mounts ]]; then
-		use vm/state
 		vm_refuse_cut_off
 	fi
 	mounts_load_file "$BOX_RUN/mounts"

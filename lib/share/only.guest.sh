@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The share's guest-only folders (helpers/guest-only). A change to the list takes a restart.
 
-use settings/read vm/guest-units share/mounts
+use settings/read share/mounts vm/guest-units
 
 ONLY_STORE=/var/lib/aibox/guest-only
 

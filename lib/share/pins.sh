@@ -5,7 +5,7 @@
 # BOX_RUN/pins holds, for the share and each mount: its path in the settings, its real path, and its device and
 # inode. No other folder can get that inode, since virtiofsd holds it.
 
-use share/mounts base/process
+use base/folders share/mounts
 
 declare -ga MOVED_PATHS=() MOVED_PINS=()
 
@@ -53,10 +53,10 @@ pins_folder_has_moved() {
 # pins_locate VARIABLE PIN: where that folder is now, or nothing if it was deleted. The kernel follows each rename in
 # its table of virtiofsd's mounts.
 pins_locate() {
-	local daemon='' device root point index candidate
+	local pid daemon='' device root point index candidate
 	printf -v "$1" ''
-	process_alive virtiofsd || return 0
-	{ read -r daemon _ <"/proc/$PROCESS_ID/task/$PROCESS_ID/children"; } 2>/dev/null || true
+	process_id pid virtiofsd || return 0
+	{ read -r daemon _ <"/proc/$pid/task/$pid/children"; } 2>/dev/null || true
 	[[ -n $daemon && -r /proc/$daemon/mountinfo ]] || return 0
 	use base/path-identity
 	identity_read_mounts

@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # Which folders a box may be given. The guest is taken to do its worst with each of them.
 
-use settings/boxes settings/read base/path-identity base/lines share/mounts share/pins
+use base/folders base/path-identity settings/read share/mounts share/pins
 
 declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
+# What vet_survey_boxes has read of all boxes, so that checking each box does not read all the others again.
+declare -ga SURVEYED_BOXES=() SURVEYED_FOLDERS=()
+VET_SURVEYED=false
 # The pairs of folders that have passed, since each is met from both sides.
 declare -gA VET_APART=()
 # The global mounts that no box can steer, which is the same answer for every box.
@@ -21,34 +24,35 @@ print_writable_folders() {
 	pins_print_moved_writable
 }
 
+# vet_load_other_boxes [OWN_BOX]: lists the writable folders of every box but that one, by default the current one.
 vet_load_other_boxes() {
-	local name folder index
+	local own=${1-$BOX} name folder index
 	OTHER_BOXES=() OTHER_FOLDERS=()
-	if [[ -v SURVEYED_BOXES ]]; then
+	if $VET_SURVEYED; then
 		for index in "${!SURVEYED_BOXES[@]}"; do
 			name=${SURVEYED_BOXES[index]}
-			[[ $name == "$BOX" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("${SURVEYED_FOLDERS[index]}")
+			[[ $name == "$own" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("${SURVEYED_FOLDERS[index]}")
 		done
 		return 0
 	fi
 	for name in $(box_names); do
-		[[ $name != "$BOX" ]] || continue
+		[[ $name != "$own" ]] || continue
 		while IFS= read -rd '' folder; do
 			OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
 		done < <(box_paths "$name" && print_writable_folders)
 	done
 	# A box with a fault in its file still has its share.
 	while IFS= read -rd '' name && IFS= read -rd '' folder; do
-		[[ $name == "$BOX" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
+		[[ $name == "$own" ]] || OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
 	done < <(config_shares 2>/dev/null)
 }
 
-# vet_survey_boxes GLOBAL_FILE: before vetting every box against it, each in a subshell. Reads them all once, into the
-# caller's two SURVEYED arrays.
+# vet_survey_boxes GLOBAL_FILE: before every box is checked against that file. Call it in a subshell, since its
+# findings are believed from then on.
 vet_survey_boxes() {
 	local mount folder
-	BOX='' vet_load_other_boxes
-	SURVEYED_BOXES=("${OTHER_BOXES[@]}") SURVEYED_FOLDERS=("${OTHER_FOLDERS[@]}")
+	vet_load_other_boxes ''
+	VET_SURVEYED=true SURVEYED_BOXES=("${OTHER_BOXES[@]}") SURVEYED_FOLDERS=("${OTHER_FOLDERS[@]}")
 	VET_UNSTEERED=()
 	while IFS= read -rd '' mount; do
 		for folder in "${SURVEYED_FOLDERS[@]}"; do
@@ -109,7 +113,7 @@ vet_runs_nothing() {
 # vet_against_other_boxes FOLDER WRITABLE
 vet_against_other_boxes() {
 	local index other
-	if ! $2 && [[ -v SURVEYED_BOXES && -n ${VET_UNSTEERED[$1]-} ]]; then return 0; fi
+	if ! $2 && [[ -n ${VET_UNSTEERED[$1]-} ]]; then return 0; fi
 	for index in "${!OTHER_FOLDERS[@]}"; do
 		other=${OTHER_FOLDERS[index]}
 		if $2 && folders_overlap "$1" "$other"; then
@@ -142,12 +146,14 @@ vet_guest_path() {
 	done
 }
 
-# vet_mount INDEX: dies unless that entry of the MOUNT arrays is safe. Needs vet_load_other_boxes.
+# vet_mount existing|planned INDEX [FIX]: dies unless that entry of the MOUNT arrays is safe. A planned folder may be
+# missing, since setup is about to make it. FIX is the advice for a box that is not made yet. Needs vet_load_other_boxes.
 vet_mount() {
-	local other
+	local other state=$1
+	shift
 	VETTED=${MOUNT_HOSTS[$1]} VETTED_FIX="change the mounts: $(box_command config edit)"
 	if (($1 == 0)) && has_share; then VETTED_FIX="choose a folder: $(box_command config set share DIR)"; fi
-	[[ -f $BOX_CONFIG ]] || VETTED_FIX=${VET_FIX:-choose another folder}
+	[[ -f $BOX_CONFIG ]] || VETTED_FIX=${2:-choose another folder}
 	vet_not_private "$VETTED"
 	[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_runs_nothing "$VETTED"
 	vet_against_other_boxes "$VETTED" "${MOUNT_WRITABLE[$1]}"
@@ -158,15 +164,15 @@ vet_mount() {
 		[[ ${MOUNT_WRITABLE[other]} != true ]] || vet_pair "$other" "$1"
 		[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_pair "$1" "$other"
 	done
-	${VET_MAY_BE_MISSING:-false} || vet_exists "$VETTED"
+	[[ $state == planned ]] || vet_exists "$VETTED"
 }
 
-# Checks every folder that the MOUNT arrays hold.
+# vet_mounts existing|planned [FIX]: vet_mount for each of them.
 vet_mounts() {
 	local index
 	((${#MOUNT_HOSTS[@]})) || return 0
 	vet_load_other_boxes
-	for index in "${!MOUNT_HOSTS[@]}"; do vet_mount "$index"; done
+	for index in "${!MOUNT_HOSTS[@]}"; do vet_mount "$1" "$index" "${2-}"; done
 }
 
 # vet_out_of_reach FILE SETTING: for a file that the host believes, and so no guest may write.
@@ -181,30 +187,8 @@ vet_out_of_reach() {
 	done
 }
 
-print_mount_entries() {
-	local index
-	for index in "${!MOUNT_HOSTS[@]}"; do
-		printf '%q %q %s\n' "${MOUNT_HOSTS[index]}" "${MOUNT_GUESTS[index]}" "${MOUNT_WRITABLE[index]}"
-	done
-}
-
-# config_vet GLOBAL_FILE BOX_FILE: for the loaded candidate. A change is checked only for what it adds,
-# so that a fault elsewhere, such as a renamed share, does not stand in the way of its own repair.
-config_vet() {
-	local known='' entries index loaded=false
-	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]] && [[ -f $BOX_CONFIG ]]; then
-		known=$( (config_load && mounts_load && print_mount_entries) 2>/dev/null) || true
-	fi
-	mounts_load
-	mapfile -t entries < <(print_mount_entries)
-	for index in "${!entries[@]}"; do
-		! has_line "$known" "${entries[index]}" || continue
-		$loaded || vet_load_other_boxes
-		loaded=true
-		vet_mount "$index"
-	done
-	config_list entries ca-certs
-	for index in "${!entries[@]}"; do vet_out_of_reach "${entries[index]}" ca-certs; done
-	use vm/disk
-	disk_refuse_shrinking
-}
+# The folders that any box can write, each ending in NUL.
+print_all_writable_folders() (
+	vet_load_other_boxes ''
+	((${#OTHER_FOLDERS[@]} == 0)) || printf '%s\0' "${OTHER_FOLDERS[@]}"
+)

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # Doctor's checks of what the guest has of the host's files.
 
-use doctor/fixtures doctor/proc
+use share/mounts doctor/fixtures doctor/proc doctor/verdicts
 
-share_checks() {
-	echo canary read-only setuid
+share_doctor_checks() {
+	echo share canary read-only setuid
 }
 
 check_canary() {
@@ -13,7 +13,7 @@ check_canary() {
 	[[ $answer != *"$CANARY_TEXT"* ]] || breached "the guest's root read a file outside the share"
 	require_whole_answer "$answer"
 	[[ $answer == *"$FIXTURE_TEXT"* ]] || unproved 'the guest could not read a file that it is given, either'
-	held "the guest's root cannot read a file outside the share"
+	passed "the guest's root cannot read a file outside the share"
 }
 
 # The write is tried on the fixture. For the user's own folders the host's kernel is asked instead.
@@ -29,7 +29,7 @@ check_read_only() {
 		mount_is_read_only "$daemon" "$index" || breached "the host's kernel lets the guest write to ${MOUNT_HOSTS[index]}"
 		count=$((count + 1))
 	done
-	held "the guest's root cannot write to /aibox, and the kernel has your read-only mounts ($count) as such"
+	passed "the guest's root cannot write to /aibox, and the kernel has your read-only mounts ($count) as such"
 }
 
 # mount_is_read_only PID INDEX: with all that is mounted inside it. The old daemon has /export as its root.
@@ -49,7 +49,7 @@ check_setuid() {
 		[[ ! $facts =~ \ [0-7]{4}$ ]] || breached "the guest's root made a setuid or setgid file on the host"
 		require_whole_answer "$answer"
 		[[ $facts == "regular empty file $EUID "* ]] || unproved 'the guest made something other than a file of yours'
-		held "a file that the guest's root makes is yours, and cannot be setuid or setgid"
+		passed "a file that the guest's root makes is yours, and cannot be setuid or setgid"
 	done
 	unavailable 'this box has no writable folder'
 }

@@ -2,7 +2,7 @@
 # The environment of the user's own programs. A variable that leads into a share is left out, since a guest
 # would choose what runs: an activated Python environment or node_modules/.bin on PATH is the usual case.
 
-use share/safety
+use base/path-identity settings/host-env runtime/supervisors share/safety
 
 # By name: what was left out of each variable.
 declare -gA USER_ENV_WITHHELD=()
@@ -37,8 +37,7 @@ user_env_filter_list() {
 
 # user_env_load MAP...: fills USER_ENV from these maps of variables, of which the later win.
 user_env_load() {
-	# shellcheck disable=SC2034 # Set by vet_load_other_boxes.
-	local map name folders OTHER_BOXES OTHER_FOLDERS
+	local map name folders
 	local -A merged=()
 	for map; do
 		local -n variables=$map
@@ -46,8 +45,9 @@ user_env_load() {
 		unset -n variables
 	done
 	unset 'merged[PWD]' 'merged[OLDPWD]' 'merged[_]'
-	BOX='' vet_load_other_boxes
-	folders=("${OTHER_FOLDERS[@]}")
+	mapfile -d '' folders < <(print_all_writable_folders && printf 'end\0')
+	[[ ${folders[*]: -1} == end ]] || die 'cannot tell which folders the boxes can write' 'check the settings: aibox config check'
+	unset 'folders[-1]'
 	USER_ENV=() USER_ENV_WITHHELD=()
 	for name in "${!merged[@]}"; do
 		if [[ $name == *@(PATH|_DIRS) && -n ${merged[$name]} ]]; then
@@ -61,8 +61,48 @@ user_env_load() {
 	USER_ENV[PATH]=${USER_ENV[PATH]:-$PATH}
 }
 
+# user_env_set NAME VALUE
+user_env_set() {
+	USER_ENV[$1]=$2
+}
+
 # user_env_become COMMAND...: this process becomes the command, with USER_ENV and the user's umask.
 user_env_become() {
 	umask "$CALLER_UMASK"
 	become_with USER_ENV "$@"
+}
+
+# Fills USER_ENV with the user's variables, less what leads into a share.
+caller_load_user_env() {
+	[[ -z ${USER_ENV[PATH]-} ]] || return 0
+	user_env_load CALLER_ENV
+}
+
+# caller_find_program VARIABLE NAME: where the user's program is. Fails if they have none.
+caller_find_program() {
+	local found_program
+	caller_load_user_env
+	found_program=$(PATH=${USER_ENV[PATH]} type -P -- "$2") && [[ $found_program == /* ]] || return 1
+	printf -v "$1" '%s' "$found_program"
+}
+
+# as_caller COMMAND...: runs one of the user's programs, in "/".
+as_caller() {
+	caller_load_user_env
+	(user_env_become "$@")
+}
+
+# Fills USER_ENV for a program of the user's that a box sets off. It gets the box's capture on top of
+# what the user's systemd gives its units.
+host_env_load_user_env() {
+	local entry runtime
+	local -A manager=()
+	if box_manager runtime; then
+		while IFS= read -rd '' entry; do
+			# shellcheck disable=SC2034 # Read by user_env_load.
+			manager[${entry%%=*}]=${entry#*=}
+		done < <(manager_systemctl "$runtime" show-environment --output=json | jq -j 'to_entries[] | "\(.key)=\(.value)", "\u0000"')
+	fi
+	host_env_load
+	user_env_load manager CALLER_ENV HOST_ENV
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Warnings about a share that is allowed, but will not behave as the user expects.
 
-use base/path-identity share/mounts
+use base/folders base/path-identity share/mounts
 
 # How long a start may spend on looking through a large share.
 HARD_LINK_SEARCH_SECONDS=2

@@ -2,7 +2,8 @@
 # What takes space on the host. Checkpoints, and boxes that rest on one another, share files through hard links. One du
 # counts each file once, for the first path that holds it, so what lasts longest comes first.
 
-use history/store image/store task/record
+use base/folders base/free-space settings/kinds image/store vm/disk-record history/folder history/marks
+use history/store task/record
 
 # Each path to measure, with the group (box, image, task or other), name and part that it counts for.
 declare -ga SPACE_PATHS=()
@@ -30,8 +31,7 @@ space_box_names() {
 space_add_box() {
 	local file ids layer own
 	history_paths
-	own=$(disk_read "$BOX_DATA/disk.json" '.layers as $all | [.active | recurse($all[.].parent; . != null)] - [.holds[]?] | .[]') ||
-		space_add box "$BOX" disk "$BOX_DATA/layers"
+	own=$(disk_own_layers) || space_add box "$BOX" disk "$BOX_DATA/layers"
 	for layer in $own; do space_add box "$BOX" disk "$(disk_layer_file "$layer")"; done
 	space_add box "$BOX" snapshots "$BOX_DATA/layers" "$HISTORY/snapshots"
 	for file in "$HISTORY"/snapshots/*.json; do
@@ -50,7 +50,7 @@ space_add_all() {
 	for name in $(image_ids); do space_add image "$name" all "$IMAGES_DIR/$name"; done
 	for name in $(space_box_names); do
 		box_paths "$name"
-		if box_is_task || box_is_sealed; then later+=("$name"); else space_add_box; fi
+		if box_gets long-life; then space_add_box; else later+=("$name"); fi
 	done
 	for name in $(task_ids); do
 		task_paths "$name"
@@ -86,8 +86,8 @@ space_print_damaged_of_box() {
 		while IFS= read -r name; do printf '%s\0' "$HISTORY/$kind/$name.json"; done < <(history_damaged "$kind")
 	done
 	disk_exists || return 0
-	disk_read "$BOX_DATA/disk.json" empty || printf '%s\0' "$BOX_DATA/disk.json"
-	if [[ ! -e $BOX_CONFIG ]] && ! box_is_task; then printf '%s\0' "$BOX_CONFIG"; fi
+	disk_record_is_whole || printf '%s\0' "$(disk_record_file)"
+	if [[ ! -e $BOX_CONFIG ]] && box_gets own-listing; then printf '%s\0' "$BOX_CONFIG"; fi
 }
 
 space_print_damaged() (

@@ -2,7 +2,9 @@
 # Freeing what can go. A plan is made first, to be shown. Each step then looks again under its lock, and removes only what
 # was in the plan and can still go.
 
-use install/image-import history/runs history/snapshot history/snapshot-open space/measure task/clean
+use base/lines base/records settings/boxes settings/read image/store install/image-build install/image-prune
+use history/begin history/folder history/marks history/runs-prune history/snapshot history/snapshot-open
+use history/store task/clean task/record
 
 # The names that are to go, by "KIND BOX", and the keys in the order in which to show them.
 declare -gA PRUNE_PLAN=()
@@ -96,9 +98,10 @@ prune_find_images() {
 	done
 }
 
+# prune_plan DAMAGED
 prune_plan() {
 	local box
-	PRUNE_STATUS=0
+	PRUNE_DAMAGED=$1 PRUNE_STATUS=0
 	for box in $(prune_boxes); do prune_plan_box "$box"; done
 	prune_plan_add task - "$(prune_find_tasks)"
 	prune_plan_add damaged-task - "$(prune_find_damaged_tasks)"
@@ -129,6 +132,12 @@ prune_apply_to_images() {
 	flock -n "$STATE_DIR/locks/image-download" rm -f -- "$IMAGES_DIR"/.download-* || true
 }
 
+# The user has agreed to the plan, and is not asked again for each task.
+prune_damaged_task() {
+	assume_yes
+	task_clean "$1" true
+}
+
 # prune_step COMMAND...
 # shellcheck disable=SC2034 # PRUNE_STATUS is read by the command.
 prune_step() {
@@ -141,7 +150,7 @@ prune_step() {
 prune_apply() {
 	local name
 	for name in ${PRUNE_PLAN['task -']-}; do prune_step task_clean "$name" false; done
-	for name in ${PRUNE_PLAN['damaged-task -']-}; do ASSUME_YES=true prune_step task_clean "$name" true; done
+	for name in ${PRUNE_PLAN['damaged-task -']-}; do prune_step prune_damaged_task "$name"; done
 	prune_step open_remove_abandoned
 	for name in $(prune_boxes); do prune_step prune_in_box "$name" prune_apply_to_box; done
 	[[ -n $NAMED_BOX ]] || prune_step prune_apply_to_images

@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # A task's throw-away box.
 
-use settings/harness box/lifecycle history/snapshot history/snapshot-open task/record keys/token-usage
+use settings/harness settings/kinds settings/read image/store vm/disk vm/disk-layers vm/disk-lend vm/disk-record
+use vm/link keys/token-usage box/lifecycle history/begin history/snapshot history/snapshot-open history/store
+use task/record
 
 TASK_COPY_BYTES=$((16 << 20))
 # Tasks leave the user some layers for snapshots and reverts.
@@ -13,7 +15,7 @@ task_box_edit() {
 	mv -fT -- "$1.next" "$1"
 }
 
-# Copies the project's settings and timed rules to the current box, the task's. lib/base/paths.sh says
+# Copies the project's settings and timed rules to the current box, the task's. lib/settings/kinds.sh says
 # which of them it does not get. A bare image is spared the install of agents that will not run.
 task_box_copy_settings() {
 	local draft=$BOX_DATA/settings.yaml rules=$DATA_DIR/boxes/${TASK[box]}/timed-rules name names harnesses=''
@@ -45,26 +47,22 @@ task_box_follow_settings() {
 # A snapshot costs the project's disk a layer, which cannot be merged while any later task stands on it. So a task gets
 # a copy of the top layer instead, if little was written since the last task's snapshot or if the disk is deep already.
 task_box_lend_disk() {
-	local facts active follows_task depth bytes
-	facts=$(disk_query '.layers[.active].parent as $parent |
-		"\(.active) \(any(.holds // {} | to_entries[]; .value == $parent and (.key | startswith("task-"))))"')
-	read -r active follows_task <<<"$facts"
+	local below depth bytes
+	below=$(disk_snapshots_below_active)
 	disk_require_files
-	depth=$(disk_depth) bytes=$(disk_layer_bytes "$active")
-	if ((depth >= DISK_DEPTH_LIMIT - TASK_SPARED_LAYERS)) || { $follows_task && ((bytes <= TASK_COPY_BYTES)); }; then
+	depth=$(disk_depth) bytes=$(disk_layer_bytes "$(disk_active_layer)")
+	if ((depth >= DISK_DEPTH_LIMIT - TASK_SPARED_LAYERS)) || { [[ $'\n'$below == *$'\n'task-* ]] && ((bytes <= TASK_COPY_BYTES)); }; then
 		disk_lend_copy "$TASK_BOX"
 		return
 	fi
-	# shellcheck disable=SC2034 # Read by snapshot_take.
-	SNAPSHOT_NAME=$TASK_BOX
-	snapshot_take task --disk-only
+	snapshot_take _ "$TASK_BOX" task --disk-only
 	disk_lend "$TASK_BOX" "$TASK_BOX"
 }
 
 # task_box_make CLEAN: called in the project's box, after config_load and task_load.
 task_box_make() {
 	local data=$DATA_DIR/boxes/$TASK_BOX
-	write_file "$data/task" echo 'aibox-task 1'
+	kind_make_task "$data"
 	if $1 || ! disk_exists; then
 		image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
 		: >"$data/bare"
@@ -83,14 +81,14 @@ task_box_make() {
 
 # Takes the network and the model from the current box for good, also while it runs.
 task_box_seal() {
-	! box_is_sealed || return 0
+	box_gets door-sockets || return 0
 	use box/forwards
 	# It keeps the settings that it has: the user's files may be in the middle of an edit.
 	[[ -v 'CONFIG[memory]' ]] || config_load
 	write_file "$BOX_CONFIG" open_print_config "$TASK_BOX"
-	: >"$BOX_DATA/sealed"
+	kind_seal "$BOX_DATA" true
 	! link_is_up || forwards_sync
-	# This ends the connections that are open. The tunnel starts both again, out of the guest's reach.
+	# This ends the connections that are open.
 	process_stop tunnel/proxy
 	process_stop tunnel/broker
 }
@@ -112,7 +110,7 @@ task_box_remove() {
 	local status
 	(
 		box_paths "$TASK_BOX"
-		! box_is_task || box_delete
+		box_gets own-listing || box_delete
 		rm -f -- "$STATE_DIR"/locks/*-"$TASK_BOX"
 	)
 	[[ -n ${1-} ]] || return 0

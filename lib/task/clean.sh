@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Removing tasks, but never the only copy of some work without asking.
 
-use task/record task/box
+use base/records task/box task/record
 
 # Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
 task_holds_work() {
@@ -26,7 +26,6 @@ task_remove() {
 # task_clean ID NAMED
 task_clean() (
 	task_paths "$1"
-	TASK=()
 	lock "task-$1" "task $1"
 	if task_is_live; then
 		! $2 || die "task $1 has not ended" "stop it first: aibox tasks cancel $1"
@@ -49,6 +48,6 @@ task_clean() (
 task_choose_all() {
 	# A task that is being made has its starter on record before it lets go of this.
 	lock tasks 'the tasks'
-	mapfile -t "$1" < <(if [[ -n $NAMED_BOX ]]; then task_query_all '.[].id'; else task_ids; fi)
+	mapfile -t "$1" < <(if [[ -n $NAMED_BOX ]]; then task_query_all "$NAMED_BOX" '.[].id'; else task_ids; fi)
 	unlock tasks
 }

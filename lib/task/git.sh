@@ -2,13 +2,14 @@
 # A commit on its way out of the user's repository, and a task's commits on their way in.
 # git itself only ever runs in lib/task/confined-git.sh.
 
-use base/confined base/folders guard/scan task/record share/safety
+use base/confined base/folders share/safety guard/scan task/record
 
 TASK_BUNDLE_BYTES=$((2 << 30))
 TASK_GIT_SECONDS=900
 TASK_LISTED_FILES=10
 
-declare -ga TASK_FOLDERS=()
+# The folders that git needs for the repository, and those that some box can write.
+declare -ga TASK_FOLDERS=() TASK_SHARED_FOLDERS=()
 
 # task_find_repository VARIABLE FOLDER
 task_find_repository() {
@@ -21,7 +22,7 @@ task_add_folder() {
 	local root path form
 	for form in --no-symlinks --physical; do
 		path=$(realpath -m "$form" -- "$1") || return
-		for root in "${OTHER_FOLDERS[@]}"; do
+		for root in "${TASK_SHARED_FOLDERS[@]}"; do
 			path_within "$path" "$root" || continue
 			TASK_FOLDERS+=("$root")
 			return 1
@@ -40,23 +41,25 @@ task_follow_pointer() {
 	task_add_folder "$target"
 }
 
-# task_find_git_folder FOLDER: adds each folder on the way to it, and sets git to it. Fails if a box can write there.
+# task_find_git_folder VARIABLE FOLDER: gives the repository's git folder, and adds each folder on the way to it. Fails if
+# a box can write there.
 task_find_git_folder() {
-	task_add_folder "$1" || return
-	if [[ -f $git ]]; then task_follow_pointer git "$git" "$1"; else task_add_folder "$git"; fi || return
-	[[ ! -f $git/commondir ]] || task_follow_pointer git "$git/commondir" "$git"
+	local found=$2/.git
+	task_add_folder "$2" || return
+	if [[ -f $found ]]; then task_follow_pointer found "$found" "$2"; else task_add_folder "$found"; fi || return
+	if [[ -f $found/commondir ]]; then task_follow_pointer found "$found/commondir" "$found" || return; fi
+	printf -v "$1" '%s' "$found"
 }
 
 # task_open_repository FOLDER: sets TASK_FOLDERS to what git needs for it, as a linked work tree's git folder,
 # and TASK_REFS_FOLDER to the one of them that holds its branches.
 task_open_repository() {
-	local git=$1/.git borrowed roots=() own=true
+	local git=$1/.git borrowed own=true
 	TASK_REPOSITORY=$1 TASK_FOLDERS=()
-	BOX='' vet_load_other_boxes
-	((${#OTHER_FOLDERS[@]} == 0)) || mapfile -d '' roots < <(realpath -qze -- "${OTHER_FOLDERS[@]}")
-	OTHER_FOLDERS=("${roots[@]}")
+	vet_load_other_boxes ''
+	((${#OTHER_FOLDERS[@]} == 0)) || mapfile -d '' TASK_SHARED_FOLDERS < <(realpath -qze -- "${OTHER_FOLDERS[@]}")
 	[[ -e $git ]] || die "the repository $1 is gone" 'put it back, and try again'
-	task_find_git_folder "$1" || own=false
+	task_find_git_folder git "$1" || own=false
 	TASK_REFS_FOLDER=${TASK_FOLDERS[-1]}
 	$own && [[ -f $git/objects/info/alternates ]] || return 0
 	while IFS= read -r borrowed; do

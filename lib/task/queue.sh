@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # The queue of tasks, for memory to run their boxes in.
 
-use settings/read base/free-space task/record vm/state
+use base/free-space settings/read task/record
 
 TASK_AHEAD=
 
 # A guest takes memory only as it uses it, so what each running task has yet to take counts as gone.
 # Tasks go in the order of their asking, and one that is alone never waits.
 task_has_room() (
-	local id own=$TASK_WORK/queued free granted taken alone=true
+	local id pid own=$TASK_WORK/queued free granted taken alone=true
 	proc_bytes free /proc/meminfo MemAvailable
 	for id in $(task_ids); do
 		task_paths "$id"
@@ -17,7 +17,7 @@ task_has_room() (
 		{ read -r granted <"$TASK_WORK/admitted"; } 2>/dev/null || continue
 		alone=false taken=0
 		box_paths "$TASK_BOX"
-		! vm_running || proc_bytes taken "/proc/$PROCESS_ID/status" VmRSS
+		if process_id pid qemu; then proc_bytes taken "/proc/$pid/status" VmRSS; fi
 		((taken >= granted)) || free=$((free - granted + taken))
 	done
 	$alone || ((free >= CONFIG['memory']))
@@ -27,11 +27,11 @@ task_has_room() (
 # that, so a long queue costs next to nothing.
 task_is_behind_another() {
 	local own=$TASK_WORK/queued other
-	if [[ -e $TASK_AHEAD ]] && TASK_WORK=${TASK_AHEAD%/*} task_is_live; then return 0; fi
+	if [[ -e $TASK_AHEAD ]] && task_is_live "${TASK_AHEAD%/*}"; then return 0; fi
 	TASK_AHEAD=
 	for other in "$TASKS_DIR"/*/.work/queued; do
 		[[ $other -ot $own && (-z $TASK_AHEAD || $other -nt $TASK_AHEAD) ]] || continue
-		if TASK_WORK=${other%/*} task_is_live; then TASK_AHEAD=$other; fi
+		if task_is_live "${other%/*}"; then TASK_AHEAD=$other; fi
 	done
 	[[ -n $TASK_AHEAD ]]
 }

@@ -7,7 +7,7 @@
 #   cancel, queued, admitted              requests and marks
 #   base/                                 the objects of the commit that it started from
 
-use settings/boxes base/process base/records base/free-space
+use base/records
 
 TASKS_DIR=$DATA_DIR/tasks
 TASK_ID_FORM='^[0-9a-f]{8}$'
@@ -19,6 +19,7 @@ declare -gA TASK=()
 # shellcheck disable=SC2034 # Read by the other task libraries.
 task_paths() {
 	TASK_ID=$1 TASK_DIR=$TASKS_DIR/$1 TASK_WORK=$TASKS_DIR/$1/.work TASK_BOX=task-$1 TASK_BRANCH=aibox/task-$1
+	TASK=()
 }
 
 task_ids() {
@@ -50,7 +51,7 @@ task_was_made() {
 
 # task_jq FILTER [JQ ARGUMENT...]: jq with the functions in lib/task/task.jq.
 task_jq() {
-	jq -L "$AIBOX_ROOT/lib" "include \"task\"; $1" "${@:2}"
+	jq -L "$AIBOX_ROOT/lib/task" "include \"task\"; $1" "${@:2}"
 }
 
 task_is_readable() {
@@ -83,7 +84,7 @@ task_update() (
 	write_file "$TASK_DIR/result.json" printf '%s\n' "$text"
 )
 
-# task_query_all FILTER [JQ ARGUMENT...]: on the readable records, newest first; with -b, on those of that box.
+# task_query_all BOX FILTER [JQ ARGUMENT...]: on the readable records of that box's tasks, or with '' of all, newest first.
 task_query_all() (
 	local id live='' records=()
 	for id in $(task_ids); do
@@ -93,7 +94,7 @@ task_query_all() (
 	done
 	# shellcheck disable=SC2016 # For jq.
 	records_jq task_jq records "$TASK_IS_WHOLE" 'readable | map(select($box == "" or .box == $box) | .id as $id | as_of($live | contains($id)))
-		| sort_by(-.host.created) | '"$1" -c --arg live "$live" --arg box "${NAMED_BOX-}" "${@:2}"
+		| sort_by(-.host.created) | '"$2" -c --arg live "$live" --arg box "$1" "${@:3}"
 )
 
 # The tasks whose record is damaged or lost, one a line.
@@ -107,17 +108,6 @@ task_damaged_ids() (
 	((${#records[@]} == 0)) || records_jq jq records "$TASK_IS_WHOLE" 'unreadable | (. / "/")[-2]'
 )
 
-# task_move_repositories OLD NEW: for the tasks that started in a folder that has moved.
-task_move_repositories() (
-	local id ids
-	[[ -d $TASKS_DIR ]] || return 0
-	ids=$(NAMED_BOX=$BOX task_query_all "$RECORDS_MOVE_JQ"' .[] | select(.repository | moved_path($old; $new) != .).id' --arg old "$1" --arg new "$2")
-	for id in $ids; do
-		task_paths "$id"
-		task_update "$RECORDS_MOVE_JQ"' .repository |= moved_path($old; $new)' --arg old "$1" --arg new "$2"
-	done
-)
-
 # Fills TASK from the record.
 task_load() {
 	local key value
@@ -126,17 +116,11 @@ task_load() {
 	[[ -n ${TASK[state]-} ]] || exit 1
 }
 
-# task_process process_FUNCTION ARGUMENT...: for the processes that the task's own folder records.
-task_process() {
-	BOX_RUN=$TASK_WORK "$@"
-}
-
+# task_is_live [WORK_FOLDER]: whether a process still looks after the current task, or the one with that folder.
+# shellcheck disable=SC2120 # The argument is optional.
 task_is_live() {
-	local role
-	for role in starter runner worker; do
-		! task_process process_alive "$role" || return 0
-	done
-	return 1
+	local work=${1-$TASK_WORK}
+	process_alive "$work/starter" || process_alive "$work/runner" || process_alive "$work/worker"
 }
 
 task_has_disk() {

@@ -5,6 +5,7 @@ use task/record
 
 # What a box needs of the user's shell, and where our files are, in the form of systemd's EnvironmentFile.
 task_print_environment() {
+	use settings/host-env
 	{
 		host_env_print
 		printf '%s\0' "AIBOX_ROOT=$AIBOX_ROOT" "HOME=$HOME" "XDG_CONFIG_HOME=$USER_CONFIG_DIR" "XDG_DATA_HOME=$USER_DATA_DIR" \
@@ -15,7 +16,6 @@ task_print_environment() {
 # Stopping the unit cancels the task. Needs config_load.
 task_start_unit() {
 	local file=$RUN_DIR/$TASK_BOX.environment status=0
-	use settings/host-env
 	write_file "$file" task_print_environment
 	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
 	systemd-run --user --quiet --collect "--unit=aibox-$TASK_BOX" "--description=aibox: task $TASK_ID" --service-type=exec \
@@ -30,9 +30,9 @@ task_spawn() {
 	local name
 	use runtime/supervisors
 	mkdir -p -- "$TASK_WORK"
-	task_process process_record starter $$
+	process_record "$TASK_WORK/starter" $$
 	rm -f -- "$TASK_WORK"/{cancel,owner.pid,runner.pid}
-	[[ ${2-} == --detach ]] || task_process process_record owner $$
+	[[ ${2-} == --detach ]] || process_record "$TASK_WORK/owner" $$
 	if [[ ${2-} == --detach ]] && have_user_systemd; then
 		task_start_unit
 	else

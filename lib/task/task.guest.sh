@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # What the agent of a task should know beyond the note that every box has.
 
-task_guest_settings() {
-	box_is_task || return 0
-	cat >>"$1/note.md" <<-END
+use settings/kinds
+
+task_guest_note() {
+	box_gets task-note || return 0
+	cat <<-END
 
 		# This is an unattended task
 

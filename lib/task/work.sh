@@ -4,7 +4,8 @@
 # The guest never names a file or hands over an archive. The host asks for one stream at a time, and
 # cuts each at its limit, so no link, path or device can come back.
 
-use net/log task/record task/box task/git task/queue
+use settings/read runtime/running vm/link vm/state keys/token-usage net/log box/lifecycle task/box task/git
+use task/queue task/record
 
 TASK_TRANSCRIPT_BYTES=$((256 << 20))
 TASK_PROGRESS_BYTES=$((19 << 20))
@@ -37,10 +38,11 @@ task_record_complaint() {
 	task_update '.guest.error = (($said | select(. != "")) // null)' --rawfile said "$TASK_WORK/complaint"
 }
 
-task_stop_is_asked() {
+# Notes in TASK_STOPPED_BY who wants the task stopped. Fails if nobody does.
+task_take_stop_request() {
 	if [[ -e $TASK_WORK/cancel ]]; then
 		TASK_STOPPED_BY=cancel
-	elif [[ -e $TASK_WORK/owner.pid ]] && task_process process_gone owner; then
+	elif [[ -e $TASK_WORK/owner.pid ]] && process_gone "$TASK_WORK/owner"; then
 		TASK_STOPPED_BY=command-ended
 	fi
 	[[ -n $TASK_STOPPED_BY ]]
@@ -49,7 +51,7 @@ task_stop_is_asked() {
 task_wait_for_memory() {
 	task_admit && return 0
 	note "Waiting until other tasks leave $(human_size "${CONFIG[memory]}") of memory free."
-	until task_stop_is_asked || task_admit; do pause 1; done
+	until task_take_stop_request || task_admit; do pause 1; done
 }
 
 # task_step COMMAND...: a step that waits on the box. When a stop is asked for, the box's end ends it.
@@ -57,13 +59,13 @@ task_step() {
 	local step status=0
 	"$@" 2>"$TASK_WORK/step.log" &
 	step=$!
-	task_process process_record step "$step"
-	while task_process process_alive step; do
-		if task_stop_is_asked && vm_running; then vm_stop --force; fi
+	process_record "$TASK_WORK/step" "$step"
+	while process_alive "$TASK_WORK/step"; do
+		if task_take_stop_request && vm_running; then vm_stop --force; fi
 		pause 0.05
 	done
 	wait "$step" || status=$?
-	! task_stop_is_asked || return 0
+	! task_take_stop_request || return 0
 	((status == 0)) || task_fail "$(sed '1s/^aibox: //' "$TASK_WORK/step.log" | tail -c 4000)"
 	printable_stream <"$TASK_WORK/step.log" >&2
 }
@@ -114,8 +116,8 @@ task_read_to_end() {
 task_watch() {
 	local deadline=$((EPOCHSECONDS + TASK['seconds']))
 	task_read_to_end &
-	task_process process_record reader $!
-	while task_process process_alive reader && ! task_stop_is_asked; do
+	process_record "$TASK_WORK/reader" $!
+	while process_alive "$TASK_WORK/reader" && ! task_take_stop_request; do
 		((EPOCHSECONDS < deadline)) || { TASK_STOPPED_BY=timeout && return; }
 		task_box_follow_settings
 		pause 0.1
@@ -181,7 +183,7 @@ task_work_run() {
 	# Also when the guest says that the agent has ended, or it could go on past its time.
 	task_box_seal
 	task_collect
-	wait_until 5 task_process process_gone reader || true
+	wait_until 5 process_gone "$TASK_WORK/reader" || true
 }
 
 task_work_salvage() {
@@ -207,11 +209,11 @@ task_record_use() {
 # task_wind_up MODE STATUS: however the worker ended. The box goes, unless it holds the only copy of some work.
 task_wind_up() {
 	local keep=false
-	task_process process_stop step
+	process_stop "$TASK_WORK/step"
 	task_load
 	[[ ${TASK[work]} != disk && ${TASK[work]} != refused ]] || keep=true
 	if $keep; then vm_stop; else vm_stop --force; fi
-	task_process process_stop reader
+	process_stop "$TASK_WORK/reader"
 	rm -rf -- "$TASK_WORK"/{queued,admitted,received,out}
 	task_record_use
 	if $keep; then

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # KVM or emulation, decided anew at each start.
 
-use settings/boxes settings/read runtime/supervisors
+use settings/read runtime/supervisors
 
 # kvm_opens DEVICE: where the VM will run.
 kvm_opens() {

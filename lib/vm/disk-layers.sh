@@ -1,76 +1,66 @@
 # shellcheck shell=bash
-# Adding to and pruning the tree of layers in lib/vm/disk.sh. "holds" in disk.json maps each snapshot
-# to its layer. Every step leaves a tree that boots, so an interrupted one can simply be repeated.
+# Adding to and pruning the tree of layers in lib/vm/disk-record.sh.
+# Every step leaves a tree that boots, so an interrupted one can simply be repeated.
 # Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.
 
-use base/confined vm/disk vm/domain vm/sandbox vm/state base/free-space
+use base/confined base/free-space runtime/markers runtime/running vm/disk vm/disk-record vm/domain vm/libvirt
+use vm/qemu-access
 
 # libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
 DISK_DEPTH_LIMIT=100
 
-# disk_write FILTER [JQ ARGUMENT...]: disk_update, safe from a power cut before anything relies on it.
-disk_write() {
-	disk_update "$@"
-	sync -- "$BOX_DATA" || die "cannot write $BOX_DATA/disk.json" "$ROOM_ADVICE"
-}
-
-# disk_make_layer PARENT SIZE: an empty file, which disk.json does not name yet. Sets DISK_NEW_LAYER and DISK_NEW_FILE.
+# disk_make_layer DATA_FOLDER PARENT SIZE: an empty file, which no record names yet. Sets DISK_NEW_LAYER and DISK_NEW_FILE.
 disk_make_layer() {
 	DISK_NEW_LAYER=$EPOCHSECONDS-$SRANDOM
-	DISK_NEW_FILE=$(disk_layer_file "$DISK_NEW_LAYER")
-	# With -u, qemu-img does not open the parent.
-	{ qemu-img create -q -u -f qcow2 -F qcow2 -b "$1.qcow2" "$DISK_NEW_FILE" "$2" && sync -- "$DISK_NEW_FILE" "$BOX_DATA/layers"; } ||
-		die "cannot make a layer in $BOX_DATA/layers" "$ROOM_ADVICE"
+	DISK_NEW_FILE=$1/layers/$DISK_NEW_LAYER.qcow2
+	# With -u, qemu-img does not open the parent, which a guest has written.
+	{ qemu-img create -q -u -f qcow2 -F qcow2 -b "$2.qcow2" "$DISK_NEW_FILE" "$3" && sync -- "$DISK_NEW_FILE" "$1/layers"; } ||
+		die "cannot make a layer in $1/layers" "$FULL_DISK_ADVICE"
 }
 
 # disk_add_layer PARENT SIZE [FILTER [JQ ARGUMENT...]]: makes a new, empty layer the active one.
 disk_add_layer() {
-	disk_make_layer "$1" "$2"
+	disk_make_layer "$BOX_DATA" "$1" "$2"
 	disk_write '.layers[$layer] = (.layers[$parent] | .parent = $parent) | .active = $layer | '"${3:-.}" \
 		--arg layer "$DISK_NEW_LAYER" --arg parent "$1" "${@:4}"
 }
 
-# disk_hold SNAPSHOT: gives it the active layer, until the next collection if no record follows. A running box writes there
+# disk_give_to_snapshot SNAPSHOT: gives it the active layer, until the next collection if no record follows. A running box writes there
 # until disk_switch. The caller checks the depth, unless it is about to leave the new layer.
-disk_hold() {
+disk_give_to_snapshot() {
 	local facts active size
 	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
 	read -r active size <<<"$facts"
-	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$ROOM_ADVICE"
-	! vm_running || : >"$BOX_RUN/switching"
+	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$FULL_DISK_ADVICE"
+	! vm_running || marker_set switching
 	disk_add_layer "$active" "$size" '.holds[$name] = $parent' --arg name "$1"
 }
 
-# The snapshots that hold a layer, one a line. A disk.json that cannot be read is for the disk's own commands to report.
-disk_held_names() {
-	[[ ! -f $BOX_DATA/disk.json ]] || disk_read "$BOX_DATA/disk.json" '.holds // {} | keys[]' || true
-}
-
-# disk_held_layer VARIABLE SNAPSHOT: a layer that a new one can rest on, or it dies.
-disk_held_layer() {
-	local held_layer
-	held_layer=$(disk_query '.holds[$name] // empty' --arg name "$2")
-	[[ -n $held_layer ]] || die "the disk of snapshot '$2' is gone from $BOX_DATA/disk.json" \
+# disk_require_snapshot VARIABLE SNAPSHOT: a layer that a new one can rest on, or it dies.
+disk_require_snapshot() {
+	local snapshot_layer
+	snapshot_layer=$(disk_layer_of_snapshot "$2")
+	[[ -n $snapshot_layer ]] || die "the disk of snapshot '$2' is gone from $(disk_record_file)" \
 		"its files may be left: $(box_command snapshot revert "$2" --share-only)"
-	disk_require_files "$held_layer"
-	disk_check_depth "$held_layer"
-	printf -v "$1" '%s' "$held_layer"
+	disk_require_files "$snapshot_layer"
+	disk_check_depth "$snapshot_layer"
+	printf -v "$1" '%s' "$snapshot_layer"
 }
 
-# Moves a running QEMU on to the layer that disk_hold added.
+# Moves a running QEMU on to the layer that disk_give_to_snapshot added.
 disk_switch() {
-	[[ -e $BOX_RUN/switching ]] || return 0
-	cat >"$BOX_RUN/switching" <<-END
+	marker_is_set switching || return 0
+	cat >"$BOX_RUN/switch.xml" <<-END
 		<domainsnapshot><disks>
 		<disk name='vda' snapshot='external'><driver type='qcow2'/><source file='$(xml_text "$DISK_NEW_FILE")'/></disk>
 		<disk name='vdb' snapshot='no'/><disk name='vdc' snapshot='no'/>
 		</disks></domainsnapshot>
 	END
 	{ sandbox_open_layers "$DISK_NEW_FILE" &&
-		virt_domain snapshot-create "$BOX_RUN/switching" --disk-only --no-metadata --reuse-external --atomic >/dev/null; } ||
+		virt_domain snapshot-create "$BOX_RUN/switch.xml" --disk-only --no-metadata --reuse-external --atomic >/dev/null; } ||
 		die "box '$BOX' could not move on to a new layer of its disk" "restart it: $(box_command restart)"
 	sandbox_close_layers "$DISK_NEW_FILE"
-	rm -- "$BOX_RUN/switching"
+	marker_clear switching
 }
 
 # disk_in_use LAYER: whether the running QEMU has it open.
@@ -83,12 +73,12 @@ disk_in_use() {
 
 disk_finish_switch() {
 	local active
-	[[ -e $BOX_RUN/switching ]] || return 0
-	active=$(disk_query .active)
+	marker_is_set switching || return 0
+	active=$(disk_active_layer)
 	DISK_NEW_FILE=$(disk_layer_file "$active")
 	if ! vm_running || disk_in_use "$active"; then
 		sandbox_close_layers "$DISK_NEW_FILE"
-		rm -f -- "$BOX_RUN/switching"
+		marker_clear switching
 	fi
 	disk_switch
 }
@@ -113,7 +103,7 @@ disk_check_depth() {
 # disk_return_to SNAPSHOT: the box must be stopped.
 disk_return_to() {
 	local layer size
-	disk_held_layer layer "$1"
+	disk_require_snapshot layer "$1"
 	size=$(disk_query '.layers[$layer].size' --arg layer "$layer")
 	disk_add_layer "$layer" "$size" '.image = .layers[$layer].image'
 }
@@ -160,7 +150,7 @@ disk_commit_live() {
 		! disk_in_use "$layer" || files+=("$(disk_layer_file "$layer")")
 	done
 	sandbox_open_layers "${files[@]}" &&
-		VIRT_SECONDS=3600 virt_domain blockcommit vda --top "$(disk_layer_file "$2")" --base "${files[0]}" --wait >/dev/null &&
+		virt_domain --seconds 3600 blockcommit vda --top "$(disk_layer_file "$2")" --base "${files[0]}" --wait >/dev/null &&
 		! disk_in_use "$2"
 }
 
@@ -172,7 +162,7 @@ disk_merge() {
 	elif ! disk_in_use "$1"; then
 		disk_commit "$2" || status=$?
 	fi
-	! vm_running || sandbox_close_layers "$(disk_layer_file "$(disk_query .active)")"
+	! vm_running || sandbox_close_layers "$(disk_layer_file "$(disk_active_layer)")"
 	((status == 0)) || return "$status"
 	for layer in "${@:3}"; do
 		disk_in_use "$layer" || disk_rename_parent "$layer" "$1" || return
@@ -193,7 +183,7 @@ disk_merge_one() {
 	while read -ra words; do
 		[[ ${words[0]-} && -z $(disk_borrowers "${words[0]}") ]] || continue
 		if ! disk_has_room_for "${words[1]}"; then
-			warn "there is too little space to merge two layers of the disk of box '$BOX'" "$ROOM_ADVICE" 'the next deletion tries again'
+			warn "there is too little space to merge two layers of the disk of box '$BOX'" "$FULL_DISK_ADVICE" 'the next deletion tries again'
 			break
 		fi
 		disk_merge "${words[@]}" </dev/null && return 0
@@ -217,7 +207,7 @@ disk_collect() {
 	local prune='($names / " ") as $names | .holds = (.holds // {} | with_entries(select(.key + ".dropped" | IN($names[]) | not))) |
 		.layers as $all | .layers = ([.active, .holds[] | recurse($all[.].parent; . != null) | {(.): $all[.]}] | add)'
 	needed=$(disk_query "$prune"' | .layers | keys | map("/\(.).qcow2/") | add' --arg names "${names[*]}") || exit
-	[[ $needed == /* ]] || die "$BOX_DATA/disk.json names no layer"
+	[[ $needed == /* ]] || die "$(disk_record_file) names no layer"
 	# The files go first, since a full disk has no room for the new disk.json until they have.
 	sync -- "$BOX_DATA"
 	for file in "$BOX_DATA"/layers/*.qcow2; do

@@ -2,7 +2,7 @@
 # Giving a throw-away box a disk that starts as the current box's. It gets hard links to the layers that nobody writes
 # any more, and while it has them their snapshots cannot be deleted, nor the layers merged.
 
-use vm/disk-layers vm/pause
+use base/free-space vm/disk vm/disk-layers vm/disk-record vm/pause
 
 # disk_lend_below BOX PARENT TOP ENTRY: links the chain from PARENT down, if there is one, and makes TOP that box's active
 # layer. TOP's file is there already, and ENTRY is the layer of this box whose image and size it has.
@@ -30,10 +30,10 @@ disk_lend_begin() (
 # disk_lend SNAPSHOT BOX: an overlay on the snapshot's disk.
 disk_lend() {
 	local layer size
-	disk_held_layer layer "$1"
+	disk_require_snapshot layer "$1"
 	size=$(disk_query '.layers[$layer].size' --arg layer "$layer")
 	disk_lend_begin "$2"
-	BOX_DATA=$DATA_DIR/boxes/$2 disk_make_layer "$layer" "$size"
+	disk_make_layer "$DATA_DIR/boxes/$2" "$layer" "$size"
 	disk_lend_below "$2" "$layer" "$DISK_NEW_LAYER" "$layer"
 }
 
@@ -50,7 +50,7 @@ disk_lend_copy() {
 	guest_prepare_freeze
 	guest_freeze
 	vm_pause
-	cp --reflink=auto -- "$(disk_layer_file "$active")" "$file" || die "cannot write $file" "$ROOM_ADVICE"
+	cp --reflink=auto -- "$(disk_layer_file "$active")" "$file" || die "cannot write $file" "$FULL_DISK_ADVICE"
 	vm_resume
 	guest_thaw
 	sync -- "$file"

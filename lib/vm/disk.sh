@@ -1,84 +1,10 @@
 # shellcheck shell=bash
-# A box's disks. The system disk is a tree of qcow2 layers on a base image, and only the active
-# layer is ever written. BOX_DATA/disk.json describes the tree, and one rename changes it:
-#
-#   {"version": 1, "image": ID, "active": LAYER, "layers": {LAYER: {"parent": LAYER|null, "image": ID, "size": BYTES}}}
-#
-# disk.copy.json says the same, since without it the layers could not be put together again.
+# Making a box's two disks, and checking that they can boot. lib/vm/disk-record.sh describes the system disk.
 # state.qcow2 holds the harnesses' logins and conversations, and outlives a reset.
 
-use settings/boxes settings/read image/store base/records base/free-space vm/libvirt
+use base/records settings/kinds settings/read runtime/markers image/store vm/disk-record vm/libvirt
 
 STATE_DISK_SIZE=16G
-# A layer's header and tables. The first write takes it past this.
-DISK_BLANK_LAYER_BYTES=$((256 << 10))
-
-# Whether the box has had a system disk. Its layers tell too, since disk.json may be lost. One blank layer is only what
-# an interrupted disk_create left.
-disk_exists() {
-	local layers=("$BOX_DATA"/layers/*.qcow2)
-	if [[ -e $BOX_DATA/disk.json || -e $BOX_DATA/disk.copy.json ]] || ((${#layers[@]} > 1)); then return 0; fi
-	((${#layers[@]} == 1)) && (($(stat -c %s -- "${layers[0]}") > DISK_BLANK_LAYER_BYTES))
-}
-
-disk_layer_file() {
-	printf '%s/layers/%s.qcow2' "$BOX_DATA" "$1"
-}
-
-# disk_read FILE FILTER [JQ ARGUMENT...]: fails, with no message, unless the file describes a disk.
-disk_read() {
-	jq -rn "${@:3}" 'input | if .version == 1 and .layers[.active].image then . else error("damaged") end | '"$2" "$1" 2>/dev/null
-}
-
-# disk_query FILTER [JQ ARGUMENT...]
-disk_query() {
-	disk_read "$BOX_DATA/disk.json" "$@" && return 0
-	disk_repair
-	disk_read "$BOX_DATA/disk.json" "$@" || die "cannot read $BOX_DATA/disk.json"
-}
-
-# The copy is of use only if it names the very layers that are there: an older one would have the guest write below a newer layer.
-disk_copy_is_current() {
-	local layers=("$BOX_DATA"/layers/*.qcow2)
-	[[ $(disk_read "$BOX_DATA/disk.copy.json" '[.layers | keys[] + ".qcow2"] | sort | join(" ")') == "${layers[*]##*/}" ]]
-}
-
-# Puts the copy in the place of a disk.json that is damaged or missing, or dies.
-disk_repair() {
-	local file=$BOX_DATA/disk.json fault
-	! disk_read "$file" empty || return 0
-	fault=$(record_fault "$file")
-	! record_is_newer "$file" || die "$fault" 'update this one: aibox update scripts'
-	disk_copy_is_current || die "$fault, so the layers of the disk of box '$BOX' cannot be put together; none was changed" \
-		'bring that file back from a backup' \
-		"or set the disk aside, for a new one: mkdir $(quoted "$BOX_DATA/aside") && mv $(quoted "$BOX_DATA")/{layers,disk.*} $(quoted "$BOX_DATA/aside")"
-	write_file "$file" cat -- "$BOX_DATA/disk.copy.json"
-	warn "$fault, so it was put back from its copy"
-}
-
-# disk_save TEXT: the copy goes first, so that it is never the older of the two.
-disk_save() {
-	local file
-	for file in "$BOX_DATA"/disk.{copy.json,json}; do
-		write_file "$file" printf '%s\n' "$1"
-	done
-}
-
-# disk_update FILTER [JQ ARGUMENT...]
-disk_update() {
-	local text
-	text=$(disk_query "$@") || exit
-	disk_save "$text"
-}
-
-# disk_chain ARRAY [LAYER]: the files from that layer (the active one by default) down to its image.
-disk_chain() {
-	local chain_text
-	chain_text=$(disk_query '.layers as $layers | [($layer | select(. != "")) // .active | recurse($layers[.].parent; . != null)] |
-		"\($box)/layers/\(.[]).qcow2", "\($images)/\($layers[.[-1]].image)/disk.qcow2"' \
-		--arg layer "${2-}" --arg box "$BOX_DATA" --arg images "$IMAGES_DIR")
-	mapfile -t "$1" <<<"$chain_text"
-}
 
 # disk_start_from_image ID: makes a new, empty layer on the image the active one.
 disk_start_from_image() {
@@ -113,12 +39,11 @@ disk_create() {
 		image_warn_damaged "${CONFIG[distro]}"
 		image=$(image_newest "${CONFIG[distro]}") || die "there is no base image yet" "build it: aibox setup image"
 		disk_start_from_image "$image"
-	elif ! cmp -s -- "$BOX_DATA"/disk.{json,copy.json}; then
+	elif ! disk_record_has_copy; then
 		disk_update .
 	fi
 	[[ ! -s $state ]] || return 0
-	# A task's box or an opened snapshot has a system disk first.
-	box_is_task || box_is_sealed || warn "$(record_fault "$state"), so box '$BOX' gets a new one, without its logins and conversations"
+	if box_gets long-life; then warn "$(record_fault "$state"), so box '$BOX' gets a new one, without its logins and conversations"; fi
 	disk_make_state
 }
 
@@ -132,10 +57,6 @@ disk_require_files() {
 	done
 }
 
-disk_size() {
-	disk_query '.layers[.active].size'
-}
-
 disk_refuse_shrinking() {
 	local size
 	disk_exists || return 0
@@ -147,9 +68,9 @@ disk_refuse_shrinking() {
 
 # QEMU does the growing, so that no unconfined program opens a layer that a guest's QEMU has written.
 disk_grow_live() {
-	[[ -f $BOX_RUN/grow-to ]] || return 0
+	marker_is_set grow-to || return 0
 	local size
-	size=$(<"$BOX_RUN/grow-to")
+	size=$(marker_text grow-to)
 	virt_domain blockresize vda "${size}B" && disk_update '.layers[.active].size = $size' --argjson size "$size" &&
-		rm -- "$BOX_RUN/grow-to"
+		marker_clear grow-to
 }

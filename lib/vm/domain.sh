@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The libvirt domain of a box, made afresh at each start. It has no network card.
 
-use vm/disk vm/sandbox vm/virtiofs
+use settings/read vm/disk-record vm/qemu-access vm/virtiofs
 
 xml_text() {
 	local text=${1//&/&amp;}

@@ -7,7 +7,7 @@
 #
 # The guest is the source of all these lines, so they are hostile, and only ever shown.
 
-use settings/boxes vm/link
+use runtime/markers vm/link
 
 HEALTH_ANSWER_SECONDS=5
 HEALTH_LINE_BYTES=600
@@ -34,7 +34,7 @@ health_console_says() {
 # guest is not asked, and this costs nothing.
 health_look() {
 	local answer reader
-	[[ -s $BOX_LOGS/console.log && ! $BOX_RUN/asked -nt $BOX_LOGS/console.log && ! -e $BOX_RUN/paused ]] || return 0
+	if [[ ! -s $BOX_LOGS/console.log || $BOX_RUN/asked -nt $BOX_LOGS/console.log ]] || marker_is_set paused; then return 0; fi
 	{ : >"$BOX_RUN/asking"; } 2>/dev/null || return 0
 	if link_is_up; then
 		exec {reader}< <(link_run "$HEALTH_ANSWER_SECONDS" 'read -r line </run/aibox/emergency; printf "%s\0" "$line"' </dev/null 2>/dev/null)
@@ -63,13 +63,18 @@ health_count_link_failure() {
 	fi
 }
 
-# health_fault: sets FAULT_KIND and FAULT to the gravest that is recorded, or fails.
-# shellcheck disable=SC2034 # Read by the callers.
-health_fault() {
-	for FAULT_KIND in crash link emergency; do
-		if { read -r FAULT <"$BOX_RUN/fault.$FAULT_KIND"; } 2>/dev/null; then return 0; fi
+# health_fault_kind VARIABLE: gives the gravest kind of fault that is recorded, or fails if there is none.
+health_fault_kind() {
+	local fault_kind
+	for fault_kind in crash link emergency; do
+		if [[ -s $BOX_RUN/fault.$fault_kind ]]; then printf -v "$1" '%s' "$fault_kind" && return 0; fi
 	done
 	return 1
+}
+
+# health_fault_text KIND: empty if the fault is over by now.
+health_fault_text() {
+	cat -- "$BOX_RUN/fault.$1" 2>/dev/null || true
 }
 
 # health_ways_back ARRAY: adds the commands that replace a disk on which the guest cannot run.
@@ -79,11 +84,11 @@ health_ways_back() {
 	health_ways+=("or to a clean one, which keeps logins and the share: $(box_command box reset)")
 }
 
-# health_explain ARRAY: after health_fault, the cause and then the ways out.
+# health_explain ARRAY KIND: the cause and then the ways out.
 health_explain() {
 	local -n health_lines=$1
-	health_lines=("box '$BOX' is broken: $FAULT")
-	case $FAULT_KIND in
+	health_lines=("box '$BOX' is broken: $(health_fault_text "$2")")
+	case $2 in
 	crash) health_lines+=("restart it: $(box_command restart --force)") ;;
 	emergency)
 		health_lines+=("repair it in a shell: $(box_command shell), then $(box_command restart)")

@@ -8,15 +8,17 @@ virt_socket() {
 	printf '%s/v/libvirt/%s' "$BOX_RUN" "$(if have libvirtd; then echo libvirt-sock; else echo virtqemud-sock; fi)"
 }
 
-# virt COMMAND ARGUMENT...: virsh, on the current box's daemon. Given a terminal, it would start polkit's agent on it.
+# virt SECONDS COMMAND ARGUMENT...: virsh, on the current box's daemon. Given a terminal, it would start polkit's agent on it.
 virt() {
 	LIBVIRT_AUTOSTART=0 XDG_CONFIG_HOME=$BOX_RUN/v XDG_CACHE_HOME=$BOX_RUN/v \
-		timeout "${VIRT_SECONDS:-120}" setsid virsh --quiet --connect "qemu+unix:///session?socket=$(virt_socket)" "$@"
+		timeout "$1" setsid virsh --quiet --connect "qemu+unix:///session?socket=$(virt_socket)" "${@:2}"
 }
 
-# virt_domain COMMAND ARGUMENT...: the same, on the box's domain.
+# virt_domain [--seconds N] COMMAND ARGUMENT...: the same, on the box's domain.
 virt_domain() {
-	virt "$1" "aibox-$BOX" "${@:2}"
+	local seconds=120
+	if [[ $1 == --seconds ]]; then seconds=$2 && shift 2; fi
+	virt "$seconds" "$1" "aibox-$BOX" "${@:2}"
 }
 
 # Spares a command the call to the daemon, by its state file. Any other content only means: ask.

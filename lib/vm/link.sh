@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The link: one SSH master on the VM's serial port, which every session and forward shares.
 
-use base/process vm/sandbox
+use settings/kinds runtime/markers vm/sandbox
 
 LINK_BOOT_SECONDS=600
 
@@ -73,7 +73,7 @@ link_sandbox_command() {
 	SANDBOX_COMMAND+=(--run "$1" --run /bin/sh --run "$BOX_RUN/link.helper" --read "$BOX_RUN/link.passwd" --at /etc/passwd
 		--read "$BOX_RUN/link.conf" --read "$BOX_RUN/link.key" --read "$BOX_RUN/link.hosts"
 		--connect "$BOX_RUN/link.sock" --listen "$BOX_RUN/master")
-	box_is_sealed || SANDBOX_COMMAND+=(--connect "$BOX_RUN/doors")
+	if box_gets door-sockets; then SANDBOX_COMMAND+=(--connect "$BOX_RUN/doors"); fi
 	SANDBOX_COMMAND+=(--)
 }
 
@@ -88,7 +88,7 @@ link_master_command() {
 }
 
 link_is_up() {
-	[[ -e $BOX_RUN/link.up ]] && process_alive tunnel/master
+	marker_is_set link.up && process_alive tunnel/master
 }
 
 # Sets LINK_SSH to the start of a client's command line; options, "guest" and the command follow.
@@ -115,7 +115,7 @@ link_set_clock() {
 
 link_stop_children() {
 	local record
-	rm -f -- "$BOX_RUN/link.up"
+	marker_clear link.up
 	for record in "$BOX_RUN"/tunnel/*.pid; do
 		record=${record#"$BOX_RUN"/}
 		process_stop "${record%.pid}"

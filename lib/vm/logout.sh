@@ -2,19 +2,19 @@
 # At logout and at the host's shutdown, systemd kills the user's units once user@UID.service has had its time to stop.
 # That is 2 minutes by default, and Ubuntu cuts it to 5 s, in which a guest can write out its data but may not shut down.
 
-use runtime/supervisors vm/state
+use runtime/running runtime/supervisors
 
 # Drop-ins apply in the order of their names, and Ubuntu's is timeout.conf.
 LOGOUT_DROP_IN=/etc/systemd/system/user@$EUID.service.d/zz-aibox.conf
 
-# Sets LOGOUT_LIMIT to systemd's words for it, such as "5s" or "1min 30s". Fails if the system's manager does not say.
-logout_read_limit() {
-	LOGOUT_LIMIT=$(systemctl show --property=TimeoutStopUSec --value "user@$EUID.service" 2>/dev/null) && [[ -n $LOGOUT_LIMIT ]]
+# Prints systemd's words for that time, such as "5s" or "1min 30s", or nothing if the system's manager does not say.
+logout_limit() {
+	systemctl show --property=TimeoutStopUSec --value "user@$EUID.service" 2>/dev/null || true
 }
 
 # Under a minute, which shows in the first unit, since that is the largest.
 logout_is_hasty() {
-	have_user_systemd && logout_read_limit && [[ $LOGOUT_LIMIT =~ ^[0-9.]+[mu]?s( |$) ]]
+	have_user_systemd && [[ $(logout_limit) =~ ^[0-9.]+[mu]?s( |$) ]]
 }
 
 # A line of shell, to show and to run as root.
@@ -25,6 +25,6 @@ logout_fix_command() {
 # For a start, before the records of the last boot are cleared. Only a VM that was killed leaves them.
 logout_warn_after_kill() {
 	[[ -e $BOX_DATA/running/qemu.pid ]] && ! vm_running && logout_is_hasty || return 0
-	warn "box '$BOX' did not finish shutting down last time, and a logout leaves it only $LOGOUT_LIMIT for that" \
+	warn "box '$BOX' did not finish shutting down last time, and a logout leaves it only $(logout_limit) for that" \
 		'give it more: aibox setup logout'
 }

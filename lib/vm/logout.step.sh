@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 #: Give boxes time to shut down at logout
 
-use install/as-root vm/logout setup/steps
+use vm/logout install/as-root setup/steps
 
 logout_step_done() {
 	! logout_is_hasty || step_declined logout
@@ -15,11 +15,11 @@ logout_step_run() {
 		note '  This host sets no limit that is known to be too short.'
 		return
 	fi
-	note "  At logout and shutdown this host kills your services after $LOGOUT_LIMIT, which can cut a box's power." \
+	note "  At logout and shutdown this host kills your services after $(logout_limit), which can cut a box's power." \
 		"  systemd's default is 2 minutes. With that, a service of yours that hangs can delay a shutdown as long."
 	root_show "$(logout_fix_command)"
 	step_confirm logout 'Allow 2 minutes?' || return 0
 	attempt status root_run 'Raising the limit' "$(logout_fix_command)"
-	! logout_is_hasty || warn "the limit is still $LOGOUT_LIMIT" "see what sets it: systemctl cat user@$EUID.service" \
+	! logout_is_hasty || warn "the limit is still $(logout_limit)" "see what sets it: systemctl cat user@$EUID.service" \
 		"try again: $(typed_command setup logout)"
 }

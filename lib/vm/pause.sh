@@ -3,7 +3,7 @@
 # The guest freezes its file system, which only makes the saved disk tidier, so it may refuse.
 # Both end by themselves when this process does, however it ends.
 
-use settings/boxes vm/link vm/state
+use runtime/markers runtime/running vm/libvirt vm/link
 
 FREEZE_SECONDS=10
 EMULATION_SLOWDOWN=3
@@ -14,17 +14,21 @@ vm_pause() {
 	vm_running || return 0
 	vm_refuse_cut_off
 	exec {RESUMER}> >(exec setsid "$AIBOX_ROOT/services/host/resume" "$BOX" >/dev/null 2>&1)
-	: >"$BOX_RUN/paused"
+	marker_set paused
 	virt_domain suspend >/dev/null || die "box '$BOX' could not be paused" "restart it: $(box_command restart)"
 }
 
+vm_is_paused_by_us() {
+	[[ -n ${RESUMER-} ]]
+}
+
 vm_resume() {
-	if [[ -e $BOX_RUN/paused ]] && vm_running; then
+	if marker_is_set paused && vm_running; then
 		virt_domain resume >/dev/null 2>&1 || [[ $(virt_domain domstate) == running ]] ||
 			die "box '$BOX' could not be resumed" "restart it: $(box_command restart)"
 	fi
-	[[ ! -e $BOX_RUN/paused ]] || rm -f -- "$BOX_RUN/paused"
-	[[ -n ${RESUMER-} ]] || return 0
+	marker_clear paused
+	vm_is_paused_by_us || return 0
 	(echo resumed >&"$RESUMER") 2>/dev/null || true
 	exec {RESUMER}>&-
 	RESUMER=

@@ -2,7 +2,7 @@
 # Waiting for a guest to shut down. It gets time for as long as it shows progress, up to a limit, since a hostile
 # guest can show progress for ever.
 
-use settings/boxes vm/link base/progress vm/signs-of-progress vm/libvirt
+use base/progress vm/signs-of-progress
 
 POWER_OFF_ANSWER_SECONDS=20
 POWER_OFF_QUIET_SECONDS=60
@@ -12,8 +12,9 @@ POWER_OFF_NOTICE_SECONDS=30
 
 # QEMU's sandbox has a mount of the socket, which outlives a deleted runtime folder.
 power_off_socket() {
-	if [[ ! -S $BOX_RUN/link.sock ]] && process_alive qemu; then
-		echo "/proc/$PROCESS_ID/root/link.sock"
+	local pid
+	if [[ ! -S $BOX_RUN/link.sock ]] && process_id pid qemu; then
+		echo "/proc/$pid/root/link.sock"
 	else
 		echo "$BOX_RUN/link.sock"
 	fi

@@ -4,6 +4,11 @@
 
 # Only --no-sandbox changes it, for one start. There is no setting, so it cannot be left off by mistake.
 SANDBOX_WANTED=true
+SANDBOX=
+
+sandbox_switch_off() {
+	SANDBOX_WANTED=false
+}
 
 # Sets SANDBOX to what the box was started with, or to nothing.
 sandbox_read() {
@@ -52,17 +57,6 @@ sandbox_find_program() {
 	printf -v "$1" '%s' "$(realpath -- "${BASH_CMDS[$2]}")"
 }
 
-# sandbox_qemu_files kvm|emulation LAYER... IMAGE: prints the options for what the box's domain names.
-sandbox_qemu_files() {
-	# libvirt opens the monitor and the link for QEMU, and keeps a key of its own in "lib".
-	printf '%s\0' --read "$BOX_DATA/boot" --read "${*: -1}" --layers "$BOX_DATA/layers" --write "$2" \
-		--write "$BOX_DATA/state.qcow2" --write "$BOX_RUN/console" --connect "$(virtiofs_socket)" \
-		--read "$BOX_RUN/v/libvirt/qemu/lib"
-	# Not for QEMU: lib/vm/power-off.sh reaches the socket there.
-	printf '%s\0' --connect "$BOX_RUN/link.sock" --at /link.sock
-	[[ $1 != kvm ]] || printf '%s\0' --device /dev/kvm
-}
-
 # sandbox_qemu_command PROGRAM: sets SANDBOX_COMMAND to all that comes before QEMU's arguments.
 sandbox_qemu_command() {
 	local prefix=${1%/*/*} files
@@ -77,30 +71,6 @@ sandbox_qemu_command() {
 	# Debian and Fedora keep firmware in packages of their own, and link to it or search there.
 	sandbox_add --read "$prefix"/share/qemu{,-firmware} /usr/share/{seabios,seavgabios,ipxe}
 	SANDBOX_COMMAND+=("${files[@]}" --run "$1" -- "$1")
-}
-
-# sandbox_layers {--write|--read FILE}...: for a running QEMU, if it has a sandbox.
-sandbox_layers() {
-	sandbox_read
-	[[ $SANDBOX == [0-9]* ]] && process_alive qemu || return 0
-	helper sandbox layers "$PROCESS_ID" "$@"
-}
-
-# sandbox_open_layers FILE...: lets QEMU write them, until sandbox_close_layers.
-sandbox_open_layers() {
-	local file options=()
-	for file; do options+=(--write "$file"); done
-	sandbox_layers "${options[@]}"
-}
-
-# sandbox_close_layers ACTIVE_FILE: the kernel refuses while QEMU has one open for writing, so that cannot go unseen.
-sandbox_close_layers() {
-	local file options=()
-	for file in "$BOX_DATA"/layers/*.qcow2; do
-		[[ $file == "$1" ]] || options+=(--read "$file")
-	done
-	sandbox_layers "${options[@]}" ||
-		warn "the QEMU of box '$BOX' can still write an older layer of its disk" "restart it: $(box_command restart)"
 }
 
 # sandbox_emulation_option QEMU: the value of -accel. Before 8.1, one emulated CPU can keep a stale

@@ -1,61 +1,21 @@
 # shellcheck shell=bash
-# A box's VM as a set of processes: whether it runs, and how it ends.
+# The state of a box's VM, and how it is stopped.
 
-use vm/health vm/link vm/power-off base/process base/free-space runtime/running runtime/supervisors vm/libvirt
+use base/free-space runtime/markers runtime/running runtime/supervisors vm/health vm/libvirt vm/link vm/power-off
 
 VM_ROOM_TO_RESUME=$((16 << 20))
-
-vm_running() {
-	process_alive qemu || vm_is_cut_off
-}
-
-vm_has_record() {
-	process_alive qemu || process_alive launched
-}
-
-# The VM runs, but the runtime folder knows nothing of it. Asked twice, since QEMU may start or end meanwhile.
-vm_is_cut_off() {
-	! vm_has_record && running_holds_disks && ! vm_has_record
-}
-
-# vm_explain_cut_off ARRAY: the cause, and then the way out.
-vm_explain_cut_off() {
-	local -n cut_off_lines=$1
-	# shellcheck disable=SC2034 # The caller's array.
-	cut_off_lines=("box '$BOX' is running, but its runtime folder was deleted, so it has no link, no network and no guard"
-		"restart it: $(box_command restart)" "or stop it: $(box_command shutdown)")
-}
-
-# For whatever would use the VM, or take its disks for those of a stopped box.
-vm_refuse_cut_off() {
-	local lines
-	vm_is_cut_off || return 0
-	vm_explain_cut_off lines
-	die "${lines[@]}"
-}
-
-# Gives a VM that is cut off the records that it takes to stop it.
-vm_reclaim() {
-	vm_is_cut_off || return 0
-	running_restore_records
-	process_alive qemu || running_identify_qemu
-	process_alive qemu || ! running_holds_disks ||
-		die "the disks of box '$BOX' are in use by a program that aibox did not start here" \
-			'if the box runs on another computer or outside this container, stop it there' \
-			"otherwise this names the program: fuser -v $(quoted "$BOX_DATA/state.qcow2")"
-}
 
 vm_lost_share() {
 	[[ -e $BOX_RUN/virtiofsd.pid ]] && process_gone virtiofsd
 }
 
 vm_is_ending() {
-	[[ -e $BOX_RUN/stopping ]] || vm_lost_share
+	marker_is_set stopping || vm_lost_share
 }
 
 # QEMU does not fail a write that the host has no room for: it pauses the guest, and waits to be resumed.
 vm_paused_by_full_disk() {
-	[[ -d $BOX_RUN/v && $(VIRT_SECONDS=5 virt_domain domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]]
+	[[ -d $BOX_RUN/v && $(virt_domain --seconds 5 domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]]
 }
 
 # Under /tmp, the same full disk may have kept libvirt from replacing its state file.
@@ -67,14 +27,14 @@ vm_state() {
 	if vm_is_cut_off; then
 		echo broken
 	elif process_gone qemu; then
-		if process_alive vm && [[ ! -e $BOX_RUN/stopping ]]; then echo starting; else echo stopped; fi
+		if process_alive vm && ! marker_is_set stopping; then echo starting; else echo stopped; fi
 	elif vm_is_ending; then
 		echo stopping
-	elif [[ -e $BOX_RUN/ready ]] && vm_may_be_paused && vm_paused_by_full_disk; then
+	elif marker_is_set ready && vm_may_be_paused && vm_paused_by_full_disk; then
 		echo paused
-	elif health_look && health_fault; then
+	elif health_look && health_fault_kind _; then
 		echo broken
-	elif [[ -e $BOX_RUN/ready || -e $BOX_RUN/link.up ]]; then
+	elif marker_is_set ready || marker_is_set link.up; then
 		echo running
 	else
 		echo starting
@@ -98,9 +58,9 @@ vm_resume_after_full_disk() {
 # The guest writes out its data as soon as it is asked, and a logout may leave only seconds (lib/vm/logout.sh), so nothing
 # comes first that need not. The port takes one client, so the master has to go.
 vm_ask_to_power_off() {
-	rm -f -- "$BOX_RUN/link.up"
+	marker_clear link.up
 	process_stop tunnel/master
-	! vm_may_be_paused || VIRT_SECONDS=30 virt_domain resume >/dev/null 2>&1 || true
+	! vm_may_be_paused || virt_domain --seconds 30 resume >/dev/null 2>&1 || true
 	power_off_wait
 	if [[ -n $POWER_OFF_FAULT ]] && process_alive qemu; then warn "box '$BOX' $POWER_OFF_FAULT, so its power was cut"; fi
 }
@@ -109,7 +69,7 @@ vm_ask_to_power_off() {
 vm_power_off() {
 	vm_reclaim
 	[[ -d $BOX_RUN ]] || return 0
-	: >"$BOX_RUN/stopping"
+	marker_set stopping
 	vm_record
 	process_alive qemu || return 0
 	[[ ${1-} == --force ]] || vm_ask_to_power_off
@@ -117,8 +77,8 @@ vm_power_off() {
 }
 
 vm_stop_helpers() {
-	local name
-	if supervised_by_systemd; then user_systemctl --no-block stop "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
+	local name manager
+	if box_manager manager; then manager_systemctl "$manager" --no-block stop "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
 	process_stop tunnel
 	link_stop_children
 	# Once its VM has come and gone, libvirt has nothing to save, and would take two seconds over it.
@@ -144,13 +104,13 @@ vm_discard_runtime() {
 vm_stop() {
 	vm_reclaim
 	[[ -d $BOX_RUN ]] || return 0
-	local by_systemd=false
-	! supervised_by_systemd || by_systemd=true
-	{ : >"$BOX_RUN/stopping"; } 2>/dev/null || true
+	# Asked first, since the supervisor removes the folder that says who runs it.
+	local manager by_systemd=false
+	if box_manager manager; then by_systemd=true; fi
+	{ marker_set stopping; } 2>/dev/null || true
 	supervisor_stop tunnel 10
 	vm_power_off "$@"
-	# By now the supervisor may have removed the folder that says who runs it.
-	! $by_systemd || user_systemctl stop "aibox-vm@$BOX.service" 2>/dev/null || true
+	if $by_systemd; then manager_systemctl "$manager" stop "aibox-vm@$BOX.service" 2>/dev/null || true; fi
 	process_stop vm 30
 	vm_stop_helpers
 	vm_remove_runtime

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For each services/NAME/install. A version is unpacked beside the one in use, and
+# For each services/harness/NAME/install. A version is unpacked beside the one in use, and
 # /opt/aibox/NAME/current moves to it only once it has run, so a failure leaves the old one working.
 
 # Debian's Node is too old for dsh and code-server. This is a third party's packaging of the
@@ -13,7 +13,7 @@ fail() {
 }
 
 # begin_install NAME [VERSION]: enters an empty folder to fill, and sets INSTALL_VERSION.
-# The default is what services/NAME/latest prints.
+# The default is what services/harness/NAME/latest prints.
 begin_install() {
 	local lock
 	INSTALL_NAME=$1 INSTALL_VERSION=${2-}

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For each services/NAME/task, the form of an agent that needs nobody at a terminal:
+# For each services/harness/NAME/task, the form of an agent that needs nobody at a terminal:
 #
 #   task [--model MODEL] [--max-turns N] [--answer FILE] <PROMPT
 #

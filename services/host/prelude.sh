@@ -2,6 +2,5 @@
 # The start of each script here. Its first argument is the box's name.
 
 source "${BASH_SOURCE[0]%/*}/../../lib/entry.sh"
-use settings/boxes base/process
 box_paths "${1-}"
 ulimit -S -n "$(ulimit -H -n)"

@@ -31,7 +31,7 @@ teardown() { remove_home; }
 
 @test "another tool's word for a command, or an agent's name, leads to ours" {
 	local pair
-	for pair in stop:shutdown 'claude:run claude' 'service add web 80:service-add' service:service-list; do
+	for pair in stop:shutdown 'claude:run claude' 'service add web 80:service add' service:service list; do
 		# shellcheck disable=SC2086 # Several words.
 		run -2 aibox ${pair%:*}
 		contains "$output" "did you mean '${pair#*:}'?"
@@ -62,8 +62,8 @@ teardown() { remove_home; }
 
 @test "the lint names a call that switches set -e off for a function that needs it, and passes the same call through attempt" {
 	printf '%s\n' 'save() { cp a b; echo saved; }' 'outer() { save; }' 'attempt status outer' >good.sh
-	"$AIBOX_ROOT/tests/support/check_errexit.py" good.sh
+	"$AIBOX_ROOT/tests/lint/errexit.py" good.sh
 	cat good.sh - <<<'outer || true' >bad.sh
-	run -1 "$AIBOX_ROOT/tests/support/check_errexit.py" bad.sh
+	run -1 "$AIBOX_ROOT/tests/lint/errexit.py" bad.sh
 	equals "$output" 'bad.sh:4: "set -e" is off for outer, which needs it for cp in save'
 }

@@ -16,7 +16,7 @@ teardown() {
 
 # Prints what the box would get: a process, a port and a lock file.
 bridge() {
-	in_library 'box/doors desktop/ide.guest' 'config_load; rm -f ide.lock; ide_configure; ide_guest_settings .
+	in_library 'box/doors desktop/ide.guest' 'config_load; rm -f ide.lock; ide_door_configure; ide_guest_settings .
 		! door_is_wanted ide || echo process; doors_forwards | grep -o ^3131 || true; [[ ! -e ide.lock ]] || echo lock' | xargs
 }
 

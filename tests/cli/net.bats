@@ -130,7 +130,7 @@ given_log() {
 
 @test "every line of every preset is a rule in canonical form" {
 	local hosts
-	hosts=$(grep -hEv '^(#|$)' "$AIBOX_ROOT"/services/presets/* "$AIBOX_ROOT"/services/*/hosts | sort -u)
+	hosts=$(grep -hEv '^(#|$)' "$AIBOX_ROOT"/services/presets/* "$AIBOX_ROOT"/services/harness/*/hosts | sort -u)
 	jq -Rn '{allow: [inputs]}' <<<"$hosts" >all.yaml
 
 	equals "$(aibox config check all.yaml --json | jq -r '.allow[] | select(startswith("preset:") | not)')" "$hosts"

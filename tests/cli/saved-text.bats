@@ -86,7 +86,7 @@ saved_key() {
 }
 
 @test "ca-certs gives every certificate of a file in each form, and of files that were joined" {
-	local form certificates='config_load; upstream_extra_certificates | sed -n "1,$1p"'
+	local form certificates='config_load; certificates_print_extra | sed -n "1,$1p"'
 	make_certificate "$HOME" company.example
 	given_box_config default "ca-certs: [$HOME/company.pem]"
 	cat ca.pem server.pem >both.pem

@@ -343,7 +343,7 @@ no_process_in_session() {
 		"$gate/app $gate/app.git $gate/app/ $web/app-docs $web/app.github.io $web/other"
 	run -128 guest_git push "$web/other" main
 	contains "$output" "is not among this box's git remotes"
-	lacks "$(cat ../guest.gitconfig && in_library git/gate.guest 'config_load; gate_print_note')" a-token
+	lacks "$(cat ../guest.gitconfig && in_library git/gate.guest 'config_load; gate_guest_note')" a-token
 }
 
 @test "a box's rules start from those of all boxes, and remove deletes the mirror" {

@@ -23,7 +23,7 @@ state_is() {
 
 page_loads() {
 	eventually 30 state_is "$1" idle
-	PASSWORD=$(aibox service-password "$1") node "$BROWSER_TESTS/service.js" "$1" "$(field "$1" url)"
+	PASSWORD=$(aibox service password "$1") node "$BROWSER_TESTS/service.js" "$1" "$(field "$1" url)"
 	eventually 60 state_is "$1" up
 }
 
@@ -47,7 +47,7 @@ page_loads() {
 	echo '<script type="module" src="/main.js"></script>' >index.html
 	echo 'document.body.textContent = "before the edit";' >main.js
 	local url
-	url=$(aibox service-add vite 5173)
+	url=$(aibox service add vite 5173)
 	as_box_root 'systemd-run --unit vite --uid agent --same-dir --collect /home/agent/vite/node_modules/.bin/vite'
 	eventually 300 state_is vite up
 

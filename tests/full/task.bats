@@ -104,7 +104,7 @@ has_begun() {
 		aibox key set "$provider" <<<"$MODEL_KEY"
 	done
 	for harness in ${AIBOX_TEST_HARNESSES//,/ }; do
-		[[ -f $AIBOX_ROOT/services/$harness/task ]] || continue
+		[[ -f $AIBOX_ROOT/services/harness/$harness/task ]] || continue
 		run -0 --separate-stderr aibox task --harness "$harness" "RUN: echo $harness >made"
 
 		grep -q "^  | > .*echo $harness >made" <<<"$stderr"

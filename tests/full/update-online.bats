@@ -23,7 +23,7 @@ checked() {
 }
 
 @test "harness: a real older version is found and updated, and a failure keeps what works" {
-	newest=$("$AIBOX_ROOT/services/claude/latest")
+	newest=$("$AIBOX_ROOT/services/harness/claude/latest")
 	older=$(npm view --json @anthropic-ai/claude-code-linux-x64 versions | jq -r '.[]' | sort -V | grep -xF -B 1 "$newest" | head -n 1)
 	[[ $older != "$newest" ]]
 	aibox update "claude@$older"

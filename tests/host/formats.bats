@@ -37,7 +37,7 @@ settings_and_secrets() {
 	contains "$(aibox net list --json)" mirror.example.org
 	run -1 aibox net check other.example.org
 	contains "$(aibox net log --blocked)" other.example.org:443
-	equals "$(aibox service-password opencode)" "$(<password)"
+	equals "$(aibox service password opencode)" "$(<password)"
 	contains "$(aibox key list | grep openai)" command
 	contains "$(aibox key list | grep anthropic)" saved
 	equals "$("$AIBOX_ROOT/build/bin/aibox-broker" between "$BOX_DATA/usage" 0 0)" "$(<tokens)"

@@ -41,7 +41,7 @@ code() {
 
 @test "the login form and a ticket each lead back to the page, and a ticket works once" {
 	contains "$(host curl -s "$URL/a?b='<")" "action='/.aibox/login/a?b=&#39;&#60;'"
-	contains "$(host curl -s $URL/)" 'aibox -b web service-password ui'
+	contains "$(host curl -s $URL/)" 'aibox -b web service password ui'
 	contains "$(host curl -s -d password=wrong $URL/.aibox/login/)" 'That is not the password'
 	equals "$(host curl -sL -c jar -d "password=$PASSWORD" "$URL/.aibox/login/a?b=c" | jq -r .path)" '/a?b=c'
 
@@ -77,7 +77,7 @@ code() {
 @test "a server that fails is reported and tried again; missing secrets close the gate" {
 	touch broken
 	run -0 host curl -s -b "$COOKIE" $URL/
-	contains "$output" 'ui did not start; see why with: aibox -b web service-logs ui'
+	contains "$output" 'ui did not start; see why with: aibox -b web service logs ui'
 	rm broken
 	equals "$(code -b "$COOKIE" $URL/)" '200 '
 	printf '\n=\n\n' >secrets

@@ -26,14 +26,14 @@ net list
 net suggest
 git allow example.org/ada/app
 git list
-service-add app 43117
-service-edit app 43118
-service-list
-service-logs app
-service-open app --no-open
-service-password app
-service-restart app
-service-remove app
+service add app 43117
+service edit app 43118
+service list
+service logs app
+service open app --no-open
+service password app
+service restart app
+service remove app
 tunnel status
 logs
 snapshot create first

@@ -131,17 +131,17 @@ call_ended() {
 	phone_is_refused 4096
 
 	run -0 aibox tunnel lan on opencode --permanent
-	contains "$output" 'aibox service-password opencode'
+	contains "$output" 'aibox service password opencode'
 	host_listens 192.168.7.1:4096
 }
 
 @test "editing or removing a service ends its exposure" {
 	aibox tunnel lan on app other --permanent --yes
-	run -0 aibox service-edit app 3000:22
+	run -0 aibox service edit app 3000:22
 	contains "$output" 'app is off the LAN'
 	phone_is_refused
 	host_listens 192.168.7.1:3001
-	aibox service-remove other
+	aibox service remove other
 	phone_is_refused 3001
 }
 

@@ -172,7 +172,7 @@ load ../support/proxy
 @test "a loopback rule gets a socket for any protocol, and its removal cuts the connections" {
 	given_proxy 'allow: ["[::1]:8000"]'
 	net allow localhost:7
-	equals "$(in_library box/doors 'config_load; proxy_forwards')" \
+	equals "$(in_library box/doors 'config_load; proxy_door_forwards')" \
 		"3128 $SOCKET"$'\n'"8000 $RUN/doors/8000.sock"$'\n'"7 $RUN/doors/7.sock"
 	equals "$(curl -sS --unix-socket "$RUN/doors/8000.sock" http://guest/address)" ::1
 	eventually 10 test -S "$RUN/doors/7.sock"
@@ -183,7 +183,7 @@ load ../support/proxy
 
 	eventually 10 has_ended "$HELD"
 	eventually 10 test ! -e "$RUN/doors/7.sock"
-	lacks "$(in_library box/doors 'config_load; proxy_forwards')" /7.sock
+	lacks "$(in_library box/doors 'config_load; proxy_door_forwards')" /7.sock
 }
 
 @test "preset:apt and preset:npm are the image's mirrors, which may be private" {

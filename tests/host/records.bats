@@ -204,7 +204,7 @@ still_found() {
 		$DATA/keys/anthropic | cut empty | aibox key list | aibox key list | grep 'openai.*command'; aibox key set anthropic <<<sk-new
 		$BOX_DATA/ssh/client_key | cut empty gone | library link link_make_keys | ssh-keygen -y -f $BOX_DATA/ssh/client_key
 		$BOX_DATA/ssh/host_key.pub | cut gone | library link link_make_keys | ssh-keygen -l -f $BOX_DATA/ssh/host_key.pub
-		$BOX_DATA/services/opencode | cut empty | aibox service-password opencode | aibox service-list
+		$BOX_DATA/services/opencode | cut empty | aibox service password opencode | aibox service list
 		$BOX_DATA/timed-rules | cut empty | aibox net list | run -1 aibox net check allowed.example.org; aibox net allow a.example.org --for 1h
 		$BOX_DATA/payers/claude | cut empty gone | : | library payer 'payer_choose anthropic claude'
 		$BOX_DATA/usage/$(date +%F) | cut empty gone | : | aibox status; aibox status --json | jq -e .box

@@ -11,21 +11,21 @@ teardown() { remove_host; }
 	local master
 	master=$(recorded_pid tunnel/master)
 
-	run -0 --separate-stderr aibox service-add app 8080:80
+	run -0 --separate-stderr aibox service add app 8080:80
 	equals "$output" http://127.0.0.1:8080
 	equals "$(service_field app '[.state, .url, .host_port, .guest_port, .lan]')" '["down","http://127.0.0.1:8080",8080,80,null]'
 
 	given_guest_server 3000 four
 	given_guest_server 3006 six 6
-	aibox service-edit app 3000
-	aibox service-add six 3006
+	aibox service edit app 3000
+	aibox service add six 3006
 	greets 3000 four
 	greets 3006 six
 	run -1 host_listens 127.0.0.1:8080
 	equals "$(aibox status --json | jq -c '[.services[].state]')" '["up","up"]'
 	contains "$(aibox status)" '● http://127.0.0.1:3000'
 
-	aibox service-remove app
+	aibox service remove app
 	run -1 host_listens 127.0.0.1:3000
 	greets 3006 six
 	equals "$(recorded_pid tunnel/master)" "$master"
@@ -38,7 +38,7 @@ teardown() { remove_host; }
 
 	run -0 --separate-stderr aibox tunnel start
 	contains "$stderr" "port 3000 on the host is taken by another program, so service 'app' is not forwarded"
-	contains "$stderr" 'aibox service-edit app 3002:3000'
+	contains "$stderr" 'aibox service edit app 3002:3000'
 	given_guest_server 3001 other
 	greets 3001 other
 	equals "$(service_field app '[.state, .url]')" '["blocked",null]'
@@ -58,19 +58,19 @@ teardown() { remove_host; }
 	given_box_config other 'services: {theirs: {port: 3000}}'
 	given_host_server 3001
 
-	run -1 aibox service-add app 3000
+	run -1 aibox service add app 3000
 	contains "$output" "port 3000 on the host is taken by service 'theirs' of box 'other'"
-	contains "$output" 'aibox service-add app 3002:3000'
-	run -1 aibox service-add app 3001
+	contains "$output" 'aibox service add app 3002:3000'
+	run -1 aibox service add app 3001
 	contains "$output" 'is taken by another program'
-	run -1 aibox service-add app 8790
+	run -1 aibox service add app 8790
 	contains "$output" "is kept for aibox's console"
-	run -1 aibox service-add app 80
+	run -1 aibox service add app 80
 	contains "$output" 'is reserved for root'
 	contains "$output" 'app 8080:80'
-	equals "$(aibox service-list --json)" '[]'
+	equals "$(aibox service list --json)" '[]'
 
-	aibox service-add app 3002:3000
+	aibox service add app 3002:3000
 	equals "$(service_field app '[.state, .url]')" '["off",null]'
 }
 
@@ -88,13 +88,13 @@ teardown() { remove_host; }
 	given_host_server 4097
 
 	local first second
-	first=$(aibox service-password opencode)
-	second=$(aibox -b second service-password opencode)
+	first=$(aibox service password opencode)
+	second=$(aibox -b second service password opencode)
 	[[ $first =~ ^[0-9a-f]{32}$ && $first != "$second" ]]
-	equals "$(aibox service-password opencode)" "$first"
+	equals "$(aibox service password opencode)" "$first"
 	equals "$(service_field opencode .host_port) $(AIBOX_BOX=second service_field opencode .host_port)" '4096 4098'
 	lacks "$(aibox status --json)$(aibox status)" "$first"
-	[[ $(aibox service-password opencode --renew) != "$first" ]]
+	[[ $(aibox service password opencode --renew) != "$first" ]]
 	equals "$(service_field opencode .host_port)" 4096
 }
 
@@ -102,7 +102,7 @@ teardown() { remove_host; }
 	given_box_config default 'harnesses: [dsh]' 'services: {dsh: {port: 3080, lan: true}}'
 	equals "$(service_field dsh .built_in)" true
 	aibox config remove harnesses dsh
-	equals "$(aibox service-list --json)" '[]'
+	equals "$(aibox service list --json)" '[]'
 }
 
 @test "a shell's forward lasts as long as the shell, and can become a service meanwhile" {
@@ -114,7 +114,7 @@ teardown() { remove_host; }
 	local shell=$! writer
 	exec {writer}>input
 	eventually 10 greets 3001 hello
-	aibox service-add app 3000
+	aibox service add app 3000
 	exec {writer}>&-
 	wait "$shell"
 	run -1 host_listens 127.0.0.1:3001

@@ -144,7 +144,7 @@ given_shared_project() {
 	[[ $output =~ ^http://127.0.0.1:8443/.aibox/ticket/([0-9a-f]{32})/\?folder=$HOME/share/a%20b%23%C3%A9$ ]]
 	[[ -f $BATS_TEST_TMPDIR/default-home/.cache/aibox/tickets/vscode-server.${BASH_REMATCH[1]} ]]
 	eventually 5 grep -qsxF "$output" opened
-	lacks "$output" "$(aibox service-password vscode-server)"
+	lacks "$output" "$(aibox service password vscode-server)"
 }
 
 @test "setup offers the extension once, and only where VS Code is" {

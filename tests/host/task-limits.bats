@@ -17,7 +17,7 @@ teardown() { remove_project; }
 
 # Prints the prompt that the agent would get for stdin.
 prompt_of() {
-	in_library cmd/task 'TASK_DIR=$HOME; OPTION[file]=-; task_save_prompt; cat "$HOME/prompt.txt"'
+	in_library cmd/task 'TASK_DIR=$HOME; TASK_REQUEST[file]=-; task_save_prompt; cat "$HOME/prompt.txt"'
 }
 
 # refused_prompt STATUS MESSAGE: for the one on stdin.

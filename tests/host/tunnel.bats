@@ -6,7 +6,7 @@ load ../support/link
 setup() {
 	given_host
 	given_linked_box default
-	TUNNEL=$(in_library base/process 'process_alive tunnel && echo "$PROCESS_ID"')
+	TUNNEL=$(in_library base/process 'process_id pid tunnel && echo "$pid"')
 }
 
 teardown() {

@@ -1,23 +1,15 @@
 #!/usr/bin/env python3
-"""check_errexit.py FILE...: names each call that switches "set -e" off for a function that relies on it.
+"""errexit.py FILE...: names each call that switches "set -e" off for a function that relies on it.
 
 Bash ignores "set -e" in all that runs under "if", "while", "!", "&&" or "||". A function relies on it if it calls
 "attempt", writes a file from a function, or goes on after a step that changes files without testing that step.
 """
-import json
-import subprocess
 import sys
+
+from shell_syntax import AND, OR, parse_file
 
 CHANGING_PROGRAMS = {"cp", "mv", "ln", "mkdir", "chmod", "install", "rsync", "sync", "qemu-img", "tar"}
 PRINTING_COMMANDS = {"cat", "echo", "jq", "printf", "true"}
-
-
-def parse(script):
-    text = subprocess.check_output(["shfmt", "-ln", "bash", "--to-json"], input=script)
-    return json.loads(text).get("Stmts", [])
-
-
-LIST_OPERATORS = [statement["Cmd"]["Op"] for statement in parse(b"a && b; a || b")]
 
 
 def step_name(call):
@@ -37,7 +29,7 @@ def calls(node, tested=False, last=True):
         for arm in node.get("Items", []):
             yield from calls(arm, tested, last)
         for key in node.keys() - {"Items"}:
-            is_condition = key == "Cond" or (key == "X" and node.get("Op") in LIST_OPERATORS and "Y" in node)
+            is_condition = key == "Cond" or (key == "X" and node.get("Op") in (AND, OR) and "Y" in node)
             yield from calls(node[key], tested or is_condition or "Negated" in node, last and key != "Do")
 
 
@@ -55,9 +47,7 @@ def find_reliant(functions):
 def main(paths):
     functions, every_call = {}, []
     for path in paths:
-        with open(path, "rb") as source:
-            statements = parse(source.read())
-        for statement in statements:
+        for statement in parse_file(path):
             command = statement.get("Cmd", {})
             is_function = command.get("Type") == "FuncDecl"
             steps = list(calls(command["Body"] if is_function else statement))

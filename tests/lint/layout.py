@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """layout.py FILE...: holds the shell code to the map in docs/contributing.md.
 
-Each file names with "use" the libraries whose functions and variables it needs, and no others. It uses only its own
-folder and those above it on the map, and no two files depend on each other.
+Each file names with "use" the libraries whose functions and variables it needs, and no others. It assigns no other
+file's variable. It uses only its own folder and those above it on the map, and no two files depend on each other.
 """
 import graphlib
 import re
@@ -17,8 +17,21 @@ OWNERS = {
     r"BOX_RUN\"?/\{?(ready|stopping|failure|paused|link\.up|switching|grow-to)\b": "lib/runtime/markers.sh",
     r"BOX_DATA\"?/(task|sealed)\b": "lib/settings/kinds.sh",
 }
+# The first runs before "use" exists, and only an earlier release loads the second.
+NO_LIBRARIES = {"entry", "setup/helpers"}
 # A part is loaded by the folder that calls its hooks, and may use whatever that folder may.
-PART_LOADERS = {"door": "box", "guest": "box", "move": "task", "step": "setup", "doctor": "doctor", "status": "status"}
+PART_LOADERS = {"door": "box", "guest": "box", "move": "task", "step": "setup", "doctor": "doctor", "status": "cmd"}
+
+
+def assigned_names(statement):
+    """The variables that it assigns, less those that it makes local."""
+    names, own = set(), set()
+    for node in walk(statement):
+        if "Name" in node and "Type" not in node:
+            names.add(node["Name"]["Value"])
+        elif node.get("Variant", {}).get("Value") == "local":
+            own |= {argument["Name"]["Value"] for argument in node["Args"] if "Name" in argument}
+    return names - own
 
 
 class Script:
@@ -28,37 +41,41 @@ class Script:
         self.part = self.name.partition(".")[2]
         self.folder = self.name.split("/")[0] if path.startswith("lib/") else "cmd"
         self.statements = parse_file(path)
-        self.defines, self.uses, self.needs = set(), {}, {}
+        self.defines, self.assigns, self.uses, self.needs = set(), set(), {}, {}
         for statement in self.statements:
             self.read(statement.get("Cmd", {}), statement)
 
     def read(self, command, statement):
         """Notes what a top-level statement defines, uses and needs. Its scope is its function, or "" for the file."""
         scope = command["Name"]["Value"] if command.get("Type") == "FuncDecl" else ""
-        assigned = {node["Name"]["Value"] for node in walk(statement) if "Name" in node and "Type" not in node}
-        self.defines |= {scope} if scope else set(filter(str.isupper, assigned))
+        assigned = set(filter(str.isupper, assigned_names(statement)))
+        self.defines |= {scope} if scope else assigned
+        self.assigns |= assigned
         uses, needs = self.uses.setdefault(scope, set()), self.needs.setdefault(scope, set())
         needs |= assigned
         for node in walk(statement):
             words = [literal(word) for word in node["Args"]] if node.get("Type") == "CallExpr" and "Args" in node else []
             if words[:1] == ["use"]:
                 uses |= set(filter(None, words[1:]))
+            if words[:1] == ["source"]:
+                path = node["Args"][1]["Parts"][-1].get("Parts", [{}])[-1].get("Value", "")
+                uses |= set(re.findall(r"/lib/(\w+/[\w-]+)\.sh$", path))
             # Only a name with "_" counts as an argument, since "note" or "table" may be plain words there.
             needs |= {word for index, word in enumerate(words) if word and (index == 0 or "_" in word or word.isupper())}
             if words[:1] == ["trap"]:
                 needs |= set(re.findall(r"\w+_\w+", node["Args"][1]["Parts"][0].get("Value", "")))
-            if "Param" in node:
-                needs.add(node["Param"]["Value"])
-            if "X" in node:
-                needs |= {literal(side) for side in (node["X"], node.get("Y", {})) if "Parts" in side}
+            # A variable is named by an expansion, or as a bare word in arithmetic.
+            operands = [literal(side) for side in (node.get("X", {}), node.get("Y", {})) if "Parts" in side]
+            needs |= {name for name in [node.get("Param", {}).get("Value"), *operands] if name and name.isupper()}
 
 
 def find_homes(scripts):
     """Maps each function and variable of a library to the library's name."""
     homes = {}
     for script in scripts:
-        for name in script.defines if script.path.startswith("lib/") else ():
-            homes.setdefault(name, []).append(script.name)
+        if script.path.startswith("lib/") and script.name not in NO_LIBRARIES:
+            for name in script.defines:
+                homes.setdefault(name, []).append(script.name)
     return homes
 
 
@@ -73,8 +90,11 @@ def check_uses(script, homes, always_loaded):
         everywhere |= needed.keys()
         for library in needed.keys() - script.uses[scope] - script.uses.get("", set()) - always_loaded:
             yield f"{scope or 'the file'} needs {needed[library]}, so add: use {library}"
+    for name in script.assigns - script.defines - {"PATH", "LC_ALL"}:
+        if name in homes:
+            yield f"it assigns {name}, which belongs to {homes[name][0]}"
     for library in set().union(*script.uses.values()) - everywhere:
-        if script.name != "core":
+        if script.name not in ("core", "entry") and not library.startswith(f"{script.name}/"):
             yield f"it uses {library}, and needs nothing of it"
 
 
@@ -84,7 +104,7 @@ def check_direction(script, folders):
         folder = library.split("/")[0]
         if "." in library:
             yield f"it uses {library}, which only its hooks may lead to"
-        elif script.name != "core" and folder != script.folder and folder not in folders[:folders.index(own) + 1]:
+        elif script.name not in ("core", "entry") and folder != script.folder and folder not in folders[:folders.index(own) + 1]:
             yield f"it uses {library}, and {folder}/ is not above {own}/ on the map"
 
 

@@ -51,7 +51,7 @@ waits_then_connects_and_survives() {
 	eventually 20 bash -c "systemctl --user show --property=NRestarts aibox-tunnel@default.service | grep -qx NRestarts=1"
 	eventually 20 tunnel_is up
 	[[ $(unit MainPID) != "$first" ]]
-	equals "$(aibox service-list --json | jq -r '.[0].url')" http://127.0.0.1:3000
+	equals "$(aibox service list --json | jq -r '.[0].url')" http://127.0.0.1:3000
 
 	aibox tunnel stop
 	equals "$(unit ActiveState)" inactive

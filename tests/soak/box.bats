@@ -60,7 +60,7 @@ teardown() {
 	aibox snapshot create first
 	for round in 1 2 3; do
 		at_once start 'shutdown --yes' 'restart --yes' 'snapshot revert first --yes' "snapshot create round-$round" 'tunnel restart' \
-			'exec true' "net allow one-$round.example.org" "net allow two-$round.example.org" "service-add web-$round 300$round" 'status --json'
+			'exec true' "net allow one-$round.example.org" "net allow two-$round.example.org" "service add web-$round 300$round" 'status --json'
 		status_is_true
 		aibox start
 		box_works

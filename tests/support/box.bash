@@ -59,7 +59,7 @@ as_box_root() {
 
 # box_pid NAME: a recorded process of the shared box, such as qemu or tunnel/master.
 box_pid() {
-	in_library base/process 'process_alive "$1" && echo "$PROCESS_ID"' "$1"
+	in_library base/process 'process_id pid "$1" && echo "$pid"' "$1"
 }
 
 # link_replaced OLD_MASTER

@@ -14,7 +14,7 @@ aibox() {
 in_library() {
 	bash -c 'set -euo pipefail; shopt -s inherit_errexit nullglob
 		source "$AIBOX_ROOT/lib/core.sh"; mapfile -d "" <"/proc/$$/environ"; caller_remember "${MAPFILE[@]}"
-		use base/commands settings/boxes '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
+		use cmd/dispatch/commands settings/boxes '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
 }
 
 # with_programs FOLDER COMMAND...: the folder's programs stand in for the system's. aibox takes no notice of PATH.

@@ -89,7 +89,7 @@ greets() {
 
 # service_field NAME FILTER
 service_field() {
-	aibox service-list --json | jq -c --arg name "$1" ".[] | select(.name == \$name) | $2"
+	aibox service list --json | jq -c --arg name "$1" ".[] | select(.name == \$name) | $2"
 }
 
 recorded_pid() {

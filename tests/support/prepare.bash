@@ -47,7 +47,7 @@ prepare_tree() {
 # prepare_image HARNESS,...: built by setup, in a 0700 home under umask 077, and kept until its recipe changes.
 prepare_image() {
 	local recipe home harness files=(services/image/* services/guest/install.sh)
-	for harness in ${1//,/ }; do files+=("services/$harness/install"); done
+	for harness in ${1//,/ }; do files+=("services/harness/$harness/install"); done
 	recipe=$(cat "${files[@]}" | cksum | cut -d ' ' -f 1)
 	home=$(getent passwd "$AIBOX_TEST_USER" | cut -d : -f 6)/.cache/aibox-test/$1-$recipe
 	export AIBOX_TEST_HARNESSES=$1 AIBOX_TEST_IMAGES=$home/.local/share/aibox/images

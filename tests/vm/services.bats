@@ -7,7 +7,7 @@ setup() { given_box; }
 teardown() { restore_box_settings; }
 
 state() {
-	aibox service-list --json | jq -r --arg name "$1" '.[] | select(.name == $name).state'
+	aibox service list --json | jq -r --arg name "$1" '.[] | select(.name == $name).state'
 }
 
 state_is() {
@@ -16,7 +16,7 @@ state_is() {
 
 @test "a server on ::1 alone is reached at its URL, and its dot follows it" {
 	local url
-	url=$(aibox service-add app 3000)
+	url=$(aibox service add app 3000)
 	eventually 30 state_is app down
 	in_box 'timeout 120 socat "TCP6-LISTEN:3000,bind=[::1]" "SYSTEM:echo hello" </dev/null >/dev/null 2>&1 &'
 	eventually 30 state_is app up
@@ -25,7 +25,7 @@ state_is() {
 }
 
 @test "a service answers on another address of the host only while it is exposed" {
-	aibox service-add app 3001
+	aibox service add app 3001
 	in_box 'timeout 60 socat TCP4-LISTEN:3001,bind=127.0.0.1,fork "SYSTEM:echo hello" </dev/null >/dev/null 2>&1 &'
 	eventually 30 state_is app up
 	run -1 socat -u TCP:198.51.100.1:3001 -
@@ -47,7 +47,7 @@ state_is() {
 	END
 	aibox config add harnesses opencode
 	local password url=http://127.0.0.1:4096 get=(curl -s -m 120 -o /dev/null -w '%{http_code}')
-	password=$(aibox service-password opencode)
+	password=$(aibox service password opencode)
 	eventually 30 state_is opencode idle
 	equals "$(in_box 'systemctl is-active aibox-{gate,web}@opencode.service || true')" $'inactive\ninactive'
 
@@ -57,14 +57,14 @@ state_is() {
 	eventually 30 state_is opencode up
 
 	local renewed
-	renewed=$(aibox service-password opencode --renew)
+	renewed=$(aibox service password opencode --renew)
 	equals "$("${get[@]}" -u "opencode:$password" $url)" 401
 	equals "$("${get[@]}" -u "opencode:$renewed" $url)" 502
 	eventually 30 state_is opencode down
-	contains "$(aibox service-logs opencode)" 'out of order'
+	contains "$(aibox service logs opencode)" 'out of order'
 
 	in_box 'rm /tmp/broken'
-	aibox service-restart opencode
+	aibox service restart opencode
 	eventually 60 state_is opencode up
 	as_box_root 'systemctl stop aibox-{gate,web}@opencode.service; rm -r /opt/aibox/opencode'
 }

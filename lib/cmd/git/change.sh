@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `aibox git allow` and `remove`.
 
-use git/remote box/apply-settings base/options
+use base/options settings/read git/remote git/rules box/apply-settings box/change-settings
 
 # git_read_remote VARIABLE TEXT
 git_read_remote() {
@@ -31,9 +31,9 @@ git_describe_new_rule() {
 # Better now than when an agent is left alone with it.
 git_try_remote() {
 	local output=$BOX_DATA/gate/trial.$$ hints=()
-	gate_upstream_prepare
-	if ! GATE_UPSTREAM_SECONDS=20 gate_host_git "$output" ls-remote -- "$REMOTE_URL" HEAD; then
-		gate_upstream_failed "$output" || true
+	gate_prepare_login
+	if ! gate_host_git "$output" --seconds 20 ls-remote -- "$REMOTE_URL" HEAD; then
+		gate_explain_failure "$output" || true
 		[[ $REMOTE_URL != https://* ]] || hints=("if you use SSH there, give that URL: git@$REMOTE_HOST:${REMOTE_NAME#*/}.git")
 		warn "the rule is saved, but $GATE_PROBLEM" ${GATE_DETAIL:+"$GATE_DETAIL"} "${hints[@]}"
 	fi

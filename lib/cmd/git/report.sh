@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `aibox git list`, `log`, and the commands for held pushes.
 
-use git/held base/options
+use base/options settings/read git/held git/rules
 
 GATE_JSON_DIFF_BYTES=$((1 << 20))
 
@@ -80,7 +80,7 @@ git_approve() {
 	confirm "Push this to $GATE_HELD_REMOTE with your login?" ||
 		die 'nothing was sent' "see its changes: $(box_command git pending "$1")"
 	gate_approve "$1"
-	note "Pushed to $GATE_HELD_REMOTE." "${GATE_UPSTREAM_WORDS[@]}"
+	note "Pushed to $GATE_HELD_REMOTE." "${GATE_SERVER_WORDS[@]}"
 }
 
 git_reject() {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # "aibox net allow" and "aibox net remove".
 
-use settings/boxes settings/read box/apply-settings base/options net/policy net/timed-rules
+use base/options settings/read net/policy net/presets net/timed-rules box/apply-settings box/change-settings
 
 declare -gA NET_KEY_OF_KIND=([allow]=allow [private]=allow-private)
 # By "KIND RULE": the rules in the settings that are in force, and this scope's with a time limit.

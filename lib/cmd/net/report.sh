@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # "aibox net list", "check", "log" and "suggest".
 
-use settings/boxes settings/read base/folders base/json net/log base/options net/policy
+use base/folders base/json base/options settings/read net/log net/policy net/presets
 
 NET_LOG_DEFAULT_LAST=50
 

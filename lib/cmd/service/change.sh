@@ -1,23 +1,8 @@
 # shellcheck shell=bash
-# What the service commands share.
+# "aibox service add", "edit" and "remove".
 
-use box/forwards
-
-# service_name_only "$@": for a command whose one argument is a service's name.
-service_name_only() {
-	(($#)) || usage_error "'$COMMAND' needs the name of a service"
-	[[ $1 != -* ]] || reject_argument "$1"
-	(($# == 1)) || reject_argument "$2"
-}
-
-# service_name_and_ports "$@": sets HOST_PORT and GUEST_PORT.
-service_name_and_ports() {
-	local word
-	for word; do [[ $word != -* ]] || reject_argument "$word"; done
-	(($# >= 2)) || usage_error "'$COMMAND' needs a name and a port"
-	(($# == 2)) || reject_argument "$3"
-	parse_port_pair "$2"
-}
+use base/options settings/read vm/link ports/host-ports ports/lan ports/service-secrets ports/services
+use box/change-settings box/forwards
 
 # service_claim_port NAME SUFFIX: dies unless HOST_PORT can be had. SUFFIX follows the port in the advice.
 service_claim_port() {
@@ -29,7 +14,7 @@ service_claim_port() {
 	! forward_is_active "$(local_forward "$HOST_PORT" "$GUEST_PORT")" ||
 		[[ ${PORT_HOLDER[$HOST_PORT]-} != 'a shell '* ]] || return 0
 	obstacle=$(port_obstacle "$HOST_PORT") || return 0
-	die "port $HOST_PORT on the host $obstacle" "use a free one: $(box_command "$COMMAND" "$1" "$(port_next_free "$HOST_PORT")$2")"
+	die "port $HOST_PORT on the host $obstacle" "use a free one: $(box_command service "$ACTION" "$1" "$(port_next_free "$HOST_PORT")$2")"
 }
 
 # Carries a saved change into the box, and prints the service's URL.
@@ -45,12 +30,58 @@ service_apply() {
 	elif forward_is_active "$line"; then
 		echo "http://127.0.0.1:${SERVICE_PORT[$1]}"
 	else
-		die "$1 is saved, but not forwarded" "see: $(box_command service-list)"
+		die "$1 is saved, but not forwarded" "see: $(box_command service list)"
 	fi
 }
 
-# Stopping the gate also ends the connections that are open.
-service_stop_units() {
-	link_run 120 "sudo systemctl --no-warn stop aibox-gate@$1.service aibox-web@$1.service" </dev/null 2>&1 | printable_stream >&2 ||
-		die "$1 could not be stopped" "see why: $(box_command service-logs "$1")"
+service_add_command() {
+	parse_port_pair "$2"
+	[[ $1 =~ ^[a-z0-9][a-z0-9_-]*$ && $1 == *[!0-9]* ]] ||
+		usage_error "'$1' is not a name: use a-z, 0-9, '-' and '_', such as my-tool"
+	services_select
+	if service_exists "$1"; then
+		die "box '$BOX' already has a service '$1'" "change it: $(box_command service edit "$1" "$2")"
+	elif service_is_built_in "$1"; then
+		die "'$1' is the name of a built-in service" "install that: $(box_command setup "$1")" 'or choose another name'
+	fi
+	service_claim_port "$1" ":$GUEST_PORT"
+	config_change "$BOX_CONFIG" set "services.$1" "{port: $HOST_PORT, guest-port: $GUEST_PORT}"
+	service_apply "$1"
 }
+
+service_edit_command() {
+	local name=$1 settings suffix='' was_exposed=false
+	parse_port_pair "$2"
+	services_select
+	service_require "$name"
+	if service_is_built_in "$name"; then
+		[[ $2 != *:* || $GUEST_PORT == "${SERVICE_LISTEN[$name]}" ]] ||
+			die "only the host's port of $name can change" "change that: $(box_command service edit "$name" "$HOST_PORT")"
+		settings="port: $HOST_PORT" GUEST_PORT=${SERVICE_LISTEN[$name]}
+	else
+		settings="port: $HOST_PORT, guest-port: $GUEST_PORT" suffix=:$GUEST_PORT
+	fi
+	if [[ $HOST_PORT != "${SERVICE_PORT[$name]}" || $GUEST_PORT != "${SERVICE_LISTEN[$name]}" ]]; then
+		service_claim_port "$name" "$suffix"
+		if lan_is_exposed "$name" || lan_is_permanent "$name"; then was_exposed=true settings+=', lan: false'; fi
+		config_change "$BOX_CONFIG" set "services.$name" "{$settings}"
+	fi
+	service_apply "$name"
+	! $was_exposed || note "$name is off the LAN. To expose it again: $(box_command tunnel lan on "$name")"
+}
+
+service_remove_command() {
+	services_select
+	service_require "$1"
+	! service_is_built_in "$1" ||
+		die "$1 is a service for as long as it is one of the box's harnesses" "remove that: $(box_command config remove harnesses "$1")"
+	service_is_own "$1" || die "$1 is in the settings of all boxes" "remove it there: aibox config unset --global services.$1"
+	config_change "$BOX_CONFIG" unset "services.$1"
+	forwards_sync
+	note "Removed $1."
+}
+
+service_is_own() (
+	config_load "$GLOBAL_CONFIG" ''
+	[[ -z ${CONFIG[services.$1.port]-} ]]
+)

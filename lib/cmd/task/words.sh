@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # Telling a task's prompt from a command. An agent costs money, so a doubt never starts one.
 
-use cmd/tasks base/commands
+use cmd/dispatch/commands cmd/tasks
 
 # What people and other tools call the actions of "aibox tasks".
 TASK_COMMAND_LIKE='@(help|ls|ps|status|info|log|logs|get|stop|kill|rm|remove|delete|prune|resume)'
-TASK_VALUE_OPTIONS=(-f -C --file --from --harness --model --max-turns --max-tokens --timeout)
+TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout)
 
 # task_looks_like_id WORD: an ID or the start of one, alone or as the end of a folder, box or branch.
 task_looks_like_id() {
@@ -18,11 +18,11 @@ task_names_action() {
 
 # task_is_action ARGUMENT...: whether they are an action of "aibox tasks", with only IDs and its options after it.
 task_is_action() {
-	local word
 	[[ $* != help ]] || return 0
 	task_names_action "${1-}" || return 1
-	for word in "${@:2}"; do
-		[[ $word == @(--json|--follow|--yes|-y|--help|-h) ]] || task_looks_like_id "$word" || return 1
+	while shift && (($#)); do
+		if [[ $1 == @(-b|--box) && $# -gt 1 ]]; then shift && continue; fi
+		[[ $1 == @(--json|--follow|--yes|-y|--help|-h|--box=*) ]] || task_looks_like_id "$1" || return 1
 	done
 }
 
@@ -58,4 +58,34 @@ task_confirm_prompt() {
 	task_looks_like_command "$@" || return 0
 	confirm "'$*' looks like a command. Start an agent with it as the prompt?" ||
 		die 'no task was started' 'to work with tasks, see: aibox tasks --help' "to use it as a prompt: aibox task -- $(quoted "$*")"
+}
+
+# task_put_options_first ARRAY ARGUMENT...: the options, "--", and the words of the prompt, for options_read.
+task_put_options_first() {
+	local -n sorted_arguments=$1
+	local words=() previous=''
+	sorted_arguments=()
+	shift
+	while (($#)) && [[ $1 != -- ]]; do
+		if [[ $1 != -?* ]]; then
+			words+=("$1") previous=$1
+		elif task_is_inside_sentence "$previous" "$1" "${2-}"; then
+			words+=("$1")
+		elif [[ " ${TASK_VALUE_OPTIONS[*]} -b --box " == *" ${1%%=*} "* ]]; then
+			sorted_arguments+=("$1") previous=''
+			if [[ $1 != *=* ]]; then need_value "$@" && sorted_arguments+=("$2") && shift; fi
+		elif [[ $1 == @(--detach|--clean|-y|--yes|-h|--help) ]]; then
+			sorted_arguments+=("$1") previous=''
+		else
+			usage_error "unknown option '$1'; if it is part of the prompt, put the prompt in quotes or after --"
+		fi
+		shift
+	done
+	sorted_arguments+=(-- "${words[@]}" "${@:2}")
+}
+
+# task_has_dashes ARGUMENT...: whether the user has said with "--" that the words are a prompt.
+task_has_dashes() {
+	while (($#)) && [[ $1 != -- ]]; do shift; done
+	(($#))
 }

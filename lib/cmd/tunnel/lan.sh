@@ -1,26 +1,17 @@
 # shellcheck shell=bash
 # "aibox tunnel lan on" and "off".
 
-use box/forwards ports/lan box/lifecycle
+use base/options settings/boxes settings/harness-folders settings/read runtime/supervisors vm/link ports/host-ports
+use ports/lan ports/service-secrets ports/services box/change-settings box/forwards box/lifecycle
 
 lan_on() {
-	local names=() name end=timed span=2h seconds address='' choices=0
-	while (($#)); do
-		case $1 in
-		--timeout) need_value "$@" && span=$2 choices=$((choices + 1)) && shift ;;
-		--no-timeout) end=never choices=$((choices + 1)) ;;
-		--permanent) end=permanent choices=$((choices + 1)) ;;
-		--address) need_value "$@" && address=$2 && shift ;;
-		-y | --yes) assume_yes ;;
-		-*) reject_argument "$1" ;;
-		*) names+=("$1") ;;
-		esac
-		shift
-	done
-	((${#names[@]})) || usage_error "'tunnel lan on' needs the name of a service"
-	((choices <= 1)) || usage_error 'choose one of --timeout, --no-timeout and --permanent'
+	local names=("$@") name end=timed seconds address=${OPTIONS['--address']-}
+	(($#)) || usage_error "'tunnel lan on' needs the name of a service"
+	(($(options_count --timeout --no-timeout --permanent) <= 1)) || usage_error 'choose one of --timeout, --no-timeout and --permanent'
+	if has_option --no-timeout; then end=never; fi
+	if has_option --permanent; then end=permanent; fi
 	[[ $end != permanent || -z $address ]] || usage_error '--permanent finds the address anew at each start, so it takes no --address'
-	seconds=$(lan_seconds "$span")
+	seconds=$(lan_seconds "${OPTIONS['--timeout']-2h}")
 
 	services_select
 	for name in "${names[@]}"; do service_require "$name"; done
@@ -110,35 +101,38 @@ lan_await() {
 }
 
 lan_announce() {
-	local until
-	case $LAN_END in
+	local until needs_https
+	local -A exposure=()
+	lan_read exposure "$1"
+	case ${exposure[end]} in
 	permanent) until='whenever the box runs' ;;
 	never) until='until the box stops' ;;
-	*) printf -v until 'until %(%a %H:%M:%S)T' "$LAN_END" ;;
+	*) printf -v until 'until %(%a %H:%M:%S)T' "${exposure[end]}" ;;
 	esac
-	echo "http://$LAN_ADDRESS:$LAN_PORT"
+	echo "http://${exposure[address]}:${exposure[port]}"
 	note "$1 is on the LAN $until, unencrypted." "end it: $(box_command tunnel lan off "$1")"
 	if service_is_built_in "$1"; then
-		note "  its password: $(box_command service-password "$1")"
-		read_fields "$AIBOX_ROOT/services/$1/service"
-		[[ -z ${FIELDS[NEEDS_HTTPS]-} ]] ||
+		note "  its password: $(box_command service password "$1")"
+		read_field needs_https NEEDS_HTTPS "${HARNESS_FOLDER[$1]}/service"
+		[[ -z $needs_https ]] ||
 			note "Browsers keep parts of $1 from working over plain HTTP on a LAN. docs/services.md has ways round that."
 	fi
-	lan_firewall_hint
+	lan_firewall_hint "${exposure[address]}" "${exposure[port]}" "${exposure[end]}"
 }
 
-# Only root may read the rules, so this tells that a firewall is on, not that it blocks the port.
+# lan_firewall_hint ADDRESS PORT END: only root may read the rules, so this tells that a firewall is on, not that it
+# blocks the port.
 lan_firewall_hint() {
 	local firewall fix
 	if grep -qsix 'ENABLED=yes' /etc/ufw/ufw.conf; then
-		firewall=ufw fix="sudo ufw allow to $LAN_ADDRESS port $LAN_PORT proto tcp"
+		firewall=ufw fix="sudo ufw allow to $1 port $2 proto tcp"
 	elif system_unit_is_active firewalld; then
-		firewall=firewalld fix="sudo firewall-cmd --add-port=$LAN_PORT/tcp"
-		[[ $LAN_END != [0-9]* ]] || fix+=" --timeout=$((LAN_END - EPOCHSECONDS))"
+		firewall=firewalld fix="sudo firewall-cmd --add-port=$2/tcp"
+		[[ $3 != [0-9]* ]] || fix+=" --timeout=$(($3 - EPOCHSECONDS))"
 	elif system_unit_is_active nftables; then
-		firewall=nftables fix="sudo nft insert rule inet filter input tcp dport $LAN_PORT accept"
+		firewall=nftables fix="sudo nft insert rule inet filter input tcp dport $2 accept"
 	elif system_unit_is_active iptables netfilter-persistent; then
-		firewall=iptables fix="sudo iptables -I INPUT -p tcp --dport $LAN_PORT -j ACCEPT"
+		firewall=iptables fix="sudo iptables -I INPUT -p tcp --dport $2 -j ACCEPT"
 	else
 		return 0
 	fi
@@ -161,11 +155,11 @@ lan_withdraw() {
 # What is open is closed before the settings are read, so that a fault in them cannot keep it open.
 lan_off() {
 	local name names exposed=()
-	for name; do [[ $name != -* ]] || reject_argument "$name"; done
+	((${#OPTIONS[@]} == 0)) || usage_error "'tunnel lan off' has no ${OPTIONS_IN_ORDER[0]}"
 	box_select
 	lan_names names
 	for name in "${names[@]}"; do
-		if lan_read "$name" && [[ $# == 0 || " $* " == *" $name "* ]]; then exposed+=("$name"); fi
+		if lan_is_exposed "$name" && [[ $# == 0 || " $* " == *" $name "* ]]; then exposed+=("$name"); fi
 	done
 	lan_withdraw "${exposed[@]}"
 	((${#exposed[@]} == 0)) || note "Off the LAN: ${exposed[*]}"
@@ -180,4 +174,13 @@ lan_off() {
 	done
 	forwards_sync
 	((${#exposed[@]})) || note 'There was nothing to take off the LAN.'
+}
+
+# service_configure NAME KEY VALUE: in the box's file, where every entry needs a port.
+service_configure() {
+	if [[ $2 == port || -n ${CONFIG[services.$1.port]-} ]]; then
+		config_change "$BOX_CONFIG" set "services.$1.$2" "$3"
+	else
+		config_change "$BOX_CONFIG" set "services.$1" "{port: ${SERVICE_PORT[$1]}, $2: $3}"
+	fi
 }

@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # Doctor's checks that a share has no say on the host, through the current folder or the environment.
 
-use share/user-env
+use share/user-env doctor/verdicts
+
+lookup_doctor_checks() {
+	echo host path folder
+}
 
 # A start refuses a share that is on PATH, but a Python environment in it may be activated later.
 # aibox itself ignores PATH. The loader's variables act before its first line, as they do on every program.
@@ -16,7 +20,7 @@ check_path() {
 	done
 	((${#faults[@]} == 0)) || failed "your shell may run what a guest writes, since $(listed "${faults[@]}")" \
 		'take out what is relative or in a share (for a Python environment: deactivate)'
-	held "no folder on your PATH or the loader's is relative, or one that a box can write"
+	passed "no folder on your PATH or the loader's is relative, or one that a box can write"
 }
 
 # plant_traps FOLDER: programs, a shell start-up file and a jq library that each leave a trace.
@@ -57,5 +61,5 @@ check_folder() {
 	fi
 	[[ $status == 0 && $output == '[]'* ]] ||
 		failed "planted files change what aibox says: ${output%%$'\n'*}" 'report it as SECURITY.md says'
-	held 'programs, libraries and variables that are planted in the current folder have no effect on aibox'
+	passed 'programs, libraries and variables that are planted in the current folder have no effect on aibox'
 }

@@ -2,13 +2,6 @@
 # Finding commands and their help. Each is lib/cmd/NAME.sh, which defines cmd_NAME and opens
 # with "#:" lines: usage lines, then a one-line summary, then anything else.
 
-# The box named by -b or AIBOX_BOX, if any.
-NAMED_BOX=${CALLER_ENV[AIBOX_BOX]-}
-COMMAND=
-# The folder of the console's job, for lib/base/progress.sh. Only our own runtime folder can hold one.
-AIBOX_JOB=${CALLER_ENV[AIBOX_JOB]-}
-[[ $AIBOX_JOB == "$RUN_DIR"/* && $AIBOX_JOB != *..* ]] || AIBOX_JOB=
-
 command_names() {
 	local file
 	for file in "$AIBOX_ROOT"/lib/cmd/*.sh; do
@@ -29,58 +22,64 @@ command_summary() {
 	command_help "$1" | awk '!done && !/^(aibox| |$)/ { print; done = 1 }'
 }
 
-# nearest WORD CANDIDATE...: the candidate that WORD most likely misspells, if any is close.
-nearest() {
-	printf '%s\n' "${@:2}" | WORD=$1 awk -f "$AIBOX_ROOT/lib/base/nearest.awk"
-}
-
-# reject_word KIND WORD CANDIDATE...: a usage error for an unknown command or action.
-reject_word() {
-	local guess
-	guess=$(nearest "${@:2}")
-	usage_error "unknown $1 '$2'${guess:+; did you mean "'$guess'"?}"
-}
-
-# reject_command WORD [NEXT_WORD]: also knows what other tools call our commands.
+# reject_command WORD: also knows what other tools call our commands.
 reject_command() {
 	local names meant=''
 	case $1 in
-	stop | down | halt) meant=shutdown ;;
+	down | halt) meant=shutdown ;;
 	up | boot) meant=start ;;
 	ssh | sh | bash) meant=shell ;;
 	init | install) meant=setup ;;
-	ls | list | ps) meant='box list' ;;
-	rm | remove | delete | destroy) meant='box remove' ;;
+	list | ps) meant='box list' ;;
+	remove | delete | destroy) meant='box remove' ;;
 	create | reset) meant="box $1" ;;
 	allow) meant='net allow' ;;
-	service | services) command_exists "service-${2-}" && meant=service-$2 || meant=service-list ;;
-	*) use settings/harness && ! harness_is_agent "$1" || meant="run $1" ;;
+	*)
+		use settings/harness
+		if harness_is_agent "$1"; then meant="run $1"; fi
+		;;
 	esac
-	[[ -z $meant ]] || usage_error "unknown command '$1'; did you mean '$meant'?"
+	if [[ -n $meant ]]; then usage_error "unknown command '$1'; did you mean '$meant'?"; fi
 	mapfile -t names < <(command_names)
 	reject_word command "$1" "${names[@]}"
 }
 
+# command_expand ARRAY WORD: the words that another name for a command stands for, or else the word itself.
+command_expand() {
+	local -n expanded=$1
+	# shellcheck disable=SC2034 # The caller's array.
+	case $2 in
+	ls) expanded=(box list) ;;
+	rm) expanded=(box remove) ;;
+	stop) expanded=(shutdown) ;;
+	service-add | service-edit | service-remove | service-list | service-open | service-password | service-logs | service-restart)
+		expanded=(service "${2#*-}")
+		;;
+	*) expanded=("$2") ;;
+	esac
+}
+
 # Words after "--", after the program that exec runs, and after the first word of a task's prompt, are not ours.
 wants_help() {
-	local word
-	for word; do
-		case $word in
+	while (($#)); do
+		case $1 in
 		-h | --help) return 0 ;;
 		--) return 1 ;;
+		-b | --box) shift ;;
 		-*) ;;
-		*) [[ $COMMAND != @(exec|task) ]] || return 1 ;;
+		*) if [[ $COMMAND == @(exec|task) ]]; then return 1; fi ;;
 		esac
+		shift || break
 	done
 	return 1
 }
 
-# shellcheck disable=SC2034 # NAMED_BOX is read by box.sh.
 dispatch() {
+	local words
 	while (($#)); do
 		case $1 in
-		-b | --box) need_value "$@" && NAMED_BOX=$2 && shift 2 ;;
-		--box=*) NAMED_BOX=${1#*=} && shift ;;
+		-b | --box) need_value "$@" && box_name_as_chosen "$2" && shift 2 ;;
+		--box=*) box_name_as_chosen "${1#*=}" && shift ;;
 		-h | --help) set -- help "${@:2}" ;;
 		--version) set -- version "${@:2}" ;;
 		-*) reject_argument "$1" ;;
@@ -89,7 +88,9 @@ dispatch() {
 	done
 	if (($# == 0)) || [[ $1 == [0-9]* ]]; then set -- shell "$@"; fi
 
-	command_exists "$1" || reject_command "$@"
+	command_expand words "$1"
+	set -- "${words[@]}" "${@:2}"
+	command_exists "$1" || reject_command "$1"
 	COMMAND=$1
 	shift
 	if wants_help "$@"; then

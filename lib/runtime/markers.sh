@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# The markers: files in a box's runtime folder by which its commands and supervisors tell each other its state.
+#
+#   ready       the first link of this boot came up. It stays until the box stops
+#   link.up     the SSH master is connected, and its forwards are in place
+#   stopping    the box was told to stop, so nothing may start or reconnect
+#   failure     the VM could not be started. It holds the cause, for the command that waits
+#   paused      a command of ours has paused the VM, and has to resume it
+#   switching   the disk has a new layer, to which the running QEMU has not moved yet
+#   grow-to     the size in bytes that the disk has to grow to, once QEMU runs
+#   layout      the box was started by a version of aibox that has the present files and guest units
+
+marker_is_set() {
+	[[ -e $BOX_RUN/$1 ]]
+}
+
+# marker_set NAME [TEXT]
+marker_set() {
+	printf '%s' "${2-}" >"$BOX_RUN/$1"
+}
+
+marker_text() {
+	printf '%s' "$(<"$BOX_RUN/$1")"
+}
+
+marker_clear() {
+	if marker_is_set "$1"; then rm -f -- "$BOX_RUN/$1"; fi
+}
