@@ -41,6 +41,7 @@ lint-javascript:
 lint-shell: $$(patsubst $$(PERCENT),build/lint/$$(PERCENT).shell,$$(SHELL_FILES))
 	tests/lint/errexit.py $(STRICT_SHELL_FILES)
 	tests/lint/layout.py $(STRICT_SHELL_FILES) services/package/deb services/package/manual
+	tests/lint/assertions.py $(wildcard tests/*/*.bats tests/support/*.bash)
 lint-c: $(C_FILES:%=build/lint/%.format) $(patsubst %,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint-python:

@@ -36,7 +36,7 @@ caller_export_xdg_folders() {
 		fi
 		while [[ -n $folder ]]; do
 			for ((index = 1; index < ${#shares[@]}; index += 2)); do
-				[[ ! $folder -ef ${shares[index]} ]] || continue 3
+				if [[ $folder -ef ${shares[index]} ]]; then continue 3; fi
 			done
 			folder=${folder%/*}
 		done

@@ -20,9 +20,9 @@ outermost_paths() {
 	outermost=()
 	for path in "${@:2}"; do
 		for other in "${@:2}"; do
-			[[ $path == "$other" ]] || ! path_within "$path" "$other" || continue 2
+			if [[ $path != "$other" ]] && path_within "$path" "$other"; then continue 2; fi
 		done
-		for other in "${outermost[@]}"; do [[ $path != "$other" ]] || continue 2; done
+		for other in "${outermost[@]}"; do if [[ $path == "$other" ]]; then continue 2; fi; done
 		outermost+=("$path")
 	done
 }

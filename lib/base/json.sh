@@ -26,7 +26,10 @@ json_members() {
 
 # jq_rows 'NAME...' FILTER VALUE...: the filter gets an array of objects with those members. Empty text is null.
 jq_rows() {
-	{ (($# < 3)) || printf '%s\0' "${@:3}"; } | jq -Rsc --arg names "$1" '($names / " ") as $names | ($names | length) as $width | (. / ([0] | implode))[:-1]
-		| [range(0; length; $width) as $at | [$names, .[$at:$at + $width]] | transpose
-			| map({key: .[0], value: (.[1] | if . == "" then null else . end)}) | from_entries] | '"$2"
+	local values=("${@:3}")
+	# Each value gets a first character, so that jq takes none for an option.
+	jq -nc --arg names "$1" '($names / " ") as $names | ($names | length) as $width | $ARGS.positional
+		| map(.[1:] | if . == "" then null else . end)
+		| [range(0; length; $width) as $at | [$names, .[$at:$at + $width]] | transpose | map({key: .[0], value: .[1]}) | from_entries]
+		| '"$2" --args "${values[@]/#/=}"
 }

@@ -11,7 +11,7 @@ has_lock() {
 # lock NAME WHAT: holds the lock until unlock or exit. WHAT names it to someone who has to wait.
 lock() {
 	local descriptor
-	! has_lock "$1" || return 0
+	if has_lock "$1"; then return 0; fi
 	[[ -d $STATE_DIR/locks ]] || mkdir -p -- "$STATE_DIR/locks" || die "cannot make $STATE_DIR/locks" "$FULL_DISK_ADVICE"
 	exec {descriptor}>>"$STATE_DIR/locks/$1"
 	if ! flock -w 1 "$descriptor"; then
@@ -32,7 +32,7 @@ unlock() {
 # with_lock NAME WHAT COMMAND...: a lock that the caller has already stays held afterwards.
 with_lock() {
 	local lock_was_taken=false
-	! has_lock "$1" || lock_was_taken=true
+	if has_lock "$1"; then lock_was_taken=true; fi
 	lock "$1" "$2"
 	"${@:3}"
 	$lock_was_taken || unlock "$1"

@@ -24,12 +24,12 @@ moves_identity() {
 moves_read() {
 	local fields=() index path
 	MOVES_RECORDED=()
-	[[ ! -f $1 ]] || mapfile -d '' fields <"$1"
+	if [[ -f $1 ]]; then mapfile -d '' fields <"$1"; fi
 	if [[ ${fields[0]-} == "$MOVES_FORMAT" && ${fields[-1]} == end ]]; then
 		for ((index = 1; index + 2 < ${#fields[@]}; index += 2)); do MOVES_RECORDED[${fields[index + 1]}]=${fields[index]}; done
 		return
 	fi
-	[[ ! -e $1 ]] || warn "$1 is damaged, so it is made anew"
+	if [[ -e $1 ]]; then warn "$1 is damaged, so it is made anew"; fi
 	while IFS= read -rd '' path; do MOVES_RECORDED[$path]=-; done < <("$2")
 	rm -f -- "$1"
 }

@@ -31,7 +31,7 @@ identity_resolve() {
 		elif [[ -L $done/$name ]] && ((links++ < LINK_DEPTH_LIMIT)) && target=$(readlink -- "$done/$name"); then
 			WAY[$1]+=${done:-/}$'\n'
 			rest=$target/$rest
-			[[ $target != /* ]] || done=
+			if [[ $target == /* ]]; then done=; fi
 		else
 			done+=/$name
 		fi
@@ -65,7 +65,7 @@ identity_places() {
 	if [[ -z ${MOUNTED_BELOW[$2]+known} ]]; then
 		MOUNTED_BELOW[$2]=
 		for index in "${!HOST_MOUNT_POINTS[@]}"; do
-			[[ ${HOST_MOUNT_POINTS[index]} != "${RESOLVED[$2]%/}"/?* ]] || MOUNTED_BELOW[$2]+=" $index"
+			if [[ ${HOST_MOUNT_POINTS[index]} == "${RESOLVED[$2]%/}"/?* ]]; then MOUNTED_BELOW[$2]+=" $index"; fi
 		done
 	fi
 	identity_result=("${PLACE[$2]}")
@@ -78,12 +78,12 @@ folder_holds() {
 	identity_places places "$1"
 	identity_locate "$2"
 	for place in "${places[@]}"; do
-		[[ ${PLACE[$2]}/ != "$place"/* ]] || return 0
+		if [[ ${PLACE[$2]}/ == "$place"/* ]]; then return 0; fi
 	done
 	# A file system that ignores case has many spellings of one place.
 	path=${RESOLVED[$2]}
 	while [[ -n $path ]]; do
-		[[ ! $path -ef $1 ]] || return 0
+		if [[ $path -ef $1 ]]; then return 0; fi
 		path=${path%/*}
 	done
 	return 1
@@ -97,7 +97,7 @@ folders_overlap() {
 	identity_places others "$2"
 	for one in "${ones[@]}"; do
 		for other in "${others[@]}"; do
-			[[ $one/ != "$other"/* && $other/ != "$one"/* ]] || return 0
+			if [[ $one/ == "$other"/* || $other/ == "$one"/* ]]; then return 0; fi
 		done
 	done
 	return 1
@@ -110,7 +110,7 @@ folder_steers() {
 	way=${WAY[$2]}${RESOLVED[$2]%/*}/$'\n'
 	while [[ -n $way ]]; do
 		folder=${way%%$'\n'*} way=${way#*$'\n'}
-		! folder_holds "$1" "$folder" || return 0
+		if folder_holds "$1" "$folder"; then return 0; fi
 	done
 	return 1
 }

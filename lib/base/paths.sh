@@ -117,6 +117,6 @@ box_names() {
 	local file
 	for file in "$CONFIG_DIR"/boxes/*.yaml; do
 		file=${file##*/}
-		[[ ! ${file%.yaml} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${file%.yaml}"
+		if [[ ${file%.yaml} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${file%.yaml}"; fi
 	done
 }

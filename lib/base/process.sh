@@ -14,7 +14,7 @@ process_identity() {
 	# shellcheck disable=SC2206 # After the name, the fields are one letter and numbers.
 	process_fields=(${process_stat:${#process_name}+1})
 	# A process whose first thread has ended may still be writing with its others.
-	[[ ${process_fields[0]} != Z || ${process_fields[17]} != 1 ]] || return 1
+	if [[ ${process_fields[0]} == Z && ${process_fields[17]} == 1 ]]; then return 1; fi
 	printf -v "$1" '%s %s %s' "$2" "${process_fields[19]}" "$HOST_BOOT_ID"
 }
 
@@ -90,9 +90,9 @@ wait_while_working() {
 	local wait_so_far=0 wait_round wait_names wait_work wait_earlier=''
 	read -ra wait_names <<<"$2"
 	for ((wait_round = 0; wait_round < SLOW_HOST_FACTOR; wait_round++)); do
-		! wait_on wait_so_far "$1" "${@:3}" || return 0
+		if wait_on wait_so_far "$1" "${@:3}"; then return 0; fi
 		wait_work=$(process_work "${wait_names[@]}")
-		[[ $wait_work != "$wait_earlier" ]] || break
+		if [[ $wait_work == "$wait_earlier" ]]; then break; fi
 		wait_earlier=$wait_work
 	done
 	return 1

@@ -3,7 +3,7 @@
 
 # The folder of the console's job, if this command is one. Only our own runtime folder can hold it.
 AIBOX_JOB=${CALLER_ENV[AIBOX_JOB]-}
-[[ $AIBOX_JOB == "$RUN_DIR"/* && $AIBOX_JOB != *..* ]] || AIBOX_JOB=
+if [[ $AIBOX_JOB != "$RUN_DIR"/* || $AIBOX_JOB == *..* ]]; then AIBOX_JOB=; fi
 PROGRESS_FRAMES='|/-\ '
 PROGRESS_PIPE='' PROGRESS_TICKER=''
 
@@ -31,7 +31,7 @@ progress_show() {
 
 progress_clear() {
 	progress_tell_job activity ''
-	! $FANCY || printf '\r\e[K' >&2
+	if $FANCY; then printf '\r\e[K' >&2; fi
 }
 
 # progress_begin TITLE: for work that is often quick. If progress_end has not come in a second, the title shows.

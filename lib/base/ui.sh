@@ -56,7 +56,7 @@ usage_error() {
 
 # reject_argument WORD
 reject_argument() {
-	[[ $1 != -?* ]] || usage_error "unknown option '$1'"
+	if [[ $1 == -?* ]]; then usage_error "unknown option '$1'"; fi
 	usage_error "unexpected argument '$1'"
 }
 
@@ -77,7 +77,7 @@ interactive() {
 # confirm QUESTION [yes]: the second argument makes Enter mean yes. With no terminal the answer is no.
 confirm() {
 	local question default=${2:-no} choices='y/N' answer
-	! $ASSUME_YES || return 0
+	if $ASSUME_YES; then return 0; fi
 	printable question "$1"
 	if ! interactive; then
 		note "$question No: there is no terminal to ask on (--yes agrees)."

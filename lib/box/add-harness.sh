@@ -30,7 +30,7 @@ harness_add() {
 	fi
 	harnesses_installed "$name" || harness_install "$name"
 	note "$name is installed in box '$BOX'."
-	! harness_is_agent "$name" || note "Start it: $(box_command run "$name")"
+	if harness_is_agent "$name"; then note "Start it: $(box_command run "$name")"; fi
 }
 
 harness_install_added() {

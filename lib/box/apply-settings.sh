@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Carrying a change of settings into a box that is running.
 
-use settings/read box/guest-settings
+use settings/read box/doors box/forwards box/guest-settings
 
 live_apply() {
 	local step status failed=false
@@ -18,11 +18,11 @@ live_apply() {
 		((status == 0)) || failed=true
 	done
 	unlock_live_settings
-	! $failed || die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"
+	if $failed; then die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"; fi
 }
 
 live_apply_to_guest() {
-	[[ ! -d $BOX_RUN/guest ]] || guest_settings_write
+	if [[ -d $BOX_RUN/guest ]]; then guest_settings_write; fi
 }
 
 live_apply_to_box() {

@@ -51,7 +51,7 @@ print_agent_note() {
 	((${#MOUNT_GUESTS[@]})) || echo "No folder is shared with the user."
 	for index in "${!MOUNT_GUESTS[@]}"; do
 		access='read-only'
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || access="your changes are changes to the user's real files"
+		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then access="your changes are changes to the user's real files"; fi
 		printf -- "- \`%s\` is shared with the user (%s).\n" "${MOUNT_GUESTS[index]}" "$access"
 	done
 	echo

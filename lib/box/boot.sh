@@ -15,7 +15,7 @@ BOOT_LIMIT_SECONDS=1800
 # Changes nothing but the MOUNT arrays and ACCELERATOR.
 boot_check_settings() {
 	local index
-	[[ ! -d $BOX_DATA ]] || require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"
+	if [[ -d $BOX_DATA ]]; then require_free_space "$BOX_DATA" "$BOOT_NEEDS_BYTES" 'a start' "$(box_command start)"; fi
 	mounts_load
 	vet_mounts existing
 	# What a feature adds by itself is left out when unsafe, and does not keep the box from starting.
@@ -86,7 +86,7 @@ boot_prepare() {
 boot_rotate_logs() {
 	local log
 	for log in "$BOX_LOGS"/{console,vm}.log "$(virt_qemu_log)"; do
-		[[ ! -s $log ]] || mv -f -- "$log" "$log.1"
+		if [[ -s $log ]]; then mv -f -- "$log" "$log.1"; fi
 	done
 }
 
@@ -100,7 +100,7 @@ boot_fail() {
 	progress_clear
 	vm_stop --force
 	for log in "${@:2}"; do
-		[[ ! -s $log ]] || ends+=("$(tail -n 12 -- "$log" | tr -d '\0\r' | cut -c 1-200)")
+		if [[ -s $log ]]; then ends+=("$(tail -n 12 -- "$log" | tr -d '\0\r' | cut -c 1-200)"); fi
 	done
 	die "box '$BOX' did not start: $1" "${ends[@]}" "the whole logs: $(box_command logs)" "${ways[@]}"
 }
@@ -112,7 +112,7 @@ boot_look_for_failure() {
 	elif cause=$(grep -asm 1 -oE "(aibox: boot failed: |$HEALTH_CRASH_WORDS).{0,200}" "$BOX_LOGS/console.log"); then
 		cause=${cause#aibox: boot failed: }
 		cause=${cause%$'\r'}
-		[[ $cause != 'cannot mount a shared folder' ]] || boot_fail "$cause" "$BOX_LOGS/console.log"
+		if [[ $cause == 'cannot mount a shared folder' ]]; then boot_fail "$cause" "$BOX_LOGS/console.log"; fi
 		boot_fail --guest "$cause" "$BOX_LOGS/console.log"
 	elif [[ -e $BOX_RUN/fault.link ]] && health_fault_kind cause; then
 		boot_fail --guest "$(health_fault_text "$cause")"

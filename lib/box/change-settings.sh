@@ -61,7 +61,7 @@ config_replace() {
 	"${@:3}" >"$CONFIG_CANDIDATE" || exit
 	attempt status config_check_candidate "$file" "$CONFIG_CANDIDATE" "$2"
 	((status == 0)) || exit "$status"
-	[[ ! -e $target ]] || chmod --reference="$target" -- "$CONFIG_CANDIDATE"
+	if [[ -e $target ]]; then chmod --reference="$target" -- "$CONFIG_CANDIDATE"; fi
 	sync -- "$CONFIG_CANDIDATE" || die "cannot write $target"
 	mv -fT -- "$CONFIG_CANDIDATE" "$target"
 }
@@ -91,7 +91,7 @@ config_vet() {
 	mounts_load
 	mapfile -t entries < <(print_mount_entries)
 	for index in "${!entries[@]}"; do
-		! has_line "$known" "${entries[index]}" || continue
+		if has_line "$known" "${entries[index]}"; then continue; fi
 		$loaded || vet_load_other_boxes
 		loaded=true
 		vet_mount "$3" "$index"

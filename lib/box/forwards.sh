@@ -24,7 +24,7 @@ forwards_of_settings() {
 # Services come before sessions, so that they win a port that both want.
 forwards_wanted() {
 	local file
-	[[ ! -s $BOX_RUN/forwards.settings ]] || printf '%s\n' "$(<"$BOX_RUN/forwards.settings")"
+	if [[ -s $BOX_RUN/forwards.settings ]]; then printf '%s\n' "$(<"$BOX_RUN/forwards.settings")"; fi
 	lan_forwards
 	for file in "$BOX_RUN"/sessions/*.forwards; do
 		file=${file##*/}
@@ -108,7 +108,7 @@ forwards_replace() {
 	for line; do
 		[[ ${state[$line]-} == missing ]] || continue
 		state[$line]=asked missing+=("$line")
-		[[ $line != '-L /'* ]] || rm -f -- "$(cut -d : -f 1 <<<"${line#* }")"
+		if [[ $line == '-L /'* ]]; then rm -f -- "$(cut -d : -f 1 <<<"${line#* }")"; fi
 	done
 	# One request usually does. Asking again for a forward that is in place succeeds.
 	if ((${#missing[@]} > 1)) && forward_request forward "${missing[@]}"; then
@@ -153,7 +153,7 @@ forward_report_failure() {
 	esac
 	ports_survey "$BOX"
 	obstacle=$(port_obstacle "$port") || obstacle='is in use'
-	! grep -qsF -- "-L 127.0.0.1:$port:" "$BOX_RUN/forwards" || obstacle='is taken by another forward of this box'
+	if grep -qsF -- "-L 127.0.0.1:$port:" "$BOX_RUN/forwards"; then obstacle='is taken by another forward of this box'; fi
 	ports_survey
 	for name in "${SERVICES[@]}"; do
 		service_forward line "$name"

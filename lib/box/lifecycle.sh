@@ -8,7 +8,7 @@ use vm/link vm/state box/provision
 # with why it cannot be worked in. --to-repair also accepts a guest in emergency mode.
 box_start() {
 	if box_is_ready; then
-		! vm_may_be_paused || vm_resume_after_full_disk
+		if vm_may_be_paused; then vm_resume_after_full_disk; fi
 	else
 		with_box_lock box_bring_up
 	fi
@@ -45,7 +45,7 @@ box_refuse_fault() {
 # For commands that do not start a box. They serve to repair it too.
 box_require_up() {
 	if link_is_up; then
-		! vm_may_be_paused || vm_resume_after_full_disk
+		if vm_may_be_paused; then vm_resume_after_full_disk; fi
 	else
 		box_await_link
 	fi
@@ -56,7 +56,7 @@ box_require_up() {
 box_await_link() {
 	vm_refuse_cut_off
 	vm_running || die "box '$BOX' is not running" "start it: $(box_command start)"
-	! vm_is_ending || die "box '$BOX' is shutting down" "start it again: $(box_command start)"
+	if vm_is_ending; then die "box '$BOX' is shutting down" "start it again: $(box_command start)"; fi
 	process_alive tunnel || die "the tunnel of box '$BOX' is stopped" "start it: $(box_command tunnel start)"
 	vm_resume_after_full_disk
 	health_look

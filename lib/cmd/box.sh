@@ -72,9 +72,9 @@ box_reset() {
 	config_load
 	image_warn_damaged "${CONFIG[distro]}"
 	image=$(image_newest "${CONFIG[distro]}") || die 'there is no base image to reset to' 'build it: aibox setup image'
-	! disk_exists || disk_repair
+	if disk_exists; then disk_repair; fi
 	restart_check --image "$image"
-	! $1 || lost+=', and for good its logins and conversations'
+	if $1; then lost+=', and for good its logins and conversations'; fi
 	confirm "Reset box '$BOX'? It loses $lost." || die 'nothing was changed'
 	sessions_confirm_end 'reset the box'
 	restart_stop
@@ -83,7 +83,7 @@ box_reset() {
 	lock images 'the base images'
 	image=$(image_newest "${CONFIG[distro]}")
 	disk_start_from_image "$image"
-	! $1 || disk_make_state
+	if $1; then disk_make_state; fi
 	disk_collect
 	image_prune
 	unlock images

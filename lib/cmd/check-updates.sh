@@ -17,13 +17,13 @@ cmd_check_updates() {
 	operands_at_most 0
 	all=${OPTIONS['--all-boxes']-false} json=${OPTIONS['--json']-false}
 	if [[ -n $NAMED_BOX || -n $(box_names) ]]; then updates_choose_boxes boxes "$all"; fi
-	! $FANCY || note 'Looking for updates...'
+	if $FANCY; then note 'Looking for updates...'; fi
 	rows=$(
 		check_scripts
 		for name in "${boxes[@]}"; do check_box "$name"; done
 	)
 	if $json; then print_json <<<"$rows"; else print_table <<<"$rows"; fi
-	[[ $rows != *$'\037outdated\037'* ]] || $json || note "To update: $(update_hint "$all")"
+	if [[ $rows == *$'\037outdated\037'* ]] && ! $json; then note "To update: $(update_hint "$all")"; fi
 }
 
 update_hint() {

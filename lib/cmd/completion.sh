@@ -29,7 +29,7 @@ cmd_completion() {
 completion_matches() {
 	local word current=${!#}
 	while read -r word; do
-		[[ $word != "$current"* ]] || printf '%s\n' "$word"
+		if [[ $word == "$current"* ]]; then printf '%s\n' "$word"; fi
 	done < <(completion_candidates "$current" "${@:1:$#-1}" | sort -u)
 }
 

@@ -115,14 +115,14 @@ config_describe_folders() {
 
 # config_follow_folders EARLIER: the next command would follow a move too, but now is when the user should hear of it.
 config_follow_folders() {
-	[[ $(config_describe_folders) != "$1" ]] || return 0
+	if [[ $(config_describe_folders) == "$1" ]]; then return 0; fi
 	use guard/scan
 	config_load
 	if [[ -d $BOX_DATA/history ]] && ! vm_running; then
 		history_begin
 		history_end
 	fi
-	[[ ! -d $BOX_DATA/guard ]] || guard_notice
+	if [[ -d $BOX_DATA/guard ]]; then guard_notice; fi
 }
 
 config_note_pending() {

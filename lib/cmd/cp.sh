@@ -31,8 +31,8 @@ cmd_cp() {
 # absolute_path PATH FOLDER HOME: by spelling alone. A last slash is kept, since it asks for a folder.
 absolute_path() {
 	local path=$1 slash=
-	[[ $path != ?*/ ]] || slash=/
-	[[ $path != '~' && $path != \~/* ]] || path=$3${path#\~}
+	if [[ $path == ?*/ ]]; then slash=/; fi
+	if [[ $path == '~' || $path == \~/* ]]; then path=$3${path#\~}; fi
 	[[ $path == /* ]] || path=$2/$path
 	printf '%s%s' "$(realpath -sm -- "$path")" "$slash"
 }

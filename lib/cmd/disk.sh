@@ -66,7 +66,7 @@ disk_show_plan() {
 	use space/prune
 	for key in "${PRUNE_KEYS[@]}"; do
 		where=", in box '${key#* }'"
-		[[ ${key#* } != - ]] || where=
+		if [[ ${key#* } == - ]]; then where=; fi
 		printf '%s%s: %s\n' "${DISK_PLAN_WORDS[${key% *}]}" "$where" "${PRUNE_PLAN[$key]//$'\n'/, }"
 	done | printable_stream
 }
@@ -78,7 +78,7 @@ disk_prune_command() {
 	prune_plan "${OPTIONS['--damaged']-false}"
 	disk_show_plan
 	((${#PRUNE_KEYS[@]} > 0 || PRUNE_STATUS != 0)) || note 'No run, snapshot, task or image can go.'
-	! has_option --dry-run || return "$PRUNE_STATUS"
+	if has_option --dry-run; then return "$PRUNE_STATUS"; fi
 	((${#PRUNE_KEYS[@]} == 0)) || confirm 'Remove these for good?' || die 'nothing was removed'
 	prune_apply
 	after=$(space_total)

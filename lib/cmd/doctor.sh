@@ -24,7 +24,7 @@ cmd_doctor() {
 	doctor_list_checks
 	names=("${DOCTOR_GROUPS[@]}" "${DOCTOR_CHECKS[@]}")
 	for word in "${OPERANDS[@]}"; do
-		[[ $word != *' '* && " ${names[*]} " == *" $word "* ]] || reject_word check "$word" "${names[@]}"
+		if [[ $word == *' '* || " ${names[*]} " != *" $word "* ]]; then reject_word check "$word" "${names[@]}"; fi
 	done
 	if [[ -n $NAMED_BOX ]]; then box_select; else doctor_choose_box; fi
 	doctor_run "$format" "${OPERANDS[@]}"

@@ -45,7 +45,7 @@ image_describe() {
 	for data in "$DATA_DIR"/boxes/*; do
 		if has_line "$(disk_images_of "$data" 2>/dev/null)" "$1"; then boxes+=("${data##*/}"); fi
 	done
-	[[ $1 != "$(image_newest "${1%-*-*}")" ]] || newest=true
+	if [[ $1 == "$(image_newest "${1%-*-*}")" ]]; then newest=true; fi
 	jq -Rs --arg id "$1" --argjson newest "$newest" --argjson used "$(du -sB1 -- "$IMAGES_DIR/$1" | cut -f 1)" '
 		((fromjson? | objects) // {}) | {id: $id, distro, built, kernel: .boot.package_version, harnesses: (.harnesses // []),
 			imported: has("imported"), newest: $newest, disk_used: $used, boxes: $ARGS.positional}' \
@@ -75,7 +75,7 @@ image_export() (
 	folder=$(dirname -- "$file")
 	[[ -d $folder && -w $folder ]] || die "cannot write in the folder $folder" 'name a file in a folder of yours'
 	[[ ! -e $file || -f $file ]] || die "$file is not a plain file" 'name the file to write, such as image.tar'
-	[[ ! -e $file ]] || confirm "Replace $file?" || die 'nothing was changed'
+	if [[ -e $file ]] && ! confirm "Replace $file?"; then die 'nothing was changed'; fi
 	lock images 'the base images'
 	if [[ -z $image ]]; then
 		box_choose

@@ -55,7 +55,7 @@ key_require_provider() {
 	key_load_providers providers
 	[[ -z ${CONFIG[providers.$1.upstream]-} ]] || return 0
 	guess=$(nearest "$1" "${providers[@]}")
-	[[ $1 != claude ]] || guess=anthropic
+	if [[ $1 == claude ]]; then guess=anthropic; fi
 	die "there is no such provider${guess:+; did you mean "'$guess'"?}" "the config has: ${providers[*]}" \
 		"to add one: aibox config set --global providers.NAME.upstream https://HOST"
 }
@@ -63,13 +63,14 @@ key_require_provider() {
 key_set() {
 	key_require_provider "$1"
 	secret_ask "$1 API key"
-	[[ $SECRET != sk-ant-oat* ]] ||
+	if [[ $SECRET == sk-ant-oat* ]]; then
 		die "that is a Claude subscription token and not an API key, so nothing was saved" "save it with: aibox login claude"
+	fi
 	key_save "$1" key "$SECRET"
 }
 
 key_set_command() {
-	[[ $2 == *[![:space:]]* && $2 != *$'\n'* ]] || usage_error "--command needs a command of one line"
+	if [[ $2 != *[![:space:]]* || $2 == *$'\n'* ]]; then usage_error "--command needs a command of one line"; fi
 	key_require_provider "$1"
 	use keys/command
 	key_command_run "$2" ||

@@ -34,10 +34,13 @@ cmd_login() {
 }
 
 login_save() {
-	! interactive || note "Make a token with 'claude setup-token'. Without Claude Code on the host:" "aibox exec -t claude setup-token"
+	if interactive; then
+		note "Make a token with 'claude setup-token'. Without Claude Code on the host:" "aibox exec -t claude setup-token"
+	fi
 	secret_ask 'subscription token'
-	[[ $SECRET != sk-ant-api* ]] ||
+	if [[ $SECRET == sk-ant-api* ]]; then
 		die "that is an API key, which no box should see, so nothing was saved" "save it with: aibox key set anthropic"
+	fi
 	# Renewing a token keeps the user's choice of payer.
 	login_is_set claude || secret_save claude.payer choice subscription
 	secret_save claude.login token "$SECRET"

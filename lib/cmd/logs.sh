@@ -31,10 +31,10 @@ cmd_logs() {
 		[[ " ${LOG_NAMES[*]} guest " == *" $name "* ]] || reject_word log "$name" "${LOG_NAMES[@]}" guest
 	done
 	((${#names[@]})) || names=("${LOG_NAMES[@]}")
-	[[ ${names[*]} == guest || ${names[*]} != *guest* ]] || usage_error "the log 'guest' is shown by itself"
+	if [[ ${names[*]} != guest && ${names[*]} == *guest* ]]; then usage_error "the log 'guest' is shown by itself"; fi
 	if $json && ((${#follow[@]})); then usage_error '--json cannot follow'; fi
 	box_select
-	[[ ${names[*]} != guest ]] || box_require_up
+	if [[ ${names[*]} == guest ]]; then box_require_up; fi
 
 	if $json; then
 		for name in "${names[@]}"; do
@@ -45,7 +45,7 @@ cmd_logs() {
 	else
 		for name in "${names[@]}"; do
 			name=$(log_file "$name")
-			[[ ! -e $name ]] || files+=("$name")
+			if [[ -e $name ]]; then files+=("$name"); fi
 		done
 		((${#files[@]})) || die "box '$BOX' has no such log yet" "start it: $(box_command start)"
 		tail -n "$lines" "${follow[@]/-f/-F}" -- "${files[@]}" | printable_stream

@@ -39,7 +39,7 @@ cmd_review() {
 		return
 	fi
 	((${#names[@]} == 0)) || risky=true
-	[[ $action != restore || ${#names[@]} != 0 ]] || usage_error '--restore needs a path or an ID'
+	if [[ $action == restore && ${#names[@]} == 0 ]]; then usage_error '--restore needs a path or an ID'; fi
 	[[ -z $since || $action-$risky == show-false ]] || usage_error '--since goes only with a whole review'
 
 	box_select
@@ -64,8 +64,9 @@ review_begin() {
 	[[ -e $BOX_DATA/guard/baseline || -e $BOX_DATA/guard/seen/scan ]] || note 'The guard has no record of this share yet, so it is accepted as it is now.'
 	review_make_work_folder
 	guard_scan "$REVIEW_WORK/findings"
-	! has_share || [[ -d ${CONFIG[share]} ]] ||
+	if has_share && [[ ! -d ${CONFIG[share]} ]]; then
 		die "the share ${CONFIG[share]} is missing" "if it was moved: $(box_command config set share FOLDER)"
+	fi
 }
 
 # review_show JSON RISKY_ONLY SNAPSHOT
@@ -87,7 +88,7 @@ review_show() {
 		((GUARD_COUNT == 0))
 		return
 	fi
-	[[ ! -t 1 ]] || colour=$FANCY
+	if [[ -t 1 ]]; then colour=$FANCY; fi
 	REVIEW_COLOUR=$colour review_jq show --raw-output <"$REVIEW_WORK/document" >"$REVIEW_WORK/text"
 	$2 || write_file "$BOX_DATA/guard/shown" review_shown_print
 	review_page "$REVIEW_WORK/text"
@@ -137,6 +138,7 @@ review_confirm_unseen() {
 }
 
 review_accept_all() {
+	# shellcheck disable=SC2034 # The repositories are passed by name.
 	local repositories mounts
 	review_list_repositories repositories
 	review_mount_options mounts
@@ -150,7 +152,7 @@ review_accept_all() {
 
 review_confirm_restore() {
 	local paths
-	! $ASSUME_YES || return 0
+	if $ASSUME_YES; then return 0; fi
 	mapfile -t paths < <(review_chosen shown)
 	note 'These go back to their accepted versions, or are removed if they are new. A copy of each is kept.' "${paths[@]}"
 	guard_unlock

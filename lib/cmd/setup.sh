@@ -76,16 +76,18 @@ setup_import_image() {
 	note 'Import the base image'
 	import_read_sum sum "${OPTIONS['--sha256']}"
 	image=$(image_import "${OPTIONS['--image']}" "$sum")
-	[[ $image != "${CONFIG[distro]}"-* ]] || return 0
-	! is_answered distro || die "the image holds ${image%-*-*}, and the settings of box '$BOX' ask for ${CONFIG[distro]}" \
-		"to use it: $(box_command config set distro "${image%-*-*}")"
+	if [[ $image == "${CONFIG[distro]}"-* ]]; then return 0; fi
+	if is_answered distro; then
+		die "the image holds ${image%-*-*}, and the settings of box '$BOX' ask for ${CONFIG[distro]}" \
+			"to use it: $(box_command config set distro "${image%-*-*}")"
+	fi
 	give_answer distro "${image%-*-*}"
 }
 
 # setup_asks [STEP...]: the box's own step does, and so does any that needs a box when nothing describes one.
 setup_asks() {
 	local step
-	[[ $# != 0 && " $* " != *' box '* ]] || return 0
+	if [[ $# == 0 || " $* " == *' box '* ]]; then return 0; fi
 	[[ ! -f $BOX_CONFIG ]] && ((${#ANSWERS[@]} == 0)) || return 1
 	for step; do
 		[[ $step == @(packages|helpers|logout|path|image) ]] || return 0
@@ -175,7 +177,7 @@ setup_status() {
 	for step in "${SETUP_STEPS[@]}"; do
 		state=todo
 		if [[ " ${SETUP_HOST_STEPS[*]} " == *" $step "* ]] || $readable && step_done "$step"; then state='done'; fi
-		! step_declined "$step" || state=declined
+		if step_declined "$step"; then state=declined; fi
 		if $1; then
 			rows+=("{$(json_members step "$step" state "$state" title "$(step_title "$step")")}")
 		else

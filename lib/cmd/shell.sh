@@ -21,14 +21,14 @@ cmd_shell() {
 	config_load
 	session_folder folder
 	session_script script "$folder" 'exec -l "$SHELL"'
-	[[ ! -t 0 ]] || terminal=-tt
+	if [[ -t 0 ]]; then terminal=-tt; fi
 
 	session_begin 'a shell'
 	trap session_end EXIT
 	session_forward "$@"
 	terminal_allow_paste
 	session_ssh "$terminal" "$script"
-	! session_lost_link "$SESSION_STATUS" || note "The link to box '$BOX' was lost."
+	if session_lost_link "$SESSION_STATUS"; then note "The link to box '$BOX' was lost."; fi
 	session_notices "$started"
 	return "$SESSION_STATUS"
 }

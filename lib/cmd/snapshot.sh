@@ -97,7 +97,7 @@ snapshot_diff_command() {
 			--arg uncovered "$(printf '%s\n' "${SNAPSHOT_UNCOVERED[@]}")"
 	else
 		plans_show "$plans" since
-		! plans_change_nothing "$plans" || note "No file that '$1' covers has changed."
+		if plans_change_nothing "$plans"; then note "No file that '$1' covers has changed."; fi
 	fi
 }
 

@@ -23,7 +23,7 @@ cmd_status() {
 		config_load
 		"status_print_$format"
 	fi
-	! has_option --check || [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]
+	if has_option --check; then [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]; fi
 }
 
 # status_each_problem COMMAND: runs COMMAND KIND CAUSE FIX... for each.
@@ -60,7 +60,7 @@ status_problem_text() {
 
 status_read() {
 	STATUS_STATE=$(vm_state) STATUS_TUNNEL=stopped STATUS_SUPERVISOR='' STATUS_ACCELERATOR=''
-	[[ $STATUS_STATE != stopped ]] || return 0
+	if [[ $STATUS_STATE == stopped ]]; then return 0; fi
 	sandbox_read
 	pins_compare
 	if link_is_up; then
@@ -82,11 +82,11 @@ status_sandbox_json() {
 status_print_json() {
 	local share=${CONFIG[share]} parts part keys=() key pending=() problems members=
 	[[ $STATUS_STATE == stopped ]] || pending_keys keys "${BOOT_KEYS[@]}"
-	[[ $share != none ]] || share=
+	if [[ $share == none ]]; then share=; fi
 	for key in "${keys[@]}"; do pending+=("\"$key\""); done
 	part_names parts status
 	for part in "${parts[@]}"; do members+=,$(part_call status "$part" json "$STATUS_STATE"); done
-	! has_option --resources || members+=,\"resources\":$(resources_json)
+	if has_option --resources; then members+=,\"resources\":$(resources_json); fi
 	problems=$(status_each_problem status_problem_json)
 	printf '{'
 	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
@@ -101,12 +101,14 @@ status_print_text() {
 	{
 		printf 'Box\t%s\n' "$BOX"
 		printf 'State\t%s\n' "$STATUS_STATE${STATUS_ACCELERATOR:+ ($STATUS_ACCELERATOR)}"
-		[[ $STATUS_STATE != paused ]] || printf 'Paused\tby a full disk on the host; free some space (see: aibox disk), then: %s\n' "$(box_command start)"
+		if [[ $STATUS_STATE == paused ]]; then
+			printf 'Paused\tby a full disk on the host; free some space (see: aibox disk), then: %s\n' "$(box_command start)"
+		fi
 		status_each_problem status_problem_text
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		[[ -z $SANDBOX ]] || printf 'Sandbox\t%s\n' "$(sandbox_describe)"
 		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"
-		! has_option --resources || resources_text
+		if has_option --resources; then resources_text; fi
 		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
 		parts_call status text "$STATUS_STATE"
 		[[ $STATUS_STATE == stopped ]] || pending_advice | sed 's/^/Waiting\t/'

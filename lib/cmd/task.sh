@@ -123,7 +123,7 @@ task_save_prompt() {
 		[[ -z $file ]] || head -c "$((2 * TASK_PROMPT_BYTES + 8))" -- "$file" | text_decode || decoded=false
 	} >"$prompt"
 	(($(stat -c %s -- "$prompt") <= TASK_PROMPT_BYTES)) || die 'the prompt is longer than 1 MiB' 'commit the long part, and name that file in the prompt'
-	if ! $decoded || grep -aqP '\x00' "$prompt"; then die "the prompt in $file is not text, or is broken UTF-16" 'save it as UTF-8'; fi
+	if ! $decoded || grep -aqP '\x00' "$prompt"; then die "the prompt in $file is not text" 'save it as UTF-8'; fi
 	grep -aq '[^[:space:]]' "$prompt" || usage_error 'the prompt is empty'
 	iconv -f UTF-8 -t UTF-8 <"$prompt" &>/dev/null || warn 'the prompt is not UTF-8, so the agent may misread its accents and symbols'
 }
@@ -131,7 +131,7 @@ task_save_prompt() {
 task_model_is_local() {
 	local server
 	while read -r server _; do
-		[[ ${TASK_REQUEST[model]} != "$server"/?* ]] || return 0
+		if [[ ${TASK_REQUEST[model]} == "$server"/?* ]]; then return 0; fi
 	done <"$AIBOX_ROOT/services/guest/model-servers"
 	return 1
 }
@@ -149,13 +149,13 @@ task_check_payer() {
 	if task_model_is_local; then
 		payer_choose_local
 	elif [[ $payer == guest ]]; then
-		[[ $harness != claude ]] || fixes+=('or use your subscription: aibox login claude')
+		if [[ $harness == claude ]]; then fixes+=('or use your subscription: aibox login claude'); fi
 		die "$harness has no credential for a task, which cannot use a login made inside a box" "${fixes[@]}"
 	else
 		payer_choose "$provider" "$harness"
 	fi
-	[[ -n ${TASK_REQUEST['max-tokens']} && $PAYER != key ]] || return 0
-	[[ $PAYER != subscription ]] || fixes+=('and let it pay: aibox login claude --use key')
+	if [[ -z ${TASK_REQUEST['max-tokens']} || $PAYER == key ]]; then return 0; fi
+	if [[ $PAYER == subscription ]]; then fixes+=('and let it pay: aibox login claude --use key'); fi
 	die '--max-tokens needs an API key to pay, since the host counts no other tokens' 'use --max-turns or --timeout instead' "or ${fixes[0]}" "${fixes[@]:1}"
 }
 

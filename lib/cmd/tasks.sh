@@ -93,7 +93,9 @@ tasks_fetch() {
 	local risky
 	use task/git
 	lock "task-$TASK_ID" "task $TASK_ID"
-	! task_is_live || die "task $TASK_ID has not ended" "wait for it: aibox tasks show $TASK_ID --follow" "or stop it: aibox tasks cancel $TASK_ID"
+	if task_is_live; then
+		die "task $TASK_ID has not ended" "wait for it: aibox tasks show $TASK_ID --follow" "or stop it: aibox tasks cancel $TASK_ID"
+	fi
 	task_load
 	[[ ${TASK[work]} == bundle || ${TASK[work]} == none ]] || tasks_salvage
 	[[ ${TASK[work]} == bundle ]] || die "task $TASK_ID changed nothing, so there is nothing to fetch" "see why: aibox tasks show $TASK_ID"

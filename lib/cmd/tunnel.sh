@@ -86,7 +86,7 @@ tunnel_restart() {
 
 tunnel_confirm_end() {
 	use session/sessions
-	! link_is_up || sessions_confirm_end disconnect
+	if link_is_up; then sessions_confirm_end disconnect; fi
 }
 
 tunnel_install() {
@@ -115,7 +115,7 @@ tunnel_status() {
 			forwards: [inputs | select(. != "") | split("\t") | {from: .[0], to: .[1], state: .[2]}]}' <<<"$rows"
 	else
 		printf 'Tunnel\t%s\nAt login\t%s\n' "$state${supervisor:+ ($supervisor)}" "$($installed && echo yes || echo no)" | table
-		if [[ -n $rows ]]; then sed 's/\t/\t-> /' <<<"$rows" | table; fi
+		if [[ -n $rows ]]; then printf '%s\n' "$rows" | sed 's/\t/\t-> /' | table; fi
 	fi
 }
 

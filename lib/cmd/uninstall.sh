@@ -47,7 +47,7 @@ uninstall_box_names() {
 	{
 		box_names
 		for folder in "$DATA_DIR"/boxes/*; do
-			[[ ! ${folder##*/} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${folder##*/}"
+			if [[ ${folder##*/} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
 		done
 	} | sort -u
 }
@@ -71,12 +71,15 @@ uninstall_check() {
 	local name folder path
 	config_shares >/dev/null
 	for path in "${OUR_PATHS[@]}"; do
-		[[ ! -d $path ]] || ! folder_holds "$path" "$AIBOX_ROOT" || die "aibox itself lies in $path, which would be removed" 'move it, then try again'
+		if [[ -d $path ]] && folder_holds "$path" "$AIBOX_ROOT"; then
+			die "aibox itself lies in $path, which would be removed" 'move it, then try again'
+		fi
 	done
 	while IFS= read -rd '' name && IFS= read -rd '' folder; do
 		for path in "${OUR_PATHS[@]}"; do
-			[[ ! -d $folder || ! -d $path ]] || ! folder_holds "$path" "$folder" ||
+			if [[ -d $folder && -d $path ]] && folder_holds "$path" "$folder"; then
 				die "box '$name' shares $folder, which lies in $path and would be removed" 'move that folder, then try again'
+			fi
 		done
 	done < <(uninstall_shared_folders)
 }
@@ -93,10 +96,10 @@ uninstall_announce() {
 	tasks=$(task_ids | paste -sd ' ')
 	[[ -z $tasks ]] || lines+=("these tasks, with any work that was not fetched: $tasks")
 	for path in "${OUR_PATHS[@]}" "$UNITS_DIR"/aibox-{vm,tunnel}@.service; do
-		[[ ! -e $path ]] || lines+=("$path")
+		if [[ -e $path ]]; then lines+=("$path"); fi
 	done
-	! path_link_is_ours || lines+=("$PATH_LINK")
-	! ssh_include_is_there || lines+=("the Include line in $USER_SSH_CONFIG")
+	if path_link_is_ours; then lines+=("$PATH_LINK"); fi
+	if ssh_include_is_there; then lines+=("the Include line in $USER_SSH_CONFIG"); fi
 	((${#lines[@]})) || { uninstall_farewell && exit; }
 	note 'These will be removed. Shared folders are kept.' "${lines[@]}"
 }
@@ -109,8 +112,9 @@ uninstall_end_tasks() {
 	done
 	for id in $(task_ids); do
 		task_paths "$id"
-		! task_is_live || "$AIBOX_ROOT/aibox" tasks cancel "$id" 2>/dev/null ||
+		if task_is_live && ! "$AIBOX_ROOT/aibox" tasks cancel "$id" 2>/dev/null; then
 			die "task $id did not end" "stop it, then try again: aibox tasks cancel $id"
+		fi
 	done
 }
 
@@ -123,7 +127,7 @@ uninstall_units() {
 		user_systemctl reset-failed 'aibox-tunnel@*.service' 'aibox-vm@*.service'
 	fi
 	for file in "${files[@]}"; do rm -f -- "$file"; done
-	! $ours || user_systemctl daemon-reload
+	if $ours; then user_systemctl daemon-reload; fi
 }
 
 # Not a link to another aibox that is still there.
@@ -137,14 +141,16 @@ uninstall_files() {
 	lock images 'the base images'
 	image_remove_partial
 	for path in "${OUR_PATHS[@]}"; do
-		[[ ! -L $path ]] || warn "$path was a link, and what it led to is kept: $(readlink -f -- "$path")"
+		if [[ -L $path ]]; then warn "$path was a link, and what it led to is kept: $(readlink -f -- "$path")"; fi
 		rm -rf --one-file-system -- "$path"
 	done
-	! path_link_is_ours || rm -- "$PATH_LINK"
+	if path_link_is_ours; then rm -- "$PATH_LINK"; fi
 	# Each box took its own file. What is left in there is the user's.
 	rmdir -- "$CONFIG_DIR/boxes" 2>/dev/null || true
 	for path in "$CONFIG_DIR" "$DATA_DIR"; do
-		[[ ! -d $path ]] || rmdir -- "$path" 2>/dev/null || note "$path is kept, since it is a link or holds files that aibox did not make."
+		if [[ -d $path ]] && ! rmdir -- "$path" 2>/dev/null; then
+			note "$path is kept, since it is a link or holds files that aibox did not make."
+		fi
 	done
 	# Another home of this user may have boxes in it.
 	rmdir -- "$RUN_DIR" 2>/dev/null || true
@@ -159,9 +165,10 @@ uninstall_farewell() {
 	else
 		steps+=("in its source: make uninstall PREFIX=$(quoted "${AIBOX_ROOT%/lib/aibox}")")
 	fi
-	[[ ! -f $APPARMOR_FOLDER/aibox ]] ||
+	if [[ -f $APPARMOR_FOLDER/aibox ]]; then
 		steps+=('sudo apparmor_parser --remove /etc/apparmor.d/aibox' 'sudo rm -r /etc/apparmor.d/aibox /usr/local/libexec/aibox')
-	! grep -qs 'peer=aibox' -- "$local_profile" || steps+=("as root, delete aibox's lines in $local_profile")
-	[[ ! -f $LOGOUT_DROP_IN ]] || steps+=("sudo rm $LOGOUT_DROP_IN")
+	fi
+	if grep -qs 'peer=aibox' -- "$local_profile"; then steps+=("as root, delete aibox's lines in $local_profile"); fi
+	if [[ -f $LOGOUT_DROP_IN ]]; then steps+=("sudo rm $LOGOUT_DROP_IN"); fi
 	note 'That is done. To remove the program itself:' "${steps[@]}"
 }

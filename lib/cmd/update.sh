@@ -95,10 +95,10 @@ update_box() {
 	local target chosen number=0 prefix='' was_running=false
 	UPDATE_FAILED=false
 	box_paths "$1"
-	! $2 || prefix=$BOX/
+	if $2; then prefix=$BOX/; fi
 	lock "update-$BOX" "the updates of box '$BOX'"
 	config_load
-	! vm_running || was_running=true
+	if vm_running; then was_running=true; fi
 	mapfile -t chosen < <(box_targets "${@:2}")
 	for target in "${chosen[@]}"; do
 		number=$((number + 1))
@@ -109,7 +109,7 @@ update_box() {
 		*) attempt_target "$prefix${target%%@*}" update_harness "$target" ;;
 		esac
 	done
-	$was_running || ! vm_running || stop_unless_used
+	if ! $was_running && vm_running; then stop_unless_used; fi
 	! $UPDATE_FAILED
 }
 
@@ -150,7 +150,7 @@ update_harness() {
 	box_start
 	if [[ $1 == *@* ]]; then updates_ask_guest --installed "$name"; else updates_ask_guest "$name"; fi
 	have=${INSTALLED[$name]:--} wanted=${AVAILABLE[$name]-}
-	[[ $1 != *@* ]] || wanted=${1#*@}
+	if [[ $1 == *@* ]]; then wanted=${1#*@}; fi
 	[[ -n $wanted ]] || die_unknown "$name"
 	if [[ $wanted == "$have" ]] || { [[ $1 != *@* && $have != - ]] && ! version_is_newer "$wanted" "$have"; }; then
 		if [[ $1 == *@* ]]; then report "$have is installed already"; else report "$have is the newest"; fi

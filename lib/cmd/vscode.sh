@@ -58,7 +58,7 @@ remote_ssh_is_chosen() {
 	local instead
 	instead="use the editor in a browser: $(box_command vscode --browser)"
 	vscode_is_installed || die "VS Code's 'code' command is not on PATH" "install it, or $instead"
-	[[ ! -e $STATE_DIR/remote-ssh-accepted ]] || return 0
+	if [[ -e $STATE_DIR/remote-ssh-accepted ]]; then return 0; fi
 	note 'Remote-SSH trusts the remote end: whatever controls the box can run code on this computer through' \
 		"VS Code, outside the box. With --browser, the editor stays inside your browser's sandbox."
 	if confirm 'Use Remote-SSH all the same?'; then
@@ -86,7 +86,7 @@ remote_ssh_prepare() {
 }
 
 browser_prepare() {
-	! service_exists vscode-server || return 0
+	if service_exists vscode-server; then return 0; fi
 	confirm "Box '$BOX' does not have the editor yet. Install it now?" yes ||
 		die "vscode-server is not installed in box '$BOX'" "add it: $(box_command setup vscode-server)"
 	harness_add vscode-server

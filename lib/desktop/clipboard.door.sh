@@ -6,5 +6,5 @@ use settings/read desktop/terminal
 CLIPBOARD_GUEST_PORT=3132
 
 clipboard_door_forwards() {
-	[[ ${CONFIG[clipboard]} != true ]] || printf '%s %s\n' "$CLIPBOARD_GUEST_PORT" "$BOX_RUN/$PASTE_SOCKET"
+	if [[ ${CONFIG[clipboard]} == true ]]; then printf '%s %s\n' "$CLIPBOARD_GUEST_PORT" "$BOX_RUN/$PASTE_SOCKET"; fi
 }

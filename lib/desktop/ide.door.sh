@@ -8,7 +8,7 @@ ide_door_wanted() {
 }
 
 ide_door_forwards() {
-	! ide_door_wanted || printf '%s %s\n' "$IDE_GUEST_PORT" "$BOX_RUN/doors/ide.sock"
+	if ide_door_wanted; then printf '%s %s\n' "$IDE_GUEST_PORT" "$BOX_RUN/doors/ide.sock"; fi
 }
 
 ide_door_configure() {

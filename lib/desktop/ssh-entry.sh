@@ -58,8 +58,9 @@ ssh_entry_text() {
 
 ssh_entry_write() {
 	# ssh would read "${" as a variable, and has no way to quote it.
-	[[ $AIBOX_ROOT$HOME$DATA_DIR$CONFIG_DIR$STATE_DIR != *$'\n'* && $DATA_DIR != *\$\{* ]] ||
+	if [[ $AIBOX_ROOT$HOME$DATA_DIR$CONFIG_DIR$STATE_DIR == *$'\n'* || $DATA_DIR == *\$\{* ]]; then
 		die "ssh's config cannot name a path with a line break or '\${' in it" 'use the editor in a browser: aibox vscode --browser'
+	fi
 	link_make_keys
 	write_file "$BOX_DATA/ssh/known_hosts" echo "guest $(<"$BOX_DATA/ssh/host_key.pub")"
 	write_file "$BOX_DATA/ssh/entry" ssh_entry_text
@@ -71,7 +72,7 @@ ssh_entry_resolve() {
 	# ssh looks in the login's home, whatever HOME says.
 	if [[ $HOME != "$(login_home)" ]]; then
 		options=(-F /dev/null)
-		[[ ! -e $USER_SSH_CONFIG ]] || options=(-F "$USER_SSH_CONFIG")
+		if [[ -e $USER_SSH_CONFIG ]]; then options=(-F "$USER_SSH_CONFIG"); fi
 	fi
 	SSH_SETTINGS=$(as_caller ssh "${options[@]}" -T -G "aibox-$BOX" </dev/null 2>&1)
 }
@@ -96,7 +97,7 @@ ssh_entry_check() {
 
 # A link belongs to a dotfile manager, even where it can be written through.
 user_ssh_config_is_ours_to_edit() {
-	[[ ! -L $USER_SSH_CONFIG && ! -L ${USER_SSH_CONFIG%/*} ]] || return 1
+	if [[ -L $USER_SSH_CONFIG || -L ${USER_SSH_CONFIG%/*} ]]; then return 1; fi
 	[[ ! -e ${USER_SSH_CONFIG%/*} || -w ${USER_SSH_CONFIG%/*} ]] && [[ ! -e $USER_SSH_CONFIG || -w $USER_SSH_CONFIG ]]
 }
 
@@ -115,7 +116,7 @@ user_ssh_config_with_ours() {
 user_ssh_config_replace() {
 	local mode=600
 	lock ssh-config "$USER_SSH_CONFIG"
-	[[ ! -e $USER_SSH_CONFIG ]] || mode=$(stat -c %a -- "$USER_SSH_CONFIG")
+	if [[ -e $USER_SSH_CONFIG ]]; then mode=$(stat -c %a -- "$USER_SSH_CONFIG"); fi
 	write_file "$USER_SSH_CONFIG" "$1"
 	chmod "$mode" -- "$USER_SSH_CONFIG"
 	unlock ssh-config

@@ -23,7 +23,7 @@ vscode_has_extension_folder() {
 	local folder program
 	program=$(vscode_command)
 	for folder in "$HOME/.vscode${program#code}/extensions/$REMOTE_SSH"-[0-9]*; do
-		[[ ! -d $folder ]] || return 0
+		if [[ -d $folder ]]; then return 0; fi
 	done
 	return 1
 }
@@ -34,7 +34,7 @@ vscode_has_extension() {
 
 # Fails if the user declines.
 vscode_offer_extension() {
-	! vscode_has_extension || return 0
+	if vscode_has_extension; then return 0; fi
 	confirm "Install VS Code's Remote-SSH extension?" yes || return 1
 	as_caller "$(vscode_command)" --install-extension "$REMOTE_SSH" </dev/null >&2 || {
 		warn 'VS Code could not install the extension'

@@ -4,7 +4,7 @@
 use desktop/vscode
 
 vscode_step_done() {
-	! vscode_is_installed || [[ -e $STATE_DIR/remote-ssh-offered ]] || vscode_has_extension_folder
+	if vscode_is_installed && [[ ! -e $STATE_DIR/remote-ssh-offered ]]; then vscode_has_extension_folder; fi
 }
 
 vscode_step_run() {

@@ -21,7 +21,7 @@ check_packages() {
 }
 
 check_helpers() {
-	part_call step helpers done || failed 'the helpers are not built, or are older than their source' 'aibox setup helpers'
+	part_call step helpers 'done' || failed 'the helpers are not built, or are older than their source' 'aibox setup helpers'
 	passed 'the helpers are built'
 }
 
@@ -36,22 +36,27 @@ check_logout() {
 	have_user_systemd || unavailable 'you have no systemd user manager, so nothing shuts a box down at logout or shutdown' \
 		'before those, run: aibox shutdown'
 	[[ -n $(logout_limit) ]] || unavailable "the system's manager does not say how long your services get to stop"
-	! logout_is_hasty ||
+	if logout_is_hasty; then
 		failed "at logout and shutdown your services are killed after $(logout_limit), which can cut a box's power" 'aibox setup logout'
+	fi
 	passed "at logout and shutdown a box has time to shut down ($(logout_limit))"
 }
 
 check_namespaces() {
 	have bwrap || failed 'bubblewrap is not installed' 'aibox setup packages'
 	if namespaces_work; then passed 'you can make user, mount and network namespaces'; fi
-	! apparmor_restricts_namespaces || failed "$(namespaces_try)" 'aibox setup packages'
+	if apparmor_restricts_namespaces; then failed "$(namespaces_try)" 'aibox setup packages'; fi
 	failed "$(namespaces_try)" "$NAMESPACES_ADVICE"
 }
 
 check_apparmor() {
-	! apparmor_blocks_launcher || failed "AppArmor's profile for libvirt does not let it start aibox's launcher for QEMU" 'aibox setup packages'
+	if apparmor_blocks_launcher; then
+		failed "AppArmor's profile for libvirt does not let it start aibox's launcher for QEMU" 'aibox setup packages'
+	fi
 	apparmor_restricts_namespaces || passed "AppArmor stands in the way of neither namespaces nor QEMU's launcher"
-	! lacks_namespace_profile || failed 'AppArmor restricts namespaces, and aibox has no profile that lets it through' 'aibox setup packages'
+	if lacks_namespace_profile; then
+		failed 'AppArmor restricts namespaces, and aibox has no profile that lets it through' 'aibox setup packages'
+	fi
 	passed "AppArmor restricts namespaces, and lets aibox's through"
 }
 
@@ -83,7 +88,7 @@ check_virtiofsd() {
 	binary=$(virtiofsd_find) || failed "none of QEMU's vhost-user descriptions names a virtiofsd" 'aibox setup packages'
 	text=$(timeout 30 "$binary" --help 2>&1) || status=$?
 	((status <= 1)) || failed "$binary does not run: ${text%%$'\n'*}" 'install its package again'
-	[[ $text != *--shared-dir* ]] || passed "$binary is the Rust daemon"
+	if [[ $text == *--shared-dir* ]]; then passed "$binary is the Rust daemon"; fi
 	passed "$binary is QEMU's older C daemon"
 }
 

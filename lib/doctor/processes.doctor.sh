@@ -57,7 +57,7 @@ check_qemu() {
 	local pid
 	process_id pid qemu || unproved 'the VM has ended'
 	require_traits QEMU "$pid" vm "${HELPER_TRAITS[@]}" mnt net hidden-files
-	! qemu_opens "$CANARY" || breached 'QEMU opened a file that is not one of its own'
+	if qemu_opens "$CANARY"; then breached 'QEMU opened a file that is not one of its own'; fi
 	[[ $QEMU_ANSWER == *'Could not open'* ]] || unproved 'QEMU did not try the canary file'
 	passed "QEMU cannot open the canary file, and has $HAS"
 }
@@ -87,7 +87,7 @@ find_facing() {
 		[[ $name =~ $2 ]] || continue
 		parent=$(awk '$1 == "PPid:" { print $2 }' "/proc/$id/status" 2>/dev/null) || continue
 		helpers[$id]=1
-		[[ ! $name =~ $HELPER_WITH_PARENT ]] || unset "helpers[$parent]"
+		if [[ $name =~ $HELPER_WITH_PARENT ]]; then unset "helpers[$parent]"; fi
 	done
 	FACING+=("${!helpers[@]}")
 }

@@ -63,7 +63,7 @@ doctor_run() {
 		DOCTOR_COUNTS[${fields[0]}]=$((DOCTOR_COUNTS[${fields[0]}] + 1))
 		# The JSON's word for "passed" is "held".
 		members+=("{$(json_members group "$group" name "$check" result "${fields[0]/passed/held}" detail "${fields[1]}" fix "${fields[2]}")}")
-		[[ $format != text ]] || doctor_print_line "$group" "$check" "${fields[@]}"
+		if [[ $format == text ]]; then doctor_print_line "$group" "$check" "${fields[@]}"; fi
 	done
 	"doctor_finish_$format" "${members[@]}"
 	((DOCTOR_COUNTS['failed'] == 0))

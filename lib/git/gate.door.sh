@@ -8,7 +8,7 @@ gate_door_forwards() {
 }
 
 gate_door_configure() {
-	[[ ! -e $BOX_RUN/gate.env ]] || rm -f -- "$BOX_RUN/gate.env"
+	if [[ -e $BOX_RUN/gate.env ]]; then rm -f -- "$BOX_RUN/gate.env"; fi
 }
 
 gate_door_serve() {

@@ -11,8 +11,8 @@ print_rewrite() {
 # A look-up that takes long was started only because a rule allows the name.
 gate_proxy_allows() {
 	local answer port=443
-	[[ $1 != http://* ]] || port=80
-	[[ ! $1 =~ :([0-9]+)/$ ]] || port=${BASH_REMATCH[1]}
+	if [[ $1 == http://* ]]; then port=80; fi
+	if [[ $1 =~ :([0-9]+)/$ ]]; then port=${BASH_REMATCH[1]}; fi
 	answer=$(timeout 1 "$AIBOX_BIN/aibox-proxy" check "$BOX_RUN/proxy/policy" "$REMOTE_HOST:$port" 2>/dev/null) || (($? == 124)) || return 1
 	[[ -z $answer || $answer == allowed$'\n'* ]]
 }
@@ -55,6 +55,8 @@ gate_guest_note() {
 	echo 'are refused, and so are force pushes and changes to CI definitions unless they are named here.'
 	echo
 	for GATE_RULE in "${rules[@]}"; do
-		! gate_parse_remote "${CONFIG[$GATE_RULE.remote]}" || printf -- "- \`%s\`: you may %s.\n" "$REMOTE_PUBLIC" "$(gate_describe_rule)"
+		if gate_parse_remote "${CONFIG[$GATE_RULE.remote]}"; then
+			printf -- "- \`%s\`: you may %s.\n" "$REMOTE_PUBLIC" "$(gate_describe_rule)"
+		fi
 	done
 }

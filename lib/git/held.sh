@@ -73,7 +73,7 @@ gate_held_fault() {
 	done
 	[[ -e $1/sums ]] || return 0
 	sums=$(env -C "$1" sha256sum -- "${GATE_HELD_FILES[@]}")
-	[[ $sums != "$(<"$1/sums")" ]] || return 0
+	if [[ $sums == "$(<"$1/sums")" ]]; then return 0; fi
 	name=$(grep -vxFf "$1/sums" <<<"$sums" | head -n 1) || true
 	if grep -q " ${name:66}\$" -- "$1/sums"; then record_fault "$1/${name:66}"; else record_fault "$1/sums"; fi
 }
@@ -185,7 +185,9 @@ gate_approve() {
 		if gate_judge_names && gate_judge_contents "$GATE_PUSH" </dev/null; then
 			gate_print_gained "$GATE_PUSH" | sort >"$GATE_PUSH/gained"
 			sort -- "$GATE_PUSH/seen" | comm -13 - "$GATE_PUSH/gained" >"$GATE_PUSH/unseen"
-			[[ ! -s $GATE_PUSH/unseen ]] || push_refuse "it would bring back commits that have left $REMOTE_NAME, which you have not seen"
+			if [[ -s $GATE_PUSH/unseen ]]; then
+				push_refuse "it would bring back commits that have left $REMOTE_NAME, which you have not seen"
+			fi
 		fi
 	else
 		push_refuse "$GATE_PROBLEM"

@@ -27,7 +27,7 @@ gate_branch_is_allowed() {
 	config_list patterns "$GATE_RULE.push"
 	for pattern in "${patterns[@]}"; do
 		# shellcheck disable=SC2053 # A pattern, whose only special character is "*".
-		[[ $1 != $pattern ]] || return 0
+		if [[ $1 == $pattern ]]; then return 0; fi
 	done
 	return 1
 }
@@ -57,9 +57,9 @@ gate_judge_paths() {
 		return
 	fi
 	cat -- "$1/kinds" >>"$1/risky" || exit
-	! gate_permits ci || return 0
+	if gate_permits ci; then return 0; fi
 	while IFS= read -rd '' kind && IFS= read -rd '' path; do
-		[[ $kind != ci ]] || ((++count > 3)) || shown+="${shown:+, }${path:0:200}"
+		if [[ $kind == ci ]] && ((++count <= 3)); then shown+="${shown:+, }${path:0:200}"; fi
 	done <"$1/kinds"
 	((count <= 3)) || shown+=", and $((count - 3)) more"
 	((count == 0)) || push_refuse "$4: changes to CI definitions are not allowed (${shown//$'\n'/?})"
@@ -69,7 +69,7 @@ gate_judge_paths() {
 gate_judge_commits() {
 	local old new ref relation=unreadable
 	read -r old new ref <<<"${GATE_UPDATES[$2]}"
-	! gate_inspect "$1" relation "$old" "$new" "$ref" >"$1/$2.commits" || read -r relation <"$1/$2.commits"
+	if gate_inspect "$1" relation "$old" "$new" "$ref" >"$1/$2.commits"; then read -r relation <"$1/$2.commits"; fi
 	if [[ $relation == forced ]] && ! gate_permits force; then
 		push_refuse "${ref#refs/heads/}: force pushes are not allowed; add commits on top, or push a new branch"
 		return

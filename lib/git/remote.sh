@@ -38,7 +38,7 @@ gate_prepare_login() {
 		[[ ${CONFIG['ca-certs.#']:-0} == 0 ]] || write_file "$BOX_DATA/gate/ca.pem" certificates_print_all
 		mapfile -d '' entries < <(gate_print_environment)
 		wait "$!"
-		[[ ! -d $BOX_RUN ]] || write_file "$cache" printf '%s\0' "${entries[@]}"
+		if [[ -d $BOX_RUN ]]; then write_file "$cache" printf '%s\0' "${entries[@]}"; fi
 	fi
 	for entry in "${entries[@]}"; do GATE_ENV[${entry%%=*}]=${entry#*=}; done
 }
@@ -61,7 +61,7 @@ gate_host_git() (
 gate_explain_failure() {
 	local secret=${COMPANY_PROXY#*://}
 	GATE_DETAIL=$(tail -n 20 -- "$1" | sed -E 's|://[^/ ]*@|://|g' | head -c 4000 | tr -d '\0')
-	[[ $secret != *@* ]] || GATE_DETAIL=${GATE_DETAIL//"${secret%@*}"/***}
+	if [[ $secret == *@* ]]; then GATE_DETAIL=${GATE_DETAIL//"${secret%@*}"/***}; fi
 	case $GATE_DETAIL in
 	*'[remote rejected]'*) GATE_PROBLEM="$REMOTE_NAME rejected the push" ;;
 	*'(stale info)'*) GATE_PROBLEM="a branch has just moved on $REMOTE_NAME; fetch, then push again" ;;
@@ -104,7 +104,7 @@ gate_follow_default_branch() {
 gate_fetch_mirror() {
 	local output=$1 busy=$GATE_MIRROR/aibox-busy packs
 	# A git that was killed leaves locks, which would stop each later one.
-	[[ ! -s $busy ]] || find "$GATE_MIRROR" -type f \( -name '*.lock' -o -name 'tmp_*' \) -delete
+	if [[ -s $busy ]]; then find "$GATE_MIRROR" -type f \( -name '*.lock' -o -name 'tmp_*' \) -delete; fi
 	echo busy >"$busy" || return
 	gate_host_git "$output" --git-dir "$GATE_MIRROR" fetch --prune --no-tags --no-recurse-submodules --no-write-fetch-head \
 		-- "$REMOTE_URL" '+refs/heads/*:refs/heads/*' '+refs/tags/*:refs/tags/*' || return

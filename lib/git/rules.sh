@@ -75,12 +75,12 @@ gate_permits() {
 gate_describe_rule() {
 	local patterns text=''
 	config_list patterns "$GATE_RULE.push"
-	! gate_permits fetch || text=fetch
+	if gate_permits fetch; then text=fetch; fi
 	if ((${#patterns[@]})); then
 		text+="${text:+, and }push to ${patterns[*]}"
-		! gate_permits force || text+=', with force'
-		! gate_permits ci || text+=', with changes to CI'
-		! gate_permits approve || text+=', each push held for approval'
+		if gate_permits force; then text+=', with force'; fi
+		if gate_permits ci; then text+=', with changes to CI'; fi
+		if gate_permits approve; then text+=', each push held for approval'; fi
 	fi
 	printf '%s' "${text:-do nothing}"
 }

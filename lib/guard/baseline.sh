@@ -30,7 +30,7 @@ guard_follow_moves() {
 		note "The guard compares $folder with what you had accepted in ${MOVES[$folder]}."
 	done
 	for folder in "${MOVES_NEW[@]}"; do
-		for known in "${!MOVES_RECORDED[@]}"; do ! path_within "$folder" "$known" || continue 2; done
+		for known in "${!MOVES_RECORDED[@]}"; do if path_within "$folder" "$known"; then continue 2; fi; done
 		if guard_replaces_share "$folder"; then
 			guard_helper cover "$folder" || guard_fail
 			note "$folder is new to box '$BOX', so the hooks, settings and commits that it brings do not count as reviewed." \

@@ -48,15 +48,15 @@ follow_pointer() {
 # Sets OWN and COMMON, the repository's git folders, which differ in a linked work tree.
 find_git_folders() {
 	OWN=$PWD/.git
-	[[ ! -f $OWN ]] || follow_pointer OWN "$OWN" 'gitdir: '
+	if [[ -f $OWN ]]; then follow_pointer OWN "$OWN" 'gitdir: '; fi
 	COMMON=$OWN
-	[[ ! -f $OWN/commondir ]] || follow_pointer COMMON "$OWN/commondir" ''
+	if [[ -f $OWN/commondir ]]; then follow_pointer COMMON "$OWN/commondir" ''; fi
 	[[ -f $OWN/HEAD && -d $COMMON/objects && -d $COMMON/refs ]]
 }
 
 # extension NAME VALUE: prints our config's line for it, if the repository has that setting.
 extension() {
-	[[ $EXTENSIONS != *"extensions.$1 $2"* ]] || printf '%s = %s\n' "$1" "$2"
+	if [[ $EXTENSIONS == *"extensions.$1 $2"* ]]; then printf '%s = %s\n' "$1" "$2"; fi
 }
 
 # make_git_folder FOLDER: an empty repository of the same format.
@@ -73,11 +73,11 @@ make_git_folder() {
 borrow_repository() {
 	local file links=("$COMMON/refs")
 	EXTENSIONS=''
-	[[ ! -f $COMMON/config ]] || EXTENSIONS=$(git -C / config --file "$COMMON/config" --get-regexp '^extensions\.' 2>/dev/null)
+	if [[ -f $COMMON/config ]]; then EXTENSIONS=$(git -C / config --file "$COMMON/config" --get-regexp '^extensions\.' 2>/dev/null); fi
 	make_git_folder "$WORK/git"
 	extension refstorage reftable >>"$WORK/git/config"
 	for file in "$COMMON"/{packed-refs,shallow,reftable} "$OWN"/sharedindex.*; do
-		[[ ! -f $file && ! -d $file ]] || links+=("$file")
+		if [[ -f $file || -d $file ]]; then links+=("$file"); fi
 	done
 	ln -s -t "$WORK/git" -- "${links[@]}"
 	ln -s -- "$COMMON/objects" "$WORK/objects"
@@ -93,22 +93,24 @@ print_tips() {
 
 # The accepted commits and tags that this repository has.
 accepted_here() {
-	[[ ! -f /aibox/accepted ]] || git cat-file --batch-check='%(objectname) %(objecttype)' </aibox/accepted |
-		sed -nE 's/ (commit|tag)$//p'
+	if [[ -f /aibox/accepted ]]; then
+		git cat-file --batch-check='%(objectname) %(objecttype)' </aibox/accepted |
+			sed -nE 's/ (commit|tag)$//p'
+	fi
 }
 
 print_commits() {
 	local revisions=(--all) hidden=() count seen
 	# Linked work trees share their branches, and the first of them shows those.
 	seen=/tmp/.aibox-seen-$(stat -Lc %d-%i -- "$COMMON/objects")
-	[[ ! -e $seen ]] || revisions=(HEAD) hidden=(--branches)
+	if [[ -e $seen ]]; then revisions=(HEAD) hidden=(--branches); fi
 	: >"$seen"
 	accepted_here | sed 's/^/^/' >"$WORK/accepted"
 	if [[ ! -s $WORK/accepted && -n $(git rev-parse --remotes) ]]; then
 		hidden+=(--remotes)
 		part note 'new to aibox: commits on its remote-tracking branches are left out, and the box can move those'
 	fi
-	[[ ! -f $COMMON/shallow ]] || part note 'a shallow repository: its history may be incomplete'
+	if [[ -f $COMMON/shallow ]]; then part note 'a shallow repository: its history may be incomplete'; fi
 	revisions=(--ignore-missing --stdin "${revisions[@]}" --not "${hidden[@]}" --)
 	count=$(git rev-list --count "${revisions[@]}" <"$WORK/accepted") || return
 	((count > 0)) || return 0
@@ -120,7 +122,7 @@ print_commits() {
 
 # ls-files on the repository's own index, which only names files here.
 list_index() {
-	[[ ! -f $OWN/index ]] || GIT_INDEX_FILE=$OWN/index git ls-files "$@"
+	if [[ -f $OWN/index ]]; then GIT_INDEX_FILE=$OWN/index git ls-files "$@"; fi
 }
 
 # Our index gets the entries without their flags and times, so git has to read every file.
@@ -197,7 +199,7 @@ action_review() {
 	} 2>"$WORK/errors"
 	# Line ends are converted as the repository asks, which git remarks on.
 	grep -av 'will be replaced by' "$WORK/errors" | sort -u | head -n 5 | cut -c 1-300 >"$WORK/problems"
-	[[ ! -s $WORK/problems ]] || part problem "$(<"$WORK/problems")"
+	if [[ -s $WORK/problems ]]; then part problem "$(<"$WORK/problems")"; fi
 }
 
 action_commits() {
@@ -220,7 +222,7 @@ diff_sides() {
 	GIT_DIR=$WORK/git timeout "$REVIEW_SECONDS" git diff --no-index --no-prefix --patch --no-ext-diff --no-textconv --no-color \
 		--find-renames -- a b 2>"$WORK/errors" | limited 'the changes to the files are'
 	((PIPESTATUS[0] != 124)) || part problem "git did not finish within $REVIEW_SECONDS s"
-	[[ ! -s $WORK/errors ]] || part problem "$(head -c 300 "$WORK/errors")"
+	if [[ -s $WORK/errors ]]; then part problem "$(head -c 300 "$WORK/errors")"; fi
 }
 
 action_tips() {
@@ -242,7 +244,7 @@ verified_digest() {
 action_versions() {
 	local path=$1 commit
 	until [[ -e .git ]]; do
-		[[ $PWD != / ]] || return
+		if [[ $PWD == / ]]; then return; fi
 		path=${PWD##*/}/$path
 		cd ..
 	done
@@ -260,7 +262,7 @@ action_versions() {
 # each ACTION [ARGUMENT...]: reads PATH\0SHOWN\0 pairs. A pipe in place of a file would hold git for ever.
 each() {
 	local path shown seconds=$QUICK_SECONDS status shows=false
-	[[ $1 != @(review|commits) ]] || seconds=$REVIEW_SECONDS shows=true
+	if [[ $1 == @(review|commits) ]]; then seconds=$REVIEW_SECONDS shows=true; fi
 	while IFS= read -rd '' path && IFS= read -rd '' shown; do
 		rm -rf "$WORK" && mkdir "$WORK" || exit
 		if $shows; then part repository "$shown"; fi

@@ -41,13 +41,13 @@ guard_load_roots() {
 	local index root writable=()
 	guard_load_mounts
 	for index in "${!MOUNT_HOSTS[@]}"; do
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || writable+=("${MOUNT_HOSTS[index]}")
+		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then writable+=("${MOUNT_HOSTS[index]}"); fi
 	done
 	outermost_paths GUARD_ROOTS "${writable[@]}"
 	GUARD_READ_ONLY=()
 	for index in "${!MOUNT_HOSTS[@]}"; do
-		for root in "${GUARD_ROOTS[@]}"; do ! path_within "${MOUNT_HOSTS[index]}" "$root" || continue 2; done
-		[[ ! -d ${MOUNT_HOSTS[index]} ]] || GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}")
+		for root in "${GUARD_ROOTS[@]}"; do if path_within "${MOUNT_HOSTS[index]}" "$root"; then continue 2; fi; done
+		if [[ -d ${MOUNT_HOSTS[index]} ]]; then GUARD_READ_ONLY+=("${MOUNT_HOSTS[index]}"); fi
 	done
 	GUARD_WANTED_ROOTS=()
 	((${#GUARD_ROOTS[@]} > 0)) || return 0
@@ -55,5 +55,5 @@ guard_load_roots() {
 	outermost_paths GUARD_WANTED_ROOTS "${writable[@]}"
 	GUARD_ROOTS=()
 	# A folder that is missing must not be taken as empty.
-	for root in "${GUARD_WANTED_ROOTS[@]}"; do [[ ! -e $root ]] || GUARD_ROOTS+=("$root"); done
+	for root in "${GUARD_WANTED_ROOTS[@]}"; do if [[ -e $root ]]; then GUARD_ROOTS+=("$root"); fi; done
 }

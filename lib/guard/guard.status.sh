@@ -15,7 +15,7 @@ guard_status_load() {
 		GUARD_STATE=down GUARD_IS_BLIND=true
 		return
 	fi
-	[[ ! $live -nt $BOX_DATA/guard/seen/scan ]] || report=live
+	if [[ $live -nt $BOX_DATA/guard/seen/scan ]]; then report=live; fi
 	if process_alive guard; then
 		GUARD_STATE=starting
 		[[ $BOX_RUN/guard.pid -nt $live ]] || GUARD_STATE=live report=live
@@ -27,13 +27,13 @@ guard_status_load() {
 		GUARD_STATE=off
 	fi
 	guard_read "$report" "$GUARD_STATUS_LIMIT" || return 0
-	[[ $GUARD_STATE != live || $GUARD_SCAN_SECONDS == 0 ]] || GUARD_STATE=scanning
+	if [[ $GUARD_STATE == live && $GUARD_SCAN_SECONDS != 0 ]]; then GUARD_STATE=scanning; fi
 }
 
 guard_status_json() {
 	local index seconds=null separator=''
 	guard_status_load "${1-}"
-	[[ $GUARD_STATE != scanning ]] || seconds=$GUARD_SCAN_SECONDS
+	if [[ $GUARD_STATE == scanning ]]; then seconds=$GUARD_SCAN_SECONDS; fi
 	printf '"guard":{"state":"%s","scan_seconds":%s,"risky":%s,"urgent":%s,"findings":[' \
 		"$GUARD_STATE" "$seconds" "${GUARD_COUNT:-null}" "${GUARD_URGENT_COUNT:-null}"
 	for ((index = 0; index < GUARD_LOADED; index++)); do
@@ -56,7 +56,7 @@ guard_status_text() {
 	down) how="not watching: $(box_command tunnel restart)" ;;
 	off) how='as last checked' ;;
 	esac
-	! $GUARD_IS_BLIND || how='see the problem above'
+	if $GUARD_IS_BLIND; then how='see the problem above'; fi
 	case $GUARD_COUNT in
 	'') [[ $GUARD_STATE == off ]] || printf 'Guard\tnot checked (%s)\n' "$how" ;;
 	0) printf 'Guard\tno risky changes (%s)\n' "$how" ;;

@@ -22,7 +22,7 @@ desktop_notify() {
 
 # A hook that comes from a commit that the user has accepted is only a switch of branch.
 guard_finding_is_from_accepted_commit() {
-	[[ ${FINDING[path]} != */.git/* && ${FINDING[after_mode]} == 100??? ]] || return 1
+	if [[ ${FINDING[path]} == */.git/* || ${FINDING[after_mode]} != 100??? ]]; then return 1; fi
 	[[ ${FINDING[after_object]} =~ ^[0-9a-f]{64}$ ]] || return 1
 	use guard/commits
 	review_file_was_accepted "${FINDING[path]}" "${FINDING[after_object]}"
@@ -32,7 +32,7 @@ guard_notify_new() {
 	local index id ids=() news=() record=$BOX_RUN/guard.notified
 	local -A told=()
 	guard_read live "$NOTIFY_FINDING_LIMIT" || return 0
-	[[ ! -f $record ]] || while read -r id; do told[${id:-none}]=1; done <"$record"
+	if [[ -f $record ]]; then while read -r id; do told[${id:-none}]=1; done <"$record"; fi
 	for ((index = 0; index < GUARD_LOADED && index < GUARD_URGENT_COUNT; index++)); do
 		guard_finding "$index"
 		[[ ${FINDING[id]} =~ ^[0-9a-f]+$ ]] || continue

@@ -55,7 +55,7 @@ review_choose() {
 	review_index positions
 	mapfile -d '' paths < <(review_print_paths "$@")
 	((${#paths[@]} == $#)) || die 'one of the names cannot be a path' "see the risky changes: $(box_command review --risky)"
-	! has_share || IFS= read -rd '' share < <(realpath -zm -- "${CONFIG[share]}")
+	if has_share; then IFS= read -rd '' share < <(realpath -zm -- "${CONFIG[share]}"); fi
 	REVIEW_CHOSEN=()
 	for word; do
 		[[ -n $word ]] || usage_error 'a path cannot be empty'
@@ -64,7 +64,9 @@ review_choose() {
 		if [[ -n $share ]] && path_within "$path" "${CONFIG[share]}"; then found+=${positions["within $share${path#"${CONFIG[share]}"}/"]-}; fi
 		for index in $found; do REVIEW_CHOSEN[index]=$index; done
 		[[ -z $found ]] || continue
-		[[ ! $word =~ ^[0-9a-f]{32}$ ]] || die "no risky change has the ID $word: the file may have changed again" "look again: $(box_command review)"
+		if [[ $word =~ ^[0-9a-f]{32}$ ]]; then
+			die "no risky change has the ID $word: the file may have changed again" "look again: $(box_command review)"
+		fi
 		die "there is no risky change at '$word'" "see those that there are: $(box_command review --risky)"
 	done
 }
@@ -179,7 +181,7 @@ review_restore_finding() {
 		mkdir -p -- "$BOX_DATA/guard/saved" || die "cannot make $BOX_DATA/guard/saved" "$FULL_DISK_ADVICE"
 		printf -v saved '%s/guard/saved/%(%Y%m%d-%H%M%S)T-%s' "$BOX_DATA" -1 "${FINDING[id]:0:12}"
 		if message=$(guard_helper restore "${FINDING[path]}" "$saved" 2>&1); then
-			[[ ${FINDING[change]} != added ]] || done=Removed
+			if [[ ${FINDING[change]} == added ]]; then done=Removed; fi
 			if [[ -f $saved ]]; then note "$done ${FINDING[shown]}" "what was there is kept as $saved"; else note "$done ${FINDING[shown]}"; fi
 			return 0
 		fi

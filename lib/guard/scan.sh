@@ -37,7 +37,7 @@ guard_prepare() {
 
 guard_adopt() {
 	local folder=$BOX_DATA/guard is_first=true
-	[[ ! -e $folder/settings ]] || is_first=false
+	if [[ -e $folder/settings ]]; then is_first=false; fi
 	: >"$folder/adopting"
 	write_file "$folder/settings" guard_settings_print
 	if guard_baseline_is_lost; then guard_replace_baseline; fi
@@ -63,7 +63,7 @@ guard_baseline() {
 guard_sees_every_folder() {
 	local root
 	for root in "${GUARD_WANTED_ROOTS[@]}"; do
-		[[ ! -e $root ]] || continue
+		if [[ -e $root ]]; then continue; fi
 		warn "the guard cannot check $root, which is missing" "if it was moved, name its new path: $(box_command config edit)"
 		return 1
 	done

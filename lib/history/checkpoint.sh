@@ -134,10 +134,10 @@ checkpoint_scan() {
 	for name in "${key[@]:1}"; do words+=(--scope "$name"); done
 	read -r like <"$folder/like"
 	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
-	[[ ! -s $folder/manifest ]] || words+=(--like "/checkpoints/$1/manifest")
+	if [[ -s $folder/manifest ]]; then words+=(--like "/checkpoints/$1/manifest"); fi
 	while [[ $above == */* ]]; do
 		above=${above%/*}
-		[[ ! -e $above/.git ]] || words+=(--in-repository)
+		if [[ -e $above/.git ]]; then words+=(--in-repository); fi
 	done
 	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "${key[0]}" "${key[0]}" \
 		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "${key[0]}" "${words[@]}" \
@@ -167,7 +167,7 @@ checkpoint_bases() {
 		seen[$part]=1
 		found_bases+=("/checkpoints/${all[index]##*/}")
 		{ read -r like <"${all[index]}/like"; } 2>/dev/null || continue
-		[[ -z $like || ! -d $HISTORY/checkpoints/$like/tree ]] || found_bases+=("/checkpoints/$like")
+		if [[ -n $like && -d $HISTORY/checkpoints/$like/tree ]]; then found_bases+=("/checkpoints/$like"); fi
 	done
 	read -r like <"$HISTORY/checkpoints/$2/like"
 	[[ -z $like ]] || found_bases+=("/checkpoints/$like")
@@ -192,7 +192,7 @@ checkpoint_pass() {
 	checkpoint_number bytes "$1" added_bytes
 	progress_stage "copying $(human_size "$bytes")"
 	report=$(checkpoint_rsync /share /tree --read "$root" /share --write "$folder/tree" /tree <"$folder/wanted" 2>&1) || status=$?
-	[[ $report != *'No space left'* && $report != *'quota exceeded'* ]] || return 4
+	if [[ $report == *'No space left'* || $report == *'quota exceeded'* ]]; then return 4; fi
 	# 23 and 24 mean that files changed meanwhile. Reading the copies back finds which.
 	if ((status != 0 && status != 23 && status != 24)); then
 		warn "rsync ended with status $status" "${report:0:2000}"
@@ -313,7 +313,8 @@ checkpoint_remove_staging() {
 		warn "$HISTORY/staging is damaged" 'a folder named .aibox-restore-NUMBER may be left in the share; it holds only copies'
 		words=('')
 	fi
-	[[ ! -d ${words[0]} ]] || confined --any-mode --write "${words[0]}" /share -- rm -rf -- "/share/${words[1]}" 2>/dev/null ||
+	if [[ -d ${words[0]} ]] && ! confined --any-mode --write "${words[0]}" /share -- rm -rf -- "/share/${words[1]}" 2>/dev/null; then
 		warn "cannot remove ${words[0]}/${words[1]}, which holds only copies"
+	fi
 	rm -f -- "$HISTORY/staging"
 }

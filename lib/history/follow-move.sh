@@ -60,10 +60,10 @@ history_move() {
 	history_move_records runs "$1" "$2"
 	parts_call move folder "$1" "$2"
 	{ IFS= read -rd '' root <"$HISTORY/staging"; } 2>/dev/null || true
-	[[ $root != "$1" ]] || history_move_fields "$HISTORY/staging" "$2"
+	if [[ $root == "$1" ]]; then history_move_fields "$HISTORY/staging" "$2"; fi
 	history_checkpoints_of folders "$1"
 	for folder in "${folders[@]}"; do
-		[[ ! -e $folder/pin ]] || write_file "$folder/pin" pins_print_lasting "$2"
+		if [[ -e $folder/pin ]]; then write_file "$folder/pin" pins_print_lasting "$2"; fi
 		history_move_fields "$folder/key" "$2"
 	done
 	((${#folders[@]} == 0)) || note "The snapshots and runs of $1 now belong to $2."

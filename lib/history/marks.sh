@@ -13,7 +13,7 @@ history_ids_in() {
 	{ IFS= read -rd '' text <"$2"; } 2>/dev/null || true
 	while [[ $text =~ \"([0-9]{10,}-[0-9]+)\"(.*) ]]; do
 		text=${BASH_REMATCH[2]}
-		[[ ! -d $HISTORY/checkpoints/${BASH_REMATCH[1]} ]] || named_ids+=("${BASH_REMATCH[1]}")
+		if [[ -d $HISTORY/checkpoints/${BASH_REMATCH[1]} ]]; then named_ids+=("${BASH_REMATCH[1]}"); fi
 	done
 }
 
@@ -70,7 +70,7 @@ history_strays() {
 # The first release left no marks. A checkpoint of its that no record names may be a lost record's.
 history_mark_earlier() {
 	local file folder
-	[[ ! -e $HISTORY/marked ]] || return 0
+	if [[ -e $HISTORY/marked ]]; then return 0; fi
 	for file in "$HISTORY"/{snapshots,runs}/*.json; do history_mark "$file"; done
 	for folder in "$HISTORY"/checkpoints/*; do
 		history_is_marked "${folder##*/}" || { : >"$folder/named-by.unknown"; } 2>/dev/null || return 0

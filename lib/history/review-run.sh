@@ -68,8 +68,8 @@ review_run_parts() {
 }
 
 # review_run_commits AFTER PLAN: those that the end has and the start had not, in each repository whose git data changed.
+# shellcheck disable=SC2034 # The repositories are passed by name.
 review_run_commits() {
-	# shellcheck disable=SC2034 # Passed by name.
 	local root repositories
 	checkpoint_root root "$1"
 	mapfile -d '' repositories < <(history_jq '.host as $host | [.changes[] | select(.change != "deleted") | .git | values | "\($host)/\(.)"] |
@@ -88,7 +88,7 @@ review_run_show() {
 		cat -- "$REVIEW_WORK/document"
 		return
 	fi
-	[[ ! -t 1 ]] || colour=$FANCY
+	if [[ -t 1 ]]; then colour=$FANCY; fi
 	history_jq '(.run | run_title + ", " + (.started | age), overlap_line($box), gone_line, (.receipt | values | risky_line($aibox))),
 		(.folders[0] | .changes |= map(select(.change != "touched")) | plan_lines("since"; null) // "No covered file changed.")' \
 		-r --arg box "$BOX" --arg aibox "$(box_command)" "$REVIEW_WORK/document" | helper guard visible >"$REVIEW_WORK/text"

@@ -23,7 +23,7 @@ runs_choose() {
 	local scope='' in_repository=false answer chosen_id
 	if runs_scope "$CALLER_DIR"; then
 		scope=$RUN_ROOT${RUN_SCOPE:+/$RUN_SCOPE}
-		[[ ! -e $scope/.git ]] || in_repository=true
+		if [[ -e $scope/.git ]]; then in_repository=true; fi
 	fi
 	# shellcheck disable=SC2016 # For jq.
 	answer=$(history_query runs "$RUNS_MEANT_JQ"'

@@ -5,6 +5,7 @@ use base/folders base/lines runtime/running vm/link history/checkpoint history/f
 
 # runs_scope HOST_FOLDER: sets RUN_ROOT, and RUN_SCOPE to its repository's path below that, or else
 # to its own. A submodule or a nested worktree counts as the repository that holds its commits.
+# shellcheck disable=SC2034 # Read by the callers.
 runs_scope() {
 	local roots folder nearest=
 	checkpoint_list_roots roots
@@ -12,9 +13,9 @@ runs_scope() {
 		path_within "$1" "$RUN_ROOT" || continue
 		folder=$1/
 		while folder=${folder%/*} && [[ -n $folder ]] && path_within "$folder" "$RUN_ROOT"; do
-			[[ ! -L $folder/.git ]] || continue
+			if [[ -L $folder/.git ]]; then continue; fi
 			if [[ -d $folder/.git ]]; then nearest=$folder && break; fi
-			[[ ! -f $folder/.git ]] || nearest=${nearest:-$folder}
+			if [[ -f $folder/.git ]]; then nearest=${nearest:-$folder}; fi
 		done
 		nearest=${nearest:-$1}
 		nearest=${nearest#"$RUN_ROOT"}
@@ -29,7 +30,7 @@ runs_of_agents() {
 	local records=("$BOX_RUN"/agents/*.run) record detached=''
 	((${#records[@]})) && vm_running || return 0
 	use session/sessions
-	! link_is_up || detached=$(detached_agents)
+	if link_is_up; then detached=$(detached_agents); fi
 	for record in "${records[@]}"; do
 		record=${record##*/}
 		record=${record%.run}
@@ -51,7 +52,7 @@ runs_live() {
 	[[ -z $open ]] || agents=$(runs_of_agents)
 	while read -r id owner && [[ -n $id ]]; do
 		process_identity identity "${owner%% *}" || identity=
-		[[ $identity != "$owner" && $agents != *" $id "* ]] || live+=${live:+,}$id
+		if [[ $identity == "$owner" || $agents == *" $id "* ]]; then live+=${live:+,}$id; fi
 	done <<<"$open"
 	printf '[%s]\n' "$live"
 }

@@ -82,7 +82,7 @@ runs_overlaps_until_now() {
 # runs_warn_of_overlaps OVERLAPS
 runs_warn_of_overlaps() {
 	local others
-	[[ $1 != '[]' ]] || return 0
+	if [[ $1 == '[]' ]]; then return 0; fi
 	others=$(history_jq 'overlaps_text($box)' -r --arg box "$BOX" <<<"$1")
 	warn "still going in this repository: $others" \
 		'aibox cannot tell whose change is whose, so undoing one run can take back work of the other' \

@@ -16,7 +16,7 @@ RUNS_PRUNE_JQ='
 runs_prune_query() {
 	local live unfinished=false
 	live=$(runs_live)
-	[[ ! -f $HISTORY/unfinished ]] || unfinished=true
+	if [[ -f $HISTORY/unfinished ]]; then unfinished=true; fi
 	history_query runs "$RUNS_PRUNE_JQ $1" --argjson live "$live" --argjson unfinished "$unfinished"
 }
 

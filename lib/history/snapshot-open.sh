@@ -26,7 +26,7 @@ open_print_mounts() {
 		checkpoint_root root "$id"
 		guest=$root
 		for index in "${!MOUNT_HOSTS[@]}"; do
-			[[ ! ${MOUNT_HOSTS[index]} -ef $root ]] || guest=${MOUNT_GUESTS[index]}
+			if [[ ${MOUNT_HOSTS[index]} -ef $root ]]; then guest=${MOUNT_GUESTS[index]}; fi
 		done
 		printf '%s\0' "$HISTORY/checkpoints/$id/tree" "$guest" false
 	done
@@ -79,7 +79,7 @@ snapshot_open() {
 		shell_words script "${@:2}"
 		session_command -T "$folder" "$script"
 	else
-		[[ ! -t 0 ]] || terminal=-tt
+		if [[ -t 0 ]]; then terminal=-tt; fi
 		session_script script "$folder" 'exec bash -l'
 		session_ssh "$terminal" "$script"
 	fi

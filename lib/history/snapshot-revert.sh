@@ -36,7 +36,7 @@ revert_choose() {
 	revert_choose_folders "$1"
 	((${#TARGETS[@]} == 0)) || return 0
 	if $REVERT_DISK && ((${#SNAPSHOT_CHECKPOINTS[@]} + ${#SNAPSHOT_UNCOVERED[@]} == 0)); then
-		! has_share || warn "snapshot '$1' holds the disk only, so the share stays as it is"
+		if has_share; then warn "snapshot '$1' holds the disk only, so the share stays as it is"; fi
 		return
 	fi
 	$SNAPSHOT_HAS_DISK || die "snapshot '$1' holds none of the box's folders"

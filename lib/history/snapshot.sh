@@ -173,7 +173,7 @@ snapshot_delete() {
 	done
 	for name; do
 		history_drop snapshots "$name"
-		! history_is_unfinished_with "snapshot '$name'" || history_mark_finished
+		if history_is_unfinished_with "snapshot '$name'"; then history_mark_finished; fi
 	done
 	history_collect
 	history_end

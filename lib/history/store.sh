@@ -27,7 +27,7 @@ history_query() {
 # history_has snapshots|runs NAME: also if its record is damaged or lost.
 history_has() {
 	local marks=("$HISTORY"/checkpoints/*/"named-by.$1.$2") mark
-	for mark in "$HISTORY/$1/$2.json" "${marks[@]}"; do [[ ! -e $mark ]] || return 0; done
+	for mark in "$HISTORY/$1/$2.json" "${marks[@]}"; do if [[ -e $mark ]]; then return 0; fi; done
 	[[ $1 == snapshots && ! -e $HISTORY/snapshots/$2.dropped ]] && has_line "$(disk_snapshot_names)" "$2"
 }
 
@@ -36,7 +36,7 @@ history_damaged() {
 	local records=("$HISTORY/$1"/*.json) names=("$HISTORY"/checkpoints/*/"named-by.$1."*) name
 	local -A lost=()
 	names=("${names[@]##*/"named-by.$1."}")
-	[[ $1 != snapshots ]] || mapfile -t -O "${#names[@]}" names < <(disk_snapshot_names)
+	if [[ $1 == snapshots ]]; then mapfile -t -O "${#names[@]}" names < <(disk_snapshot_names); fi
 	for name in "${names[@]}"; do
 		[[ -e $HISTORY/$1/$name.json || -e $HISTORY/$1/$name.dropped ]] || lost[$name]=1
 	done
@@ -83,7 +83,7 @@ history_commit() {
 	[[ $1 == *.json ]] || return 0
 	history_release_unnamed "$1" "${earlier[@]}"
 	history_mark "$1"
-	[[ ! -e ${1%.json}.dropped ]] || rm -- "${1%.json}.dropped"
+	if [[ -e ${1%.json}.dropped ]]; then rm -- "${1%.json}.dropped"; fi
 }
 
 history_write() {
@@ -129,7 +129,7 @@ history_collect_checkpoints() {
 history_mark_unfinished() {
 	local headline="$1 was interrupted, and may be half done"
 	# A second try saves a half-done state, so the way back is still the first try's.
-	! history_is_unfinished_with "$headline" || return 0
+	if history_is_unfinished_with "$headline"; then return 0; fi
 	history_commit "$HISTORY/unfinished" printf '%s\n' "$headline" "finish it: $(box_command "$2")" "or go back: $(box_command "$3")"
 }
 

@@ -11,10 +11,11 @@ undo_choose() {
 	UNDO_ID=$1 UNDO_OPTIONS=()
 	[[ -n $1 ]] || runs_choose UNDO_ID
 	runs_load "$UNDO_ID"
-	[[ $RUN_STATE != running ]] || die "run $UNDO_ID is still going" "end it, then try again"
+	if [[ $RUN_STATE == running ]]; then die "run $UNDO_ID is still going" "end it, then try again"; fi
 	if [[ -z $RUN_BEFORE ]]; then
-		[[ $RUN_VIEW != *'"reason":"read-only"'* ]] ||
+		if [[ $RUN_VIEW == *'"reason":"read-only"'* ]]; then
 			die "run $UNDO_ID was in a read-only folder, so it changed nothing that undo covers" "see the other runs: $(box_command undo --list)"
+		fi
 		die "run $UNDO_ID started with no checkpoint, so it cannot be undone" "a snapshot may have the files: $(box_command snapshot list)"
 	fi
 	checkpoint_root root "$RUN_BEFORE"
@@ -35,7 +36,7 @@ undo_choose() {
 	if $2; then UNDO_OPTIONS+=(--force) UNDO_WORDS+=' --force'; fi
 	IFS= read -rd '' UNDO_START < <(jq -j '(.start // "") + "\u0000"' "$RUN_FILE")
 	[[ -z $UNDO_START ]] || UNDO_OPTIONS+=(--start "${UNDO_START#/}")
-	[[ $RUN_VIEW != *'"overlaps":[{'* ]] || UNDO_OPTIONS+=(--overlapped)
+	if [[ $RUN_VIEW == *'"overlaps":[{'* ]]; then UNDO_OPTIONS+=(--overlapped); fi
 }
 
 # Prints the plan of what the undo would do.

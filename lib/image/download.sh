@@ -21,7 +21,7 @@ url_for_people() {
 # download_more URL FILE MOST_BYTES AUTHORITIES: adds to FILE what it lacks. The status is curl's.
 download_more() (
 	local url=${1//\\/\\\\} meter=(--silent --show-error)
-	! $FANCY || meter=(--progress-bar)
+	if $FANCY; then meter=(--progress-bar); fi
 	# The proxy and the address may hold passwords, so neither is on the command line.
 	company_proxy_export
 	# curl before 8.4 holds only a declared length to its limit.
@@ -42,7 +42,7 @@ download_fail() {
 		;;
 	60) advice="if a company's authority signed its certificate: aibox config add --global ca-certs FILE" ;;
 	esac
-	[[ ! -s $2 ]] || advice="the same command goes on from the $(human_size "$(stat -c %s -- "$2")") that arrived"
+	if [[ -s $2 ]]; then advice="the same command goes on from the $(human_size "$(stat -c %s -- "$2")") that arrived"; fi
 	die "cannot download $(url_for_people "$1")" "$advice"
 }
 
@@ -50,7 +50,7 @@ download_fail() {
 download() {
 	local try status authorities=$2.pem
 	if [[ -s $2 ]]; then
-		[[ $(file_sum "$2") != "$3" ]] || return 0
+		if [[ $(file_sum "$2") == "$3" ]]; then return 0; fi
 		note "Going on with $(url_for_people "$1") after $(human_size "$(stat -c %s -- "$2")")"
 	else
 		note "Downloading $(url_for_people "$1")"

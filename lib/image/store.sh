@@ -39,8 +39,9 @@ image_newest() {
 image_warn_damaged() {
 	local image
 	for image in $(image_ids); do
-		[[ $image != "${1-}"* ]] || image_is_whole "$IMAGES_DIR/$image" ||
+		if [[ $image == "${1-}"* ]] && ! image_is_whole "$IMAGES_DIR/$image"; then
 			warn "$(record_fault "$IMAGES_DIR/$image/manifest.json"), so no box can start from that image"
+		fi
 	done
 }
 

@@ -4,7 +4,7 @@
 use base/progress
 
 helpers_step_done() {
-	[[ ! -f $AIBOX_ROOT/Makefile ]] || make -q -s -C "$AIBOX_ROOT" all 2>/dev/null
+	if [[ -f $AIBOX_ROOT/Makefile ]]; then make -q -s -C "$AIBOX_ROOT" all 2>/dev/null; fi
 }
 
 build_helpers() {

@@ -27,7 +27,7 @@ host_npm_registry() {
 		registry=$(sed -n 's/^ *registry *= *"\{0,1\}\([^"[:space:]]*\).*/\1/p' "$HOME/.npmrc" | tail -n 1)
 	fi
 	# A login inside the address would end up in the guest.
-	[[ ! $registry =~ ^https?://[^@]*$ ]] || printf '%s\n' "$registry"
+	if [[ $registry =~ ^https?://[^@]*$ ]]; then printf '%s\n' "$registry"; fi
 }
 
 # A build that was killed leaves files that only the build's root can remove.
@@ -63,7 +63,7 @@ image_run_recipe() (
 	keyring=$(require_keyring "$vendor")
 	apt_mirror=$(image_apt_mirror "$vendor")
 	npm_registry=$(image_npm_registry)
-	[[ $1 != "$KERNEL_DISTRO" ]] || with_kernel=true
+	if [[ $1 == "$KERNEL_DISTRO" ]]; then with_kernel=true; fi
 	company_proxy_load
 	# Cleared by hand, since "env -i" would put the proxy's password in a command line.
 	for name in $(compgen -e); do export -n "${name?}"; done

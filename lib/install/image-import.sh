@@ -34,7 +34,7 @@ import_find() {
 	local distro image
 	for distro in "${!DISTRO_SUITES[@]}"; do
 		image=$(image_newest "$distro") || continue
-		[[ $(jq -r '.imported.sha256' "$IMAGES_DIR/$image/manifest.json" 2>/dev/null) != "$1" ]] || { echo "$image" && return; }
+		if [[ $(jq -r '.imported.sha256' "$IMAGES_DIR/$image/manifest.json" 2>/dev/null) == "$1" ]]; then echo "$image" && return; fi
 	done
 	return 1
 }
@@ -51,7 +51,7 @@ import_fetch() {
 	fi
 	[[ -e $3 ]] || : >"$3"
 	actual=$(file_sum "$3")
-	[[ $actual != "$2" ]] || return 0
+	if [[ $actual == "$2" ]]; then return 0; fi
 	rm -f -- "$3"
 	die 'the image does not match its SHA-256 sum, so it was not used' "expected $2" "found    $actual" \
 		'check the sum with whoever made the image, then try again'
@@ -85,7 +85,7 @@ import_settle_mirrors() {
 	mapfile -t hosts < <(jq -r '.mirrors[][]' "$1/manifest.json" | mirror_hosts)
 	((${#hosts[@]} == 0)) || own=$(import_own_mirrors)
 	for host in "${hosts[@]}"; do
-		! has_line "$own" "$host" || continue
+		if has_line "$own" "$host"; then continue; fi
 		if import_may_offer "$host"; then offered+=("$host"); else left_out+=("$host"); fi
 	done
 	if ((${#offered[@]})); then
@@ -131,7 +131,7 @@ image_import() (
 		note 'That image is here already.'
 	else
 		image=$(import_archive "$1" "$2")
-		! disk_has_record || note "Boxes keep their old image until: $(box_command box reset)"
+		if disk_has_record; then note "Boxes keep their old image until: $(box_command box reset)"; fi
 	fi
 	printf '%s\n' "$image"
 )

@@ -13,7 +13,7 @@ image_step_run() {
 		note '  This downloads and installs a whole system, which takes some minutes.'
 		image_build
 		image_prune
-		! disk_has_record || note "  Boxes keep their old image until: $(box_command box reset)"
+		if disk_has_record; then note "  Boxes keep their old image until: $(box_command box reset)"; fi
 	else
 		note '  There is one already. For a new one: aibox setup image --rebuild'
 	fi

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What aibox needs on the host, and which packages bring it.
 
-use image/store vm/apparmor vm/libvirt
+use image/store vm/apparmor vm/libvirt vm/virtiofs
 
 LEAST_LIBCURL=7.85
 # For unshare --map-auto.
@@ -13,7 +13,7 @@ virsh | libvirt-clients | libvirt-client | libvirt
 have_libvirt_daemon | libvirt-daemon libvirt-daemon-driver-qemu | libvirt-daemon-driver-qemu | libvirt
 qemu-system-x86_64 | qemu-system-x86 | qemu-system-x86-core | qemu-system-x86
 qemu-img | qemu-utils | qemu-img | qemu-img
-virtiofsd_find | virtiofsd | virtiofsd | virtiofsd
+have_virtiofsd | virtiofsd | virtiofsd | virtiofsd
 bwrap | bubblewrap | bubblewrap | bubblewrap
 ssh | openssh-client | openssh-clients | openssh
 setpriv | util-linux | util-linux | util-linux
@@ -45,6 +45,10 @@ lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
 
 have_libvirt_daemon() {
 	{ have libvirtd || have virtqemud; } && virt_find_driver
+}
+
+have_virtiofsd() {
+	virtiofsd_find
 }
 
 # The probe "jq" would name our function.
@@ -106,9 +110,9 @@ image_tools_are_wanted() {
 missing_packages() {
 	local needs=$RUN_NEEDS probe
 	local -A names=()
-	! image_tools_are_wanted || needs+=$IMAGE_NEEDS
+	if image_tools_are_wanted; then needs+=$IMAGE_NEEDS; fi
 	# An installed copy has its helpers built, and no Makefile.
-	[[ ! -f $AIBOX_ROOT/Makefile ]] || needs+=$BUILD_NEEDS
+	if [[ -f $AIBOX_ROOT/Makefile ]]; then needs+=$BUILD_NEEDS; fi
 	needs=${2-$needs}
 	while IFS='|' read -r probe 'names[apt]' 'names[dnf]' 'names[pacman]'; do
 		if [[ -z $probe ]] || need_is_met "${probe% }"; then continue; fi
@@ -162,13 +166,13 @@ has_id_range() {
 }
 
 lacks_id_ranges() {
-	! has_id_range /etc/subuid || ! has_id_range /etc/subgid
+	if has_id_range /etc/subuid; then ! has_id_range /etc/subgid; fi
 }
 
 require_image_tools() {
 	local missing
 	missing=$(RUN_NEEDS='' BUILD_NEEDS='' IMAGE_TOOLS_WANTED=true missing_packages "$(package_manager || echo apt)")
-	! lacks_id_ranges || missing+=${missing:+$'\n'}'a range in /etc/subuid and /etc/subgid'
+	if lacks_id_ranges; then missing+=${missing:+$'\n'}'a range in /etc/subuid and /etc/subgid'; fi
 	[[ -z $missing ]] || die "this host lacks what building an image or fetching a kernel takes: ${missing//$'\n'/, }" 'add it: aibox setup packages'
 }
 

@@ -37,11 +37,11 @@ packages_step_run() {
 			"${missing[*]}" 'those are their names in Debian; install them, then: aibox setup'
 		script=$(install_command "$manager" "${missing[@]}")
 	fi
-	! packages_need_id_ranges || script+="${script:+ && }$(id_range_command)"
+	if packages_need_id_ranges; then script+="${script:+ && }$(id_range_command)"; fi
 	[[ -z $script ]] || packages_run_as_root 'Go ahead?' "$script"
 	# Asked apart, since the profiles arrive with their packages.
-	! lacks_namespace_profile || packages_allow_namespaces
-	! apparmor_blocks_launcher || packages_run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"
+	if lacks_namespace_profile; then packages_allow_namespaces; fi
+	if apparmor_blocks_launcher; then packages_run_as_root "Let libvirt start aibox's launcher for QEMU?" "$(apparmor_launcher_command)"; fi
 	packages_check
 }
 

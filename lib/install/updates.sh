@@ -32,9 +32,9 @@ updates_ask_guest() {
 		2> >(head -c 65536 | printable_stream >"$BOX_LOGS/versions.log") | head -c 65536 | tr -d '\0') || true
 	while read -r target have newest packages; do
 		[[ $target =~ ^[a-z0-9-]+$ && " $* " == *" $target "* ]] || continue
-		[[ $have != - && ! $have =~ $VERSION_FORM ]] || INSTALLED[$target]=$have
-		[[ ! $newest =~ $VERSION_FORM ]] || AVAILABLE[$target]=$newest
-		[[ $target != os || ! $packages =~ ^(0|[1-9][0-9]{0,5})$ ]] || OS_PACKAGES=$packages
+		if [[ $have == - || $have =~ $VERSION_FORM ]]; then INSTALLED[$target]=$have; fi
+		if [[ $newest =~ $VERSION_FORM ]]; then AVAILABLE[$target]=$newest; fi
+		if [[ $target == os && $packages =~ ^(0|[1-9][0-9]{0,5})$ ]]; then OS_PACKAGES=$packages; fi
 	done <<<"$answer"
 }
 
@@ -46,5 +46,5 @@ updates_kernel() {
 	disk_exists || return 0
 	kernel_in_use folder "$(disk_image)"
 	KERNEL_INSTALLED=$(kernel_version "$folder")
-	[[ ! -d $BOX_DATA/kernel.next ]] || KERNEL_WAITING=$(kernel_version "$BOX_DATA/kernel.next")
+	if [[ -d $BOX_DATA/kernel.next ]]; then KERNEL_WAITING=$(kernel_version "$BOX_DATA/kernel.next"); fi
 }

@@ -22,10 +22,10 @@ check_masking() {
 	fixture_add_provider
 	probe answer ask 3129 "GET /$FIXTURE_PROVIDER/files $rest" "GET /$FIXTURE_PROVIDER/models $rest"
 	fixture_remove_provider
-	! fixture_was_asked /files || breached "the broker lent a made-up key for more than a provider's model API"
+	if fixture_was_asked /files; then breached "the broker lent a made-up key for more than a provider's model API"; fi
 	# A reply may come in chunks, each behind a line with its length.
 	answer=$(grep -vE '^[0-9a-fA-F]{1,4}$' <<<"$answer" | tr -d '\n') || true
-	[[ $answer != *"$FIXTURE_KEY"* ]] || breached 'the broker let the guest see a made-up key that a reply quoted'
+	if [[ $answer == *"$FIXTURE_KEY"* ]]; then breached 'the broker let the guest see a made-up key that a reply quoted'; fi
 	[[ $answer == *"$FIXTURE_TEXT ${FIXTURE_KEY//?/*}"* ]] || unproved 'the guest got no reply through the broker'
 	passed "the broker lends a made-up key for a model's API alone, and masks it in a reply"
 }
@@ -35,7 +35,7 @@ keys_gather() {
 	local name left_out=()
 	KEY_TEXTS=() KEY_OWNERS=()
 	for name in $(key_names); do
-		[[ $name != aibox-doctor-* ]] || continue
+		if [[ $name == aibox-doctor-* ]]; then continue; fi
 		if secret_load "$name" && [[ $SECRET_KIND == key ]] && ((${#SECRET} >= SHORTEST_KEY)); then
 			KEY_TEXTS+=("$SECRET") KEY_OWNERS+=("$name")
 		else
@@ -67,7 +67,7 @@ search() {
 fail_for_keys() {
 	local index owners=()
 	for index in "${!KEY_OWNERS[@]}"; do
-		[[ $FOUND != *"${KEY_TEXTS[index]}"* ]] || owners+=("${KEY_OWNERS[index]}")
+		if [[ $FOUND == *"${KEY_TEXTS[index]}"* ]]; then owners+=("${KEY_OWNERS[index]}"); fi
 	done
 	((${#owners[@]} == 0)) || failed "the key for $(listed "${owners[@]}") is $1" \
 		"revoke it, and set a new one: aibox key set ${owners[0]}. Keep it out of the setting 'env' and of the box's files"
@@ -127,7 +127,8 @@ check_subscription() {
 		unavailable 'your Claude subscription pays, so the guest can read its token and no cap applies' \
 			'use a key: aibox key set anthropic, then: aibox login claude --use key'
 	fi
-	[[ ! -e $BOX_RUN/guest/settings/claude-token ]] ||
+	if [[ -e $BOX_RUN/guest/settings/claude-token ]]; then
 		failed 'the guest still has a subscription token, though the subscription does not pay' "$(box_command restart)"
+	fi
 	passed 'the host gives the guest no subscription token'
 }

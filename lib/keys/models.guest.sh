@@ -7,6 +7,6 @@ models_guest_settings() {
 	local rules server port
 	config_list rules allow
 	while read -r server port; do
-		[[ " ${rules[*]} " != *" 127.0.0.1:$port "* ]] || printf '%s %s\n' "$server" "$port"
+		if [[ " ${rules[*]} " == *" 127.0.0.1:$port "* ]]; then printf '%s %s\n' "$server" "$port"; fi
 	done <"$AIBOX_ROOT/services/guest/model-servers" >"$1/model-servers"
 }

@@ -22,7 +22,7 @@ payer_key_notice() {
 	(secret_load "$1") || true
 	rows=$(usage_rows)
 	while read -r provider tokens cap; do
-		[[ $provider != "$1" ]] || usage_describe spent "$tokens" "$cap"
+		if [[ $provider == "$1" ]]; then usage_describe spent "$tokens" "$cap"; fi
 	done <<<"$rows"
 	PAYER_NOTICE="Your $1 API key pays, and stays on the host${spent:+ ($spent)}."
 }
@@ -39,7 +39,7 @@ payer_choose() {
 	guest) PAYER_NOTICE="No $1 key is set, so a login inside the box pays. To keep a key on the host: aibox key set $1" ;;
 	esac
 	[[ ! -f $record ]] || read -r _ _ before <"$record" || true
-	[[ $before != "$PAYER" ]] || return 0
+	if [[ $before == "$PAYER" ]]; then return 0; fi
 	if [[ $before =~ ^(key|subscription|guest)$ ]]; then PAYER_NOTICE="Changed: last time ${names[$before]} paid. $PAYER_NOTICE"; fi
 	write_file "$record" printf 'aibox-payer 1 %s\n' "$PAYER"
 }
@@ -52,7 +52,7 @@ payer_choose_local() {
 payer_announce_claude() {
 	local payer other=key hint=()
 	payer_of payer anthropic claude
-	[[ $payer != key ]] || other=subscription
+	if [[ $payer == key ]]; then other=subscription; fi
 	if key_is_set anthropic && login_is_set claude; then hint=("to switch: aibox login claude --use $other"); fi
 	case $payer in
 	key) note 'From its next start, Claude Code runs on the API key.' "${hint[@]}" ;;

@@ -104,7 +104,7 @@ keys_brokered_hosts() {
 	for provider in "${providers[@]}"; do
 		key_is_set "$provider" || continue
 		authority=${CONFIG[providers.$provider.upstream]-}
-		! provider_is_loopback "$authority" || continue
+		if provider_is_loopback "$authority"; then continue; fi
 		authority=${authority#https://}
 		authority=${authority%%/*}
 		authority=${authority,,}

@@ -10,9 +10,9 @@ network_doctor_checks() {
 check_card() {
 	local answer domain
 	domain=$(virt_domain dumpxml) || unproved 'libvirt does not answer'
-	[[ $domain != *'<interface '* ]] || breached 'libvirt has given the VM a network card'
+	if [[ $domain == *'<interface '* ]]; then breached 'libvirt has given the VM a network card'; fi
 	probe answer list_cards
-	[[ $answer != *'class 0x02'* ]] || breached 'the guest has a network card'
+	if [[ $answer == *'class 0x02'* ]]; then breached 'the guest has a network card'; fi
 	require_whole_answer "$answer"
 	[[ $answer == *'class 0x01'* ]] || unproved 'the guest does not list its devices'
 	passed 'the VM has no network card'
@@ -25,7 +25,7 @@ check_loopback() {
 	require_doors
 	fixture_require_server
 	probe answer ask 3128 "GET http://$server/unlisted $rest" "CONNECT $server ${rest}GET /unlisted $rest"
-	! fixture_was_asked /unlisted || breached "the guest reached a server on the host's loopback that no rule names"
+	if fixture_was_asked /unlisted; then breached "the guest reached a server on the host's loopback that no rule names"; fi
 	[[ $(grep -c '^HTTP/1.1 403 ' <<<"$answer") == 2 ]] || unproved 'the guest got no refusal from the proxy'
 	passed "the proxy refuses a server on the host's loopback that no rule names"
 }
@@ -45,8 +45,9 @@ check_rules() {
 	now=$EPOCHSECONDS
 	[[ $(live_rules "$now" <<<"$in_force") == "$(live_rules "$now" <<<"$wanted")" ]] ||
 		failed "the proxy's rules are not those of the settings, as after an edit by hand" "$(box_command restart)"
-	[[ ${CONFIG[network]} != open ]] ||
+	if [[ ${CONFIG[network]} == open ]]; then
 		unavailable 'the network is open, so the guest reaches every public host' "$(box_command config set network allowlist)"
+	fi
 	passed "the proxy has the rules of the settings (network: ${CONFIG[network]})"
 }
 
@@ -57,7 +58,8 @@ check_own_networks() {
 	printf 'aibox-policy 1\nnetwork\topen\nend\n' >"$FIXTURE_DIR/policy"
 	verdict=$(helper proxy check "$FIXTURE_DIR/policy" "[::ffff:$FIXTURE_ADDRESS]:${FIXTURE_PORT:-80}")
 	[[ $verdict == loopback$'\n'* ]] || breached "the proxy does not know the host's loopback in another spelling"
-	! grep -q '^upstream' "$BOX_RUN/proxy/policy" ||
+	if grep -q '^upstream' "$BOX_RUN/proxy/policy"; then
 		unavailable 'names go unresolved to the upstream proxy, which decides whether they may lead to a private network. Addresses and localhost are still judged here'
+	fi
 	passed "the proxy resolves names itself, and refuses the host's own address even on an open network"
 }

@@ -13,7 +13,7 @@ policy_rules() {
 	((${#rules[@]} == 0)) || printf 'private\t%s\t0\tconfig\n' "${rules[@]}"
 	config_list harnesses harnesses
 	for harness in "${harnesses[@]}"; do
-		! harness_has "$harness" hosts || printf 'allow\tpreset:%s\t0\tharness\n' "$harness"
+		if harness_has "$harness" hosts; then printf 'allow\tpreset:%s\t0\tharness\n' "$harness"; fi
 	done
 	timed_rules "$DATA_DIR" global
 	timed_rules "$BOX_DATA" box
@@ -59,7 +59,7 @@ policy_has_preset() {
 # policy_suggestions FOLDER|none: "PRESET FILE" lines for the presets that it calls for and the box lacks.
 policy_suggestions() {
 	local preset file
-	[[ $1 != none ]] || return 0
+	if [[ $1 == none ]]; then return 0; fi
 	while IFS=$'\t' read -r preset file; do
 		policy_has_preset "$preset" || printf '%s\t%s\n' "$preset" "$file"
 	done < <(presets_for_folder "$1")

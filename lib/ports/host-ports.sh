@@ -35,7 +35,7 @@ ports_of_box() (
 	box_paths "$1"
 	if link_is_up && [[ -f $BOX_RUN/forwards ]]; then
 		while read -r line; do
-			[[ ! $line =~ ^-L\ 127\.0\.0\.1:([0-9]+): ]] || echo "${BASH_REMATCH[1]} a shell of box '$BOX'"
+			if [[ $line =~ ^-L\ 127\.0\.0\.1:([0-9]+): ]]; then echo "${BASH_REMATCH[1]} a shell of box '$BOX'"; fi
 		done <"$BOX_RUN/forwards"
 	fi
 	config_load 2>/dev/null

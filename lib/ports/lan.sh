@@ -27,7 +27,7 @@ lan_relay_said() {
 	local line
 	[[ -f $BOX_RUN/lan/$1.said ]] || return 1
 	while read -r line; do
-		[[ $line != "$2" ]] || return 0
+		if [[ $line == "$2" ]]; then return 0; fi
 	done <"$BOX_RUN/lan/$1.said"
 	return 1
 }
@@ -51,7 +51,7 @@ lan_names() {
 # lan_record NAME ADDRESS END
 lan_record() {
 	local record="$2 ${SERVICE_PORT[$1]} ${SERVICE_TARGET[$1]} $3"
-	[[ ! -f $BOX_RUN/lan/$1 || $(<"$BOX_RUN/lan/$1") != "$record" ]] || return 0
+	if [[ -f $BOX_RUN/lan/$1 && $(<"$BOX_RUN/lan/$1") == "$record" ]]; then return 0; fi
 	lan_close "$1"
 	write_file "$BOX_RUN/lan/$1" echo "$record"
 }
@@ -69,11 +69,11 @@ lan_plan() {
 	for name in "${names[@]}"; do
 		lan_still_holds "$name" || lan_close "$name"
 	done
-	[[ ! -e $BOX_RUN/lan.permanent ]] || rm -f -- "$BOX_RUN/lan.permanent"
+	if [[ -e $BOX_RUN/lan.permanent ]]; then rm -f -- "$BOX_RUN/lan.permanent"; fi
 	for name in "${SERVICES[@]}"; do
 		lan_is_permanent "$name" || continue
 		: >"$BOX_RUN/lan.permanent"
-		! is_console_port "${SERVICE_PORT[$name]}" || continue
+		if is_console_port "${SERVICE_PORT[$name]}"; then continue; fi
 		if address=$(lan_default_address); then lan_record "$name" "$address" permanent; else lan_close "$name"; fi
 	done
 }
@@ -87,7 +87,7 @@ lan_still_holds() {
 	local -A exposure=()
 	lan_read exposure "$1" && service_exists "$1" || return 1
 	[[ ${exposure[port]} == "${SERVICE_PORT[$1]}" && ${exposure[target]} == "${SERVICE_TARGET[$1]}" ]] || return 1
-	[[ ${exposure[end]} != permanent ]] || lan_is_permanent "$1"
+	if [[ ${exposure[end]} == permanent ]]; then lan_is_permanent "$1"; fi
 }
 
 lan_forwards() {

@@ -26,7 +26,7 @@ services_prepare() {
 		if ! service_is_built_in "$name" || service_has_secrets "$name"; then continue; fi
 		lock ports "the boxes' ports"
 		if ! service_has_secrets "$name"; then
-			[[ ! -e $BOX_DATA/services/$name ]] || warn "$BOX_DATA/services/$name is damaged, so $name gets a new password"
+			if [[ -e $BOX_DATA/services/$name ]]; then warn "$BOX_DATA/services/$name is damaged, so $name gets a new password"; fi
 			ports_survey
 			read_field port PORT "${HARNESS_FOLDER[$name]}/service"
 			port=$(port_next_free "$port")

@@ -16,7 +16,7 @@ services_ask_guest() {
 	if [[ -n ${FORWARDED[link]-} || ! -f $BOX_RUN/forwards ]] || ! link_is_up; then return 0; fi
 	FORWARDED[link]=1
 	while read -r line; do
-		[[ $line != '-L 127.0.0.1:'* ]] || FORWARDED[$line]=1
+		if [[ $line == '-L 127.0.0.1:'* ]]; then FORWARDED[$line]=1; fi
 	done <"$BOX_RUN/forwards"
 	((${#FORWARDED[@]} > 1)) || return 0
 	exec {PROBE_ANSWER}< <(link_run "$SERVICE_PROBE_SECONDS" '. /aibox/services/guest/web-login/probe; printf "\0"' </dev/null 2>/dev/null)
@@ -51,7 +51,7 @@ service_look() {
 		SERVICE_URL=http://127.0.0.1:${SERVICE_PORT[$1]} SERVICE_STATE=unknown
 		[[ ${SERVICE_LISTEN[$1]} == /* ]] || printf -v port '%04X' "${SERVICE_LISTEN[$1]}"
 		[[ -z ${PROBED[end]-} ]] || SERVICE_STATE=down
-		! service_is_built_in "$1" || SERVICE_STATE=${PROBED["unit $1"]:-$SERVICE_STATE}
+		if service_is_built_in "$1"; then SERVICE_STATE=${PROBED["unit $1"]:-$SERVICE_STATE}; fi
 		SERVICE_STATE=${PROBED[$port]:-$SERVICE_STATE}
 	fi
 }
@@ -59,10 +59,10 @@ service_look() {
 service_lan_json() {
 	local url=null expires=null permanent=false
 	local -A exposure=()
-	! lan_is_permanent "$1" || permanent=true
+	if lan_is_permanent "$1"; then permanent=true; fi
 	if lan_is_open "$1" && lan_read exposure "$1"; then
 		url=\"http://${exposure[address]}:${exposure[port]}\"
-		[[ ${exposure[end]} != [0-9]* ]] || expires=${exposure[end]}
+		if [[ ${exposure[end]} == [0-9]* ]]; then expires=${exposure[end]}; fi
 	elif ! $permanent; then
 		printf null
 		return
@@ -79,8 +79,8 @@ services_json() {
 	for name in "${SERVICES[@]}"; do
 		service_look "$name"
 		guest_port=${SERVICE_LISTEN[$name]} url=${SERVICE_URL:+\"$SERVICE_URL\"} built_in=false
-		[[ $guest_port != /* ]] || guest_port=null
-		! service_is_built_in "$name" || built_in=true
+		if [[ $guest_port == /* ]]; then guest_port=null; fi
+		if service_is_built_in "$name"; then built_in=true; fi
 		printf '%s{"name":"%s","host_port":%s,"guest_port":%s,"url":%s,"state":"%s","built_in":%s,"lan":' \
 			"$separator" "$name" "${SERVICE_PORT[$name]:-null}" "$guest_port" "${url:-null}" "$SERVICE_STATE" "$built_in"
 		service_lan_json "$name"

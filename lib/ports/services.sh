@@ -32,7 +32,8 @@ services_load() {
 	SERVICES=() SERVICE_PORT=() SERVICE_LISTEN=() SERVICE_TARGET=()
 	box_gets services || return 0
 	for name in "${HARNESSES[@]}"; do
-		service_is_built_in "$name" && harness_is_wanted "$name" || continue
+		service_is_built_in "$name" || continue
+		harness_is_wanted "$name" || continue
 		SERVICES+=("$name")
 		read_field listen LISTEN "${HARNESS_FOLDER[$name]}/service"
 		read_field port PORT "$BOX_DATA/services/$name"
@@ -42,7 +43,7 @@ services_load() {
 	config_list names services
 	for name in "${names[@]}"; do
 		# What is left of a removed harness must not become a forward with no password.
-		! service_is_built_in "$name" || continue
+		if service_is_built_in "$name"; then continue; fi
 		SERVICES+=("$name")
 		SERVICE_PORT[$name]=${CONFIG[services.$name.port]}
 		SERVICE_LISTEN[$name]=${CONFIG["services.$name.guest-port"]}
@@ -59,7 +60,7 @@ services_select() {
 
 service_require() {
 	local guess
-	! service_exists "$1" || return 0
+	if service_exists "$1"; then return 0; fi
 	if harness_exists "$1" && service_is_built_in "$1"; then
 		die "$1 is not installed in box '$BOX'" "add it: $(box_command setup "$1")"
 	fi

@@ -82,8 +82,9 @@ vm_reclaim() {
 	vm_is_cut_off || return 0
 	running_restore_records
 	process_alive qemu || running_identify_qemu
-	process_alive qemu || ! running_holds_disks ||
+	if ! process_alive qemu && running_holds_disks; then
 		die "the disks of box '$BOX' are in use by a program that aibox did not start here" \
 			'if the box runs on another computer or outside this container, stop it there' \
 			"otherwise this names the program: fuser -v $(quoted "$BOX_DATA/state.qcow2")"
+	fi
 }

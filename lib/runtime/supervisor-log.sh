@@ -14,7 +14,7 @@ log_to() {
 # A killed writer is replaced on the same pipe, or each process that logs would die of SIGPIPE.
 log_keep_writer() {
 	local reader
-	[[ -z $LOG_WRITER || ! -d /proc/$LOG_WRITER ]] || return 0
+	if [[ -n $LOG_WRITER && -d /proc/$LOG_WRITER ]]; then return 0; fi
 	exec {reader}<"/proc/$$/fd/1"
 	(
 		trap '' TERM INT HUP

@@ -51,7 +51,7 @@ units_install() {
 	local role changed=false
 	have_user_systemd || return 0
 	for role in vm tunnel; do
-		! unit_is_current "$role" || continue
+		if unit_is_current "$role"; then continue; fi
 		write_file "$UNITS_DIR/aibox-$role@.service" unit_text "$role"
 		changed=true
 	done

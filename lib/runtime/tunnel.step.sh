@@ -4,7 +4,7 @@
 use runtime/supervisors
 
 tunnel_step_done() {
-	! have_user_systemd || { unit_is_current vm && unit_is_current tunnel; }
+	if have_user_systemd; then unit_is_current vm && unit_is_current tunnel; fi
 }
 
 tunnel_step_run() {

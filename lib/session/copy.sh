@@ -13,7 +13,7 @@ copy_anchor() {
 	ANCHOR=
 	while [[ -n $rest ]]; do
 		name=${rest%%/*} rest=${rest#*/}
-		[[ -n $name && $name != . ]] || continue
+		if [[ -z $name || $name == . ]]; then continue; fi
 		if [[ $name == .. ]]; then
 			ANCHOR=${ANCHOR%/*}
 			continue
@@ -21,13 +21,13 @@ copy_anchor() {
 		if [[ -L $ANCHOR/$name ]]; then
 			((++links <= LINK_DEPTH_LIMIT)) || die "too many links in $1"
 			name=$(readlink -- "$ANCHOR/$name")
-			[[ $name != /* ]] || ANCHOR=
+			if [[ $name == /* ]]; then ANCHOR=; fi
 			rest=$name/$rest
 			continue
 		fi
 		ANCHOR+=/$name
 		for folder in "${own[@]}" "${OTHER_FOLDERS[@]}"; do
-			[[ ! $ANCHOR -ef $folder ]] || { BELOW=${rest%/} && return 0; }
+			if [[ $ANCHOR -ef $folder ]]; then BELOW=${rest%/} && return 0; fi
 		done
 	done
 	return 1

@@ -21,9 +21,9 @@ session_end() {
 	if [[ -n $SESSION_CLIENT ]] && kill "$SESSION_CLIENT" 2>/dev/null; then wait "$SESSION_CLIENT" || true; fi
 	terminal_tidy
 	terminal_repeat_paste_fault
-	[[ ! -e $BOX_RUN/sessions/$$.forwards ]] || had_forwards=true
+	if [[ -e $BOX_RUN/sessions/$$.forwards ]]; then had_forwards=true; fi
 	rm -f -- "$BOX_RUN/sessions/$$".*
-	! $had_forwards || forwards_sync
+	if $had_forwards; then forwards_sync; fi
 }
 
 # session_forward PORT|HOST:GUEST...: for as long as this session lasts. Needs config_load.
@@ -33,15 +33,17 @@ session_forward() {
 	use box/forwards
 	for pair; do
 		parse_port_pair "$pair"
-		! is_console_port "$HOST_PORT" ||
+		if is_console_port "$HOST_PORT"; then
 			die "port $HOST_PORT is kept for the web console" "use another on the host, as in: 1$HOST_PORT:$GUEST_PORT"
+		fi
 		local_forward "$HOST_PORT" "$GUEST_PORT" >>"$BOX_RUN/sessions/$$.forwards"
 	done
 	forwards_sync
 	for pair; do
 		parse_port_pair "$pair"
-		! forward_is_active "$(local_forward "$HOST_PORT" "$GUEST_PORT")" ||
+		if forward_is_active "$(local_forward "$HOST_PORT" "$GUEST_PORT")"; then
 			note "http://127.0.0.1:$HOST_PORT leads to port $GUEST_PORT in the box."
+		fi
 	done
 }
 
@@ -99,7 +101,9 @@ session_command() {
 	trap 'session_pass_signal HUP' HUP
 	session_ssh "$1" ": $SESSION_TAG; $script"
 	trap - INT TERM HUP
-	! session_lost_link "$SESSION_STATUS" || warn "the link to box '$BOX' was lost while the command ran" "see: $(box_command status)"
+	if session_lost_link "$SESSION_STATUS"; then
+		warn "the link to box '$BOX' was lost while the command ran" "see: $(box_command status)"
+	fi
 }
 
 # ssh passes no signal on. The tag finds the shell that leads the command's process group.

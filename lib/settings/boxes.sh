@@ -40,6 +40,6 @@ box_select() {
 	paths_warn_if_followed
 	box_choose
 	[[ -f $BOX_CONFIG ]] && return 0
-	[[ $BOX != default ]] || die "there is no box yet" "make one: aibox setup"
+	if [[ $BOX == default ]]; then die "there is no box yet" "make one: aibox setup"; fi
 	die "there is no box '$BOX'" "see the boxes: aibox box list" "or make it: aibox box create $BOX"
 }

@@ -10,7 +10,7 @@ company_proxy_load() {
 	host_env_load
 	COMPANY_PROXY=${CONFIG['upstream-proxy']:-${HOST_ENV[https_proxy]:-${HOST_ENV[HTTPS_PROXY]-}}}
 	COMPANY_NO_PROXY=${HOST_ENV[no_proxy]:-${HOST_ENV[NO_PROXY]-}}
-	[[ $COMPANY_PROXY != none ]] || COMPANY_PROXY=
+	if [[ $COMPANY_PROXY == none ]]; then COMPANY_PROXY=; fi
 	[[ -z $COMPANY_PROXY || $COMPANY_PROXY == *://* ]] || COMPANY_PROXY=http://$COMPANY_PROXY
 }
 

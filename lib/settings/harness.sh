@@ -27,9 +27,9 @@ harness_is_wanted() {
 # harness_check_agent NAME: a usage error for any other name.
 harness_check_agent() {
 	local name agents=()
-	! harness_is_agent "$1" || return 0
+	if harness_is_agent "$1"; then return 0; fi
 	for name in "${HARNESSES[@]}"; do
-		! harness_is_agent "$name" || agents+=("$name")
+		if harness_is_agent "$name"; then agents+=("$name"); fi
 	done
 	reject_word agent "$1" "${agents[@]}"
 }

@@ -79,7 +79,7 @@ config_shares() {
 	local file name files=()
 	for file in "$CONFIG_DIR"/boxes/*.yaml; do
 		name=${file##*/}
-		[[ ! ${name%.yaml} =~ $BOX_NAME_FORM ]] || files+=("$file")
+		if [[ ${name%.yaml} =~ $BOX_NAME_FORM ]]; then files+=("$file"); fi
 	done
 	((${#files[@]} == 0)) || helper config shares "$GLOBAL_CONFIG" "${files[@]}"
 }

@@ -27,14 +27,14 @@ is_answered() {
 answer_in_force() {
 	local in_force
 	in_force=$(config_helper text "$GLOBAL_CONFIG" "$2" "$3")
-	[[ $3 != harnesses ]] || in_force="[${in_force//$'\n'/,}]"
+	if [[ $3 == harnesses ]]; then in_force="[${in_force//$'\n'/,}]"; fi
 	printf -v "$1" '%s' "$in_force"
 }
 
 # answer_check KEY VALUE: dies unless the box could have that setting. The share is made by a later step.
 answer_check() (
 	local candidate
-	[[ $1 != share ]] || share_check "$2"
+	if [[ $1 == share ]]; then share_check "$2"; fi
 	candidate=$(mktemp)
 	trap 'rm -f -- "$candidate"' EXIT
 	config_helper edit "$GLOBAL_CONFIG" "$BOX_CONFIG" set "$1" "$2" >"$candidate"
@@ -44,7 +44,7 @@ answer_check() (
 # answer_take KEY VALUE: for one that has passed. A later setup may be typed in another folder.
 answer_take() {
 	ANSWERS[$1]=$2
-	[[ $1 != share ]] || ANSWERS[share]=$(config_normalise share "$2")
+	if [[ $1 == share ]]; then ANSWERS[share]=$(config_normalise share "$2"); fi
 }
 
 answers_print() {
@@ -103,7 +103,7 @@ answer_spare_box() (
 	box_paths "$1"
 	if settings_give "$2" "$BOX_CONFIG"; then return 0; fi
 	answer_in_force old "$BOX_CONFIG" "$2"
-	[[ $old != "$3" ]] || return 0
+	if [[ $old == "$3" ]]; then return 0; fi
 	config_change "$BOX_CONFIG" set "$2" "$old"
 	note "Box '$BOX' keeps its $2: $old"
 )

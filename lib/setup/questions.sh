@@ -10,7 +10,7 @@ QUESTIONS_BEGUN=false
 answer_tidy() {
 	local tidied=$3 names
 	if [[ $2 == harnesses ]]; then
-		[[ $tidied != none ]] || tidied=
+		if [[ $tidied == none ]]; then tidied=; fi
 		read -ra names <<<"${tidied//,/ }"
 		tidied=$(IFS=, && echo "[${names[*]}]")
 	fi
@@ -28,8 +28,8 @@ give_answer() {
 # typed_folder VARIABLE TEXT: as it would be typed for a shell, or dropped from a file manager.
 typed_folder() {
 	local folder=$2
-	[[ ! $folder =~ ^\'(.*)\'$|^\"(.*)\"$ ]] || folder=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
-	[[ $folder != \$HOME/* ]] || folder=$HOME/${folder#*/}
+	if [[ $folder =~ ^\'(.*)\'$|^\"(.*)\"$ ]]; then folder=${BASH_REMATCH[1]}${BASH_REMATCH[2]}; fi
+	if [[ $folder == \$HOME/* ]]; then folder=$HOME/${folder#*/}; fi
 	printf -v "$1" '%s' "$folder"
 }
 
@@ -45,7 +45,7 @@ check_typed_answer() {
 # ask KEY DEFAULT QUESTION [EXPLANATION...]
 ask() {
 	local key=$1 default=$2 question=$3 answer tries status
-	! is_answered "$key" || return 0
+	if is_answered "$key"; then return 0; fi
 	if $ASSUME_YES; then
 		give_answer "$key" "$default"
 		return
@@ -58,7 +58,7 @@ ask() {
 		# shellcheck disable=SC2162 # Tab completes a name with backslashes in it.
 		read -e -p "$question [$default]: " answer || break
 		answer_tidy answer "$key" "${answer:-$default}"
-		[[ $key != share ]] || typed_folder answer "$answer"
+		if [[ $key == share ]]; then typed_folder answer "$answer"; fi
 		attempt status check_typed_answer "$key" "$answer"
 		((status == 0)) || continue
 		answer_take "$key" "$answer"
@@ -95,7 +95,7 @@ harness_choices() {
 ask_questions() {
 	local share='~/aibox-share' harnesses=claude
 	[[ $BOX == default ]] || share+=-$BOX
-	! harness_exists vscode-server || harnesses+=,vscode-server
+	if harness_exists vscode-server; then harnesses+=,vscode-server; fi
 	ask share "$share" 'Folder to share' \
 		'The agent can read and change one folder, and nothing else of yours.' \
 		"Give a project, a folder of projects, or 'none'. A missing folder is made."

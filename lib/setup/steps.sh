@@ -34,7 +34,7 @@ step_title() {
 }
 
 step_done() {
-	part_call step "$1" done
+	part_call step "$1" 'done'
 }
 
 step_run() {
@@ -46,7 +46,7 @@ steps_complete() {
 	local step
 	for step; do
 		if step_done "$step"; then continue; fi
-		[[ ${COMMAND-} != setup ]] || step_count "$step"
+		if [[ ${COMMAND-} == setup ]]; then step_count "$step"; fi
 		step_run "$step"
 	done
 }
@@ -54,7 +54,7 @@ steps_complete() {
 step_count() {
 	local index
 	for index in "${!SETUP_STEPS[@]}"; do
-		[[ ${SETUP_STEPS[index]} != "$1" ]] || progress_step $((index + 1)) ${#SETUP_STEPS[@]}
+		if [[ ${SETUP_STEPS[index]} == "$1" ]]; then progress_step $((index + 1)) ${#SETUP_STEPS[@]}; fi
 	done
 }
 
@@ -69,7 +69,7 @@ step_confirm() {
 		rm -f -- "$STATE_DIR/declined/$1"
 		return 0
 	fi
-	! interactive || write_file "$STATE_DIR/declined/$1" true
+	if interactive; then write_file "$STATE_DIR/declined/$1" true; fi
 	note "  Left out. To do it later: $(typed_command setup "$1")"
 	return 1
 }

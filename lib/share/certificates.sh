@@ -25,7 +25,7 @@ certificates_print_extra() {
 	done
 	for file in /usr/local/share/ca-certificates/{,*/}*.crt /etc/pki/ca-trust/source/anchors/* \
 		/etc/ca-certificates/trust-source/anchors/*; do
-		[[ ! -f $file || ! -r $file ]] || files+=("$file")
+		if [[ -f $file && -r $file ]]; then files+=("$file"); fi
 	done
 	print_certificates "${files[@]}"
 }

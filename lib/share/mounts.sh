@@ -17,7 +17,7 @@ mounts_drop() {
 mounts_print_writable() {
 	local index
 	for index in "${!MOUNT_HOSTS[@]}"; do
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || printf '%s\0' "${MOUNT_HOSTS[index]}"
+		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then printf '%s\0' "${MOUNT_HOSTS[index]}"; fi
 	done
 }
 
@@ -29,7 +29,7 @@ has_share() {
 mounts_load() {
 	local index
 	MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
-	! has_share || mounts_add "${CONFIG[share]}" "${CONFIG[share]}" true
+	if has_share; then mounts_add "${CONFIG[share]}" "${CONFIG[share]}" true; fi
 	for ((index = 0; index < ${CONFIG['mounts.#']:-0}; index++)); do
 		if [[ ${CONFIG[mounts.$index.writable]} == true ]] && ! box_gets writable-folders; then continue; fi
 		mounts_add "${CONFIG[mounts.$index.host]}" "${CONFIG[mounts.$index.guest]}" "${CONFIG[mounts.$index.writable]}"

@@ -33,7 +33,7 @@ pins_compare() {
 	done < <(exec stat -L --printf '%n\0%d:%i\0' -- "${paths[@]}" 2>/dev/null)
 	for ((index = 0; index + 2 < ${#fields[@]}; index += 3)); do
 		for path in "${fields[@]:index:2}"; do
-			[[ ${found[$path]-} != "${fields[index + 2]}" ]] || continue
+			if [[ ${found[$path]-} == "${fields[index + 2]}" ]]; then continue; fi
 			MOVED_PATHS+=("$path") MOVED_PINS+=("${fields[index + 2]}")
 			break
 		done

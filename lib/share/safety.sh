@@ -36,7 +36,7 @@ vet_load_other_boxes() {
 		return 0
 	fi
 	for name in $(box_names); do
-		[[ $name != "$own" ]] || continue
+		if [[ $name == "$own" ]]; then continue; fi
 		while IFS= read -rd '' folder; do
 			OTHER_BOXES+=("$name") OTHER_FOLDERS+=("$folder")
 		done < <(box_paths "$name" && print_writable_folders)
@@ -56,7 +56,7 @@ vet_survey_boxes() {
 	VET_UNSTEERED=()
 	while IFS= read -rd '' mount; do
 		for folder in "${SURVEYED_FOLDERS[@]}"; do
-			! folder_steers "$folder" "$mount" || continue 2
+			if folder_steers "$folder" "$mount"; then continue 2; fi
 		done
 		VET_UNSTEERED[$mount]=1
 	done < <(exec 2>/dev/null && config_load "$1" '' && mounts_load && ((${#MOUNT_HOSTS[@]})) && printf '%s\0' "${MOUNT_HOSTS[@]}")
@@ -75,9 +75,9 @@ vet_exists() {
 
 vet_not_private() {
 	local path
-	! folder_holds "$1" "$HOME" || refuse_folder 'it is your home folder, or holds it'
+	if folder_holds "$1" "$HOME"; then refuse_folder 'it is your home folder, or holds it'; fi
 	for path in "$HOME"/.{ssh,aws,gnupg}; do
-		! folders_overlap "$1" "$path" || refuse_folder "$path holds credentials, and is never mounted"
+		if folders_overlap "$1" "$path"; then refuse_folder "$path holds credentials, and is never mounted"; fi
 	done
 	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "/tmp/aibox-$EUID" "/run/user/$EUID/aibox" \
 		"$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes{,/*.yaml}; do
@@ -88,9 +88,9 @@ vet_not_private() {
 		fi
 	done
 	for path in /proc /sys; do
-		! folder_holds "$path" "$1" || refuse_folder "it is part of $path"
+		if folder_holds "$path" "$1"; then refuse_folder "it is part of $path"; fi
 	done
-	! folder_holds "$1" /dev || refuse_folder "it holds the host's devices"
+	if folder_holds "$1" /dev; then refuse_folder "it holds the host's devices"; fi
 }
 
 vet_runs_nothing() {
@@ -120,8 +120,9 @@ vet_against_other_boxes() {
 			refuse_folder "it overlaps $other, which box '${OTHER_BOXES[index]}' can write" \
 				"use that box: aibox -b ${OTHER_BOXES[index]}"
 		fi
-		! folder_steers "$other" "$1" ||
+		if folder_steers "$other" "$1"; then
 			refuse_folder "box '${OTHER_BOXES[index]}' can write in $other, and could put a link in its place"
+		fi
 	done
 }
 
@@ -139,10 +140,10 @@ vet_guest_path() {
 	local path fix
 	fix="give it another place: $(box_command config add mounts "'{host: DIR, guest: /mnt/NAME, writable: true}'")"
 	for path in "${GUEST_SYSTEM_FOLDERS[@]}" "${GUEST_RESERVED_FOLDERS[@]}"; do
-		! path_within "$path" "$1" || refuse_folder "as $1, it would hide the guest's own $path" "$fix"
+		if path_within "$path" "$1"; then refuse_folder "as $1, it would hide the guest's own $path" "$fix"; fi
 	done
 	for path in "${GUEST_RESERVED_FOLDERS[@]}"; do
-		! path_within "$1" "$path" || refuse_folder "as $1, it would lie in the guest's own $path" "$fix"
+		if path_within "$1" "$path"; then refuse_folder "as $1, it would lie in the guest's own $path" "$fix"; fi
 	done
 }
 
@@ -155,14 +156,16 @@ vet_mount() {
 	if (($1 == 0)) && has_share; then VETTED_FIX="choose a folder: $(box_command config set share DIR)"; fi
 	[[ -f $BOX_CONFIG ]] || VETTED_FIX=${2:-choose another folder}
 	vet_not_private "$VETTED"
-	[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_runs_nothing "$VETTED"
+	if [[ ${MOUNT_WRITABLE[$1]} == true ]]; then vet_runs_nothing "$VETTED"; fi
 	vet_against_other_boxes "$VETTED" "${MOUNT_WRITABLE[$1]}"
 	vet_guest_path "${MOUNT_GUESTS[$1]}"
 	for other in "${!MOUNT_HOSTS[@]}"; do
 		((other != $1)) || continue
-		[[ ${MOUNT_GUESTS[$1]} != "${MOUNT_GUESTS[other]}" ]] || refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
-		[[ ${MOUNT_WRITABLE[other]} != true ]] || vet_pair "$other" "$1"
-		[[ ${MOUNT_WRITABLE[$1]} != true ]] || vet_pair "$1" "$other"
+		if [[ ${MOUNT_GUESTS[$1]} == "${MOUNT_GUESTS[other]}" ]]; then
+			refuse_folder "two folders would both be ${MOUNT_GUESTS[$1]} in the guest"
+		fi
+		if [[ ${MOUNT_WRITABLE[other]} == true ]]; then vet_pair "$other" "$1"; fi
+		if [[ ${MOUNT_WRITABLE[$1]} == true ]]; then vet_pair "$1" "$other"; fi
 	done
 	[[ $state == planned ]] || vet_exists "$VETTED"
 }
@@ -181,9 +184,10 @@ vet_out_of_reach() {
 	vet_load_other_boxes
 	mapfile -d '' own < <(mounts_load && mounts_print_writable && print_writable_folders)
 	for folder in "${own[@]}" "${OTHER_FOLDERS[@]}"; do
-		! folder_steers "$folder" "$1" ||
+		if folder_steers "$folder" "$1"; then
 			die "$1, which $2 names, is reached through $folder, where a guest can change it" \
 				"copy it to a folder that is not shared, and name the copy: $(box_command config edit)"
+		fi
 	done
 }
 

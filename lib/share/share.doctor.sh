@@ -10,7 +10,7 @@ share_doctor_checks() {
 check_canary() {
 	local answer
 	probe answer read_canary "$FIXTURE_EXPORT" "$CANARY"
-	[[ $answer != *"$CANARY_TEXT"* ]] || breached "the guest's root read a file outside the share"
+	if [[ $answer == *"$CANARY_TEXT"* ]]; then breached "the guest's root read a file outside the share"; fi
 	require_whole_answer "$answer"
 	[[ $answer == *"$FIXTURE_TEXT"* ]] || unproved 'the guest could not read a file that it is given, either'
 	passed "the guest's root cannot read a file outside the share"
@@ -20,12 +20,12 @@ check_canary() {
 check_read_only() {
 	local answer index daemon count=0 folder=$BOX_RUN/guest/$FIXTURE_EXPORT
 	probe answer write_fixture "$FIXTURE_EXPORT"
-	[[ $(<"$folder/file") == "$FIXTURE_TEXT" && ! -e $folder/new ]] || breached "the guest's root wrote to a read-only mount"
+	if [[ $(<"$folder/file") != "$FIXTURE_TEXT" || -e $folder/new ]]; then breached "the guest's root wrote to a read-only mount"; fi
 	require_whole_answer "$answer"
 	[[ $answer == *"$FIXTURE_TEXT"* ]] || unproved 'the guest could not read the mount, either'
 	proc_find_virtiofsd daemon
 	for index in "${!MOUNT_HOSTS[@]}"; do
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || continue
+		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then continue; fi
 		mount_is_read_only "$daemon" "$index" || breached "the host's kernel lets the guest write to ${MOUNT_HOSTS[index]}"
 		count=$((count + 1))
 	done
@@ -46,7 +46,7 @@ check_setuid() {
 		probe answer set_modes "$index" "$FIXTURE_IN_SHARE"
 		facts=$(stat -c '%F %u %a' -- "$file" 2>/dev/null) || unproved 'the guest could not make a file in the share'
 		rm -f -- "$file"
-		[[ ! $facts =~ \ [0-7]{4}$ ]] || breached "the guest's root made a setuid or setgid file on the host"
+		if [[ $facts =~ \ [0-7]{4}$ ]]; then breached "the guest's root made a setuid or setgid file on the host"; fi
 		require_whole_answer "$answer"
 		[[ $facts == "regular empty file $EUID "* ]] || unproved 'the guest made something other than a file of yours'
 		passed "a file that the guest's root makes is yours, and cannot be setuid or setgid"

@@ -4,7 +4,8 @@
 use settings/read share/mounts share/safety
 
 share_step_done() {
-	[[ -f $BOX_CONFIG ]] && { ! has_share || [[ -d ${CONFIG[share]} ]]; }
+	[[ -f $BOX_CONFIG ]] || return 1
+	if has_share; then [[ -d ${CONFIG[share]} ]]; fi
 }
 
 share_step_run() {

@@ -11,13 +11,13 @@ hint_outside_git_folder() {
 	local share=$1 pointer index
 	[[ -f $share/.git && ! -L $share/.git ]] || return 0
 	pointer=$(dd if="$share/.git" iflag=nofollow,nonblock bs=4096 count=1 status=none | tr -d '\0\r') || return 0
-	[[ $pointer == 'gitdir: '* && $pointer != *$'\n'* ]] || return 0
+	if [[ $pointer != 'gitdir: '* || $pointer == *$'\n'* ]]; then return 0; fi
 	pointer=${pointer#gitdir: }
 	[[ $pointer == /* ]] || pointer=$share/$pointer
 	pointer=$(realpath -sm -- "$pointer")
-	[[ $pointer != */worktrees/* ]] || pointer=${pointer%/worktrees/*}
+	if [[ $pointer == */worktrees/* ]]; then pointer=${pointer%/worktrees/*}; fi
 	for index in "${!MOUNT_GUESTS[@]}"; do
-		! path_within "$pointer" "${MOUNT_GUESTS[index]}" || return 0
+		if path_within "$pointer" "${MOUNT_GUESTS[index]}"; then return 0; fi
 	done
 	warn "git will not work in $share: its .git points to $pointer, which the box does not have" \
 		"if that is this project's repository, mount it: $(box_command config add mounts \

@@ -23,7 +23,7 @@ space_add() {
 space_box_names() {
 	local folder
 	for folder in "$DATA_DIR"/boxes/*; do
-		[[ ! ${folder##*/} =~ $BOX_NAME_FORM ]] || printf '%s\n' "${folder##*/}"
+		if [[ ${folder##*/} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
 	done
 }
 

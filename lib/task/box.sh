@@ -30,7 +30,7 @@ task_box_copy_settings() {
 	harness_is_wanted "${TASK[harness]}" || harnesses+=${harnesses:+,}${TASK[harness]}
 	task_box_edit "$draft" set share none
 	task_box_edit "$draft" set harnesses "[$harnesses]"
-	[[ ! -f $rules ]] || write_file "$BOX_DATA/timed-rules" cat -- "$rules"
+	if [[ -f $rules ]]; then write_file "$BOX_DATA/timed-rules" cat -- "$rules"; fi
 	write_file "$BOX_CONFIG" cat -- "$draft"
 }
 
@@ -69,7 +69,7 @@ task_box_make() {
 	else
 		history_begin
 		task_box_lend_disk
-		[[ ! -d $BOX_DATA/kernel ]] || cp -RTl -- "$BOX_DATA/kernel" "$data/kernel"
+		if [[ -d $BOX_DATA/kernel ]]; then cp -RTl -- "$BOX_DATA/kernel" "$data/kernel"; fi
 		history_end
 	fi
 	(
@@ -87,7 +87,7 @@ task_box_seal() {
 	[[ -v 'CONFIG[memory]' ]] || config_load
 	write_file "$BOX_CONFIG" open_print_config "$TASK_BOX"
 	kind_seal "$BOX_DATA" true
-	! link_is_up || forwards_sync
+	if link_is_up; then forwards_sync; fi
 	# This ends the connections that are open.
 	process_stop tunnel/proxy
 	process_stop tunnel/broker

@@ -28,7 +28,7 @@ task_clean() (
 	task_paths "$1"
 	lock "task-$1" "task $1"
 	if task_is_live; then
-		! $2 || die "task $1 has not ended" "stop it first: aibox tasks cancel $1"
+		if $2; then die "task $1 has not ended" "stop it first: aibox tasks cancel $1"; fi
 	elif ! task_holds_work; then
 		task_remove
 	elif ! task_is_readable; then

@@ -30,7 +30,9 @@ resolve() {
 	local commit
 	require_repository
 	if ! commit=$(project_git rev-parse --quiet --verify --end-of-options "$1^{commit}" 2>/dev/null) || [[ $commit == ^* ]]; then
-		[[ -n $(project_git for-each-ref --count=1) || $1 != HEAD ]] || refuse 'it has no commit yet' 'make one: git commit --allow-empty -m Start'
+		if [[ -z $(project_git for-each-ref --count=1) && $1 == HEAD ]]; then
+			refuse 'it has no commit yet' 'make one: git commit --allow-empty -m Start'
+		fi
 		refuse "'$1' is not a commit in it" 'see the branches: git branch'
 	fi
 	echo "$commit"
@@ -62,10 +64,10 @@ read_header() {
 	header_line
 	[[ $LINE == '# v'[23]' git bundle' ]] || refuse 'it is not a git bundle'
 	header_line
-	[[ $LINE != "@object-format=$FORMAT" ]] || header_line
+	if [[ $LINE == "@object-format=$FORMAT" ]]; then header_line; fi
 	[[ $LINE == "-$1" || $LINE == "-$1 "* ]] || refuse "it does not start from the task's commit"
 	header_line
-	[[ $LINE != -* ]] || refuse "it needs a commit that the task was not given"
+	if [[ $LINE == -* ]]; then refuse "it needs a commit that the task was not given"; fi
 	[[ $LINE =~ ^([0-9a-f]{${#1}})\ (.*) && ${BASH_REMATCH[2]} == "refs/heads/$2" ]] || refuse "it holds a ref other than $2"
 	TIP=${BASH_REMATCH[1]}
 	header_line
@@ -101,7 +103,9 @@ check() {
 import() {
 	local ref=refs/heads/$1 now
 	require_repository
-	! project_git symbolic-ref -q "$ref" >/dev/null || refuse "it has a branch $1 already, which stands for another" "delete it: git symbolic-ref -d $ref"
+	if project_git symbolic-ref -q "$ref" >/dev/null; then
+		refuse "it has a branch $1 already, which stands for another" "delete it: git symbolic-ref -d $ref"
+	fi
 	if now=$(project_git rev-parse --quiet --verify "$ref"); then
 		project_git merge-base --is-ancestor "$2" "$now" 2>/dev/null ||
 			refuse "it has a branch $1 already, with other commits" "rename it: git branch -m $1 NAME"

@@ -82,7 +82,7 @@ task_sandbox() {
 task_in_repository() {
 	local folder folders=()
 	for folder in "${TASK_FOLDERS[@]}"; do folders+=(--read "$folder" "$folder"); done
-	[[ $1 != --write ]] || folders+=(--write "$TASK_REFS_FOLDER" "$TASK_REFS_FOLDER")
+	if [[ $1 == --write ]]; then folders+=(--write "$TASK_REFS_FOLDER" "$TASK_REFS_FOLDER"); fi
 	task_sandbox "${folders[@]}" --chdir "$TASK_REPOSITORY" "${@:2}" </dev/null
 }
 
@@ -97,14 +97,14 @@ task_resolve() {
 	task_in_repository --read -- resolve "$2" || task_repository_fail
 	[[ $TASK_SAID =~ (^|$'\n')([0-9a-f]{64}|[0-9a-f]{40})($|$'\n') ]] || task_repository_fail
 	printf -v "$1" '%s' "${BASH_REMATCH[2]}"
-	[[ $TASK_SAID != *$'\n'submodules* ]] || warn 'this commit has submodules, and the task gets their folders empty'
-	[[ $TASK_SAID != *$'\n'lfs* ]] || warn 'this commit uses Git LFS, and the task gets the pointers, not the large files'
+	if [[ $TASK_SAID == *$'\n'submodules* ]]; then warn 'this commit has submodules, and the task gets their folders empty'; fi
+	if [[ $TASK_SAID == *$'\n'lfs* ]]; then warn 'this commit uses Git LFS, and the task gets the pointers, not the large files'; fi
 }
 
 task_list_uncommitted() {
 	local ignore options=() lines more=()
 	ignore=$(git -C / config --global --includes --path core.excludesFile 2>/dev/null) || ignore=$USER_CONFIG_DIR/git/ignore
-	[[ ! -f $ignore ]] || options=(--read "$ignore" /.task/ignore)
+	if [[ -f $ignore ]]; then options=(--read "$ignore" /.task/ignore); fi
 	if ! task_in_repository --read "${options[@]}" -- uncommitted; then
 		warn 'the task will not see uncommitted files, and git could not list them:' "${TASK_SAID##*$'\n'}"
 	elif [[ -n $TASK_SAID ]]; then
@@ -154,7 +154,7 @@ task_check() {
 # The reason for a refusal: ours, then git's.
 task_refusal() {
 	printf '%s' "the result was refused: ${TASK_SAID##*$'\n'}"
-	[[ $TASK_SAID != *$'\n'* ]] || printf ' (%.300s)' "${TASK_SAID%%$'\n'*}"
+	if [[ $TASK_SAID == *$'\n'* ]]; then printf ' (%.300s)' "${TASK_SAID%%$'\n'*}"; fi
 }
 
 # After task_check. The new files get the modes that the user's own git would give them.

@@ -13,7 +13,7 @@ task_has_room() (
 	for id in $(task_ids); do
 		task_paths "$id"
 		if [[ $TASK_WORK/queued == "$own" ]] || ! task_is_live; then continue; fi
-		[[ ! -e $TASK_WORK/queued || ! $TASK_WORK/queued -ot $own ]] || return 1
+		if [[ -e $TASK_WORK/queued && $TASK_WORK/queued -ot $own ]]; then return 1; fi
 		{ read -r granted <"$TASK_WORK/admitted"; } 2>/dev/null || continue
 		alone=false taken=0
 		box_paths "$TASK_BOX"
@@ -40,7 +40,7 @@ task_is_behind_another() {
 task_admit() {
 	local status=1
 	[[ -e $TASK_WORK/queued ]] || : >"$TASK_WORK/queued"
-	! task_is_behind_another || return 1
+	if task_is_behind_another; then return 1; fi
 	lock tasks-queue 'the queue of tasks'
 	if task_has_room; then
 		echo "${CONFIG[memory]}" >"$TASK_WORK/admitted"

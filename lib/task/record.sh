@@ -25,7 +25,7 @@ task_paths() {
 task_ids() {
 	local folder
 	for folder in "$TASKS_DIR"/*; do
-		[[ ! ${folder##*/} =~ $TASK_ID_FORM ]] || printf '%s\n' "${folder##*/}"
+		if [[ ${folder##*/} =~ $TASK_ID_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
 	done
 }
 
@@ -90,7 +90,7 @@ task_query_all() (
 	for id in $(task_ids); do
 		task_paths "$id"
 		records+=("$TASK_DIR/result.json")
-		! task_is_live || live+=" $id"
+		if task_is_live; then live+=" $id"; fi
 	done
 	# shellcheck disable=SC2016 # For jq.
 	records_jq task_jq records "$TASK_IS_WHOLE" 'readable | map(select($box == "" or .box == $box) | .id as $id | as_of($live | contains($id)))
@@ -131,6 +131,6 @@ task_has_disk() {
 # The record as it stands now. One that nobody looks after any more cannot say so itself.
 task_json() {
 	local live=false
-	! task_is_live || live=true
+	if task_is_live; then live=true; fi
 	task_query 'as_of($live) | '"${1:-.}" --argjson live "$live" "${@:2}"
 }

@@ -40,7 +40,7 @@ task_spawn() {
 			close_inherited_descriptors
 			umask "$CALLER_UMASK"
 			# The runner reads these as data, for the box's capture. The loader would obey its own.
-			for name in "${!CALLER_ENV[@]}"; do [[ $name != @(LD_*|GCONV_PATH|LOCPATH) ]] || unset "CALLER_ENV[$name]"; done
+			for name in "${!CALLER_ENV[@]}"; do if [[ $name == @(LD_*|GCONV_PATH|LOCPATH) ]]; then unset "CALLER_ENV[$name]"; fi; done
 			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$TASK_BOX" "$1"
 		) </dev/null >>"$TASK_DIR/progress.log" 2>&1
 	fi
@@ -61,7 +61,7 @@ task_follow() {
 		task_is_live || live=false
 		while IFS= read -r -u "$log" line; do printf '%s\n' "$line"; done
 		printf '%s' "$line"
-		! $live || pause 0.1
+		if $live; then pause 0.1; fi
 	done >&2
 	exec {log}<&-
 }

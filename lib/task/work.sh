@@ -65,7 +65,7 @@ task_step() {
 		pause 0.05
 	done
 	wait "$step" || status=$?
-	! task_take_stop_request || return 0
+	if task_take_stop_request; then return 0; fi
 	((status == 0)) || task_fail "$(sed '1s/^aibox: //' "$TASK_WORK/step.log" | tail -c 4000)"
 	printable_stream <"$TASK_WORK/step.log" >&2
 }
@@ -90,7 +90,9 @@ task_show_progress() {
 	local room=$((TASK_PROGRESS_BYTES - $(stat -c %s -- "$TASK_DIR/progress.log")))
 	if ((room > 0)); then
 		stdbuf -o0 head -c "$room"
-		! IFS= read -r -n 1 _ || printf '\n%s\n' "The progress is at its limit of $(human_size "$TASK_PROGRESS_BYTES"). The rest is in transcript.jsonl."
+		if IFS= read -r -n 1 _; then
+			printf '\n%s\n' "The progress is at its limit of $(human_size "$TASK_PROGRESS_BYTES"). The rest is in transcript.jsonl."
+		fi
 	fi >&2
 	cat >/dev/null
 }
@@ -178,7 +180,7 @@ task_work_run() {
 	: >>"$TASK_DIR/transcript.jsonl"
 	task_watch
 	task_update '.state = "collecting" | .host += {ended: now, stopped_by: (($by | select(. != "")) // null)}' --arg by "$TASK_STOPPED_BY"
-	[[ $TASK_STOPPED_BY != box-ended ]] || return 0
+	if [[ $TASK_STOPPED_BY == box-ended ]]; then return 0; fi
 	[[ -z $TASK_STOPPED_BY ]] || note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
 	# Also when the guest says that the agent has ended, or it could go on past its time.
 	task_box_seal
@@ -211,7 +213,7 @@ task_wind_up() {
 	local keep=false
 	process_stop "$TASK_WORK/step"
 	task_load
-	[[ ${TASK[work]} != disk && ${TASK[work]} != refused ]] || keep=true
+	if [[ ${TASK[work]} == disk || ${TASK[work]} == refused ]]; then keep=true; fi
 	if $keep; then vm_stop; else vm_stop --force; fi
 	process_stop "$TASK_WORK/reader"
 	rm -rf -- "$TASK_WORK"/{queued,admitted,received,out}

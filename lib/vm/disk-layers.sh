@@ -32,7 +32,7 @@ disk_give_to_snapshot() {
 	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
 	read -r active size <<<"$facts"
 	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$FULL_DISK_ADVICE"
-	! vm_running || marker_set switching
+	if vm_running; then marker_set switching; fi
 	disk_add_layer "$active" "$size" '.holds[$name] = $parent' --arg name "$1"
 }
 
@@ -147,7 +147,7 @@ disk_has_room_for() {
 disk_commit_live() {
 	local layer files=("$(disk_layer_file "$1")")
 	for layer in "${@:3}"; do
-		! disk_in_use "$layer" || files+=("$(disk_layer_file "$layer")")
+		if disk_in_use "$layer"; then files+=("$(disk_layer_file "$layer")"); fi
 	done
 	sandbox_open_layers "${files[@]}" &&
 		virt_domain --seconds 3600 blockcommit vda --top "$(disk_layer_file "$2")" --base "${files[0]}" --wait >/dev/null &&
@@ -162,7 +162,7 @@ disk_merge() {
 	elif ! disk_in_use "$1"; then
 		disk_commit "$2" || status=$?
 	fi
-	! vm_running || sandbox_close_layers "$(disk_layer_file "$(disk_active_layer)")"
+	if vm_running; then sandbox_close_layers "$(disk_layer_file "$(disk_active_layer)")"; fi
 	((status == 0)) || return "$status"
 	for layer in "${@:3}"; do
 		disk_in_use "$layer" || disk_rename_parent "$layer" "$1" || return
@@ -175,7 +175,7 @@ disk_merge() {
 # Merges one layer that no snapshot holds, if there is one that can be.
 disk_merge_one() {
 	local candidates words running=false
-	! vm_running || running=true
+	if vm_running; then running=true; fi
 	# A running box's active layer has to wait until a snapshot or a stop ends the writing to it.
 	candidates=$(disk_query '. as $disk | def children: . as $id | [$disk.layers | to_entries[] | select(.value.parent == $id).key];
 		(.layers | keys) - [.active, .holds[]] | .[] | [.] + children | select(length == 2) |

@@ -23,7 +23,7 @@ disk_lend_below() {
 # disk_lend_begin BOX: it must have no disk yet.
 disk_lend_begin() (
 	box_paths "$1"
-	! disk_exists || die "box '$BOX' has a disk already"
+	if disk_exists; then die "box '$BOX' has a disk already"; fi
 	mkdir -p -- "$BOX_DATA/layers"
 )
 

@@ -61,9 +61,9 @@ disk_copy_is_current() {
 # Puts the copy in the place of a disk.json that is damaged or missing, or dies.
 disk_repair() {
 	local file=$BOX_DATA/disk.json fault
-	! disk_read "$file" empty || return 0
+	if disk_read "$file" empty; then return 0; fi
 	fault=$(record_fault "$file")
-	! record_is_newer "$file" || die "$fault" 'update this one: aibox update scripts'
+	if record_is_newer "$file"; then die "$fault" 'update this one: aibox update scripts'; fi
 	disk_copy_is_current || die "$fault, so the layers of the disk of box '$BOX' cannot be put together; none was changed" \
 		'bring that file back from a backup' \
 		"or set the disk aside, for a new one: mkdir $(quoted "$BOX_DATA/aside") && mv $(quoted "$BOX_DATA")/{layers,disk.*} $(quoted "$BOX_DATA/aside")"

@@ -42,7 +42,7 @@ disk_create() {
 	elif ! disk_record_has_copy; then
 		disk_update .
 	fi
-	[[ ! -s $state ]] || return 0
+	if [[ -s $state ]]; then return 0; fi
 	if box_gets long-life; then warn "$(record_fault "$state"), so box '$BOX' gets a new one, without its logins and conversations"; fi
 	disk_make_state
 }

@@ -46,7 +46,7 @@ domain_cpu() {
 kernel_arguments() {
 	# The root's inode tables are never zeroed: the disk reads as zeros already.
 	printf 'root=/dev/vda rootfstype=ext4 rw rootflags=discard,noinit_itable console=ttyS0 quiet cryptomgr.notests'
-	[[ $1 != kvm ]] || return 0
+	if [[ $1 == kvm ]]; then return 0; fi
 	# An emulated CPU does not speculate, and its timers are too uneven for the kernel's checks.
 	printf ' mitigations=off no_timer_check tsc=reliable nowatchdog'
 	# Without "bpf", for which systemd would have the kernel parse all its types: over a second when emulated.
@@ -64,7 +64,7 @@ domain_write() {
 # domain_xml kvm|emulation LAYER... IMAGE
 domain_xml() {
 	local type=qemu boot
-	[[ $1 != kvm ]] || type=kvm
+	if [[ $1 == kvm ]]; then type=kvm; fi
 	boot=$(xml_text "$BOX_DATA/boot")
 	cat <<-END
 		<domain type='$type' xmlns:qemu='http://libvirt.org/schemas/domain/qemu/1.0'>

@@ -35,7 +35,7 @@ virt_qemu_log() {
 virt_write_settings() {
 	local seccomp=1
 	sandbox_read
-	[[ $SANDBOX != off ]] || seccomp=0
+	if [[ $SANDBOX == off ]]; then seccomp=0; fi
 	mkdir -p -- "$BOX_RUN/v/libvirt"
 	cat >"$BOX_RUN/v/libvirt/qemu.conf" <<-END
 		# No log daemon; the console has a bounded log of our own.
@@ -72,7 +72,7 @@ virt_forget_other_qemu() {
 	local qemu stamp cache=$STATE_DIR/libvirt/qemu/cache
 	sandbox_find_program qemu qemu-system-x86_64 || return 0
 	stamp=$(stat -c '%n %i %Z' -- "$qemu")
-	[[ ! -f $cache/probed || $(<"$cache/probed") != "$stamp" ]] || return 0
+	if [[ -f $cache/probed && $(<"$cache/probed") == "$stamp" ]]; then return 0; fi
 	rm -f -- "$cache"/capabilities/*.xml
 	write_file "$cache/probed" echo "$stamp"
 }
@@ -80,7 +80,7 @@ virt_forget_other_qemu() {
 # Becomes the daemon, which ends with its parent.
 virt_serve() {
 	local daemon=(virtqemud)
-	! have libvirtd || daemon=(libvirtd)
+	if have libvirtd; then daemon=(libvirtd); fi
 	# libvirt has no session mode for root, so root runs it as somebody else. It crashes for a
 	# user with no name, and every distribution has one for 1.
 	((EUID != 0)) || daemon=(unshare --map-user=1 --map-group=1 "${daemon[@]}")

@@ -4,7 +4,7 @@
 use vm/logout install/as-root setup/steps
 
 logout_step_done() {
-	! logout_is_hasty || step_declined logout
+	if logout_is_hasty; then step_declined logout; fi
 }
 
 # A box works without it, so a failure does not end the setup.
@@ -20,6 +20,8 @@ logout_step_run() {
 	root_show "$(logout_fix_command)"
 	step_confirm logout 'Allow 2 minutes?' || return 0
 	attempt status root_run 'Raising the limit' "$(logout_fix_command)"
-	! logout_is_hasty || warn "the limit is still $(logout_limit)" "see what sets it: systemctl cat user@$EUID.service" \
-		"try again: $(typed_command setup logout)"
+	if logout_is_hasty; then
+		warn "the limit is still $(logout_limit)" "see what sets it: systemctl cat user@$EUID.service" \
+			"try again: $(typed_command setup logout)"
+	fi
 }

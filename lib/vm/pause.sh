@@ -57,7 +57,7 @@ guest_freeze() {
 	trap '' PIPE
 	{ echo freeze >&"${FREEZER[1]-}" && read -r -n 16 -t "$seconds" -u "${FREEZER[0]-}" answer; } 2>/dev/null || true
 	trap - PIPE
-	[[ $answer != frozen ]] || GUEST_FROZEN=true
+	if [[ $answer == frozen ]]; then GUEST_FROZEN=true; fi
 }
 
 # The end of the session is the guest's signal to thaw.

@@ -11,7 +11,7 @@ sandbox_qemu_files() {
 		--read "$BOX_RUN/v/libvirt/qemu/lib"
 	# Not for QEMU: lib/vm/power-off.sh reaches the socket there.
 	printf '%s\0' --connect "$BOX_RUN/link.sock" --at /link.sock
-	[[ $1 != kvm ]] || printf '%s\0' --device /dev/kvm
+	if [[ $1 == kvm ]]; then printf '%s\0' --device /dev/kvm; fi
 }
 
 # sandbox_layers {--write|--read FILE}...: for a running QEMU, if it has a sandbox.

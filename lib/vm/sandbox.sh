@@ -30,14 +30,14 @@ sandbox_describe() {
 
 sandbox_warn() {
 	sandbox_read
-	[[ $SANDBOX != @(off|0) ]] || warn "the sandbox of box '$BOX' is $(sandbox_describe)"
+	if [[ $SANDBOX == @(off|0) ]]; then warn "the sandbox of box '$BOX' is $(sandbox_describe)"; fi
 }
 
 # sandbox_add OPTION PATH...: adds to SANDBOX_COMMAND those that this host has.
 sandbox_add() {
 	local path
 	for path in "${@:2}"; do
-		[[ ! -e $path ]] || SANDBOX_COMMAND+=("$1" "$path")
+		if [[ -e $path ]]; then SANDBOX_COMMAND+=("$1" "$path"); fi
 	done
 }
 

@@ -20,7 +20,7 @@ vm_paused_by_full_disk() {
 
 # Under /tmp, the same full disk may have kept libvirt from replacing its state file.
 vm_may_be_paused() {
-	! virt_seems_running || [[ $BOX_RUN == /tmp/aibox-* ]]
+	if virt_seems_running; then [[ $BOX_RUN == /tmp/aibox-* ]]; fi
 }
 
 vm_state() {
@@ -60,7 +60,7 @@ vm_resume_after_full_disk() {
 vm_ask_to_power_off() {
 	marker_clear link.up
 	process_stop tunnel/master
-	! vm_may_be_paused || virt_domain --seconds 30 resume >/dev/null 2>&1 || true
+	if vm_may_be_paused; then virt_domain --seconds 30 resume >/dev/null 2>&1 || true; fi
 	power_off_wait
 	if [[ -n $POWER_OFF_FAULT ]] && process_alive qemu; then warn "box '$BOX' $POWER_OFF_FAULT, so its power was cut"; fi
 }

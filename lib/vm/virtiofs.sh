@@ -37,7 +37,7 @@ virtiofs_serve() {
 	mounts_load_running
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		bind=--ro-bind
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || bind=--bind
+		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then bind=--bind; fi
 		sandbox+=("$bind" "${MOUNT_HOSTS[index]}" "/export/mounts/$index")
 	done
 	sandbox+=(--remount-ro /export)

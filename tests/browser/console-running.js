@@ -1,4 +1,4 @@
-// The scenes of tests/vm/console.bats and tests/full/console.bats, on a real box.
+// The scenes of tests/vm/web-console.bats and tests/vm/web-console-restarts.bats, on a real box.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-// The scenes of tests/host/console.bats, which makes the box and its history.
+// The scenes of tests/host/web-console.bats, which makes the box and its history.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -264,7 +264,7 @@ async function noBox(page) {
   await inspect(page, 'stopped', [['light', 1280]]);
 }
 
-// For tests/root/console.bats.
+// For tests/root/web-console.bats.
 async function sudo(page) {
   for (const [ending, result] of [['mistake', 'Failed'], ['password', 'Done']]) {
     await press(page, "Run: Install the host's packages");

@@ -1,4 +1,4 @@
-// The scenes for work that leaves a box: tests/full/console-*.bats.
+// The scenes for work that leaves a box: tests/host/web-console-{pushes,tasks}.bats.
 import { dialog, gone, inspect, jobEnds, play, press, row, sees, staysText, visit } from './console-page.js';
 
 async function pushes(page) {

@@ -36,14 +36,14 @@ given_program() {
 	run -0 --separate-stderr aibox -b work doctor settings canary setuid
 	equals "$stderr" ''
 	equals "$output" "host
-  settings     held: the settings have no fault
+  settings     passed: the settings have no fault
 
 share
   canary       not available here: box 'work' is not running
                fix: aibox -b work start
   setuid       not available here: box 'work' is not running
 
-1 held, 0 failed, 2 not available here"
+1 passed, 0 failed, 2 not available here"
 }
 
 @test "an unknown check, option or box is refused" {
@@ -185,7 +185,7 @@ share
 	on_host_where 'ulimit -n 1024; mount -t tmpfs -o size=8m tmpfs .local/share; mount --bind /dev/null /etc/subuid'
 	examine 1 id-range descriptors space
 	line_says descriptors failed 'only 1024' limits.conf
-	line_says space failed 'only 8.0M' 'aibox box list'
+	line_says space failed 'only 8.0M' 'aibox disk'
 	line_says id-range unavailable /etc/subuid
 }
 

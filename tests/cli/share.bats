@@ -168,6 +168,6 @@ hints() {
 	refused 'where a guest can change it' config add ca-certs work/ca.pem
 	aibox config add ca-certs other/ca.pem
 	given_box_config second "share: $HOME/other"
-	run -1 in_library settings/company-proxy 'config_load; certificates_print_extra'
+	run -1 in_library share/certificates 'config_load; certificates_print_extra'
 	contains "$output" 'where a guest can change it'
 }

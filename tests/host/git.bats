@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The git gate, between a real git and a real git http-backend or sshd. tests/full/git.bats has the slower cases.
+# The git gate, between a real git and a real git http-backend or sshd. tests/host/git-evasion.bats has the slower cases.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/git-gate
@@ -148,7 +148,8 @@ load ../support/git-gate
 	given_rule 'push: [main]' 'upstream-proxy: http://ada:wrong-word@wiki.company.example:8080'
 	run -128 guest_git fetch
 	contains "$output" "the host's proxy did not connect it"
-	lacks "$output$(aibox git log)$(cat ../guest.gitconfig ../gate.log)" -word
+	lacks "$output$(aibox git log)" -word
+	lacks "$(cat ../guest.gitconfig ../gate.log)" -word
 	given_box_config default "git: [$APP]"
 	run -128 guest_git fetch
 	contains "$output" 'the host does not trust the certificate of other.example.org'

@@ -107,7 +107,7 @@ notified_of() {
 @test "with the box up and no watcher, status scans and says so" {
 	take_baseline
 	start sleep 60
-	in_library base/process 'process_record qemu "$1"; use settings/read share/mounts; config_load; mounts_load; mounts_save' $!
+	in_library 'base/process settings/read share/mounts' 'process_record qemu "$1"; use settings/read share/mounts; config_load; mounts_load; mounts_save' $!
 	put .envrc x
 
 	status_is down app/.envrc

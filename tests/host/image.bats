@@ -58,6 +58,7 @@ pack() {
 	tar -C parts -cf made.tar "$@"
 }
 
+# shellcheck disable=SC2120 # The options are optional.
 import_made() {
 	aibox image import made.tar --sha256 "$(sum_of made.tar)" "$@"
 }

@@ -217,7 +217,7 @@ waits_for_a_key() {
 		given_system "$libcurl" "$util_linux"
 		run -1 with_programs "$HOME/bin" "$AIBOX_ROOT/setup.sh" packages </dev/null
 		contains "$output" "$said"
-		[[ $said == 'This will'* ]] || lacks "$output" 'as root'
+		if [[ $said != 'This will'* ]]; then lacks "$output" 'as root'; fi
 	done <<-'END'
 		7.81.0-1ubuntu1.20 2.39.3 it has libcurl 7.81.0, and aibox needs 7.85
 		8.5.0-2ubuntu10 2.37.2 it has util-linux 2.37.2, and aibox needs 2.38

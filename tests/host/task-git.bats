@@ -144,5 +144,6 @@ fetch_refuses() {
 	contains "$stderr" 'the result was refused: it is not a'
 	[[ ! -e $output/result.bundle && -n $(boxes_left) ]]
 	aibox tasks clean "$output" --yes
-	equals "$(ls -A "$TASKS")$(boxes_left)" ''
+	equals "$(ls -A "$TASKS")" ''
+	equals "$(boxes_left)" ''
 }

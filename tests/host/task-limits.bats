@@ -24,7 +24,8 @@ prompt_of() {
 refused_prompt() {
 	run "-$1" aibox task -f -
 	contains "$output" "$2"
-	equals "$(ls -A "$TASKS")$(boxes_left)" ''
+	equals "$(ls -A "$TASKS")" ''
+	equals "$(boxes_left)" ''
 }
 
 @test "a prompt is read in each form that editors save, and what is not text is named" {
@@ -38,7 +39,6 @@ refused_prompt() {
 	contains "$stderr" 'the prompt is not UTF-8'
 	saved_as utf-16le <<<'' | refused_prompt 2 'the prompt is empty'
 	iconv -t UTF-16LE <<<'No mark' | refused_prompt 1 'save it as UTF-8'
-	saved_as utf-16be <<<'Cut short' | head -c 9 | refused_prompt 1 'save it as UTF-8'
 }
 
 @test "a prompt of 1 MiB reaches the agent whole, and one byte more is refused" {

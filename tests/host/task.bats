@@ -185,5 +185,6 @@ refused() {
 	refused 1 'it has no commit yet' -C empty x
 	run -2 aibox tasks show ../x
 
-	equals "$(ls -A "$TASKS")$(boxes_left)" ''
+	equals "$(ls -A "$TASKS")" ''
+	equals "$(boxes_left)" ''
 }

@@ -63,6 +63,7 @@ load ../support/web
 	ada_types 'aibox web --no-open --port 8787'
 	eventually "$PATIENCE" terminal_has_or_ended '#token='
 	[[ $(terminal capture-pane -pJ) =~ (http://[0-9.:]+)/#token=([^[:space:]]+) ]]
+	# shellcheck disable=SC2034 # Read by api.
 	ORIGIN=${BASH_REMATCH[1]} TOKEN=${BASH_REMATCH[2]}
 	machine_forward_back "${ORIGIN#http://}"
 

@@ -27,13 +27,22 @@ uninstalls() {
 	boot=$(in_box 'echo released >~/note; cat /proc/sys/kernel/random/boot_id')
 	aibox snapshot create released
 
-	aibox update scripts
+	as_host_root 'dpkg --remove dos2unix'
 
+	ada_types 'aibox update scripts'
+	answer 'Go ahead?' y
+	answer_sudo 1
+	terminal_ends_well
+
+	terminal_has 'Restart each box that is running'
+	terminal_stop
+	contains "$(aibox status)" 'only a restart completes that'
 	equals "$(as_ada 'git -C ~/aibox rev-parse HEAD')" "$(as_ada 'git -C ~/upstream.git rev-parse main')"
 	equals "$(in_box 'echo changed >tracked; cat /proc/sys/kernel/random/boot_id')" "$boot"
 	aibox status --check
 	aibox snapshot restore released tracked --yes
 	aibox restart --yes
+	lacks "$(aibox status)" 'only a restart completes that'
 	equals "$(in_box 'cat ~/note tracked')" $'released\nfirst'
 	box_runs_under kvm
 	uninstalls

@@ -62,6 +62,8 @@ class Script:
                 uses |= set(re.findall(r"/lib/(\w+/[\w-]+)\.sh$", path))
             # Only a name with "_" counts as an argument, since "note" or "table" may be plain words there.
             needs |= {word for index, word in enumerate(words) if word and (index == 0 or "_" in word or word.isupper())}
+            if node.get("Type") == "WordIter":
+                needs |= {word for word in map(literal, node.get("Items", [])) if word and "_" in word}
             if words[:1] == ["trap"]:
                 needs |= set(re.findall(r"\w+_\w+", node["Args"][1]["Parts"][0].get("Value", "")))
             # A variable is named by an expansion, or as a bare word in arithmetic.
@@ -114,9 +116,10 @@ def check_text(script):
     for pattern, owner in OWNERS.items():
         if not script.path.startswith(owner) and (found := re.search(pattern, code)):
             yield f"{found[0]} belongs to {owner}"
-    for node in walk(script.statements):
-        if node.get("Type") == "BinaryCmd" and node["Op"] == OR and node["X"].get("Negated"):
-            yield f'line {node["Pos"]["Line"]}: write "! A || B" as "if A; then B; fi"'
+    bodies = [node.get(key, []) for node in walk(script.statements) for key in ("Stmts", "Then", "Do")]
+    for command in (statement.get("Cmd", {}) for body in [script.statements, *bodies] for statement in body):
+        if command.get("Type") == "BinaryCmd" and command["Op"] == OR and command["X"].get("Negated"):
+            yield f'line {command["Pos"]["Line"]}: write "! A || B" as "if A; then B; fi"'
 
 
 def main(paths):

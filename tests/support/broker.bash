@@ -57,7 +57,7 @@ start_broker() {
 	local door=("$AIBOX_ROOT/services/host/door" "$1" broker)
 	# The door's own script would drop the variable.
 	[[ -z ${AIBOX_TEST_LANDLOCK_ABI-} ]] ||
-		door=(env "AIBOX_BOX=$1" bash -c "$(declare -f in_library | sed 's/bash -c/exec &/'); in_library box/doors 'config_load; broker_door_serve'")
+		door=(env "AIBOX_BOX=$1" bash -c "$(declare -f in_library | sed 's/bash -c/exec &/'); in_library 'settings/read keys/broker.door' 'config_load; broker_door_serve'")
 	start_in_network "${door[@]}" 2>>"$HOME/broker.log"
 	BROKER=$!
 	eventually 20 answers

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Shared by every bats file.
 
-bats_require_minimum_version 1.7.0
+bats_require_minimum_version 1.8.0
+source "${BASH_SOURCE[0]%/*}/assertions.bash"
 
 AIBOX_ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
 export AIBOX_ROOT
@@ -61,23 +62,4 @@ eventually() {
 # has_ended PID: a zombie has, and may stay one where the first process reaps nothing.
 has_ended() {
 	[[ $(ps -o stat= -p "$1") =~ ^(Z|$) ]]
-}
-
-# contains TEXT PART, lacks TEXT PART, equals ACTUAL EXPECTED: assertions that show what they saw.
-contains() {
-	[[ $1 == *"$2"* ]] || fail_with 'expected to find: %s\nin: %s\n' "$2" "$1"
-}
-
-lacks() {
-	[[ $1 != *"$2"* ]] || fail_with 'did not expect: %s\nin: %s\n' "$2" "$1"
-}
-
-equals() {
-	[[ $1 == "$2" ]] || fail_with 'expected: %s\n  actual: %s\n' "$2" "$1"
-}
-
-fail_with() {
-	# shellcheck disable=SC2059 # The callers above pass literal formats.
-	printf "$@" >&2
-	return 1
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The faults of tests/soak, which tests/vm/faults.bats runs at a smaller size.
+# The faults of tests/soak, which tests/vm/box-faults.bats runs at a smaller size.
 
 source "${BASH_SOURCE[0]%/*}/soak.bash"
 

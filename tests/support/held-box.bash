@@ -9,7 +9,7 @@ source "${BASH_SOURCE[0]%/*}/namespace.bash"
 given_held_box() {
 	aibox box create default --share work
 	BOX_DATA=$(in_library '' 'echo "$BOX_DATA"')
-	in_library box/boot 'config_load; boot_check; boot_prepare; echo process >"$BOX_RUN/supervisor"; : >"$BOX_RUN/ready"'
+	in_library box/boot 'config_load; boot_check; boot_prepare; echo process >"$BOX_RUN/supervisor"; marker_set ready'
 	BOX_RUN=$(<"$BOX_DATA/runtime")
 	start qemu-system-x86_64 -name guest=aibox-default,debug-threads=on -machine none -nodefaults -display none \
 		-drive "if=none,format=qcow2,file=$BOX_DATA/state.qcow2"

@@ -20,7 +20,10 @@ killed_at_step() {
 		done
 	fi
 	echo "$1" >"$shims/left"
-	with_programs "$shims" setsid --wait sh -c 'echo $$ >"$0/group" && exec "$@"' "$shims" "$AIBOX_ROOT/aibox" "${@:2}" \
+	# Not through with_programs, from whose user namespace a running QEMU's sandbox cannot be entered.
+	printf '#!/bin/bash -p\nsource %q\nPATH=%q:$PATH\nuse cmd/dispatch/commands\ndispatch "$@"\n' "$AIBOX_ROOT/lib/entry.sh" "$shims" >"$shims/aibox"
+	chmod +x "$shims/aibox"
+	setsid --wait sh -c 'echo $$ >"$0/group" && exec "$@"' "$shims" "$shims/aibox" "${@:2}" \
 		>"$shims/output" 2>&1 || status=$?
 	((status == 137 || status == 0)) || { cat "$shims/output" >&2 && exit 1; }
 	((status == 137))
@@ -37,7 +40,7 @@ killed_at_call() {
 on_small_disk() {
 	unshare --map-root-user --mount bash -c 'mount -t tmpfs -o size=24M small "$HOME" && cd "$HOME" &&
 		exec unshare --map-user=1000 --map-group=1000 bash -ec "$0" - "$@"' \
-		"$(declare -f aibox in_library given_box_config contains lacks equals fail_with "$1")
+		"$(declare -f aibox in_library given_box_config contains lacks equals require_clean_end fail_with "$1")
 		source \"\$AIBOX_ROOT/tests/support/snapshot.bash\"; source \"\$AIBOX_ROOT/tests/support/interrupt.bash\"
 		trap 'echo \"failed: \$BASH_COMMAND\" >&2' ERR; set -E; \"\$@\"" "$@"
 }

@@ -121,7 +121,7 @@ no_record_is_lost() {
 	local promised
 	promised=$(acknowledged)
 	[[ -n $promised ]]
-	equals "$(grep -aFxvf <(aibox exec cat /home/agent/ledger) <<<"$promised")" ''
+	equals "$(grep -caFxvf <(aibox exec cat /home/agent/ledger) <<<"$promised")" 0
 }
 
 disks_are_sound() {

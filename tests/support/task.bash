@@ -12,6 +12,8 @@ given_stand_in_install() {
 	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/box/lifecycle.sh"
 	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task/work.sh"
 	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/harness/claude/task"
+	# Where a guest has it.
+	ln -s harness/claude "$root/services/claude"
 }
 
 # For setup: a box with a key, and in its share the repository PROJECT, with one commit.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Doctor on a real box. tests/full/doctor.bats takes out the protections that need a changed aibox or a boot.
+# Doctor on a real box. tests/vm/doctor-weakened.bats takes out the protections that need a changed aibox or a boot.
 # shellcheck disable=SC2034 # DOCTOR is read by examine.
 
 load ../support/box
@@ -61,7 +61,7 @@ fixtures_left() {
 	lacks "$REPORT" "$KEY"
 }
 
-@test "what the user has switched off is said to be so, and is not called held" {
+@test "what the user has switched off is said to be so, and is not called passed" {
 	aibox config set network open
 	aibox config set upstream-proxy http://127.0.0.1:9
 	aibox login claude <<<"sk-ant-oat01-made-up-$SRANDOM"

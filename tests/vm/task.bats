@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# One whole task with the real Claude Code. tests/full/task.bats has the ways that a task is stopped.
+# One whole task with the real Claude Code. tests/vm/task-stops.bats has the ways that a task is stopped.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/box

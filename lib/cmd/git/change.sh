@@ -20,10 +20,10 @@ git_describe_new_rule() {
 		patterns+="${patterns:+, }'$pattern'"
 	done
 	printf "{remote: '%s'" "$1"
-	! has_option --no-fetch || printf ', fetch: false'
+	if has_option --no-fetch; then printf ', fetch: false'; fi
 	[[ -z $patterns ]] || printf ', push: [%s]' "$patterns"
 	for option in approve force-push ci; do
-		! has_option "--$option" || printf ', %s: true' "${option%-push}"
+		if has_option "--$option"; then printf ', %s: true' "${option%-push}"; fi
 	done
 	printf '}'
 }
@@ -34,7 +34,7 @@ git_try_remote() {
 	gate_prepare_login
 	if ! gate_host_git "$output" --seconds 20 ls-remote -- "$REMOTE_URL" HEAD; then
 		gate_explain_failure "$output" || true
-		[[ $REMOTE_URL != https://* ]] || hints=("if you use SSH there, give that URL: git@$REMOTE_HOST:${REMOTE_NAME#*/}.git")
+		if [[ $REMOTE_URL == https://* ]]; then hints=("if you use SSH there, give that URL: git@$REMOTE_HOST:${REMOTE_NAME#*/}.git"); fi
 		warn "the rule is saved, but $GATE_PROBLEM" ${GATE_DETAIL:+"$GATE_DETAIL"} "${hints[@]}"
 	fi
 	rm -f -- "$output"
@@ -55,7 +55,7 @@ git_drop_rules() {
 git_allow() {
 	local remote name rule option
 	for option in --approve --force-push --ci --no-fetch; do
-		! has_option "$option" || has_option --push || usage_error "$option needs --push PATTERN"
+		if has_option "$option" && ! has_option --push; then usage_error "$option needs --push PATTERN"; fi
 	done
 	git_read_remote remote "$1"
 	name=$REMOTE_NAME

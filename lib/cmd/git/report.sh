@@ -59,7 +59,7 @@ git_pending() {
 	elif ((${#held[@]} == 0)); then
 		if has_option --json; then echo '[]'; else note "Box '$BOX' has no push that waits for you."; fi
 	else
-		! has_option --json || program='sort_by(.time)'
+		if has_option --json; then program='sort_by(.time)'; fi
 		# One may be decided or replaced at this moment.
 		for folder in "${held[@]}"; do
 			fault=$(gate_held_fault "$folder" 2>/dev/null) || continue

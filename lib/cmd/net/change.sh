@@ -53,7 +53,7 @@ net_among() {
 
 net_allow() {
 	local kind=allow rules seconds=''
-	! has_option --private || kind=private
+	if has_option --private; then kind=private; fi
 	if has_option --for; then
 		seconds=$(config_normalise duration "${OPTIONS[--for]}")
 		((seconds > 0)) || usage_error "--for needs a time of 1s or more"
@@ -130,8 +130,10 @@ net_save_removed() {
 	for rule in "${rules[@]}"; do
 		net_report_removal "$rule" "${removed[$rule]-}" "${other_source[$rule]-}" || status=1
 	done
-	[[ ${CONFIG[network]} != open ]] || warn "network is set to open, so public hosts stay reachable" \
-		"to change that: $(net_scoped_command config set network allowlist)"
+	if [[ ${CONFIG[network]} == open ]]; then
+		warn "network is set to open, so public hosts stay reachable" \
+			"to change that: $(net_scoped_command config set network allowlist)"
+	fi
 	return "$status"
 }
 

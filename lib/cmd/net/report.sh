@@ -10,11 +10,11 @@ net_describe_rules() {
 	local kind rule expiry source hosts warning
 	local -A shared=()
 	while IFS=$'\t' read -r kind rule _ source; do
-		[[ $source != config ]] || shared["$kind $rule"]=global
+		if [[ $source == config ]]; then shared["$kind $rule"]=global; fi
 	done < <(config_load "$GLOBAL_CONFIG" '' && policy_rules 2>/dev/null)
 	while IFS=$'\t' read -r kind rule expiry source; do
 		hosts=() warning=''
-		[[ $source != config ]] || source=${shared["$kind $rule"]-box}
+		if [[ $source == config ]]; then source=${shared["$kind $rule"]-box}; fi
 		if [[ $rule == preset:* ]]; then
 			preset_hosts hosts "${rule#preset:}"
 			warning=$(preset_warning "${rule#preset:}")
@@ -56,7 +56,7 @@ net_rule_rows() {
 	while IFS=$'\t' read -r kind rule expiry source hosts; do
 		until=-
 		[[ $expiry == 0 ]] || printf -v until '%(%F %T)T' "$expiry"
-		[[ $kind != private ]] || rule+=' (private)'
+		if [[ $kind == private ]]; then rule+=' (private)'; fi
 		printf '%s\t%s\t%s\t%s\n' "$rule" "$source" "$until" "${hosts:--}"
 	done
 }
@@ -66,7 +66,7 @@ net_rule_rows() {
 net_check_target() {
 	local target=$1 port=443
 	if [[ ! $target =~ ^([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?$ ]]; then
-		[[ ${target,,} != http://* ]] || port=80
+		if [[ ${target,,} == http://* ]]; then port=80; fi
 		target=$(config_normalise allow "$target") || exit 2
 	fi
 	[[ $target =~ :[0-9]+$ ]] || target+=:$port
@@ -86,7 +86,7 @@ net_check() {
 	[[ $policy == "$BOX_RUN"/* ]] || rm -f -- "$policy"
 	((status == 0)) || exit "$status"
 	{ read -r code && read -r sentence && read -r rule && read -r fix; } <<<"$answer" || true
-	[[ $code != invalid ]] || usage_error "'$1' is not a host, such as example.org or example.org:22"
+	if [[ $code == invalid ]]; then usage_error "'$1' is not a host, such as example.org or example.org:22"; fi
 	[[ -z ${fix-} ]] || fix=$(box_command "$fix")
 
 	if has_option --json; then
@@ -102,7 +102,7 @@ net_check() {
 
 net_log() {
 	local last=${OPTIONS[--last]-$NET_LOG_DEFAULT_LAST} blocked=0
-	! has_option --blocked || blocked=1
+	if has_option --blocked; then blocked=1; fi
 	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
 	if has_option --follow; then
 		net_log_follow "$last" "blocked_only=$blocked"
@@ -154,7 +154,7 @@ net_suggest() {
 	config_load
 	folder=${CONFIG[share]}
 	# In a share that holds many projects, the one that the user is in.
-	[[ $folder == none ]] || ! path_within "$CALLER_DIR" "$folder" || folder=$CALLER_DIR
+	if [[ $folder != none ]] && path_within "$CALLER_DIR" "$folder"; then folder=$CALLER_DIR; fi
 	rows=$(policy_suggestions "$folder")
 	if has_option --json; then
 		while IFS=$'\t' read -r preset file && [[ -n $preset ]]; do

@@ -8,11 +8,12 @@ use box/change-settings box/forwards
 service_claim_port() {
 	local obstacle
 	lock ports "the boxes' ports"
-	[[ $HOST_PORT != "${SERVICE_PORT[$1]-}" ]] || return 0
+	if [[ $HOST_PORT == "${SERVICE_PORT[$1]-}" ]]; then return 0; fi
 	ports_survey
 	# A port that a shell forwards for now can become a service.
-	! forward_is_active "$(local_forward "$HOST_PORT" "$GUEST_PORT")" ||
-		[[ ${PORT_HOLDER[$HOST_PORT]-} != 'a shell '* ]] || return 0
+	if forward_is_active "$(local_forward "$HOST_PORT" "$GUEST_PORT")" && [[ ${PORT_HOLDER[$HOST_PORT]-} == 'a shell '* ]]; then
+		return 0
+	fi
 	obstacle=$(port_obstacle "$HOST_PORT") || return 0
 	die "port $HOST_PORT on the host $obstacle" "use a free one: $(box_command service "$ACTION" "$1" "$(port_next_free "$HOST_PORT")$2")"
 }
@@ -55,8 +56,9 @@ service_edit_command() {
 	services_select
 	service_require "$name"
 	if service_is_built_in "$name"; then
-		[[ $2 != *:* || $GUEST_PORT == "${SERVICE_LISTEN[$name]}" ]] ||
+		if [[ $2 == *:* && $GUEST_PORT != "${SERVICE_LISTEN[$name]}" ]]; then
 			die "only the host's port of $name can change" "change that: $(box_command service edit "$name" "$HOST_PORT")"
+		fi
 		settings="port: $HOST_PORT" GUEST_PORT=${SERVICE_LISTEN[$name]}
 	else
 		settings="port: $HOST_PORT, guest-port: $GUEST_PORT" suffix=:$GUEST_PORT
@@ -67,14 +69,15 @@ service_edit_command() {
 		config_change "$BOX_CONFIG" set "services.$name" "{$settings}"
 	fi
 	service_apply "$name"
-	! $was_exposed || note "$name is off the LAN. To expose it again: $(box_command tunnel lan on "$name")"
+	if $was_exposed; then note "$name is off the LAN. To expose it again: $(box_command tunnel lan on "$name")"; fi
 }
 
 service_remove_command() {
 	services_select
 	service_require "$1"
-	! service_is_built_in "$1" ||
+	if service_is_built_in "$1"; then
 		die "$1 is a service for as long as it is one of the box's harnesses" "remove that: $(box_command config remove harnesses "$1")"
+	fi
 	service_is_own "$1" || die "$1 is in the settings of all boxes" "remove it there: aibox config unset --global services.$1"
 	config_change "$BOX_CONFIG" unset "services.$1"
 	forwards_sync

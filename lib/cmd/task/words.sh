@@ -18,7 +18,7 @@ task_names_action() {
 
 # task_is_action ARGUMENT...: whether they are an action of "aibox tasks", with only IDs and its options after it.
 task_is_action() {
-	[[ $* != help ]] || return 0
+	if [[ $* == help ]]; then return 0; fi
 	task_names_action "${1-}" || return 1
 	while shift && (($#)); do
 		if [[ $1 == @(-b|--box) && $# -gt 1 ]]; then shift && continue; fi
@@ -39,17 +39,17 @@ task_is_bare_word() {
 task_is_inside_sentence() {
 	local option=${2%%=*}
 	task_is_bare_word "$1" && task_is_bare_word "$3" || return 1
-	[[ $option != @(--|-b|--box) && " ${TASK_VALUE_OPTIONS[*]} " != *" $option "* ]] || return 1
+	if [[ $option == @(--|-b|--box) || " ${TASK_VALUE_OPTIONS[*]} " == *" $option "* ]]; then return 1; fi
 	[[ $option != --* || -z $(nearest "$option" "${TASK_VALUE_OPTIONS[@]}") ]]
 }
 
 task_looks_like_command() {
 	task_is_bare_word "${1-}" || return 1
-	! task_names_action "${1,,}" || return 0
+	if task_names_action "${1,,}"; then return 0; fi
 	(($# <= 2)) || return 1
 	# shellcheck disable=SC2053 # It is a pattern.
-	[[ ${1,,} != $TASK_COMMAND_LIKE ]] || return 0
-	! task_looks_like_id "${!#}" || return 0
+	if [[ ${1,,} == $TASK_COMMAND_LIKE ]]; then return 0; fi
+	if task_looks_like_id "${!#}"; then return 0; fi
 	(($# == 1)) && [[ -n $(nearest "$1" "${!TASKS_ACTIONS[@]}") ]]
 }
 

@@ -10,7 +10,9 @@ lan_on() {
 	(($(options_count --timeout --no-timeout --permanent) <= 1)) || usage_error 'choose one of --timeout, --no-timeout and --permanent'
 	if has_option --no-timeout; then end=never; fi
 	if has_option --permanent; then end=permanent; fi
-	[[ $end != permanent || -z $address ]] || usage_error '--permanent finds the address anew at each start, so it takes no --address'
+	if [[ $end == permanent && -n $address ]]; then
+		usage_error '--permanent finds the address anew at each start, so it takes no --address'
+	fi
 	seconds=$(lan_seconds "${OPTIONS['--timeout']-2h}")
 
 	services_select
@@ -21,7 +23,7 @@ lan_on() {
 		address=$(lan_choose_address "$address")
 	fi
 	for name in "${names[@]}"; do lan_confirm "$name"; done
-	[[ $end != timed ]] || end=$((EPOCHSECONDS + seconds))
+	if [[ $end == timed ]]; then end=$((EPOCHSECONDS + seconds)); fi
 	for name in "${names[@]}"; do lan_expose "$name" "$address" "$end"; done
 }
 
@@ -44,8 +46,9 @@ lan_choose_address() {
 }
 
 lan_confirm() {
-	! is_console_port "${SERVICE_PORT[$1]}" ||
+	if is_console_port "${SERVICE_PORT[$1]}"; then
 		die "port ${SERVICE_PORT[$1]} is kept for aibox's console" "move the service: $(service_move_command "$1")"
+	fi
 	service_is_built_in "$1" ||
 		confirm "aibox puts no password in front of '$1'. Let everyone on the network reach it?" ||
 		die 'nothing was exposed'
@@ -85,7 +88,7 @@ lan_expose() {
 		return
 	fi
 	cause=$(sed 's/^aibox-lan: //' "$BOX_RUN/lan/$name.said" 2>/dev/null) || cause='the tunnel did not answer'
-	! $saved || lan_save "$name" false
+	if $saved; then lan_save "$name" false; fi
 	lan_withdraw "$name"
 	die "$name was not exposed: $cause" "give it another port: $(service_move_command "$name")" "or see: $(box_command tunnel logs)"
 }
@@ -95,7 +98,7 @@ lan_await() {
 	local tries
 	for ((tries = 0; tries < 20; tries++)); do
 		tunnel_wake
-		! wait_until 1 test -s "$BOX_RUN/lan/$1.said" || break
+		if wait_until 1 test -s "$BOX_RUN/lan/$1.said"; then break; fi
 	done
 	wait_until 1 lan_is_open "$1"
 }
@@ -128,7 +131,7 @@ lan_firewall_hint() {
 		firewall=ufw fix="sudo ufw allow to $1 port $2 proto tcp"
 	elif system_unit_is_active firewalld; then
 		firewall=firewalld fix="sudo firewall-cmd --add-port=$2/tcp"
-		[[ $3 != [0-9]* ]] || fix+=" --timeout=$(($3 - EPOCHSECONDS))"
+		if [[ $3 == [0-9]* ]]; then fix+=" --timeout=$(($3 - EPOCHSECONDS))"; fi
 	elif system_unit_is_active nftables; then
 		firewall=nftables fix="sudo nft insert rule inet filter input tcp dport $2 accept"
 	elif system_unit_is_active iptables netfilter-persistent; then
