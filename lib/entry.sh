@@ -6,7 +6,7 @@
 # option or function from the environment. Here the script then starts itself again, in "/" and with no
 # variables. The folder and the environment that it came from travel as data, on a descriptor.
 
-# Only the second start has the option -u.
+# The script starts itself again with "bash -pu", so the option -u tells the second start from the first.
 if [[ $- != *p*u* ]]; then
 	mapfile -d '' <"/proc/$$/environ"
 	[[ $0 == /* ]] || BASH_ARGV0=$PWD/$0
@@ -39,7 +39,7 @@ unset MAPFILE
 # Where the user's files are, and what the terminal can do. The last three are for the guest's programs.
 caller_export HOME TERM NO_COLOR COLORTERM TERM_PROGRAM{,_VERSION}
 caller_export_xdg_folders
-# A zone's name, and not a file's.
+# TZ may name a file, which could lie in a share. Only the name of a zone is passed on.
 if [[ ${CALLER_ENV[TZ]-} =~ ^:?[A-Za-z\<][^.]*$ ]]; then caller_export TZ; fi
 
 source "$AIBOX_ROOT/lib/core.sh"

@@ -38,7 +38,7 @@ with_lock() {
 	$lock_was_taken || unlock "$1"
 }
 
-# For a child that outlives the command, and must not keep its locks.
+# Call this in a child that outlives the command, which would otherwise keep the command's locks for as long as it runs.
 unlock_all() {
 	local name
 	for name in "${!TAKEN_LOCKS[@]}"; do unlock "$name"; done

@@ -51,7 +51,7 @@ else
 	RUN_DIR=/tmp/aibox-$EUID
 fi
 
-# Under /tmp anyone could have made the folder first, and would then own our sockets.
+# Under /tmp another user could have made the folder first, and would then control our sockets.
 if [[ -L $RUN_DIR || (-e $RUN_DIR && ! -O $RUN_DIR) ]]; then
 	die "the runtime folder $RUN_DIR is a link or belongs to another user" \
 		"have it removed, or set XDG_RUNTIME_DIR to a folder of your own"
@@ -74,7 +74,8 @@ box_paths() {
 	BOX_CONFIG=$CONFIG_DIR/boxes/$1.yaml
 	BOX_DATA=$DATA_DIR/boxes/$1
 	BOX_LOGS=$STATE_DIR/boxes/$1
-	# Named by a hash to keep socket paths short, and to keep apart two homes of one user.
+	# The runtime folder is named by a hash of BOX_DATA (FNV-1a). That keeps socket paths short, and keeps apart two
+	# homes of one user.
 	local index code hash=2166136261
 	for ((index = 0; index < ${#BOX_DATA}; index++)); do
 		printf -v code '%d' "'${BOX_DATA:index:1}"

@@ -13,7 +13,7 @@ process_identity() {
 	process_name=${process_stat%)*}
 	# shellcheck disable=SC2206 # After the name, the fields are one letter and numbers.
 	process_fields=(${process_stat:${#process_name}+1})
-	# A process whose first thread has ended may still be writing with its others.
+	# A zombie with more than one thread counts as alive, since its other threads may still be writing.
 	if [[ ${process_fields[0]} == Z && ${process_fields[17]} == 1 ]]; then return 1; fi
 	printf -v "$1" '%s %s %s' "$2" "${process_fields[19]}" "$HOST_BOOT_ID"
 }

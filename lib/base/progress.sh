@@ -83,7 +83,7 @@ progress_follow() {
 	progress_clear
 }
 
-# Setup's first steps come before the helper that keeps a log bounded.
+# aibox-log keeps a log bounded, but setup's first steps run before that helper is built.
 copy_to_log() {
 	if [[ -x $AIBOX_BIN/aibox-log ]]; then "$AIBOX_BIN/aibox-log" --copy "$1"; else tee -a -- "$1"; fi
 }

@@ -49,7 +49,7 @@ boot_write_runtime() {
 	host_env_capture
 	link_write_config
 	guest_files_write "$(jq -r .boot.release "$1/manifest.json")"
-	# Loaded anew, since a rule may have been removed while the checks ran.
+	# The settings are loaded anew, since the user may have removed a rule while the checks ran.
 	(
 		config_load
 		guest_settings_write
@@ -62,12 +62,12 @@ boot_prepare() {
 	image=$(disk_image)
 	kernel_choose kernel "$image"
 	lock_live_settings
-	# A change of settings may have written there since the stop.
+	# The runtime folder starts empty, although a change of settings may have written there since the stop.
 	rm -rf -- "$BOX_RUN"
 	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
 	echo "$BOX_RUN" >"$BOX_DATA/runtime"
 	running_save_folders
-	# The sums take as long as all the rest.
+	# The boot files are copied and checked in the background, since their sums take as long as all the rest.
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
 	staging=$!
 	trap wait EXIT
@@ -145,7 +145,7 @@ boot_launched() {
 	process_alive qemu && ! marker_is_set grow-to
 }
 
-# A failed provisioning leaves the box usable, for the user to look into it.
+# Waits for the link, and provisions. If provisioning fails the box keeps running, so that the user can look into it.
 boot_finish() {
 	boot_await link_is_up
 	kernel_confirm

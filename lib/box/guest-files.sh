@@ -20,7 +20,7 @@ fstab_line() {
 guest_system_fstab() {
 	fstab_line tmpfs /run tmpfs mode=755,nosuid,nodev,size=20%
 	fstab_line tmpfs /tmp tmpfs mode=1777,nosuid,nodev
-	# systemd would start two programs for each of these.
+	# These two are mounted here, since systemd would start two programs to mount each.
 	fstab_line tmpfs /run/lock tmpfs mode=1777,nosuid,nodev,noexec,size=5M,X-mount.mkdir
 	fstab_line mqueue /dev/mqueue mqueue nosuid,nodev,noexec,X-mount.mkdir
 	fstab_line /dev/vdb "$GUEST_STATE" ext4 discard,noinit_itable,X-mount.mkdir
@@ -46,7 +46,7 @@ guest_shares_fstab() {
 		[[ ${MOUNT_WRITABLE[index]} == true ]] || options+=,ro
 		fstab_line "/aibox/mounts/$index" "${MOUNT_GUESTS[index]}" none "$options"
 	done | sort -k 2,2
-	# Last, since it hides /aibox/mounts.
+	# This mount comes last, since it covers /aibox/mounts, from which the others are bound.
 	fstab_line /aibox/guest /aibox none bind
 }
 

@@ -3,7 +3,7 @@
 
 use base/parts
 
-# The guest believes what it last saw of a shared file for this long.
+# The guest caches what it has seen of a shared file for this long, so a change is waited for.
 GUEST_CACHE_SECONDS=1.1
 
 # Replaces only the files that differ, each in one rename. Needs config_load.

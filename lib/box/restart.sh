@@ -63,7 +63,8 @@ restart_rehearse() {
 	BOX_RUN=$(mktemp -d "$RUN_DIR/trial.XXXXXX")
 	trap 'rm -rf -- "$BOX_RUN" "$BOX_DATA/boot.trial"' EXIT
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot.trial"
-	# The guard keeps its settings beside the disks, and must go on watching what the running box has.
+	# The guard is left out of the rehearsal. It keeps its settings beside the disks, and must go on watching the
+	# folders that the running box has.
 	for door in "${DOORS[@]}"; do [[ $door == guard ]] || doors+=("$door"); done
 	boot_write_runtime "$kernel" "${doors[@]}"
 }
@@ -77,7 +78,8 @@ restart_check() {
 	((status == 0)) || die "box '$BOX' could not start again, so it was left running" "to stop it anyway: $(box_command shutdown)"
 }
 
-# For a restart on the same disk. The guest answers with a status alone, and one that gives no clear answer passes.
+# Dies if the running guest lacks a program that it needs to boot again. The guest answers only with an exit status, and
+# the restart goes ahead if that is unclear.
 restart_check_guest() {
 	local index status=0 script='' ways=()
 	link_is_up || return 0
@@ -102,7 +104,8 @@ restart_stop() {
 	vm_stop "$@"
 }
 
-# In a process of its own, since inside a trap a bare "return" gives the status from before the trap.
+# The EXIT trap between restart_stop and restart_finish: starts the box again after a failure. That runs as a new
+# process, since inside a trap a bare "return" gives the status from before the trap.
 restart_after_failure() {
 	(($? == 1)) && ! vm_running || return 0
 	note "Starting box '$BOX' again, since it was running."

@@ -93,7 +93,7 @@ box_reset() {
 
 box_remove() {
 	box_select
-	# Nothing would name these again once the box's baseline is gone.
+	# Risky changes and unfinished work are reported now, since the records that show them go with the box.
 	use guard/scan history/store
 	guard_notice
 	history_warn_unfinished

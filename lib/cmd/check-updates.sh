@@ -74,7 +74,7 @@ check_box() {
 	for target in "${harnesses[@]}"; do check_version "$target" "$why" "${INSTALLED[$target]-}" "${AVAILABLE[$target]-}"; done
 }
 
-# The system has no one version that moves, so its packages are counted.
+# Debian's version does not change with its updates, so the packages that have one are counted.
 check_os() {
 	case $OS_PACKAGES in
 	'') row "$BOX" os "${INSTALLED['os']-}" '' unknown "$1" ;;

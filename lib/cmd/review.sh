@@ -103,7 +103,7 @@ review_shown_print() {
 	sed -n '/^::tips$/,/^$/s/^    //p' -- "$REVIEW_WORK/parts" | review_only_ids
 }
 
-# Acts by ID, so that an answer holds only for the version that was shown.
+# Asks about each finding. It acts by ID, so that an answer holds only for the version that was shown.
 review_ask_each() {
 	local index answer accept=() restore=()
 	for index in "${REVIEW_CHOSEN[@]}"; do
@@ -124,7 +124,8 @@ review_ask_each() {
 	review_restore_chosen
 }
 
-# The guest may have gone on working while the user read the review.
+# Asks before accepting changes that the last review did not show, since the guest may have gone on working while the
+# user read it.
 review_confirm_unseen() {
 	local shown=$BOX_DATA/guard/shown unseen
 	[[ -f $shown ]] || return 0

@@ -84,7 +84,8 @@ run_choose_box() {
 	fi
 	use setup/steps share/safety
 	find_repository root "$CALLER_DIR" || root=$CALLER_DIR
-	# Where setup leaves the user, and where a terminal opens. Neither can be shared.
+	# Setup leaves the user in the checkout, and a terminal opens in the home. Neither can be shared, so the default box
+	# is used there.
 	if [[ -f $CONFIG_DIR/boxes/default.yaml ]] && { [[ $root -ef $HOME ]] || folder_holds "$AIBOX_ROOT" "$root"; }; then
 		box_select
 		return

@@ -65,7 +65,7 @@ snapshot_create_command() {
 	if vm_running && ! $GUEST_FROZEN; then note "The guest did not freeze its disk, so the saved disk is as after a power cut."; fi
 	note "Saved $covers. To go back: $(box_command snapshot revert "$name")"
 	printf '%s\n' "$name"
-	# The limit is the user's own choice; anything else is a failure.
+	# A folder over snapshots.share-limit is left out by the user's own setting. Any other gap is a failure.
 	[[ ${CHECKPOINT_FAULT[*]} != *space* && ${CHECKPOINT_FAULT[*]} != *error* ]]
 }
 

@@ -42,7 +42,7 @@ status_each_problem() {
 	done
 }
 
-# Each ends in a comma.
+# status_problem_json KIND CAUSE FIX...: one object, followed by a comma.
 status_problem_json() {
 	local fix fixes=
 	for fix in "${@:3}"; do

@@ -109,7 +109,7 @@ task_begin() {
 	mkdir -- "$TASK_DIR" "$TASK_WORK"
 	process_record "$TASK_WORK/starter" $$
 	unlock tasks
-	# In a process of its own: inside a trap, a bare "return" gives the status from before the trap.
+	# The trap runs a new process, since inside a trap, a bare "return" gives the status from before the trap.
 	trap 'unlock_all; rm -f -- "$TASK_WORK/starter.pid"; "$AIBOX_ROOT/aibox" tasks clean "$TASK_ID" --yes 2>/dev/null || true' EXIT
 }
 

@@ -10,7 +10,7 @@
 #:
 #: Without RUN, it takes the current repository's newest run that is not undone
 #: yet. With a PATH, only that file or folder goes back. Paths that have changed
-#: since the run are left alone, and named. Later commits, other work trees'
+#: since the run are left alone, and named. Later commits, other worktrees'
 #: branches and the box's disk are never touched. An undo is listed as a run of
 #: its own, so it can be undone too.
 #:

@@ -13,7 +13,7 @@ use base/options base/path-identity settings/boxes settings/read runtime/supervi
 use vm/logout vm/state install/image-build guard/scan desktop/ssh-entry box/lifecycle history/store task/record
 use task/spawn
 
-# By name, since people keep files of their own beside these, and even the checkout.
+# Each path is named, and not the folders above them, since people keep files of their own there, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
 if [[ $STATE_DIR -ef $DATA_DIR || $STATE_DIR -ef $CONFIG_DIR ]]; then
 	OUR_PATHS+=("$STATE_DIR"/{declined,drafts,libvirt,locks,remote-ssh-{accepted,offered},{helpers,image-build,kernel,packages}.log})
@@ -66,7 +66,8 @@ uninstall_shared_folders() {
 	done
 }
 
-# No box starts with such a share, but an edited file can name one, with the user's work in it.
+# Refuses if aibox itself or a shared folder lies in what would be removed. No box starts with such a share, but an
+# edited file can name one that has the user's work in it.
 uninstall_check() {
 	local name folder path
 	config_shares >/dev/null
@@ -88,7 +89,7 @@ uninstall_announce() {
 	local name path lines=() tasks
 	for name in $(lasting_box_names); do
 		box_paths "$name"
-		# Nothing would name these again once the box's baseline is gone.
+		# Risky changes and unfinished work are reported now, since the records that show them go with the box.
 		guard_notice
 		history_warn_unfinished
 		lines+=("box '$name' ($(vm_state)), with its settings, disks, logins, snapshots, undo history and held pushes")
@@ -130,7 +131,7 @@ uninstall_units() {
 	if $ours; then user_systemctl daemon-reload; fi
 }
 
-# Not a link to another aibox that is still there.
+# Whether the link on PATH leads to this aibox, or to nothing. One that leads to another installation stays.
 path_link_is_ours() {
 	[[ -L $PATH_LINK && ($PATH_LINK -ef $AIBOX_ROOT/aibox || ! -e $PATH_LINK) && ! $AIBOX_ROOT -ef $HOME/.local/lib/aibox ]]
 }

@@ -51,8 +51,8 @@ web_find_busybox() {
 	realpath -s -- "$(command -v busybox)"
 }
 
-# web_choose_ports ARRAY FIRST. A box's port is passed over even while the box is off: a page that its
-# guest served there may have left a service worker in the browser, which would see the token.
+# web_choose_ports ARRAY FIRST: a box's port is passed over even while the box is off. A page that its guest served
+# there may have left a service worker in the browser, which would see the token.
 web_choose_ports() {
 	local -n chosen=$1
 	local port last=$(($2 + CONSOLE_PORT_COUNT - 1))

@@ -3,7 +3,8 @@
 
 use settings/read desktop/ide
 
-# Claude Code deletes a lock unless it may signal the lock's process, and it may always signal -1.
+# The pid is -1, since Claude Code deletes a lock file whose process it cannot signal, and signalling -1 always
+# succeeds.
 ide_guest_settings() {
 	ide_is_on || return 0
 	jq -cn --arg share "${CONFIG[share]}" \

@@ -48,7 +48,7 @@ terminal_tidy() {
 	TERMINAL_UNTIDY=false
 }
 
-# An agent soon draws over what services/host/clipboard said.
+# Repeats at the end of a session why an image could not be pasted, since the agent soon draws over that message.
 terminal_repeat_paste_fault() {
 	local lines
 	[[ -s $BOX_RUN/sessions/$$.paste ]] || return 0

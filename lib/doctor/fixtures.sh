@@ -65,7 +65,7 @@ fixture_server_settled() {
 	[[ $(ss -Hltnp "src $FIXTURE_ADDRESS") =~ :([0-9]+)\ [^$'\n']*pid=$pid, ]] && FIXTURE_PORT=${BASH_REMATCH[1]}
 }
 
-# For a check that needs the server. Its silence means something only once it is known to answer and log.
+# Proves that doctor's server answers and logs. Only then does a request that is missing from its log show a refusal.
 fixture_require_server() {
 	local page
 	[[ -n $FIXTURE_PORT ]] || failed "not proved, since BusyBox's httpd did not start" 'aibox doctor host'
@@ -110,7 +110,7 @@ probe() {
 	printf -v "$1" '%s' "$probe_text"
 }
 
-# For a probe whose success would leave no trace on the host.
+# Requires the probe's last line. A breach would leave no trace on the host, so a probe that broke off must not pass.
 require_whole_answer() {
 	[[ $1 == *'end of probe' ]] || unproved 'the guest did not finish the probe'
 }

@@ -33,8 +33,8 @@ proc_least() {
 		awk -v field="$2:" '$1 == field && (least == "" || $2 < least) { least = $2 } END { print least + 0 }'
 }
 
-# proc_has PID SUPERVISOR_PID seccomp|no-new-privs|no-capabilities|hidden-files|mnt|net|pid
-# What a process merely inherits from its supervisor, as in a container, is none of our doing.
+# proc_has PID SUPERVISOR_PID TRAIT: TRAIT is seccomp, no-new-privs, no-capabilities, hidden-files, mnt, net or pid. It
+# is compared with the supervisor, since what a process only inherits, as in a container, is not our protection.
 proc_has() {
 	case $3 in
 	seccomp) (($(proc_least "$1" Seccomp_filters) > $(proc_least "$2" Seccomp_filters))) ;;

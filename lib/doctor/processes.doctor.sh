@@ -160,7 +160,7 @@ relays_are_confined() {
 	facing_are_confined
 }
 
-# The guest is not made to ask: just after Ctrl+V, it would be given the user's own image.
+# This check does not have the guest ask for an image, since just after Ctrl+V it would be given the user's real one.
 check_clipboard() {
 	settles clipboard_is_shut || breached "the clipboard's socket has stayed open for $DOOR_SETTLE_SECONDS s, and Ctrl+V opens it for 5"
 	settles relays_are_confined || fail_for_lack "the filter on a session's terminal"

@@ -1,14 +1,17 @@
 # shellcheck shell=bash
-# What sends the guest's git to the gate: rewrites of the remotes' usual URLs. They grant nothing.
+# Git settings that send the guest's git to the gate, by rewriting the remotes' usual URLs. They are only a convenience:
+# the gate decides what is allowed.
 
 use base/parts settings/read git/rules
 
-# print_rewrite insteadOf|pushInsteadOf FROM TO: a remote holds no quote or backslash.
+# print_rewrite insteadOf|pushInsteadOf FROM TO: the URLs need no escaping, since the config allows no quote or
+# backslash in a remote.
 print_rewrite() {
 	printf '[url "%s"]\n\t%s = "%s"\n' "$3" "$1" "$2"
 }
 
-# A look-up that takes long was started only because a rule allows the name.
+# gate_proxy_allows URL_PREFIX: whether the proxy lets the guest reach that host. The proxy resolves only names that a
+# rule allows, so a check that times out in DNS counts as allowed.
 gate_proxy_allows() {
 	local answer port=443
 	if [[ $1 == http://* ]]; then port=80; fi
@@ -28,7 +31,9 @@ print_prefix_rewrites() {
 	fi
 	print_rewrite pushInsteadOf "$1" "$gate/$REMOTE_HOST/"
 	for next in '' .git; do print_rewrite insteadOf "$1$path$next" "$gate/$REMOTE_NAME$next"; done
-	# Git takes the longest match of a URL's start, so "app" would also catch "app-docs".
+	# Git rewrites by the longest matching start of a URL, so the rule for "app" would also catch "app-docs" and
+	# "app.github.io". Each longer start is therefore mapped to itself. ".gith" is there since ".git" itself goes to the
+	# gate.
 	for next in {a..z} {A..Z} {0..9} - _ . .gith; do print_rewrite insteadOf "$1$path$next" "$1$path$next"; done
 }
 

@@ -83,7 +83,7 @@ gate_same_branches() {
 	[[ -f $2/updates ]] && cmp -s -- "$1/remote" "$2/remote" && [[ $(cut -d ' ' -f 3 -- "$1/updates" | sort) == "$(cut -d ' ' -f 3 -- "$2/updates" | sort)" ]]
 }
 
-# One rename takes it off the list, however the removal ends.
+# gate_discard FOLDER: the push is renamed away first, so that an interrupted removal leaves no half of a held push.
 gate_discard() {
 	mkdir -p -- "$BOX_DATA/gate/incoming"
 	mv -T -- "$1" "$BOX_DATA/gate/incoming/${1##*/}.gone"

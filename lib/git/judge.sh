@@ -8,7 +8,7 @@ GATE_INSPECT_SECONDS=600
 GATE_MEMORY_KILOBYTES=$((4 << 20))
 GATE_SCRIPTS=$AIBOX_ROOT/services/host/git-gate.d
 
-# gate_confined ARGUMENT...: as confined. A small pack can unfold into objects of any size.
+# gate_confined ARGUMENT...: "confined", with a limit on memory, since a small pack can unfold into objects of any size.
 gate_confined() (
 	unlock_all
 	ulimit -d "$GATE_MEMORY_KILOBYTES" 2>/dev/null || true

@@ -93,7 +93,8 @@ gate_clone_mirror() {
 		mv -T -- "$GATE_MIRROR=new" "$GATE_MIRROR"
 }
 
-# A fetch does not tell which branch is the default, and asking costs a second connection.
+# Updates the mirror's HEAD. A fetch does not tell which branch is the default, and asking costs a second connection, so
+# this is done rarely.
 gate_follow_default_branch() {
 	local branch
 	gate_host_git "$1" --git-dir "$GATE_MIRROR" ls-remote --symref -- "$REMOTE_URL" HEAD || return
@@ -108,7 +109,7 @@ gate_fetch_mirror() {
 	echo busy >"$busy" || return
 	gate_host_git "$output" --git-dir "$GATE_MIRROR" fetch --prune --no-tags --no-recurse-submodules --no-write-fetch-head \
 		-- "$REMOTE_URL" '+refs/heads/*:refs/heads/*' '+refs/tags/*:refs/tags/*' || return
-	# It printed nothing if nothing changed.
+	# The fetch printed nothing if nothing changed, and the upkeep is then skipped.
 	if [[ -s $output ]]; then
 		packs=("$GATE_MIRROR"/objects/pack/*.pack)
 		((${#packs[@]} <= GATE_PACK_LIMIT)) || gate_host_git "$output" --git-dir "$GATE_MIRROR" gc --quiet || true
@@ -138,7 +139,7 @@ gate_deliver() {
 		read -r old new ref <<<"$update"
 		[[ $old == *[!0]* ]] || old=
 		options+=("--force-with-lease=$ref:$old")
-		# A bare ID would first be taken for the name of a branch.
+		# Git would first try a bare ID as the name of a branch, which a guest could have pushed.
 		refspecs+=("$new^{commit}:$ref")
 	done
 	((${#refspecs[@]} == 1)) || options+=(--atomic)

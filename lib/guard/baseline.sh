@@ -12,7 +12,7 @@ guard_print_known_roots() {
 	guard_helper roots 2>/dev/null
 }
 
-# Comparing a folder with another's baseline accepts nothing new, so the guard takes any folder for the one that has gone.
+# Any new folder may be taken for the one that has gone, since comparing it with the wrong baseline only reports more.
 guard_find_moves() {
 	moves_find "$BOX_DATA/guard/folders" guard_print_known_roots true "${GUARD_WANTED_ROOTS[@]}"
 }

@@ -45,7 +45,7 @@ follow_pointer() {
 	printf -v "$1" '%s' "$target"
 }
 
-# Sets OWN and COMMON, the repository's git folders, which differ in a linked work tree.
+# Sets OWN and COMMON, the repository's git folders, which differ in a linked worktree.
 find_git_folders() {
 	OWN=$PWD/.git
 	if [[ -f $OWN ]]; then follow_pointer OWN "$OWN" 'gitdir: '; fi
@@ -101,7 +101,7 @@ accepted_here() {
 
 print_commits() {
 	local revisions=(--all) hidden=() count seen
-	# Linked work trees share their branches, and the first of them shows those.
+	# Linked worktrees share their branches, and the first of them shows those.
 	seen=/tmp/.aibox-seen-$(stat -Lc %d-%i -- "$COMMON/objects")
 	if [[ -e $seen ]]; then revisions=(HEAD) hidden=(--branches); fi
 	: >"$seen"

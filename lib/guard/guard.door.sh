@@ -5,14 +5,15 @@ use guard/folders
 
 GUARD_RETRY_SECONDS=30
 
-# A watcher ends when its settings change, and the tunnel starts the next.
-# A fault here must not hold back the other doors' settings.
+# The watcher ends by itself when its settings change, and the tunnel starts a new one. A fault here is ignored, so that
+# the other doors still get their settings.
 guard_door_configure() {
 	use guard/scan
 	attempt _ guard_baseline
 }
 
-# In memory, so that a guest cannot silence the watcher by filling the disk.
+# The watcher's reports go to the runtime folder, which is in memory, so that a guest cannot silence it by filling the
+# disk.
 guard_make_live_folder() {
 	guard_lock
 	mkdir -p -- "$BOX_RUN/guard"

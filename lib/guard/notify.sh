@@ -20,7 +20,8 @@ desktop_notify() {
 		notify-send --app-name aibox --urgency critical --icon dialog-warning -- "$1" "${body//\\/\\\\}" </dev/null
 }
 
-# A hook that comes from a commit that the user has accepted is only a switch of branch.
+# A watched file whose content is that of an accepted commit has only changed by a switch of branch, which is worth no
+# notification.
 guard_finding_is_from_accepted_commit() {
 	if [[ ${FINDING[path]} == */.git/* || ${FINDING[after_mode]} != 100??? ]]; then return 1; fi
 	[[ ${FINDING[after_object]} =~ ^[0-9a-f]{64}$ ]] || return 1

@@ -94,7 +94,8 @@ review_finding_diff() {
 			return
 		fi
 	done
-	# As text even with a NUL in it, which a shell would skip.
+	# The diff is forced to be text. A shell runs a script that has a NUL in it, and "Binary files differ" would hide
+	# what it does.
 	diff --text --unified --label accepted --label now -- "${files[@]}" || (($? == 1))
 }
 
@@ -151,7 +152,7 @@ review_page() {
 	as_caller /usr/bin/env "LESS=${USER_ENV[LESS]--FX} -R" /bin/sh -c "$pager" <"$1" || warn "the pager '$pager' failed"
 }
 
-# So that the next `aibox status` agrees.
+# Waits a moment for the watcher to report the same count, so that the next `aibox status` agrees with this command.
 review_await_watcher() {
 	process_alive guard || return 0
 	wait_until 2 review_watcher_agrees || true
@@ -191,7 +192,7 @@ review_restore_finding() {
 	return 1
 }
 
-# Links go first, since a folder that was replaced by one holds the other files' places.
+# Links are restored first. Where a link has replaced a folder, the other files would otherwise be written through it.
 review_restore_chosen() {
 	local index links=() files=() status=0
 	for index in "${REVIEW_CHOSEN[@]}"; do

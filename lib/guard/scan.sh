@@ -18,8 +18,8 @@ guard_settings_print() {
 	for value in "${values[@]}"; do printf 'skip\0%s\0' "$value"; done
 }
 
-# Takes the lock, and brings the records up to date. A further mount or `watch` entry is taken as found, and so are
-# such a mount's commits.
+# Takes the guard's lock, and brings its records up to date with the settings. What a new mount or a new `watch` entry
+# covers is accepted as it is found, and so are that mount's commits.
 guard_prepare() {
 	local folder=$BOX_DATA/guard
 	use guard/commits
@@ -45,11 +45,13 @@ guard_adopt() {
 	guard_helper adopt || guard_fail
 	use guard/commits
 	review_adopt_commits
-	# The list must not say "first sight" a second time, when the guest has added commits.
+	# The last scan's list of repositories marks new ones as "first sight", whose commits were accepted just now. It is
+	# removed, so that commits which the guest adds later are not accepted in the same way.
 	rm -f -- "$folder/adopting" "$folder/seen/repositories"
 }
 
-# Call it before the guest runs. Without a first baseline the guest's work would be accepted, but a damaged one accepts nothing.
+# Records the first baseline. Call it before the guest runs, or the guest's changes would become part of it. A damaged
+# baseline only gives a warning, since nothing is accepted through it.
 guard_baseline() {
 	if [[ -f $BOX_DATA/guard/baseline ]] && guard_baseline_is_unreadable; then
 		guard_report_fault warn

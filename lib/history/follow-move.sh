@@ -53,7 +53,7 @@ history_move_records() {
 	done
 }
 
-# history_move OLD NEW: the checkpoints go last, since history_is_copy knows a move by them.
+# history_move OLD NEW: the checkpoints are moved last, since history_is_copy recognises an unfinished move by them.
 history_move() {
 	local folders folder root=''
 	history_move_records snapshots "$1" "$2"
@@ -72,7 +72,8 @@ history_move() {
 # Needs the box's lock, and config_load.
 history_follow_folders() {
 	local roots folder
-	# The running box's paths then lead to other folders than its own. The next start settles which it has.
+	# Nothing is followed while a running box's folders have moved, since its paths then lead to other folders than it
+	# has. The next start settles that.
 	pins_compare
 	((${#MOVED_PATHS[@]} == 0)) || return 0
 	checkpoint_roots roots

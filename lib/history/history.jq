@@ -29,7 +29,7 @@ def kept_words: {
 	blocked: "something that stays is in the way",
 	failed: "could not be written",
 	database: "its database cannot go back as a whole",
-	"work-tree": "another work tree is using it",
+	"work-tree": "another worktree is using it",
 	damaged: "its saved copy is missing or damaged"
 }[.reason];
 
@@ -50,7 +50,7 @@ def branch_change: if .from == null then "added" elif .to == null then "deleted"
 
 def branch_line($tense):
 	"branch \(.name | shown) of \(.git | shown)/" as $branch
-	| if .reason == "work-tree" then line("leave"; "\($branch): another work tree has it checked out")
+	| if .reason == "work-tree" then line("leave"; "\($branch): another worktree has it checked out")
 	elif .reason then line("leave"; "\($branch): \(kept_words)")
 	elif .from and .to then line(if $tense == "since" then "moved" else "move" end; "\($branch) from \(.from[:7] | shown) to \(.to[:7] | shown)")
 	else line({change: branch_change} | change_word($tense); "\($branch), at \((.from // .to)[:7] | shown)") end;
@@ -139,7 +139,7 @@ def uncovered_line($roots):
 	| line("Uncovered"; [
 		(.uncovered | select(.count > .gone) | (.count - .gone) as $all | .paths[.gone:]
 			| map(uncovered_text + ({modified: " (changed)", added: " (new)"}[.change // ""] // "")) | some_of(4; $all)),
-		(select(.repository) | "this work tree's commits"),
+		(select(.repository) | "this worktree's commits"),
 		($roots[] | if . == $folder then empty elif . as $root | $folder | within($root) then "the rest of \(shown)" else shown end),
 		"the box's disk"
 	] | join("; "));

@@ -67,7 +67,8 @@ history_strays() {
 	done
 }
 
-# The first release left no marks. A checkpoint of its that no record names may be a lost record's.
+# Version 0.1.0 wrote no marks, so they are added once. A checkpoint of that version which no record names may belong to
+# a lost record, and is marked as unknown.
 history_mark_earlier() {
 	local file folder
 	if [[ -e $HISTORY/marked ]]; then return 0; fi

@@ -4,7 +4,7 @@
 
 use base/confined base/json history/folder history/runs-live history/store
 
-# runs_find_repository VARIABLE ROOT SCOPE: for a linked work tree, the path from ROOT of the git folder that has its
+# runs_find_repository VARIABLE ROOT SCOPE: for a linked worktree, the path from ROOT of the git folder that has its
 # commits, and otherwise ''. The pointer is the guest's, so it is only ever compared, and never followed.
 runs_find_repository() {
 	local pointer=''

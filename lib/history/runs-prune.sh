@@ -33,8 +33,8 @@ runs_remove() {
 	history_collect_checkpoints
 }
 
-# runs_own_bytes VARIABLE CHECKPOINT NEXT: the space of what it holds and the next one of its folder does not.
-# Measuring reads every name in both, so the figure is kept for as long as that one is the next.
+# runs_own_bytes VARIABLE CHECKPOINT NEXT: the space that deleting it would free, which is what it does not share with
+# the next checkpoint of its folder. Measuring reads every name in both, so the figure is cached until NEXT changes.
 runs_own_bytes() {
 	local folder=$HISTORY/checkpoints/$2 beside='' own_bytes=''
 	{ read -r beside own_bytes <"$folder/size"; } 2>/dev/null || beside=''

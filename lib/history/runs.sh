@@ -100,7 +100,7 @@ runs_begin() {
 	history_warn_unfinished
 	history_warn_damaged runs
 	if runs_scope "$folder"; then
-		# From the root, so that it stays true when the share is moved.
+		# The starting folder is kept relative to the root, so that it stays right when the share is moved.
 		start=${folder#"$RUN_ROOT"}
 		checkpoint_new before '' "$RUN_ROOT" ${RUN_SCOPE:+"$RUN_SCOPE"}
 		checkpoint_folder folder "$before"
@@ -134,7 +134,8 @@ runs_close() {
 		if vm_is_paused_by_us; then checkpoint_fill last -1 "$after"; else checkpoint_capture "${CONFIG['snapshots.share-limit']}" "$after"; fi
 		vm_resume
 	fi
-	# Without the files, the list alone still tells what the run changed and what has changed since.
+	# If the files could not be copied, their list is kept. It still tells what the run changed, and what has changed
+	# since.
 	if [[ -n $after && -n ${CHECKPOINT_FAULT[$after]-} ]] && ! mv -T -- "$HISTORY/checkpoints/$after"/{scan,manifest} 2>/dev/null; then
 		checkpoint_forget "$after"
 		after=

@@ -66,7 +66,7 @@ snapshot_open() {
 	open_remove_abandoned
 	printf -v OPENED_BOX 'open-%08x' "$SRANDOM"
 	open_make_box "$1" "$OPENED_BOX"
-	# In a process of its own: inside a trap, a bare "return" gives the status from before the trap.
+	# The trap runs a new process, since inside a trap, a bare "return" gives the status from before the trap.
 	trap 'unlock_all; "$AIBOX_ROOT/aibox" box remove "$OPENED_BOX" --yes' EXIT
 	snapshot_lend "$1" "$OPENED_BOX"
 	note "Opening '$1' as box '$OPENED_BOX', with no network and its shared files read-only. It is thrown away afterwards."

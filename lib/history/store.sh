@@ -117,7 +117,7 @@ history_collect_checkpoints() {
 	local -A named=()
 	for file in "$HISTORY"/{snapshots,runs}/*.json; do history_mark "$file"; done
 	history_load_named named
-	# A record that came back after a power cut would name a checkpoint that is gone.
+	# Deleted records are synced first. One that came back after a power cut would name a checkpoint that is gone.
 	sync -- "$HISTORY"/{snapshots,runs}
 	rm -f -- "$HISTORY"/{,snapshots/,runs/}*.partial "$BOX_DATA"/disk.*.partial
 	for folder in "$HISTORY"/checkpoints/*; do
@@ -128,7 +128,7 @@ history_collect_checkpoints() {
 # history_mark_unfinished WHAT FINISH_WORDS GO_BACK_WORDS: until history_mark_finished, commands warn of it.
 history_mark_unfinished() {
 	local headline="$1 was interrupted, and may be half done"
-	# A second try saves a half-done state, so the way back is still the first try's.
+	# A second try would save the half-done state, so the first try's way back is kept.
 	if history_is_unfinished_with "$headline"; then return 0; fi
 	history_commit "$HISTORY/unfinished" printf '%s\n' "$headline" "finish it: $(box_command "$2")" "or go back: $(box_command "$3")"
 }
@@ -143,7 +143,8 @@ history_is_unfinished_with() {
 	[[ -f $HISTORY/unfinished && $(head -n 1 -- "$HISTORY/unfinished") == *"$1"* ]]
 }
 
-# Unfinished, and not just under way.
+# Whether a revert, a restore or an undo was left unfinished. While another command has the box's lock, it is only under
+# way.
 history_was_interrupted() {
 	history_paths
 	[[ -f $HISTORY/unfinished ]] && { has_lock "box-$BOX" || flock -n "$STATE_DIR/locks/box-$BOX" true; }

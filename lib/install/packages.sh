@@ -51,7 +51,7 @@ have_virtiofsd() {
 	virtiofsd_find
 }
 
-# The probe "jq" would name our function.
+# The probe "jq" would find the shell function of that name in lib/core.sh, and not the program.
 have_jq() {
 	have jq
 }

@@ -7,7 +7,8 @@ broker_door_forwards() {
 	printf '3129 %s\n' "$BOX_RUN/doors/broker.sock"
 }
 
-# A folder of hashed names is read one authority at a time, while a bundle costs each new connection 100 ms.
+# OpenSSL reads a folder of hashed names one authority at a time, while parsing a whole bundle costs each new connection
+# 100 ms. So the folder is used where there is one.
 broker_print_trust() {
 	local hashed=(/etc/ssl/certs/*.0) certificates
 	if ((${#hashed[@]})); then

@@ -18,7 +18,7 @@ payer_of() {
 
 payer_key_notice() {
 	local rows provider tokens cap spent=''
-	# A damaged key is named now, and not first by the agent's failing request.
+	# Loading the key warns now if it is damaged, and not only when the agent's first request fails.
 	(secret_load "$1") || true
 	rows=$(usage_rows)
 	while read -r provider tokens cap; do

@@ -65,7 +65,8 @@ secret_ask() {
 	((${#SECRET} <= SECRET_MAX_BYTES)) || die "the $1 is longer than $SECRET_MAX_BYTES bytes, so nothing was saved"
 }
 
-# A secret copied from a narrow window arrives as several lines, and the shell must not get the later ones.
+# A secret that was copied from a narrow window arrives as several lines. All are read here, or the user's shell would
+# run the later ones.
 secret_prompt() {
 	local more
 	use base/text

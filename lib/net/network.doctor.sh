@@ -59,7 +59,7 @@ check_own_networks() {
 	verdict=$(helper proxy check "$FIXTURE_DIR/policy" "[::ffff:$FIXTURE_ADDRESS]:${FIXTURE_PORT:-80}")
 	[[ $verdict == loopback$'\n'* ]] || breached "the proxy does not know the host's loopback in another spelling"
 	if grep -q '^upstream' "$BOX_RUN/proxy/policy"; then
-		unavailable 'names go unresolved to the upstream proxy, which decides whether they may lead to a private network. Addresses and localhost are still judged here'
+		unavailable 'names go unresolved to the company proxy, which decides whether they may lead to a private network. Addresses and localhost are still judged here'
 	fi
 	passed "the proxy resolves names itself, and refuses the host's own address even on an open network"
 }

@@ -10,7 +10,7 @@ proxy_door_configure() {
 	local status
 	attempt status write_file "$BOX_RUN/proxy/policy" policy_print
 	((status == 0)) || {
-		# The old rules may allow what the new ones do not.
+		# The old rules may allow what the new ones do not, so they are removed, and the proxy then refuses everything.
 		rm -f -- "$BOX_RUN/proxy/policy"
 		die "cannot write the proxy's rules, so box '$BOX' reaches nothing"
 	}

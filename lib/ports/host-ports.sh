@@ -16,7 +16,8 @@ parse_port_pair() {
 	((HOST_PORT <= 65535 && GUEST_PORT <= 65535)) || usage_error "'$1': ports go up to 65535"
 }
 
-# A guest's page there could leave a service worker behind, in the console's origin.
+# Whether the console may use that port. No guest gets one of those, since its page could leave a service worker in the
+# browser, which would later see the console's token.
 is_console_port() {
 	(($1 >= CONFIG['web-port'] && $1 < CONFIG['web-port'] + CONSOLE_PORT_COUNT))
 }

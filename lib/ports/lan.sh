@@ -46,7 +46,7 @@ lan_names() {
 	done
 }
 
-# The three that follow need the lock on the forwards.
+# lan_record NAME ADDRESS END. This function, lan_close and lan_plan need the lock on the forwards.
 
 # lan_record NAME ADDRESS END
 lan_record() {
@@ -82,7 +82,8 @@ lan_is_permanent() {
 	[[ ${CONFIG[services.$1.lan]-} == true ]]
 }
 
-# What the user agreed to expose was that port, not whatever the name means later.
+# Whether an exposure may stay. The user agreed to one port and one target, so it ends when the service's name means
+# another.
 lan_still_holds() {
 	local -A exposure=()
 	lan_read exposure "$1" && service_exists "$1" || return 1

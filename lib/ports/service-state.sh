@@ -10,7 +10,8 @@ SERVICE_PROBE_BYTES=65536
 declare -gA PROBED=() FORWARDED=()
 PROBE_ANSWER=
 
-# Asks at once, so that the guest works on its answer while the host reads the settings.
+# Sends the question to the guest and does not wait, so that the guest works on its answer while the host reads the
+# settings.
 services_ask_guest() {
 	local line
 	if [[ -n ${FORWARDED[link]-} || ! -f $BOX_RUN/forwards ]] || ! link_is_up; then return 0; fi
@@ -26,8 +27,8 @@ services_probe() {
 	local line answer=''
 	services_ask_guest
 	[[ -n $PROBE_ANSWER ]] || return 0
-	# The master keeps the pipe open for as long as the guest is silent, so the reader needs the time limit.
-	# The NUL spares it the wait for the guest's shell to end.
+	# The read has its own time limit, since the SSH master keeps the pipe open for as long as the guest is silent. The
+	# answer ends in a NUL, so that the read need not wait for the guest's shell to exit.
 	read -r -d '' -t "$SERVICE_PROBE_SECONDS" -n "$SERVICE_PROBE_BYTES" -u "$PROBE_ANSWER" answer || true
 	while read -r line; do
 		if [[ $line =~ ^([0-9A-F]{4}|end)$ ]]; then

@@ -42,7 +42,7 @@ services_load() {
 	done
 	config_list names services
 	for name in "${names[@]}"; do
-		# What is left of a removed harness must not become a forward with no password.
+		# The settings of a removed harness must not turn into a plain forward, which would have no password.
 		if service_is_built_in "$name"; then continue; fi
 		SERVICES+=("$name")
 		SERVICE_PORT[$name]=${CONFIG[services.$name.port]}

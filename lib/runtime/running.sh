@@ -18,7 +18,8 @@ running_save_folders() {
 	fi
 }
 
-# A full disk must not end the supervisor that calls this.
+# Copies the process records to beside the disks. It ignores failure, since a full disk must not end the supervisor that
+# calls it.
 running_save_records() {
 	cp -u -t "$BOX_DATA/running/" -- "$BOX_RUN"/{*.pid,supervisor,manage[r]} 2>/dev/null || true
 }
@@ -56,7 +57,8 @@ vm_has_record() {
 	process_alive qemu || process_alive launched
 }
 
-# The VM runs, but the runtime folder knows nothing of it. Asked twice, since QEMU may start or end meanwhile.
+# Whether the VM runs although the runtime folder has no record of it. The record is looked for twice, since QEMU may
+# start or end during the check.
 vm_is_cut_off() {
 	! vm_has_record && running_holds_disks && ! vm_has_record
 }
@@ -69,7 +71,7 @@ vm_explain_cut_off() {
 		"restart it: $(box_command restart)" "or stop it: $(box_command shutdown)")
 }
 
-# For whatever would use the VM, or take its disks for those of a stopped box.
+# Dies if the VM is cut off. Call it before using the VM, or before treating its disks as those of a stopped box.
 vm_refuse_cut_off() {
 	local lines
 	vm_is_cut_off || return 0
@@ -77,7 +79,7 @@ vm_refuse_cut_off() {
 	die "${lines[@]}"
 }
 
-# Gives a VM that is cut off the records that it takes to stop it.
+# Restores the process records of a VM that is cut off, so that it can be stopped.
 vm_reclaim() {
 	vm_is_cut_off || return 0
 	running_restore_records

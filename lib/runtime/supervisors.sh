@@ -41,7 +41,8 @@ unit_is_current() {
 	[[ -f $file && $(<"$file") == "$(unit_text "$1")" ]]
 }
 
-# Under a HOME that is not the login's, the manager's units of these names belong to other boxes.
+# Whether the user's systemd manager reads its units from this home. Under another HOME than the login's, units of these
+# names belong to other boxes.
 units_are_ours() {
 	have_user_systemd &&
 		[[ $(user_systemctl show --property=FragmentPath --value aibox-vm@default.service) -ef $UNITS_DIR/aibox-vm@.service ]]
@@ -58,7 +59,7 @@ units_install() {
 	if $changed; then user_systemctl daemon-reload; fi
 }
 
-# What supervisor_choose will find, with nothing installed.
+# Predicts whether supervisor_choose will pick systemd, without installing the units.
 units_will_run_box() {
 	box_gets units && have_user_systemd && { [[ ! -e $UNITS_DIR/aibox-vm@.service ]] || units_are_ours; }
 }
@@ -87,7 +88,7 @@ box_manager() {
 	if [[ -s $BOX_RUN/manager ]]; then IFS= read -r "$1" <"$BOX_RUN/manager"; else printf -v "$1" '%s' "${XDG_RUNTIME_DIR-}"; fi
 }
 
-# Whoever reads our output must not be left waiting on a copy that a supervisor holds.
+# A supervisor that inherited our pipes would keep them open, and whoever reads our output would wait for it to end.
 close_inherited_descriptors() {
 	local descriptor
 	for descriptor in "/proc/$BASHPID/fd"/*; do

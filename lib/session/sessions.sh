@@ -83,7 +83,7 @@ session_ssh() {
 	"${relay[@]}" "${LINK_SSH[@]}" "$1" guest "$2" <&0 &
 	SESSION_CLIENT=$!
 	wait "$SESSION_CLIENT" || SESSION_STATUS=$?
-	# A trap cuts the first wait short.
+	# A trapped signal ends the first wait early, and the relay must have restored the terminal before we go on.
 	((${#relay[@]} == 0)) || wait "$SESSION_CLIENT" 2>/dev/null || true
 	SESSION_CLIENT=
 	terminal_relay_ended "$SESSION_STATUS"
@@ -94,7 +94,8 @@ session_ssh() {
 session_command() {
 	local script
 	SESSION_TAG=aibox-$$-$SRANDOM
-	# The guest's shell stays as the parent, in silence: sshd cannot report a death by signal as a status.
+	# The guest's shell stays as the command's parent, and turns a death by signal into an exit status, which sshd would
+	# not do. Its own message about that is dropped.
 	session_script script "$2" "{ (exec -- $3 2>&3 3>&-); } 3>&2 2>/dev/null; exit"
 	trap 'session_pass_signal INT' INT
 	trap 'session_pass_signal TERM' TERM
@@ -106,7 +107,8 @@ session_command() {
 	fi
 }
 
-# ssh passes no signal on. The tag finds the shell that leads the command's process group.
+# ssh does not pass signals on, so the signal is sent by a second command. SESSION_TAG, in the command line of the
+# guest's shell, finds the process group.
 session_pass_signal() {
 	trap - INT TERM HUP
 	link_run 30 "kill -$1 -- -\$(pgrep -of ' -c [:] $SESSION_TAG;')" </dev/null >/dev/null 2>&1 || true

@@ -9,7 +9,7 @@ stop_get_consent() {
 	if (($# == 1)); then
 		sessions_confirm_end "$1"
 	elif vm_is_ending || ! marker_is_set ready || process_alive provisioning; then
-		# The command that is waiting for that guest holds the lock.
+		# Another command is waiting for this guest and has the box's lock. Ending QEMU ends that wait.
 		process_stop qemu
 	fi
 }

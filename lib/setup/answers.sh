@@ -69,7 +69,8 @@ answers_resume() {
 	done <"$draft"
 }
 
-# Version 0.1 saved its answers for the box 'default' alone, where an open network may also be a later change.
+# Version 0.1.0 saved setup's answers for the box 'default' alone, so a new box takes them from there. An open network
+# is not taken, since the user may have opened it later for that box only.
 answers_take_from_default_box() {
 	local file=$CONFIG_DIR/boxes/default.yaml key value keys=()
 	if [[ $BOX == default || ! -f $file ]] || disk_has_record; then return 0; fi

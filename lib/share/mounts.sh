@@ -36,7 +36,8 @@ mounts_load() {
 	done
 }
 
-# Pins what this boot was given: the config may change, and links be re-pointed, while it runs.
+# Records the real paths of the folders that this boot was given, since the settings may change and links be redirected
+# while the box runs.
 mounts_save() {
 	local index
 	for index in "${!MOUNT_HOSTS[@]}"; do

@@ -9,7 +9,7 @@ use base/folders share/mounts
 
 declare -ga MOVED_PATHS=() MOVED_PINS=()
 
-# Needs config_load. What a feature mounts by itself is only read, and is not pinned.
+# Needs config_load. Only the configured folders are pinned, since those that a feature adds are read-only.
 pins_save() (
 	local path
 	mounts_load

@@ -7,9 +7,10 @@ declare -ga OTHER_BOXES=() OTHER_FOLDERS=()
 # What vet_survey_boxes has read of all boxes, so that checking each box does not read all the others again.
 declare -ga SURVEYED_BOXES=() SURVEYED_FOLDERS=()
 VET_SURVEYED=false
-# The pairs of folders that have passed, since each is met from both sides.
+# The pairs of folders that were found to be apart, so that each pair is checked once and not from both sides.
 declare -gA VET_APART=()
-# The global mounts that no box can steer, which is the same answer for every box.
+# The mounts of the global settings that no box can redirect with a link. That is the same for every box, so it is
+# checked once.
 declare -gA VET_UNSTEERED=()
 
 GUEST_SYSTEM_FOLDERS=(/bin /etc /lib /lib64 /sbin /tmp /usr/bin /usr/lib /usr/local/bin /usr/sbin /var/lib /var/tmp /home/agent)
@@ -81,7 +82,7 @@ vet_not_private() {
 	done
 	for path in "$CONFIG_DIR" "$DATA_DIR" "$STATE_DIR" "$RUN_DIR" "/tmp/aibox-$EUID" "/run/user/$EUID/aibox" \
 		"$AIBOX_ROOT" "$GLOBAL_CONFIG" "$CONFIG_DIR"/boxes{,/*.yaml}; do
-		# The folder stands for each box's file that really is in it.
+		# A box's file needs its own check only if it is a link. Otherwise the check of its folder covers it.
 		[[ $path != "$CONFIG_DIR"/boxes/* || -L $path ]] || continue
 		if folders_overlap "$1" "$path" || folder_steers "$1" "$path"; then
 			refuse_folder "it holds or lies inside $path, which belongs to aibox itself"
@@ -178,7 +179,8 @@ vet_mounts() {
 	for index in "${!MOUNT_HOSTS[@]}"; do vet_mount "$1" "$index" "${2-}"; done
 }
 
-# vet_out_of_reach FILE SETTING: for a file that the host believes, and so no guest may write.
+# vet_out_of_reach FILE SETTING: dies if a guest could change or redirect a file that the host trusts, such as a
+# certificate.
 vet_out_of_reach() {
 	local folder own
 	vet_load_other_boxes

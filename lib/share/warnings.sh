@@ -6,7 +6,8 @@ use base/folders base/path-identity share/mounts
 # How long a start may spend on looking through a large share.
 HARD_LINK_SEARCH_SECONDS=2
 
-# The pointer is only read and quoted: a guest may have written it, so the user decides.
+# Warns if the share is a worktree whose git folder the box does not have. A guest may have written the pointer, so it
+# is only shown, and the user decides whether to mount it.
 hint_outside_git_folder() {
 	local share=$1 pointer index
 	[[ -f $share/.git && ! -L $share/.git ]] || return 0

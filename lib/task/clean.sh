@@ -46,7 +46,8 @@ task_clean() (
 
 # task_choose_all ARRAY: every task, or with -b those of that box.
 task_choose_all() {
-	# A task that is being made has its starter on record before it lets go of this.
+	# A command that is making a task records its process before it releases this lock, so the new task is not taken for
+	# an abandoned one.
 	lock tasks 'the tasks'
 	mapfile -t "$1" < <(if [[ -n $NAMED_BOX ]]; then task_query_all "$NAMED_BOX" '.[].id'; else task_ids; fi)
 	unlock tasks

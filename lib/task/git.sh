@@ -51,7 +51,7 @@ task_find_git_folder() {
 	printf -v "$1" '%s' "$found"
 }
 
-# task_open_repository FOLDER: sets TASK_FOLDERS to what git needs for it, as a linked work tree's git folder,
+# task_open_repository FOLDER: sets TASK_FOLDERS to what git needs for it, as a linked worktree's git folder,
 # and TASK_REFS_FOLDER to the one of them that holds its branches.
 task_open_repository() {
 	local git=$1/.git borrowed own=true
@@ -78,7 +78,7 @@ task_sandbox() {
 }
 
 # task_in_repository --read|--write [CONFINED OPTION...] -- ACTION ARGUMENT...
-# The rest stays read-only even for --write: a link in a shared git folder could lead to a work tree that is not shared.
+# The rest stays read-only even for --write: a link in a shared git folder could lead to a worktree that is not shared.
 task_in_repository() {
 	local folder folders=()
 	for folder in "${TASK_FOLDERS[@]}"; do folders+=(--read "$folder" "$folder"); done

@@ -44,7 +44,8 @@ task_select() {
 	task_was_made || die "there is no task $TASK_ID" 'see the tasks: aibox tasks list'
 }
 
-# Whether it has had a record. These files come after the record and go before it.
+# Whether the task has ever had a record. The other two files are made after the record and removed before it, so they
+# show that a record was lost.
 task_was_made() {
 	[[ -e $TASK_DIR/result.json || -e $TASK_DIR/progress.log || -e $TASK_DIR/result.bundle ]]
 }
@@ -128,7 +129,8 @@ task_has_disk() {
 	((${#layers[@]} > 0))
 }
 
-# The record as it stands now. One that nobody looks after any more cannot say so itself.
+# The record, with the state "interrupted" if no process looks after the task any more, which the record cannot say
+# itself.
 task_json() {
 	local live=false
 	if task_is_live; then live=true; fi

@@ -33,7 +33,7 @@ task_fail() {
 	die "$1"
 }
 
-# The guest's reason for a failure is its claim, and is recorded as one.
+# The guest may lie about why it failed, so its reason is recorded under "guest", apart from the host's facts.
 task_record_complaint() {
 	task_update '.guest.error = (($said | select(. != "")) // null)' --rawfile said "$TASK_WORK/complaint"
 }
@@ -97,7 +97,8 @@ task_show_progress() {
 	cat >/dev/null
 }
 
-# Takes up the transcript where it ends. Succeeds when the guest says that the agent has ended.
+# Appends to the transcript from where it ends, and shows it as progress. Succeeds when the guest says that the agent
+# has ended.
 task_read_events() {
 	local size
 	size=$(task_transcript_size)
@@ -182,7 +183,7 @@ task_work_run() {
 	task_update '.state = "collecting" | .host += {ended: now, stopped_by: (($by | select(. != "")) // null)}' --arg by "$TASK_STOPPED_BY"
 	if [[ $TASK_STOPPED_BY == box-ended ]]; then return 0; fi
 	[[ -z $TASK_STOPPED_BY ]] || note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
-	# Also when the guest says that the agent has ended, or it could go on past its time.
+	# The box is sealed even if the guest says that the agent has ended, or a lying guest could work on past its time.
 	task_box_seal
 	task_collect
 	wait_until 5 process_gone "$TASK_WORK/reader" || true

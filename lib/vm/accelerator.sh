@@ -24,8 +24,8 @@ kvm_refusal() {
 	fi
 }
 
-# kvm_obstacle DEVICE CPUINFO: prints why KVM cannot be used, with the fix; nothing if it can.
-# The device alone proves nothing: inside some VMs it opens, and then every guest hangs.
+# kvm_obstacle DEVICE CPUINFO: prints why KVM cannot be used, with the fix; nothing if it can. The CPU's flags are
+# checked too, since inside some VMs the device opens, and then every guest hangs.
 kvm_obstacle() {
 	if ! grep -qE '^flags.* (vmx|svm)( |$)' "$2"; then
 		echo "this CPU offers no virtualisation; turn on VT-x or AMD-V in the firmware, or nested virtualisation if this is a VM"

@@ -25,8 +25,9 @@ disk_add_layer() {
 		--arg layer "$DISK_NEW_LAYER" --arg parent "$1" "${@:4}"
 }
 
-# disk_give_to_snapshot SNAPSHOT: gives it the active layer, until the next collection if no record follows. A running box writes there
-# until disk_switch. The caller checks the depth, unless it is about to leave the new layer.
+# disk_give_to_snapshot SNAPSHOT: the active layer becomes that snapshot's, and a new one is added on top. A running box
+# goes on writing to the old one until disk_switch. If the snapshot's record is never written, the next collection takes
+# the layer back. The caller checks the depth, unless it is about to leave the new layer.
 disk_give_to_snapshot() {
 	local facts active size
 	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
@@ -117,7 +118,8 @@ disk_borrowers() {
 	done
 }
 
-# disk_commit LAYER: copies it into its parent, which it hides meanwhile, so no box sees a change.
+# disk_commit LAYER: copies its data into its parent. Until the record changes, the layer still covers all that is
+# written there, so an interruption changes nothing that a box sees.
 disk_commit() {
 	local chain index files=() node=null access
 	disk_chain chain "$1"
@@ -129,7 +131,8 @@ disk_commit() {
 	confined "${files[@]}" -- qemu-img commit -q -d "json:$node" && sync -- "${chain[1]}"
 }
 
-# disk_rename_parent LAYER PARENT: we never read the header, but "qemu-img check" does.
+# disk_rename_parent LAYER PARENT: corrects the backing file in the layer's header. aibox never reads that, but tools
+# such as "qemu-img check" do.
 disk_rename_parent() {
 	confined --write "$(disk_layer_file "$1")" /layer -- qemu-img rebase -u -f qcow2 -F qcow2 -b "$2.qcow2" /layer
 }
@@ -200,7 +203,7 @@ disk_collect() {
 		rm -f -- "${dropped[@]}"
 		return
 	fi
-	# The snapshots of files and the runs can do without the disk.
+	# If the disk's record is beyond repair, the disk is left alone, and the history of files goes on working.
 	(disk_repair) || return 0
 	disk_finish_switch
 	for file in "${dropped[@]}"; do [[ -e ${file%.dropped}.json ]] || names+=("${file##*/}"); done

@@ -71,7 +71,8 @@ disk_repair() {
 	warn "$fault, so it was put back from its copy"
 }
 
-# disk_save TEXT: the copy goes first, so that it is never the older of the two.
+# disk_save TEXT: the copy is written first, so that after a crash it is never older than the record that it may
+# replace.
 disk_save() {
 	local file
 	for file in "$BOX_DATA"/disk.{copy.json,json}; do
@@ -105,7 +106,8 @@ disk_write() {
 	sync -- "$BOX_DATA" || die "cannot write $BOX_DATA/disk.json" "$FULL_DISK_ADVICE"
 }
 
-# The snapshots that hold a layer, one a line. A disk.json that cannot be read is for the disk's own commands to report.
+# The snapshots that have a layer, one a line. It is silent about a damaged record, which the disk's own commands
+# report.
 disk_snapshot_names() {
 	[[ ! -f $BOX_DATA/disk.json ]] || disk_read "$BOX_DATA/disk.json" '.holds // {} | keys[]' || true
 }

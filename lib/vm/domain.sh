@@ -11,7 +11,8 @@ xml_text() {
 	printf '%s' "${text//\'/&apos;}"
 }
 
-# domain_backing FILE...: each file and format is stated, so that no header is believed.
+# domain_backing FILE...: a guest that took QEMU over could forge a layer's qcow2 header to name any file of the host as
+# its backing file. So the domain states each file and format, and libvirt reads no header.
 domain_backing() {
 	if (($# == 0)); then
 		echo '<backingStore/>'

@@ -21,7 +21,8 @@ virt_domain() {
 	virt "$seconds" "$1" "aibox-$BOX" "${@:2}"
 }
 
-# Spares a command the call to the daemon, by its state file. Any other content only means: ask.
+# Whether libvirt's state file says that the VM runs, which is much quicker than asking the daemon. A failure only means
+# that the daemon must be asked.
 virt_seems_running() {
 	local head=''
 	{ read -r -N 1024 head <"$BOX_RUN/v/libvirt/qemu/run/aibox-$BOX.xml"; } 2>/dev/null || true

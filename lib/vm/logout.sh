@@ -12,7 +12,7 @@ logout_limit() {
 	systemctl show --property=TimeoutStopUSec --value "user@$EUID.service" 2>/dev/null || true
 }
 
-# Under a minute, which shows in the first unit, since that is the largest.
+# Whether that time is under a minute. systemd prints the largest unit first, so it then starts with seconds or less.
 logout_is_hasty() {
 	have_user_systemd && [[ $(logout_limit) =~ ^[0-9.]+[mu]?s( |$) ]]
 }

@@ -60,7 +60,7 @@ guest_freeze() {
 	if [[ $answer == frozen ]]; then GUEST_FROZEN=true; fi
 }
 
-# The end of the session is the guest's signal to thaw.
+# Ending the SSH session closes the input of the guest's script, which then thaws the file system.
 guest_thaw() {
 	[[ -n ${FREEZER_ID-} ]] || return 0
 	# The shell unsets FREEZER_PID once the process has ended, so this is never a stranger's.

@@ -10,7 +10,7 @@ POWER_OFF_QUIET_SECONDS=60
 POWER_OFF_LIMIT_SECONDS=600
 POWER_OFF_NOTICE_SECONDS=30
 
-# QEMU's sandbox has a mount of the socket, which outlives a deleted runtime folder.
+# The link's socket. If the runtime folder was deleted, it is still reachable through its mount in QEMU's sandbox.
 power_off_socket() {
 	local pid
 	if [[ ! -S $BOX_RUN/link.sock ]] && process_id pid qemu; then
@@ -28,7 +28,7 @@ power_off_wait() {
 	socket=$(power_off_socket)
 	POWER_OFF_FAULT='could not be asked to shut down'
 	[[ -S $socket ]] || return 0
-	# Beside the request, which must not wait for it.
+	# The first signs are gathered in the background, so that they do not delay the request to shut down.
 	exec {first}< <(signs_of_progress)
 	while :; do
 		round=1

@@ -9,7 +9,7 @@ sandbox_qemu_files() {
 	printf '%s\0' --read "$BOX_DATA/boot" --read "${*: -1}" --layers "$BOX_DATA/layers" --write "$2" \
 		--write "$BOX_DATA/state.qcow2" --write "$BOX_RUN/console" --connect "$(virtiofs_socket)" \
 		--read "$BOX_RUN/v/libvirt/qemu/lib"
-	# Not for QEMU: lib/vm/power-off.sh reaches the socket there.
+	# QEMU does not use this mount. lib/vm/power-off.sh reaches the link through it when the runtime folder is gone.
 	printf '%s\0' --connect "$BOX_RUN/link.sock" --at /link.sock
 	if [[ $1 == kvm ]]; then printf '%s\0' --device /dev/kvm; fi
 }
@@ -29,7 +29,8 @@ sandbox_open_layers() {
 	sandbox_layers "${options[@]}"
 }
 
-# sandbox_close_layers ACTIVE_FILE: the kernel refuses while QEMU has one open for writing, so that cannot go unseen.
+# sandbox_close_layers ACTIVE_FILE: makes every other layer read-only for QEMU. The kernel refuses that for a file which
+# QEMU still has open for writing, and the user is then warned.
 sandbox_close_layers() {
 	local file options=()
 	for file in "$BOX_DATA"/layers/*.qcow2; do

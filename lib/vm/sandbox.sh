@@ -2,7 +2,8 @@
 # The sandboxes of QEMU and the SSH master, the two large programs that parse a guest's bytes.
 # helpers/sandbox makes them. BOX_RUN/sandbox holds the Landlock ABI that they enforce, or "off".
 
-# Only --no-sandbox changes it, for one start. There is no setting, so it cannot be left off by mistake.
+# Only --no-sandbox switches the sandboxes off, for one start. There is no setting, so that they cannot be left off by
+# mistake.
 SANDBOX_WANTED=true
 SANDBOX=
 
@@ -43,7 +44,8 @@ sandbox_add() {
 
 # sandbox_command qemu|ssh: sets SANDBOX_COMMAND, to which options, "--" and the program are added. Needs sandbox_read.
 sandbox_command() {
-	# Made by unshare, since that is what AppArmor may have been told to allow. Inside, nobody is root.
+	# The namespace is made by unshare, since that is the program for which AppArmor may have an exception. The uid
+	# inside is not root.
 	SANDBOX_COMMAND=(unshare --map-user=1000 --map-group=1000 --keep-caps "$AIBOX_BIN/aibox-sandbox" "$1")
 	[[ -z $SANDBOX ]] || SANDBOX_COMMAND+=(--landlock "$SANDBOX")
 	sandbox_add --run {,/usr,/usr/local}/lib{,64}

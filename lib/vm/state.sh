@@ -18,7 +18,8 @@ vm_paused_by_full_disk() {
 	[[ -d $BOX_RUN/v && $(virt_domain --seconds 5 domstate --reason 2>/dev/null) == 'paused (I/O error)'* ]]
 }
 
-# Under /tmp, the same full disk may have kept libvirt from replacing its state file.
+# A quick test, before the slow question to libvirt. Its state file says whether the VM is paused, except under /tmp,
+# where the full disk that paused the VM may also have kept that file from being updated.
 vm_may_be_paused() {
 	if virt_seems_running; then [[ $BOX_RUN == /tmp/aibox-* ]]; fi
 }
@@ -41,7 +42,8 @@ vm_state() {
 	fi
 }
 
-# The launcher's record of QEMU counts once libvirt has answered, or when the box has to stop before that.
+# The launcher records QEMU's pid as "launched", while libvirt may still give up on it. This makes it the record "qemu",
+# by which the box counts as running: once libvirt has answered, or when the box must be stopped before that.
 vm_record() {
 	[[ ! -s $BOX_RUN/launched.pid ]] || ln -- "$BOX_RUN"/{launched,qemu}.pid 2>/dev/null || true
 }
@@ -81,18 +83,18 @@ vm_stop_helpers() {
 	if box_manager manager; then manager_systemctl "$manager" --no-block stop "aibox-tunnel@$BOX.service" 2>/dev/null || true; fi
 	process_stop tunnel
 	link_stop_children
-	# Once its VM has come and gone, libvirt has nothing to save, and would take two seconds over it.
+	# libvirt is killed at once when its VM has ended, since it has nothing to save and would take two seconds to exit.
 	if [[ -e $BOX_RUN/qemu.pid ]] && process_gone qemu; then process_stop libvirt 0; fi
 	for name in virtiofsd libvirt libvirt-filter console qemu-output; do process_stop "$name"; done
 }
 
-# A change of settings that is being written there may finish first.
+# The lock lets a change of settings finish writing into the runtime folder before that is removed.
 vm_remove_runtime() {
 	with_lock "live-$BOX" "the settings of box '$BOX'" vm_discard_runtime
 }
 
-# Sessions write there with no lock. The rename takes the folder from under them at once, where "rm" would fail on
-# each new file.
+# Sessions create files in the runtime folder with no lock, and each new one would make "rm -r" fail. So the folder is
+# first renamed, which takes it from under them at once.
 vm_discard_runtime() {
 	local removed=$BOX_RUN.removed
 	rm -rf -- "${BOX_DATA:?}"/{boot,running} "$removed"

@@ -28,11 +28,11 @@ aibox() {
 
 # library 'LIBRARY...' CODE
 library() {
-	at_formats_home "$HOME" bash -c "$(declare -f in_library); in_library \"\$@\"" - "config $1" "config_load; $2"
+	at_formats_home "$HOME" bash -c "$(declare -f in_library); in_library \"\$@\"" - "settings/read $1" "config_load; $2"
 }
 
 a_run_works() {
-	library runs 'runs_begin "$HOME/share/app" claude; echo again >"$HOME/share/app/b.txt"; runs_end "$RUN_ID"
+	library history/runs 'runs_begin "$HOME/share/app" claude; echo again >"$HOME/share/app/b.txt"; runs_end "$RUN_ID"
 		"$AIBOX_ROOT/aibox" undo "$RUN_ID" --yes'
 	equals "$(<share/app/b.txt)" b
 }
@@ -45,7 +45,7 @@ undo_leaves_file() {
 
 # What this version adds to that home when it is first used.
 given_use() {
-	library 'disk guard history link' 'disk_create; link_make_keys; guard_scan; history_begin; history_end'
+	library 'vm/disk guard/scan history/begin vm/link' 'disk_create; link_make_keys; guard_scan; history_begin; history_end'
 }
 
 stored_files() {
@@ -119,15 +119,15 @@ each_case() {
 	each_case <<-END
 		$BOX_DATA/disk.json | cut empty gone | aibox snapshot list | aibox snapshot revert first --disk-only --yes; disk_holds 1
 		$BOX_DATA/disk.json | gone | aibox box reset --yes | aibox snapshot revert "\$(snapshot_names | cut -d ' ' -f 2)" --yes; disk_holds 2
-		$BOX_DATA/disk.copy.json | cut gone | : | library disk disk_create; cmp $BOX_DATA/disk{,.copy}.json
-		$BOX_DATA/state.qcow2 | empty gone | library disk disk_create | qemu-img check $BOX_DATA/state.qcow2; disk_holds 2
+		$BOX_DATA/disk.copy.json | cut gone | : | library vm/disk disk_create; cmp $BOX_DATA/disk{,.copy}.json
+		$BOX_DATA/state.qcow2 | empty gone | library vm/disk disk_create | qemu-img check $BOX_DATA/state.qcow2; disk_holds 2
 		$BOX_DATA/layers/$(jq -r .holds.first "$BOX_DATA/disk.json").qcow2 | empty gone | aibox snapshot revert first --yes | aibox box reset --yes
 	END
 }
 
 @test "with no copy, as the first release left it, a reset is refused and the files' history goes on" {
 	each_case <<-END
-		$BOX_DATA/disk.json | cut empty gone | aibox box reset --yes | run -1 library disk disk_create; aibox undo 1 --yes
+		$BOX_DATA/disk.json | cut empty gone | aibox box reset --yes | run -1 library vm/disk disk_create; aibox undo 1 --yes
 		$BOX_DATA/history/snapshots/first.json | gone | aibox snapshot list | :
 		$BOX_DATA/history/runs/1.json | empty gone | : | :
 	END
@@ -159,8 +159,8 @@ still_found() {
 	echo 'fund=true' >share/app/.npmrc
 	given_use
 	each_case <<-END
-		$BOX_DATA/guard/baseline | cut empty | aibox review | library guard guard_baseline; rm $BOX_DATA/guard/baseline; still_found
-		$BOX_DATA/guard/baseline | gone | library guard guard_baseline | still_found; ls $BOX_DATA/guard/saved/*/$copy
+		$BOX_DATA/guard/baseline | cut empty | aibox review | library guard/scan guard_baseline; rm $BOX_DATA/guard/baseline; still_found
+		$BOX_DATA/guard/baseline | gone | library guard/scan guard_baseline | still_found; ls $BOX_DATA/guard/saved/*/$copy
 		$BOX_DATA/guard/commits | cut empty gone | aibox review | still_found
 		$BOX_DATA/guard/objects/$copy | cut empty gone | aibox review | still_found
 		$BOX_DATA/guard/folders | cut | aibox review | still_found
@@ -191,7 +191,7 @@ still_found() {
 	given_use
 	each_case <<-END
 		$DATA/images/debian-13-20990101-000000/manifest.json | cut empty gone | aibox image list | aibox image prune; aibox box reset --yes
-		$IMAGE/manifest.json | cut gone | library image 'image_stage_boot_files "\$HOME/$IMAGE" "\$HOME/boot"' | aibox box reset --yes
+		$IMAGE/manifest.json | cut gone | library image/store 'image_stage_boot_files "\$HOME/$IMAGE" "\$HOME/boot"' | aibox box reset --yes
 		$BOX_DATA/kernel.next/manifest.json | cut empty gone | library kernel 'kernel_choose _ ${IMAGE##*/}' | aibox status
 	END
 }
@@ -202,11 +202,11 @@ still_found() {
 	mv "$BOX_DATA/usage/$(date +%F)"{.new,}
 	each_case <<-END
 		$DATA/keys/anthropic | cut empty | aibox key list | aibox key list | grep 'openai.*command'; aibox key set anthropic <<<sk-new
-		$BOX_DATA/ssh/client_key | cut empty gone | library link link_make_keys | ssh-keygen -y -f $BOX_DATA/ssh/client_key
-		$BOX_DATA/ssh/host_key.pub | cut gone | library link link_make_keys | ssh-keygen -l -f $BOX_DATA/ssh/host_key.pub
+		$BOX_DATA/ssh/client_key | cut empty gone | library vm/link link_make_keys | ssh-keygen -y -f $BOX_DATA/ssh/client_key
+		$BOX_DATA/ssh/host_key.pub | cut gone | library vm/link link_make_keys | ssh-keygen -l -f $BOX_DATA/ssh/host_key.pub
 		$BOX_DATA/services/opencode | cut empty | aibox service password opencode | aibox service list
 		$BOX_DATA/timed-rules | cut empty | aibox net list | run -1 aibox net check allowed.example.org; aibox net allow a.example.org --for 1h
-		$BOX_DATA/payers/claude | cut empty gone | : | library payer 'payer_choose anthropic claude'
+		$BOX_DATA/payers/claude | cut empty gone | : | library keys/payer 'payer_choose anthropic claude'
 		$BOX_DATA/usage/$(date +%F) | cut empty gone | : | aibox status; aibox status --json | jq -e .box
 	END
 }

@@ -80,7 +80,7 @@ teardown() {
 
 # attach [NOTICE COMMAND...]: the part of "aibox run" that is on the terminal.
 attach() {
-	terminal_start "${HOST[@]}" bash -c "$(declare -f in_library)"'; in_library "$@"' bash agents \
+	terminal_start "${HOST[@]}" bash -c "$(declare -f in_library)"'; in_library "$@"' bash session/agents \
 		'session_begin agent; agent_register one bash /home/agent run; agent_attach one /home/agent "$@"' "$@"
 }
 

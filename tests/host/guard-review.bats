@@ -108,7 +108,7 @@ teardown() { remove_home; }
 	contains "$(reviewed '.risky[0].diff')" '+echo \x1b[2J\x00hidden'
 }
 
-@test "work trees, submodules, conflicts and an empty repository are read; a pointer out is named, not followed" {
+@test "worktrees, submodules, conflicts and an empty repository are read; a pointer out is named, not followed" {
 	new_repository "$HOME/outside"
 	git submodule -q add "$HOME/outside" library
 	commit_all library

@@ -1,4 +1,4 @@
-# Runs that overlap, branches and work trees.
+# Runs that overlap, branches and worktrees.
 
 load ../support/common
 load ../support/snapshot
@@ -28,7 +28,7 @@ subjects() {
 	git -C app log --format=%s "$1" | xargs
 }
 
-# is_clean FOLDER...: each is a work tree whose files, index and branch agree.
+# is_clean FOLDER...: each is a worktree whose files, index and branch agree.
 is_clean() {
 	local folder
 	for folder; do
@@ -78,26 +78,26 @@ is_clean() {
 	equals "$(git -C app for-each-ref --format='%(refname:short) %(subject)' | xargs)" 'main first old first still first'
 }
 
-@test "the other run's work tree stays, with its files and its branch" {
+@test "the other run's worktree stays, with its files and its branch" {
 	overlapping app "$(commit_of one)" app "git worktree add -q .trees/two -b two HEAD~; cd .trees/two; $(commit_of two); echo draft >draft"
 	(cd app/.trees/two && bash -c "$(commit_of later)")
 	run -0 aibox undo 1 --force --yes
-	contains "$output" 'leave     branch two of app/.git/: another work tree has it checked out'
+	contains "$output" 'leave     branch two of app/.git/: another worktree has it checked out'
 	equals "$(subjects main), $(subjects two), $(cat app/.trees/two/draft)" 'first, later two first, draft'
 	is_clean app app/.trees/two
 }
 
-@test "a work tree beside the repository keeps its branch, and its run counts as overlapping" {
+@test "a worktree beside the repository keeps its branch, and its run counts as overlapping" {
 	git -C app worktree add -q ../beside -b beside
 	run -0 overlapping app "$(commit_of one)" beside "$(commit_of two)"
 	contains "$output" 'still going in this repository: run 1'
-	contains "$output" "Uncovered this work tree's commits"
+	contains "$output" "Uncovered this worktree's commits"
 	aibox undo 1 --yes
 	equals "$(subjects main), $(subjects beside)" 'first, two first'
 	is_clean app beside
 }
 
-@test "a run in a nested work tree is undone there, and the main one is left" {
+@test "a run in a nested worktree is undone there, and the main one is left" {
 	git -C app worktree add -q .trees/one -b one
 	overlapping app/.trees/one "$(commit_of one)" app "$(commit_of two); echo draft >b.txt"
 	aibox undo 1 --yes
@@ -121,7 +121,7 @@ is_clean() {
 	equals "$(git -C app branch --format='%(refname:short)')" main
 }
 
-@test "a work tree that a lone run made goes with it, and one that it deleted comes back" {
+@test "a worktree that a lone run made goes with it, and one that it deleted comes back" {
 	git -C app worktree add -q .trees/old -b old
 	agent_run app "git worktree remove .trees/old; git worktree add -q .trees/new -b new; cd .trees/new; $(commit_of one)"
 	aibox undo --yes

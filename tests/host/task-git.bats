@@ -16,7 +16,7 @@ round_trip() {
 	equals "$(git rev-parse "$branch~")" "$(git rev-parse HEAD)"
 }
 
-@test "a linked work tree of a shallow clone works, outside every share" {
+@test "a linked worktree of a shallow clone works, outside every share" {
 	commit_file tracked second
 	git clone -q --depth 1 "file://$PROJECT" "$HOME/shallow"
 	git -C "$HOME/shallow" worktree add -q "$HOME/linked"
@@ -66,7 +66,7 @@ round_trip() {
 	done
 }
 
-@test "fetch writes nothing in a work tree outside the share, whatever links the guest left in its git folder" {
+@test "fetch writes nothing in a worktree outside the share, whatever links the guest left in its git folder" {
 	local id log
 	git worktree add -q "$HOME/outside"
 	id=$(aibox task -C "$HOME/outside" 'echo x >new')

@@ -11,7 +11,7 @@ teardown() {
 
 # with_mounts FUNCTION: in a mount namespace of its own, so that its mounts end with it.
 with_mounts() {
-	unshare --mount bash -ec "$(declare -f aibox in_library given_box_config contains equals fail_with "$1")"'
+	unshare --mount bash -ec "$(declare -f aibox in_library given_box_config contains equals require_clean_end fail_with "$1")"'
 		source "$AIBOX_ROOT/tests/support/snapshot.bash"; "$0"' "$1"
 }
 

@@ -13,7 +13,7 @@ teardown() { rm -rf -- "$USER_HOME"; }
 # login FUNCTION: runs it in a login session of its own.
 login() {
 	"$AIBOX_ROOT/tests/support/user-systemd" "$AIBOX_TEST_USER" "$USER_HOME" env "AIBOX_ROOT=$AIBOX_ROOT" bash -ec \
-		"$(declare -f aibox in_library given_box_config eventually equals fail_with unit tunnel_is given_guest "$1"); cd; $1" 3>&-
+		"$(declare -f aibox in_library given_box_config eventually equals require_clean_end fail_with unit tunnel_is given_guest "$1"); cd; $1" 3>&-
 }
 
 unit() {

@@ -23,7 +23,7 @@ teardown() {
 	terminal_stop
 }
 
-@test "an agent that is left by Ctrl-C after Ctrl-C has a receipt, and its undo spares the other run's work tree" {
+@test "an agent that is left by Ctrl-C after Ctrl-C has a receipt, and its undo spares the other run's worktree" {
 	terminal_start "$AIBOX_ROOT/aibox" run claude -- 'RUN: git rm -qr lib/cmd && git commit -qm one'
 	terminal set-option -g remain-on-exit on
 	terminal_shows MOCK_DONE 400
@@ -37,7 +37,7 @@ teardown() {
 	terminal_has Overlaps
 
 	run -0 aibox undo "$(aibox undo --list --json | jq '.[-2].id')" --yes
-	contains "$output" 'another work tree has it checked out'
+	contains "$output" 'another worktree has it checked out'
 	equals "$(git log --format=%s && git status --short)" $'first\n?? .trees/'
 	equals "$(git -C .trees/two log --format=%s && git -C .trees/two status --short)" $'two\nfirst'
 }

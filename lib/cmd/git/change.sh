@@ -28,7 +28,7 @@ git_describe_new_rule() {
 	printf '}'
 }
 
-# Better now than when an agent is left alone with it.
+# Tries the remote with the user's login, so that a fault shows now and not when an agent is working alone.
 git_try_remote() {
 	local output=$BOX_DATA/gate/trial.$$ hints=()
 	gate_prepare_login

@@ -80,7 +80,7 @@ lan_expose() {
 	fi
 	lock_forwards
 	lan_record "$name" "$2" "$3"
-	# What a relay said before would keep the tunnel from trying again.
+	# The tunnel does not retry a relay that has reported a failure, so the old report is removed.
 	process_alive "tunnel/lan-$name" || rm -f -- "$BOX_RUN/lan/$name.said"
 	forwards_sync
 	if lan_await "$name"; then
@@ -93,7 +93,7 @@ lan_expose() {
 	die "$name was not exposed: $cause" "give it another port: $(service_move_command "$name")" "or see: $(box_command tunnel logs)"
 }
 
-# The tunnel misses a signal that comes just before it waits, so it is sent again.
+# Waits for the relay. The tunnel misses a signal that comes just before it starts to wait, so the signal is repeated.
 lan_await() {
 	local tries
 	for ((tries = 0; tries < 20; tries++)); do

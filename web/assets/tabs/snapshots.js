@@ -20,7 +20,7 @@ const TO_DO = { added: ['Restore', 'good'], deleted: ['Delete', 'bad'], modified
 /** @type {Record<string, string>} */
 const KEPT = {
   edited: 'changed since', history: 'the history has moved on', unsaved: 'could not be saved', blocked: 'something is in the way',
-  database: 'its database cannot go back as a whole', 'work-tree': 'another work tree is using it', damaged: 'its saved copy is damaged',
+  database: 'its database cannot go back as a whole', 'work-tree': 'another worktree is using it', damaged: 'its saved copy is damaged',
 };
 
 /** @param {import('../types.js').Branch} branch @param {Words} words */
