@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A door is a helper on the host that serves a running box, and that the guest may reach through the link. Its part,
+# A door is a helper on the host that serves a running box, most often by answering the guest through the link. Its part,
 # lib/FOLDER/NAME.door.sh, has some of these hooks, which are called after config_load:
 #
 #   configure   writes the helper's settings under BOX_RUN; a running helper follows at once

@@ -85,7 +85,9 @@ work_through() {
 		echo "\$ aibox ${words[*]}"
 		"$1" "$AIBOX_ROOT/aibox" "${words[@]}" <<<sk-made-up 2>&1 || status=$?
 		echo "status $(printf '%d' "$status" | tr 0-9 a-j)"
-	done <<<"$COMMANDS" | sed -E 's/\b[0-9a-f]{6,}\b/ID/g; s/[0-9.]+[BKMG]?/N/g; s/N min ago/just now/; s/ +/ /g'
+	done <<<"$COMMANDS" | sed -E 's/\b[0-9a-f]{6,}\b/ID/g; s/[0-9.]+[BKMG]?/N/g; s/N min ago/just now/; s/ +/ /g' |
+		# A step's title is shown only if it takes over a second.
+		grep -vE '^(Undoing run|Saving .*checkpoint|Reading the files)'
 }
 
 @test "every command, run among a guest's plants, gives the clean result" {
@@ -109,7 +111,7 @@ work_through() {
 	among_plants /usr/bin/env -u FUNCNEST -u EXECIGNORE -u POSIXLY_CORRECT /bin/bash -c 'awk; cd /' 2>/dev/null
 	contains "$(<"$SPRUNG")" node_modules/.bin/awk
 	contains "$(<"$SPRUNG")" ./trap
-	run ! jq -L "$AIBOX_ROOT/lib" -n 'include "history"; 1'
+	run ! jq -L "$AIBOX_ROOT/lib/history" -n 'include "history"; 1'
 	contains "$output" 'syntax error'
 }
 

@@ -207,7 +207,7 @@ nothing_is_arriving() {
 	given_gate 'push: ["agent/*"]'
 	mkdir "$UPSTREAM/hooks"
 	printf '#!/bin/sh\n[ "$1" != refs/heads/agent/b ]\n' | install /dev/stdin "$UPSTREAM/hooks/update"
-	refused 'upstream: agent/b (hook declined)' HEAD:refs/heads/agent/{a,b}
+	refused 'server: agent/b (hook declined)' HEAD:refs/heads/agent/{a,b}
 	pushed agent/a
 }
 

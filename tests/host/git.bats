@@ -95,7 +95,7 @@ load ../support/git-gate
 	mkdir "$UPSTREAM/hooks"
 	printf '#!/bin/sh\necho main is protected >&2; exit 1\n' | install /dev/stdin "$UPSTREAM/hooks/pre-receive"
 	commit_file ours 1
-	refused 'upstream: main is protected' main
+	refused 'server: main is protected' main
 	contains "$output" "aibox: $APP rejected the push"
 	equals "$(guest_git ls-remote origin main | cut -f 1)" "$(upstream rev-parse main)"
 

@@ -14,7 +14,8 @@ aibox() {
 # in_library 'LIBRARY...' CODE [ARGUMENT...]: runs shell code as a command would, for the box 'default'.
 in_library() {
 	bash -c 'set -euo pipefail; shopt -s inherit_errexit nullglob
-		source "$AIBOX_ROOT/lib/core.sh"; mapfile -d "" <"/proc/$$/environ"; caller_remember "${MAPFILE[@]}"
+		source "$AIBOX_ROOT/lib/base/caller.sh"; mapfile -d "" <"/proc/$$/environ"; caller_remember "${MAPFILE[@]}"
+		source "$AIBOX_ROOT/lib/core.sh"
 		use cmd/dispatch/commands settings/boxes '"$1"'; box_paths "${NAMED_BOX:-default}"; '"$2" aibox "${@:3}"
 }
 

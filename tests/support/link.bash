@@ -43,7 +43,7 @@ given_guest() {
 	mkdir -p "$BATS_TEST_TMPDIR/$1-home"
 	# shellcheck disable=SC2016 # For the library's shell.
 	run=$(AIBOX_BOX=$1 in_library vm/link 'mkdir -p "$BOX_RUN"; link_make_keys; link_write_config
-		echo process >"$BOX_RUN/supervisor"; : >"$BOX_RUN/ready"; echo "$BOX_RUN"')
+		echo process >"$BOX_RUN/supervisor"; marker_set ready; marker_set layout; echo "$BOX_RUN"')
 	start "$AIBOX_ROOT/tests/support/stand-in-guest" "$run" "${XDG_DATA_HOME:-$HOME/.local/share}/aibox/boxes/$1/ssh" "$BATS_TEST_TMPDIR/$1-home"
 	AIBOX_BOX=$1 in_library base/process "process_record qemu $!"
 	eventually 10 test -S "$run/link.sock"

@@ -68,7 +68,7 @@ fixtures_left() {
 	examine 0 rules own-networks git-remotes key-memory subscription ide
 	equals "$(lines_with held)" ''
 	line_says rules unavailable 'aibox config set network allowlist'
-	line_says own-networks unavailable 'upstream proxy'
+	line_says own-networks unavailable 'company proxy'
 	line_says subscription unavailable 'the guest can read its token'
 
 	# Even from a folder that is gone.
