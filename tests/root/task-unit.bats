@@ -20,7 +20,7 @@ detach_and_stop() {
 	unit=aibox-task-${folder##*/}.service
 	eventually 30 task_is "$folder" running
 	contains "$(<"/proc/$(task_pid "$folder" worker)/cgroup")" "/$unit"
-	contains "$(tr '\0' '|' <"/proc/$(task_pid "$folder" worker)/environ")" "|HTTPS_PROXY=$proxy|"
+	contains "$(cat "$runtime"/aibox/*/host-env | tr '\0' '|')" "|HTTPS_PROXY=$proxy|"
 	systemctl --user stop "$unit"
 	equals "$(task_fact "$folder" '[.state, .host.files]')" '["cancelled",1]'
 }

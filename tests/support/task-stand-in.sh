@@ -9,10 +9,12 @@ box_start() {
 	[[ ! -e $HOME/no-boot ]] || die "box '$BOX' did not start: the VM ended"
 	disk_create
 	mkdir -p "$BOX_RUN/tunnel" "$BOX_DATA/home"
+	use settings/host-env
+	host_env_capture
 	(close_inherited_descriptors && exec sleep 120) &>/dev/null &
 	process_record qemu $!
 	process_record tunnel/master $!
-	: >"$BOX_RUN/link.up"
+	marker_set link.up
 }
 
 vm_ask_to_power_off() {
