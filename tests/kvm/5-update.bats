@@ -20,7 +20,9 @@ uninstalls() {
 }
 
 @test "the last release updates itself under a running box, which works on, restarts and keeps its snapshot" {
-	as_ada 'cd aibox && git reset -q --hard origin/released && make -s clean
+	tar -c -C "$AIBOX_TEST_KVM_RELEASED" build/bin |
+		as_ada 'cd aibox && mv build/obj ~/objects && rm -r build && git reset -q --hard origin/released && tar -xm'
+	as_ada 'cd aibox
 		(umask 077 && mkdir -p ~/.local/share/aibox) && cp -alT ~/.images ~/.local/share/aibox/images
 		./setup.sh --yes --share ~/work --harness claude --cpus 1 --memory 2G'
 	given_project old
@@ -28,6 +30,8 @@ uninstalls() {
 	aibox snapshot create released
 
 	as_host_root 'dpkg --remove dos2unix'
+	# What setup has compiled of the new version, dated so that the update only has to link it.
+	as_ada 'find ~/objects -type f -exec touch -d "1 hour" {} + && mv -T ~/objects ~/aibox/build/obj'
 
 	ada_types 'aibox update scripts'
 	answer 'Go ahead?' y

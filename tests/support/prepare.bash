@@ -75,6 +75,11 @@ prepare_kvm_source() {
 	"${git[@]}" --work-tree . commit -q -m 'The tree under test'
 	"${git[@]}" bundle create -q "$AIBOX_TEST_KVM_SOURCE" main released
 	chmod a+x "${1%/*}"
+	# Built here, since the virtual host takes ten minutes over the helpers.
+	export AIBOX_TEST_KVM_RELEASED=${AIBOX_TEST_KVM_HOST%/*}/released-$RELEASED_COMMIT
+	mkdir -p "$AIBOX_TEST_KVM_RELEASED"
+	git archive "$RELEASED_COMMIT" Makefile helpers | tar -x -C "$AIBOX_TEST_KVM_RELEASED"
+	make -s -j "$(nproc)" -C "$AIBOX_TEST_KVM_RELEASED"
 }
 
 # Not in tests/packages, since Debian's npm conflicts with other builds of Node, which bring their own.
