@@ -15,7 +15,7 @@ load ../support/kvm
 	sit_down
 	equals "$(as_ada 'id -nG')" 'ada sudo'
 
-	ada_types 'git clone upstream.git aibox && cd aibox && ./setup.sh'
+	ada_types 'git clone upstream.git aibox && cd aibox && tar -xmf ~/objects.tar && ./setup.sh'
 	answer 'Go ahead?' y
 	terminal_shows libvirt-daemon-driver-qemu
 	answer_sudo 1

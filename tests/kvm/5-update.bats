@@ -21,7 +21,7 @@ uninstalls() {
 
 @test "the last release updates itself under a running box, which works on, restarts and keeps its snapshot" {
 	tar -c -C "$AIBOX_TEST_KVM_RELEASED" build/bin |
-		as_ada 'cd aibox && mv build/obj ~/objects && rm -r build && git reset -q --hard origin/released && tar -xm'
+		as_ada 'cd aibox && rm -r build && git reset -q --hard origin/released && tar -xm'
 	as_ada 'cd aibox
 		(umask 077 && mkdir -p ~/.local/share/aibox) && cp -alT ~/.images ~/.local/share/aibox/images
 		./setup.sh --yes --share ~/work --harness claude --cpus 1 --memory 2G'
@@ -30,8 +30,8 @@ uninstalls() {
 	aibox snapshot create released
 
 	as_host_root 'dpkg --remove dos2unix'
-	# What setup has compiled of the new version, dated so that the update only has to link it.
-	as_ada 'find ~/objects -type f -exec touch -d "1 hour" {} + && mv -T ~/objects ~/aibox/build/obj'
+	# The new version's objects, dated after the sources that the update is about to write.
+	as_ada 'cd ~/aibox && tar -xf ~/objects.tar && find build/obj -name "*.o" -exec touch -d "1 hour" {} +'
 
 	ada_types 'aibox update scripts'
 	answer 'Go ahead?' y

@@ -9,9 +9,11 @@ setup_suite() {
 	fi
 	log_in
 	as_ada 'cat >aibox.bundle' <"$AIBOX_TEST_KVM_SOURCE"
+	# Compiling every helper takes the virtual host a quarter of an hour, so it is given all objects but one helper's.
+	tar -c -C "$AIBOX_ROOT" --exclude=helpers/lan --exclude='*.[ad]' build/obj | as_ada 'cat >objects.tar'
 	as_ada 'git init -q --bare -b main upstream.git && git -C upstream.git fetch -q ../aibox.bundle "+refs/heads/*:refs/heads/*"
 		git config --global user.name Ada && git config --global user.email ada@example.org
-		[[ ! -d aibox/build ]] || { cd aibox && git fetch -q && git reset -q --hard origin/main && make -s; }'
+		[[ ! -d aibox/build ]] || { cd aibox && git fetch -q && git reset -q --hard origin/main && tar -xmf ~/objects.tar && make -s; }'
 }
 
 teardown_suite() {
