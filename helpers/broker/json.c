@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
+
 enum state {
 	FAILED,
 	BEFORE_DOCUMENT,
@@ -206,9 +208,11 @@ static enum state in_escape(struct json_scanner *json, char byte)
 
 static enum state in_code(struct json_scanner *json, char byte)
 {
-	if (!isxdigit((unsigned char)byte))
+	int digit = hex_digit(byte);
+
+	if (digit < 0)
 		return FAILED;
-	json->code = json->code * 16 + (unsigned)(byte <= '9' ? byte - '0' : (byte | ' ') - 'a' + 10);
+	json->code = json->code * 16 + (unsigned)digit;
 	if (--json->digits_left > 0)
 		return IN_CODE;
 	keep(json, (char)(json->code > 0 && json->code < 0x80 ? json->code : 0x80));

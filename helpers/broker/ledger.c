@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 #define HEADER "aibox-usage 1"
@@ -30,12 +31,8 @@ void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time)
 
 static bool take_number(char **rest, long long *number)
 {
-	const char *word = strsep(rest, " ");
-
-	if (!word || !*word || word[strspn(word, "0123456789")])
-		return false;
-	*number = strtoll(word, NULL, 10);
-	return *number <= MAX_NUMBER;
+	*number = number_parse(strsep(rest, " "), MAX_NUMBER);
+	return *number >= 0;
 }
 
 static bool take_name(char **rest, char name[static NAME_SIZE])

@@ -12,6 +12,7 @@
 #include "broker/keeper.h"
 #include "broker/report.h"
 #include "broker/server.h"
+#include "common/number.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -48,11 +49,13 @@ static _Noreturn void serve(const char *socket_path, const char *settings, const
 	die("the server ended with wait status %d", status);
 }
 
-static long long number(const char *text)
+static long long unix_time(const char *text)
 {
-	if (!*text || text[strspn(text, "0123456789")] || strlen(text) > 12)
+	long long seconds = number_parse(text, LLONG_MAX);
+
+	if (seconds < 0 || strlen(text) > 12)
 		die_usage(usage);
-	return strtoll(text, NULL, 10);
+	return seconds;
 }
 
 int main(int count, char **words)
@@ -66,6 +69,6 @@ int main(int count, char **words)
 	if (strcmp(action, "today") == 0)
 		return report_today(words[2], words + 3);
 	if (strcmp(action, "between") == 0 && (count == 5 || count == 6))
-		return report_between(words[2], number(words[3]), number(words[4]), words[5]);
+		return report_between(words[2], unix_time(words[3]), unix_time(words[4]), words[5]);
 	die_usage(usage);
 }

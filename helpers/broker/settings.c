@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 #define MAX_SETTINGS_BYTES (16 << 20)
@@ -52,5 +53,6 @@ long long settings_number(const struct settings *settings, const char *provider,
 {
 	const char *text = settings_text(settings, provider, name);
 
-	return *text ? strtoll(text, NULL, 10) : -1;
+	/* To a caller -1 means "no cap", so a damaged number reads as 0, which lets nothing through. */
+	return *text ? number_or(text, LLONG_MAX, 0) : -1;
 }

@@ -8,6 +8,7 @@
 #include "checkpoint/report.h"
 #include "checkpoint/scan.h"
 #include "checkpoint/sides.h"
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -155,7 +156,8 @@ static int run(const char *action, size_t count, char **words)
 	if (is(action, "scan") && count >= 1)
 		return run_scan(count, words);
 	if (is(action, "fill") && count >= 2)
-		return draft_fill(words[0], strtoll(words[1], NULL, 10), words + 2);
+		return draft_fill(words[0], *words[1] == '-' ? -1 : number_argument(words[1], LLONG_MAX),
+		                  words + 2);
 	if (is(action, "holds") && count == 2)
 		return run_holds(words[0], words[1]);
 	if (is(action, "check") && count == 1)

@@ -1,5 +1,6 @@
 #include "checkpoint/manifest.h"
 
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -157,26 +158,19 @@ void manifest_write_end(FILE *out)
 	fwrite(END, 1, sizeof(END), out);
 }
 
-static bool take_number(const char **text, unsigned long long *number)
+static bool take_number(const char **text, uint64_t *number)
 {
-	const char *next = *text;
+	size_t length = strcspn(*text, " ");
 
-	for (*number = 0; *next != ' '; next++) {
-		bool digit = *next >= '0' && *next <= '9';
-
-		if ((!digit && (*next < 'a' || *next > 'f')) || next - *text == 16)
-			return false;
-		*number = *number << 4 | (unsigned)(digit ? *next - '0' : *next - 'a' + 10);
-	}
-	if (next == *text)
+	if (!(*text)[length] || !number_parse_hex(*text, length, number))
 		return false;
-	*text = next + 1;
+	*text += length + 1;
 	return true;
 }
 
 static bool parse_entry(const char *record, struct entry *entry)
 {
-	unsigned long long fields[FIELD_COUNT];
+	uint64_t fields[FIELD_COUNT];
 
 	if (!*record || !strchr("dflps-!o", *record) || record[1] != ' ')
 		return false;

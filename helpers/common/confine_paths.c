@@ -5,6 +5,7 @@
 
 #include "common/confine.h"
 #include "common/landlock.h"
+#include "common/number.h"
 
 enum { WRITING = LANDLOCK_READING | LANDLOCK_WRITING | LANDLOCK_REMOVE_FILE | LANDLOCK_MAKE_FILE };
 
@@ -25,11 +26,8 @@ static const char *const system_paths[] = {
 int confine_landlock_abi(void)
 {
 	int abi = landlock_kernel_abi();
-	const char *forced = getenv("AIBOX_TEST_LANDLOCK_ABI");
 
-	if (forced && *forced && strtol(forced, NULL, 10) < abi)
-		abi = (int)strtol(forced, NULL, 10);
-	return abi < 0 ? 0 : abi;
+	return (int)number_or(getenv("AIBOX_TEST_LANDLOCK_ABI"), abi, abi);
 }
 
 static void allow_paths(const struct landlock *rules, const char *const *paths, uint64_t rights)

@@ -3,9 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
-/* Eighteen digits cannot overflow 63 bits. */
+/* A longer Content-Length, even one padded with zeros, could overflow in the next server's parser. */
 #define LENGTH_DIGIT_LIMIT 18
 #define DIGITS "0123456789"
 
@@ -88,9 +89,9 @@ static const struct http_error *parse_status_line(char *line, struct http_head *
 	const char *version = strsep(&line, " ");
 	const char *code = strsep(&line, " ");
 
-	if (!code || strlen(code) != 3 || strspn(code, DIGITS) != 3 || code[0] == '0')
+	head->status = (int)number_parse(code, 999);
+	if (head->status < 100 || strlen(code) != 3)
 		return &bad_first_line;
-	head->status = (code[0] - '0') * 100 + (code[1] - '0') * 10 + (code[2] - '0');
 	head->reason = line ? line : "";
 	return parse_version(version, head);
 }
@@ -98,15 +99,13 @@ static const struct http_error *parse_status_line(char *line, struct http_head *
 static const struct http_error *note_framing(const struct http_header *header, struct http_head *head)
 {
 	if (strcasecmp(header->name, "Content-Length") == 0) {
-		size_t digits = strspn(header->value, DIGITS);
+		long long length = number_parse(header->value, LLONG_MAX);
 
-		if (head->framing != HTTP_UNFRAMED || digits == 0 || digits > LENGTH_DIGIT_LIMIT ||
-		    header->value[digits])
+		if (head->framing != HTTP_UNFRAMED || length < 0 ||
+		    strlen(header->value) > LENGTH_DIGIT_LIMIT)
 			return &bad_length;
 		head->framing = HTTP_LENGTH;
-		for (size_t at = 0; at < digits; at++)
-			head->content_length =
-				head->content_length * 10 + (uint64_t)(header->value[at] - '0');
+		head->content_length = (uint64_t)length;
 	} else if (strcasecmp(header->name, "Transfer-Encoding") == 0) {
 		if (head->framing != HTTP_UNFRAMED || head->minor_version == 0)
 			return &bad_length;

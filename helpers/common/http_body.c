@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/http.h"
+#include "common/number.h"
 
 /* Bytes between two pieces of content: a size line with its extensions, or the trailers. */
 #define OVERHEAD_LIMIT 8192
@@ -40,12 +41,11 @@ bool http_body_done(const struct http_body *body)
 
 static int after_size_digit(struct http_body *body, unsigned char byte)
 {
-	unsigned char letter = byte | 0x20;
-	bool decimal = byte >= '0' && byte <= '9';
+	int digit = hex_digit((char)byte);
 
-	if ((!decimal && (letter < 'a' || letter > 'f')) || body->remaining >= CHUNK_SIZE_LIMIT)
+	if (digit < 0 || body->remaining >= CHUNK_SIZE_LIMIT)
 		return BROKEN;
-	body->remaining = body->remaining * 16 + (uint64_t)(decimal ? byte - '0' : letter - 'a' + 10);
+	body->remaining = body->remaining * 16 + (unsigned)digit;
 	return SIZE;
 }
 

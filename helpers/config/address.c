@@ -1,5 +1,6 @@
 #include "config/address.h"
 
+#include "common/number.h"
 #include "config/fault.h"
 #include "config/pool.h"
 #include "config/words.h"
@@ -119,8 +120,8 @@ static void set_name(struct url *url)
 
 static void set_port(struct url *url, const char *text)
 {
-	url->port = strtol(text, NULL, 10);
-	if (!made_of(text, DIGITS) || url->port < 1 || url->port > 65535)
+	url->port = number_parse(text, UINT16_MAX);
+	if (url->port < 1)
 		fault("%s is not a port: use 1 to 65535", shown(text));
 }
 

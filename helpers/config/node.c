@@ -1,5 +1,6 @@
 #include "config/node.h"
 
+#include "common/number.h"
 #include "config/pool.h"
 
 #include <ctype.h>
@@ -57,10 +58,9 @@ struct node *node_child(const struct node *map, const char *name)
 
 static struct node *list_item(const struct node *list, const char *number)
 {
-	char *end;
-	size_t index = strtoul(number, &end, 10);
+	long long index = number_parse(number, (long long)list->count - 1);
 
-	return isdigit((unsigned char)*number) && !*end && index < list->count ? list->items[index] : NULL;
+	return index < 0 ? NULL : list->items[index];
 }
 
 struct node *node_at(struct node *root, const char *key)

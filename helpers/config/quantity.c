@@ -1,5 +1,6 @@
 #include "config/quantity.h"
 
+#include "common/number.h"
 #include "config/fault.h"
 #include "config/pool.h"
 #include "config/words.h"
@@ -111,7 +112,7 @@ const char *read_cpus(const struct field *field, const char *text)
 {
 	const char *count = read_integer(field, text);
 
-	if (strtoll(count, NULL, 10) <= host.cpus)
+	if (number_parse(count, host.cpus) >= 0)
 		return count;
 	if (host.typed)
 		fault("%s is more than the %lld that this host has", count, host.cpus);

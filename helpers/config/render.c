@@ -1,5 +1,6 @@
 #include "config/render.h"
 
+#include "common/number.h"
 #include "config/address.h"
 #include "config/quantity.h"
 #include "config/words.h"
@@ -36,7 +37,7 @@ void render_pairs(struct buffer *out, const struct node *node, const char *key)
 static json_t *to_json(const struct node *node)
 {
 	if (node->field->shape == SHAPE_NUMBER)
-		return json_integer(strtoll(node->text, NULL, 10));
+		return json_integer(number_parse(node->text, LLONG_MAX));
 	if (node->field->shape == SHAPE_BOOLEAN)
 		return json_boolean(strcmp(node->text, "true") == 0);
 	if (node->type == NODE_TEXT)
@@ -71,7 +72,7 @@ static const char *spelling(const struct node *node)
 	if (!node->text)
 		return "none";
 	if (node->field && (node->field->read == read_size || node->field->read == read_machine_size))
-		return size_text(strtoll(node->text, NULL, 10));
+		return size_text(number_parse(node->text, LLONG_MAX));
 	return node->text;
 }
 

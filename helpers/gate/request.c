@@ -3,22 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
 
 size_t request_length(const char prefix[REQUEST_PREFIX])
 {
-	static const char digits[] = "0123456789abcdef";
-	size_t length = 0;
+	uint64_t length;
 
-	for (size_t index = 0; index < REQUEST_PREFIX; index++) {
-		const char *digit = memchr(digits, prefix[index], sizeof(digits) - 1);
-
-		if (!digit)
-			return 0;
-		length = length * 16 + (size_t)(digit - digits);
-	}
+	if (!number_parse_hex(prefix, REQUEST_PREFIX, &length))
+		return 0;
 	return length > REQUEST_PREFIX && length <= REQUEST_LIMIT ? length - REQUEST_PREFIX : 0;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "guard/path.h"
 
@@ -28,7 +29,7 @@ static void take_state(struct baseline *baseline)
 	struct state state = {.path = fields_take(fields)};
 
 	state.kind = kind_named(fields_take(fields));
-	state.mode = (mode_t)strtoul(fields_take(fields), NULL, 10);
+	state.mode = (mode_t)number_or(fields_take(fields), UINT_MAX, 0);
 	state.content = take_digest(fields);
 	state.meaning = take_digest(fields);
 	state.alarm = take_digest(fields);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/number.h"
 #include "common/util.h"
 #include "guard/baseline.h"
 #include "guard/live.h"
@@ -150,7 +151,7 @@ static void run_on_baseline(const char *action, char **words)
 	settings_load(&settings);
 	baseline_load(&baseline);
 	if (strcmp(action, "scan") == 0 && words[0])
-		report_json(stdout, scan(NULL), strtoll(words[0], NULL, 10));
+		report_json(stdout, scan(NULL), number_or(words[0], LLONG_MAX, 0));
 	else if (strcmp(action, "cover") == 0 && words[0])
 		baseline_cover(&baseline, &settings, words[0]);
 	else if (strcmp(action, "carry") == 0 && words[0] && words[1])

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "guard/meaning.h"
 #include "guard/visible.h"
@@ -38,7 +39,8 @@ void report_recall_times(struct findings *findings)
 		const struct finding *finding = findings_find(findings, field[FIELD_PATH]);
 
 		if (finding && strcmp(finding->id, field[FIELD_ID]) == 0)
-			findings->at[finding - findings->at].since = strtoll(field[FIELD_SINCE], NULL, 10);
+			findings->at[finding - findings->at].since =
+				number_or(field[FIELD_SINCE], LLONG_MAX, 0);
 	}
 	free(fields.data);
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 #define BUCKET_COUNT 16384
@@ -24,17 +25,12 @@ static int inotify = -1;
 static long in_use, allowance;
 static struct watch *buckets[BUCKET_COUNT];
 
+/* The lower of the limit and the number in the file, if it has one. */
 static long read_limit(const char *path, long limit)
 {
-	FILE *file = fopen(path, "re");
-	char line[32];
+	long found = number_in_file(path, limit);
 
-	if (!file)
-		return limit;
-	long found = fgets(line, sizeof(line), file) ? strtol(line, NULL, 10) : limit;
-
-	fclose(file);
-	return found < limit ? found : limit;
+	return found < 0 ? limit : found;
 }
 
 int watches_start(void)

@@ -1,5 +1,6 @@
 #include "guest-gate/backend.h"
 
+#include "common/number.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -31,7 +32,7 @@ static int try_connect(const struct backend *backend)
 		return unix_connect(backend->address, SOCK_STREAM);
 
 	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)strtol(backend->address, NULL, 10)),
+	                              .sin_port = htons((uint16_t)number_or(backend->address, UINT16_MAX, 0)),
 	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
 	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 

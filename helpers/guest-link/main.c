@@ -1,5 +1,6 @@
 /* The guest's end of the handshake in common/handshake.h: runs sshd on the port, again and again. */
 #include "common/handshake.h"
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -62,7 +63,8 @@ static void leave(int signal_number)
 
 static void set_clock(const char *line)
 {
-	long long milliseconds = strtoll(strrchr(line, ' '), NULL, 10);
+	const char *digits = strrchr(line, ' ') + 1;
+	long long milliseconds = number_parse_bytes(digits, strcspn(digits, "\n"), LLONG_MAX);
 
 	if (clock_settime(CLOCK_REALTIME,
 	                  &(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}))

@@ -20,6 +20,7 @@
 
 #include <linux/perf_event.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 /* The rest is for open and watched files, and for what a walk takes in while we trim. */
@@ -30,23 +31,13 @@
 #define PROBE_TYPE_FILE "/sys/bus/event_source/devices/kprobe/type"
 #define PROBED_FUNCTION "fuse_alloc_inode"
 
-static long number_in(const char *text)
-{
-	char *end;
-	long number = strtol(text, &end, 10);
-
-	return end == text || (*end != '\0' && *end != '\n') ? -1 : number;
-}
-
 static uint32_t probe_type(void)
 {
-	char text[16];
-	FILE *file = fopen(PROBE_TYPE_FILE, "re");
+	long long type = number_in_file(PROBE_TYPE_FILE, UINT32_MAX);
 
-	if (!file || !fgets(text, sizeof(text), file))
+	if (type < 0)
 		die_errno("cannot read %s", PROBE_TYPE_FILE);
-	fclose(file);
-	return (uint32_t)number_in(text);
+	return (uint32_t)type;
 }
 
 /* Counts the inodes that one CPU takes in, and sends SIGIO after each period of them. */
@@ -103,9 +94,9 @@ static void trim(void)
 
 int main(int argc, char **argv)
 {
-	long limit = argc == 2 ? number_in(argv[1]) : -1;
+	long long limit = argc == 2 ? number_parse(argv[1], HIGHEST_LIMIT) : -1;
 
-	if (limit < LOWEST_LIMIT || limit > HIGHEST_LIMIT)
+	if (limit < LOWEST_LIMIT)
 		die_usage("LIMIT (a number of descriptors, at least 100)");
 
 	int cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);

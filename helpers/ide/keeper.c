@@ -13,6 +13,7 @@
 
 #include "common/confine.h"
 #include "common/http.h"
+#include "common/number.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/content.h"
@@ -36,12 +37,13 @@ int keeper_fit(const char *workspace, const char *folder)
 	return path_below(workspace, folder) ? 1 : 0;
 }
 
+/* An IDE names its lock file PORT.lock. Any other name gives 0. */
 static int port_of(const char *name)
 {
-	char *end;
-	long port = strtol(name, &end, 10);
+	size_t length = strcspn(name, ".");
+	long long port = number_parse_bytes(name, length, UINT16_MAX);
 
-	return port > 0 && port <= UINT16_MAX && strcmp(end, ".lock") == 0 ? (int)port : 0;
+	return port > 0 && strcmp(name + length, ".lock") == 0 ? (int)port : 0;
 }
 
 static json_t *read_lock(int folder, const char *name, struct timespec *written)

@@ -2,6 +2,7 @@
  * Exposes one service on one address of the LAN, by relaying bytes unread to a socket of the link.
  * It is a single process, so that its end also ends every open connection.
  */
+#include "common/number.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -92,20 +93,10 @@ static void start_connection(int client)
 	close(client);
 }
 
-static long long number(const char *text, long long most)
-{
-	char *end;
-	long long value = strtoll(text, &end, 10);
-
-	if (end == text || *end || value < 0 || value > most)
-		die("'%s' is not a number from 0 to %lld", text, most);
-	return value;
-}
-
 static int listen_on(const char *host, const char *port)
 {
 	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)number(port, UINT16_MAX))};
+	                              .sin_port = htons((uint16_t)number_argument(port, UINT16_MAX))};
 	int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
 
 	if (inet_pton(AF_INET, host, &address.sin_addr) != 1)
@@ -122,7 +113,7 @@ int main(int argc, char **argv)
 		die_usage("ADDRESS PORT SOCKET END_EPOCH|0");
 	socket_path = argv[3];
 
-	long long end = number(argv[4], LLONG_MAX / 2000);
+	long long end = number_argument(argv[4], LLONG_MAX / 2000);
 
 	if (end > 0) {
 		end_epoch = end;

@@ -3,6 +3,7 @@
  * bytes are only compared with a line of ours, and only until a deadline.
  */
 #include "common/handshake.h"
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -120,7 +121,7 @@ int main(int argc, char **argv)
 	if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
 		die_errno("cannot follow its parent");
 
-	long long deadline = now_ms() + 1000 * strtoll(argv[3], NULL, 10);
+	long long deadline = now_ms() + 1000 * number_argument(argv[3], INT_MAX / 1000);
 	unsigned long long nonce;
 	char line[HANDSHAKE_LINE_MAX];
 	struct timespec now;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
+
 #define DIGITS "0123456789"
 #define LABEL_LIMIT 63
 
@@ -107,14 +109,6 @@ static bool set_name(struct endpoint *endpoint, char *name)
 	return true;
 }
 
-static bool set_port(struct endpoint *endpoint, const char *text)
-{
-	unsigned long port = strtoul(text, NULL, 10);
-
-	endpoint->port = (uint16_t)port;
-	return made_of(text, DIGITS) && port >= 1 && port <= UINT16_MAX;
-}
-
 bool endpoint_parse(struct endpoint *endpoint, const char *text, size_t length)
 {
 	char copy[ENDPOINT_TEXT_SIZE] = "";
@@ -129,7 +123,8 @@ bool endpoint_parse(struct endpoint *endpoint, const char *text, size_t length)
 
 	if (colon) {
 		*colon = '\0';
-		if (!set_port(endpoint, colon + 1))
+		endpoint->port = (uint16_t)number_or(colon + 1, UINT16_MAX, 0);
+		if (!endpoint->port)
 			return false;
 	}
 	if (!bracket)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "proxy/reach.h"
 
@@ -23,14 +24,13 @@ static void add_permission(struct policy *policy, enum rule_kind kind, char *fie
 {
 	const char *pattern = strsep(&fields, "\t"), *expiry = strsep(&fields, "\t"), *preset = fields;
 	struct rule rule = {.kind = kind};
-	char *end;
 
 	if (!preset || strchr(preset, '\t') || !parse_pattern(&rule, pattern))
 		return;
-	rule.expiry = (time_t)strtoll(expiry, &end, 10);
+	rule.expiry = number_parse(expiry, LLONG_MAX);
 	if (strcmp(preset, "-") != 0)
 		rule.label = preset;
-	if (end != expiry && !*end)
+	if (rule.expiry >= 0)
 		policy->rules[policy->rule_count++] = rule;
 }
 

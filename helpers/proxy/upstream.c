@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/number.h"
+
 #define SEPARATORS ", "
 
 static void append_base64(char *out, const uint8_t *data, size_t length)
@@ -84,11 +86,11 @@ static bool entry_matches(char *entry, const struct endpoint *target)
 		return false;
 	if (!named.numeric)
 		return strcmp(target->host, named.host) == 0 || name_is_under(target->host, named.host);
-	unsigned long skipped = IN6_IS_ADDR_V4MAPPED(&named.address) ? 96 : 0;
-	unsigned long bits = range && isdigit((uint8_t)*range) ? strtoul(range, NULL, 10) : 128 - skipped;
+	int skipped = IN6_IS_ADDR_V4MAPPED(&named.address) ? 96 : 0;
+	size_t digits = range ? strspn(range, "0123456789") : 0;
+	long long bits = digits ? number_parse_bytes(range, digits, 128 - skipped) : 128 - skipped;
 
-	return bits <= 128 - skipped &&
-	       address_within(&target->address, &named.address, (unsigned)(skipped + bits));
+	return bits >= 0 && address_within(&target->address, &named.address, (unsigned)(skipped + bits));
 }
 
 bool upstream_is_bypassed(const char *list, const struct endpoint *target)

@@ -23,6 +23,7 @@
 
 #include "common/confine.h"
 #include "common/landlock.h"
+#include "common/number.h"
 #include "common/util.h"
 #include "sandbox/calls.h"
 #include "sandbox/root.h"
@@ -47,16 +48,6 @@ struct request {
 	char **command;
 };
 
-static int number(const char *text)
-{
-	char *end;
-	long value = strtol(text, &end, 10);
-
-	if (end == text || *end || value < 0 || value > INT_MAX)
-		die("'%s' is not a number", text);
-	return (int)value;
-}
-
 static const char *absolute(const char *path)
 {
 	if (path[0] != '/')
@@ -74,7 +65,7 @@ static void parse(struct request *request, char **words)
 		else if (strcmp(words[0], "--at") == 0 && request->count)
 			request->grants[request->count - 1].inside = absolute(words[1]);
 		else if (strcmp(words[0], "--landlock") == 0)
-			request->abi = number(words[1]);
+			request->abi = (int)number_argument(words[1], INT_MAX);
 		else
 			die_usage(USAGE);
 	}
@@ -146,7 +137,7 @@ int main(int count, char **arguments)
 	if (count == 2 && strcmp(arguments[1], "abi") == 0)
 		return printf("%d\n", confine_landlock_abi()) < 0;
 	if (count > 2 && strcmp(arguments[1], "layers") == 0)
-		return change_layers(number(arguments[2]), arguments + 3);
+		return change_layers((int)number_argument(arguments[2], INT_MAX), arguments + 3);
 	for (size_t index = 0; count > 2 && index < COUNT_OF(profiles); index++)
 		if (strcmp(arguments[1], profiles[index].name) == 0)
 			launch(&profiles[index], count, arguments + 2);

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "web/command.h"
 #include "web/reply.h"
@@ -121,10 +122,9 @@ static void show(int status, int id)
 /* Returns 0 after a reply. */
 static int find(const char *text)
 {
-	char *end;
-	long id = strtol(text, &end, 10);
+	long long id = number_parse(text, JOB_LIMIT);
 
-	if (!*end && id > 0 && id <= JOB_LIMIT && has_file((int)id, JOB_ABOUT))
+	if (id > 0 && has_file((int)id, JOB_ABOUT))
 		return (int)id;
 	reply_error(404, "there is no such job");
 	return 0;

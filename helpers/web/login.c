@@ -6,12 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "web/reply.h"
 
 #define CODE_SECONDS 300
 
 /* Root passes too: it can read the token anyway, and it relays connections under WSL. */
-static bool peer_is_user(unsigned long remote_port, unsigned port)
+static bool peer_is_user(unsigned remote_port, unsigned port)
 {
 	FILE *table = fopen("/proc/net/tcp", "re");
 	char line[256], established[64], owner[16];
@@ -19,7 +20,7 @@ static bool peer_is_user(unsigned long remote_port, unsigned port)
 
 	if (!table)
 		return false;
-	snprintf(established, sizeof(established), ": %08X:%04lX %08X:%04X 01 ", htonl(INADDR_LOOPBACK),
+	snprintf(established, sizeof(established), ": %08X:%04X %08X:%04X 01 ", htonl(INADDR_LOOPBACK),
 	         remote_port, htonl(INADDR_LOOPBACK), port);
 	while (!found && fgets(line, sizeof(line), table)) {
 		const char *row = strstr(line, established);
@@ -27,13 +28,13 @@ static bool peer_is_user(unsigned long remote_port, unsigned port)
 		found = row && sscanf(row + strlen(established), "%*s %*s %*s %15s", owner) == 1;
 	}
 	fclose(table);
-	return found && (strtoul(owner, NULL, 10) == geteuid() || strcmp(owner, "0") == 0);
+	return found && (number_parse(owner, UINT_MAX) == geteuid() || strcmp(owner, "0") == 0);
 }
 
 /* Any user can read the code from the browser's arguments, and could be quicker than the browser. */
 void login_answer(const struct session *session, const char *remote_port)
 {
-	if (!remote_port || !peer_is_user(strtoul(remote_port, NULL, 10), session->port))
+	if (!peer_is_user((unsigned)number_or(remote_port, UINT16_MAX, 0), session->port))
 		reply_error(403, "this address works only for the user who ran 'aibox web'");
 	else if (!is_younger_than(FILE_CODE, CODE_SECONDS) || unlink(FILE_CODE) < 0)
 		reply_error(401, "this address worked only once; use the one that 'aibox web' printed");

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
+
 #define BEARER "Bearer "
 
 struct refusal refuse(int status, const char *format, ...)
@@ -88,9 +90,9 @@ static struct refusal check_length(const struct request *request, size_t *length
 		return refuse(411, "send the body with a Content-Length");
 	if (!*text || text[strspn(text, "0123456789")])
 		return refuse(400, "the Content-Length is not a number");
-	unsigned long long value = strtoull(text, NULL, 10);
+	long long value = number_parse(text, BODY_LIMIT);
 
-	if (value > BODY_LIMIT)
+	if (value < 0)
 		return refuse(413, "the body is over the limit of 64 KiB");
 	*length = (size_t)value;
 	return (struct refusal){0};

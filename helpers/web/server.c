@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/signals.h"
 #include "common/util.h"
 #include "web/cgi.h"
@@ -58,7 +59,7 @@ static unsigned take_port(struct server *server)
 	unsigned port = 0;
 
 	for (char **next = ports; *next; next++) {
-		port = (unsigned)strtoul(*next, NULL, 10);
+		port = (unsigned)number_argument(*next, UINT16_MAX);
 		server->listener = listen_on(port);
 		if (server->listener >= 0)
 			return port;
