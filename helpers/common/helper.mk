@@ -1,1 +1,5 @@
 common_PACKAGES := libseccomp
+
+# glibc keeps b64_ntop, its base64 encoder, in libresolv, which pkg-config does not know.
+# With --as-needed, only the programs that call it depend on that library.
+libraries += -lresolv

@@ -8,7 +8,6 @@
 
 /* A longer Content-Length, even one padded with zeros, could overflow in the next server's parser. */
 #define LENGTH_DIGIT_LIMIT 18
-#define DIGITS "0123456789"
 
 static const struct http_error bad_line = {400, "Lines must end in CRLF and hold no control bytes"};
 static const struct http_error bad_first_line = {400, "Malformed first line"};

@@ -8,6 +8,10 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
+#define DIGITS "0123456789"
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define LETTERS SMALL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* Print "program: message" on stderr and exit with status 1. */
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
 _Noreturn void die_errno(const char *format, ...) PRINTF_LIKE(1, 2);

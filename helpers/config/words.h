@@ -4,11 +4,8 @@
  */
 #pragma once
 
+#include "common/util.h"
 #include "config/schema.h"
-
-#define DIGITS "0123456789"
-#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
-#define LETTERS SMALL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* Whether the text is not empty, and holds only these characters. */
 bool made_of(const char *text, const char *characters);

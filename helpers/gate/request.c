@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/percent.h"
 #include "common/util.h"
 
 static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
@@ -27,13 +28,8 @@ bool request_parse(const char *data, size_t length, struct request *request)
 	request->push = path != NULL;
 	if (!path && !(path = after_prefix(data, "git-upload-pack /")))
 		return false;
-	for (char *end = request->repository; *path; path++) {
-		if (strchr(plain, *path))
-			*end++ = *path;
-		else
-			end += snprintf(end, sizeof("%FF"), "%%%02X", (unsigned char)*path);
-	}
-	for (const char *field = path + 1; field < data + length; field += strlen(field) + 1)
+	percent_encode(request->repository, path, plain);
+	for (const char *field = path + strlen(path) + 1; field < data + length; field += strlen(field) + 1)
 		request->version_2 = request->version_2 || strcmp(field, "version=2") == 0;
 	return request->repository[0] != '\0';
 }

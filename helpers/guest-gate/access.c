@@ -2,6 +2,7 @@
 
 #include "common/util.h"
 
+#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -20,20 +21,11 @@ static bool is_secret(const char *text, size_t length, const char *secret)
 
 static char *basic_authorization(const char *user, const char *password)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	char *pair = xasprintf("%s:%s", user, password);
-	size_t length = strlen(pair);
-	char *result = xcalloc(sizeof("Basic ") + (length + 2) / 3 * 4, 1);
-	char *out = stpcpy(result, "Basic ");
+	size_t room = (strlen(pair) + 2) / 3 * 4 + 1;
+	char *result = xcalloc(strlen("Basic ") + room, 1);
 
-	for (size_t i = 0; i < length; i += 3) {
-		unsigned bits = 0;
-
-		for (size_t byte = 0; byte < 3; byte++)
-			bits = bits << 8 | (i + byte < length ? (unsigned char)pair[i + byte] : 0U);
-		for (size_t digit = 0; digit < 4; digit++)
-			*out++ = (char)(i + digit <= length ? digits[bits >> (18 - 6 * digit) & 63] : '=');
-	}
+	b64_ntop((const unsigned char *)pair, strlen(pair), stpcpy(result, "Basic "), room);
 	free(pair);
 	return result;
 }

@@ -47,7 +47,7 @@ static void choose_folder(struct session *session, const char *target)
 {
 	const struct share *share = &session->bridge.share;
 	char *encoded = xasprintf("%.*s", (int)strcspn(target + 1, "?"), target + 1);
-	char *path = percent_decode(encoded), *folder = share_file_of_guest(share, path);
+	char *path = uri_decode(encoded), *folder = share_file_of_guest(share, path);
 
 	snprintf(session->wish.folder, PATH_MAX, "%s", folder ? folder : share->host);
 	free(folder);

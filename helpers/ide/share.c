@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/percent.h"
 #include "common/util.h"
 
 #define LINK_LIMIT 40
@@ -26,16 +27,11 @@ const char *path_below(const char *path, const char *folder)
 	                                                                                    : NULL;
 }
 
-static bool is_escape(const char *text)
-{
-	return text[0] == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-}
-
 /* An IDE may take a backslash for a slash, decode once more, or drop ".." without looking at links. */
 static bool is_plain(const char *path)
 {
 	for (const char *next = path; *next; next++)
-		if (iscntrl((unsigned char)*next) || *next == '\\' || is_escape(next) ||
+		if (iscntrl((unsigned char)*next) || *next == '\\' || percent_escape(next) >= 0 ||
 		    path_below(next, "/..") || path_below(next, "/."))
 			return false;
 	return true;
@@ -164,31 +160,20 @@ char *share_path_for_ide(const struct share *share, const char *file)
 	return xstrdup(file);
 }
 
-char *percent_decode(const char *text)
+char *uri_decode(const char *text)
 {
-	char *decoded = xstrdup(text), *end = decoded;
+	char *decoded = xstrdup(text);
+	size_t length = percent_decode(decoded);
 
-	for (; *text; text++) {
-		if (!is_escape(text)) {
-			*end++ = *text;
-			continue;
-		}
-		char byte = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-
-		if (!byte) {
-			free(decoded);
-			return NULL;
-		}
-		*end++ = byte;
-		text += 2;
-	}
-	*end = '\0';
-	return decoded;
+	if (length == strlen(decoded))
+		return decoded;
+	free(decoded);
+	return NULL;
 }
 
 char *share_file_of_guest_uri(const struct share *share, const char *uri)
 {
-	char *path = after_prefix(uri, FILE_SCHEME) ? percent_decode(after_prefix(uri, FILE_SCHEME)) : NULL;
+	char *path = after_prefix(uri, FILE_SCHEME) ? uri_decode(after_prefix(uri, FILE_SCHEME)) : NULL;
 	char *file = share_file_of_guest(share, path);
 
 	free(path);
@@ -199,7 +184,7 @@ char *share_file_of_ide_uri(const struct share *share, const char *uri, const ch
 {
 	*scheme = after_prefix(uri, PROPOSAL_SCHEME) ? PROPOSAL_SCHEME : FILE_SCHEME;
 	const char *spelled = after_prefix(uri, *scheme);
-	char *path = spelled ? percent_decode(spelled) : NULL, *file = NULL;
+	char *path = spelled ? uri_decode(spelled) : NULL, *file = NULL;
 
 	/* Not every IDE encodes, so a URI that could mean either of two files means neither. */
 	if (path && (strcmp(path, spelled) == 0 || lstat(spelled, &(struct stat){0}) < 0))
@@ -211,10 +196,9 @@ char *share_file_of_ide_uri(const struct share *share, const char *uri, const ch
 char *share_uri_for_ide(const struct share *share, const char *file)
 {
 	char *path = share_path_for_ide(share, file);
-	char *uri = xcalloc(sizeof(FILE_SCHEME) + 3 * strlen(path), 1), *end = stpcpy(uri, FILE_SCHEME);
+	char *uri = xcalloc(sizeof(FILE_SCHEME) + 3 * strlen(path), 1);
 
-	for (const unsigned char *next = (const unsigned char *)path; *next; next++)
-		end += snprintf(end, 4, isalnum(*next) || strchr("/-._~", *next) ? "%c" : "%%%02X", *next);
+	percent_encode(stpcpy(uri, FILE_SCHEME), path, LETTERS DIGITS "/-._~");
 	free(path);
 	return uri;
 }

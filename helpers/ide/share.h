@@ -28,4 +28,4 @@ char *share_file_of_ide_uri(const struct share *share, const char *uri, const ch
 char *share_uri_for_ide(const struct share *share, const char *file);
 
 /* A "%" that starts no escape stands for itself, since Claude Code does not encode. */
-char *percent_decode(const char *text);
+char *uri_decode(const char *text);

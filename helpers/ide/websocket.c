@@ -1,6 +1,7 @@
 #include "ide/websocket.h"
 
 #include <errno.h>
+#include <resolv.h>
 #include <sha1.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,28 +21,12 @@ static void fill_at_random(uint8_t *data, size_t length)
 		die_errno("cannot get random bytes");
 }
 
-static void base64(const uint8_t *data, size_t length, char *text)
-{
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t start = 0; start < length; start += 3) {
-		unsigned group = 0;
-
-		for (size_t index = start; index < start + 3; index++)
-			group = group << 8 | (index < length ? data[index] : 0);
-		for (size_t index = 0; index < 4; index++)
-			*text++ = (char)(start + index <= length ? digits[group >> (18 - 6 * index) & 63]
-			                                         : '=');
-	}
-	*text = '\0';
-}
-
 void websocket_make_key(char key[WEBSOCKET_KEY_SIZE])
 {
 	uint8_t nonce[16];
 
 	fill_at_random(nonce, sizeof(nonce));
-	base64(nonce, sizeof(nonce), key);
+	b64_ntop(nonce, sizeof(nonce), key, WEBSOCKET_KEY_SIZE);
 }
 
 void websocket_answer(const char *key, char answer[WEBSOCKET_ANSWER_SIZE])
@@ -53,7 +38,7 @@ void websocket_answer(const char *key, char answer[WEBSOCKET_ANSWER_SIZE])
 	SHA1Init(&hash);
 	SHA1Update(&hash, (const uint8_t *)text, strlen(text));
 	SHA1Final(digest, &hash);
-	base64(digest, sizeof(digest), answer);
+	b64_ntop(digest, sizeof(digest), answer, WEBSOCKET_ANSWER_SIZE);
 	free(text);
 }
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/util.h"
 
-#define DIGITS "0123456789"
 #define LABEL_LIMIT 63
 
 static bool made_of(const char *text, const char *allowed)

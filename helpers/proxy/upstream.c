@@ -1,51 +1,33 @@
 #include "proxy/upstream.h"
 
 #include <ctype.h>
+#include <resolv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "common/number.h"
+#include "common/percent.h"
+#include "common/util.h"
 
 #define SEPARATORS ", "
 
-static void append_base64(char *out, const uint8_t *data, size_t length)
-{
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	out += strlen(out);
-	for (size_t at = 0; at < length; at += 3) {
-		uint32_t group = 0;
-
-		for (size_t byte = 0; byte < 3; byte++)
-			group = group << 8 | (at + byte < length ? data[at + byte] : 0);
-		for (size_t digit = 0; digit < 4; digit++)
-			*out++ = (char)(at + digit <= length ? digits[group >> (18 - 6 * digit) & 63] : '=');
-	}
-	memcpy(out, "\r\n", sizeof("\r\n"));
-}
-
+/* The text is USER[:PASSWORD] as a URL spells it. False if that is too long. */
 static bool set_authorization(struct upstream *upstream, const char *text, const char *end)
 {
-	uint8_t plain[CREDENTIALS_LIMIT];
-	size_t length = 0;
-	bool has_password = memchr(text, ':', (size_t)(end - text));
+	int spelled = (int)(end - text);
+	char *plain = xasprintf("%.*s%s", spelled, text, memchr(text, ':', (size_t)spelled) ? "" : ":");
+	char encoded[CREDENTIALS_LIMIT / 3 * 4 + 1];
+	size_t length = percent_decode(plain);
+	bool fits = length < CREDENTIALS_LIMIT &&
+	            b64_ntop((uint8_t *)plain, length, encoded, sizeof(encoded)) > 0;
 
-	while (text < end) {
-		if (length == sizeof(plain) - 1)
-			return false;
-		bool escaped = *text == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2]);
-
-		plain[length++] =
-			(uint8_t)(escaped ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text);
-		text += escaped ? 3 : 1;
-	}
-	if (!has_password)
-		plain[length++] = ':';
-	snprintf(upstream->authorization, sizeof(upstream->authorization), "Proxy-Authorization: Basic ");
-	append_base64(upstream->authorization, plain, length);
-	return true;
+	if (fits)
+		snprintf(upstream->authorization, sizeof(upstream->authorization),
+		         "Proxy-Authorization: Basic %s\r\n", encoded);
+	free(plain);
+	return fits;
 }
 
 void upstream_parse(struct upstream *upstream, const char *url)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/percent.h"
 #include "common/util.h"
 #include "web/request.h"
 
@@ -11,24 +12,16 @@
 
 static const struct refusal fine;
 
-/* In place. Fails on a bad escape, and on one for NUL. */
-static bool percent_decode(char *text)
+/* In place. Fails on a "%" that starts no escape, and on an escaped NUL. */
+static bool decode_value(char *text)
 {
-	char *out = text;
-
-	for (const char *in = text; *in; in++, out++) {
-		if (*in != '%') {
-			*out = (char)(*in == '+' ? ' ' : *in);
-			continue;
-		}
-		if (!isxdigit((unsigned char)in[1]) || !isxdigit((unsigned char)in[2]))
+	for (char *next = text; *next; next++) {
+		if (*next == '+')
+			*next = ' ';
+		if (*next == '%' && percent_escape(next) <= 0)
 			return false;
-		*out = (char)strtol((char[]){in[1], in[2], '\0'}, NULL, 16);
-		if (!*out)
-			return false;
-		in += 2;
 	}
-	*out = '\0';
+	percent_decode(text);
 	return true;
 }
 
@@ -41,7 +34,7 @@ static struct refusal parse_query(json_t *fields, const char *query)
 	while (valid && rest) {
 		char *value = strsep(&rest, "&"), *name = strsep(&value, "=");
 
-		valid = !json_object_get(fields, name) && (!value || percent_decode(value)) &&
+		valid = !json_object_get(fields, name) && (!value || decode_value(value)) &&
 		        json_object_set_new(fields, name, value ? json_string(value) : json_true()) == 0;
 	}
 	free(copy);

@@ -53,7 +53,7 @@ static void check(void *context, enum side to, const char *text)
 		require(strcmp(tool, "getDiagnostics") == 0 || strcmp(tool, "close_tab") == 0);
 	}
 	if (content_string(arguments, "uri"))
-		check_path(percent_decode(content_string(arguments, "uri") + strlen("file://")));
+		check_path(uri_decode(content_string(arguments, "uri") + strlen("file://")));
 	json_decref(message);
 }
 
