@@ -5,9 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/util.h"
-
-#define LINGER_MS 2000
+#include "common/socket.h"
 
 static struct client clients[MAX_CLIENTS];
 static size_t buffered;
@@ -101,18 +99,6 @@ bool client_protect(struct client *client)
 	return present;
 }
 
-/* Closing on unread bytes resets the connection, which could cost the client the reason for a refusal. */
-static void linger(int fd)
-{
-	long long deadline = now_ms() + LINGER_MS, left;
-	char unread[4096];
-
-	shutdown(fd, SHUT_WR);
-	while ((left = deadline - now_ms()) > 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)left) > 0)
-		if (read(fd, unread, sizeof(unread)) <= 0)
-			break;
-}
-
 void client_finish(struct client *client)
 {
 	pthread_mutex_lock(&table);
@@ -123,7 +109,7 @@ void client_finish(struct client *client)
 	pthread_cond_broadcast(&freed);
 	pthread_mutex_unlock(&table);
 
-	linger(client->fd);
+	socket_linger(client->fd);
 
 	pthread_mutex_lock(&table);
 	close(client->fd);

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 #define KEY_HEADER "aibox-secret 1 key\n"
@@ -38,11 +39,6 @@ struct result {
 };
 
 static struct result *results;
-
-static bool receive(int fd, void *data, size_t length)
-{
-	return TEMP_FAILURE_RETRY(recv(fd, data, length, MSG_WAITALL)) == (ssize_t)length;
-}
 
 /* The key goes into a header, so it has to be one word. */
 static bool read_key(FILE *file, struct key *key)
@@ -148,7 +144,7 @@ void keeper_serve(int server, const char *keys_folder, char **runner)
 {
 	struct question question;
 
-	while (receive(server, &question, sizeof(question))) {
+	while (socket_receive_all(server, &question, sizeof(question))) {
 		if (question.provider[PROVIDER_SIZE - 1] || !route_is_provider_name(question.provider))
 			die("the server asked for something that is not a key");
 		if (question.is_rejection) {
@@ -174,7 +170,7 @@ static void converse(int keeper, const char *provider, struct key *answer)
 	pthread_mutex_lock(&turn);
 	/* Not exit(), whose handlers would pull the TLS library away under other threads. */
 	if (!write_all(keeper, &question, sizeof(question)) ||
-	    (answer && !receive(keeper, answer, sizeof(*answer))))
+	    (answer && !socket_receive_all(keeper, answer, sizeof(*answer))))
 		_exit(1);
 	pthread_mutex_unlock(&turn);
 }

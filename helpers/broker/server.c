@@ -12,11 +12,12 @@
 
 #include "broker/refusal.h"
 #include "common/confine.h"
+#include "common/process.h"
+#include "common/socket.h"
 
 #define STACK_BYTES ((size_t)512 << 10)
 /* A guest that reads nothing for this long counts as having left. */
 #define SEND_SECONDS 300
-#define ACCEPT_RETRY_MS 50
 
 static struct broker broker = {.ledger = LEDGER_START};
 
@@ -27,17 +28,15 @@ static void *serve_client(void *client)
 	return NULL;
 }
 
-static void admit(int fd, const pthread_attr_t *attributes)
+static void admit(int fd)
 {
 	struct client *client = client_add(fd);
-	pthread_t thread;
 
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = SEND_SECONDS},
-	           sizeof(struct timeval));
+	socket_set_timeout(fd, SO_SNDTIMEO, SEND_SECONDS);
 	if (!client) {
 		refusal_send(fd, API_ANTHROPIC, 503, "this box is at its limit of 1,024 open connections");
 		close(fd);
-	} else if (pthread_create(&thread, attributes, serve_client, client) != 0) {
+	} else if (!thread_start(NULL, STACK_BYTES, serve_client, client)) {
 		refusal_send(fd, API_ANTHROPIC, 503, "the host cannot start another thread");
 		shutdown(fd, SHUT_RD);
 		client_finish(client);
@@ -61,8 +60,6 @@ static void give_up_rights(const char *settings_path, const char *ledger_folder)
 
 void server_run(int listener, int keeper, const char *settings_path, const char *ledger_folder)
 {
-	pthread_attr_t attributes;
-
 	broker.settings_path = settings_path;
 	broker.keeper = keeper;
 	broker.ledger.folder = open(ledger_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -73,15 +70,10 @@ void server_run(int listener, int keeper, const char *settings_path, const char 
 	mallopt(M_ARENA_MAX, 2);
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
 		die("cannot start libcurl");
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	for (;;) {
-		int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+		int fd = socket_accept(listener, 0);
 
 		if (fd >= 0)
-			admit(fd, &attributes);
-		else
-			poll(NULL, 0, ACCEPT_RETRY_MS);
+			admit(fd);
 	}
 }

@@ -1,6 +1,7 @@
 #include "checkpoint/apply.h"
 
 #include "checkpoint/database.h"
+#include "common/process.h"
 #include "common/util.h"
 
 #include <err.h>
@@ -75,11 +76,8 @@ static bool move_across(const struct work *work, const char *path, bool replace)
 {
 	char *source = xasprintf("%s/%s", work->staging_path, path);
 	char *target = xasprintf("%s/%s", work->share_path, path);
-	const char *words[] = {"mv", replace ? "-fT" : "-nT", "--", source, target, NULL};
-	pid_t child;
-	int status;
-	bool moved = posix_spawnp(&child, words[0], NULL, NULL, (char *const *)words, environ) == 0 &&
-	             waitpid(child, &status, 0) == child && status == 0;
+	bool moved =
+		run_program((const char *[]){"mv", replace ? "-fT" : "-nT", "--", source, target, NULL}) == 0;
 
 	free(source);
 	free(target);

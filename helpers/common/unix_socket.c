@@ -7,19 +7,12 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/util.h"
+
 union descriptor_space {
 	struct cmsghdr aligned;
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
-
-static int close_and_fail(int fd)
-{
-	int cause = errno;
-
-	close(fd);
-	errno = cause;
-	return -1;
-}
 
 static int open_for(const char *path, int type, struct sockaddr_un *address)
 {

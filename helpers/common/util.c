@@ -83,6 +83,15 @@ pid_t fork_dependent(int signal_number)
 	return child;
 }
 
+int close_and_fail(int fd)
+{
+	int cause = errno;
+
+	close(fd);
+	errno = cause;
+	return -1;
+}
+
 bool write_all(int fd, const void *data, size_t length)
 {
 	const char *next = data;

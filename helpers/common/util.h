@@ -30,6 +30,8 @@ const char *after_prefix(const char *text, const char *prefix);
 /* As fork, but the child gets this signal when its parent ends. */
 pid_t fork_dependent(int signal_number);
 
+/* Closes the descriptor and returns -1, with errno as it was. */
+int close_and_fail(int fd);
 /* Write everything to a blocking descriptor, or return false with errno set. */
 bool write_all(int fd, const void *data, size_t length);
 

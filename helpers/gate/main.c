@@ -17,13 +17,13 @@
 
 #include "common/confine.h"
 #include "common/signals.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "gate/request.h"
 
 #define CONNECTION_LIMIT 32
 #define REQUEST_SECONDS 30
-#define ACCEPT_RETRY_MS 50
 #define LINGER_MS 500
 
 /* Each leads a process group. */
@@ -44,11 +44,11 @@ static bool read_request(struct request *request)
 {
 	char data[REQUEST_LIMIT];
 
-	if (recv(STDIN_FILENO, data, REQUEST_PREFIX, MSG_WAITALL) != REQUEST_PREFIX)
+	if (!socket_receive_all(STDIN_FILENO, data, REQUEST_PREFIX))
 		return false;
 	size_t length = request_length(data);
 
-	return length > 0 && recv(STDIN_FILENO, data, length, MSG_WAITALL) == (ssize_t)length &&
+	return length > 0 && socket_receive_all(STDIN_FILENO, data, length) &&
 	       request_parse(data, length, request);
 }
 
@@ -148,26 +148,16 @@ int main(int count, char **words)
 	if (count < 3)
 		die_usage("SOCKET HANDLER...");
 	closefrom(STDERR_FILENO + 1);
-	int signals = signals_watch(endings, COUNT_OF(endings));
+	struct pollfd signals = {signals_watch(endings, COUNT_OF(endings)), POLLIN, 0};
 	int listener = unix_listen(words[1], SOCK_STREAM | SOCK_NONBLOCK);
 
 	if (listener < 0)
 		die_errno("cannot listen on %s", words[1]);
-	for (;;) {
-		struct pollfd events[] = {{signals, POLLIN, 0}, {listener, POLLIN, 0}};
-
-		if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
-			die_errno("cannot wait for a connection");
-		if (events[0].revents && !take_signal(signals))
-			break;
-		if (!events[1].revents)
-			continue;
-		int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	while (!signals.revents || take_signal(signals.fd)) {
+		int client = socket_await_client(listener, &signals, -1);
 
 		if (client >= 0)
 			admit(client, words + 2, (size_t)count - 2);
-		else
-			poll(NULL, 0, ACCEPT_RETRY_MS);
 	}
 	for (size_t index = 0; index < CONNECTION_LIMIT; index++)
 		if (handlers[index] > 0 && kill(-handlers[index], SIGTERM) < 0)

@@ -1,6 +1,8 @@
 #include "guest-gate/backend.h"
 
 #include "common/number.h"
+#include "common/process.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -31,29 +33,7 @@ static int try_connect(const struct backend *backend)
 	if (!has_port(backend))
 		return unix_connect(backend->address, SOCK_STREAM);
 
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)number_or(backend->address, UINT16_MAX, 0)),
-	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-
-	if (fd < 0)
-		return -1;
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0) {
-		close(fd);
-		return -1;
-	}
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-	return fd;
-}
-
-static bool start(const struct backend *backend)
-{
-	pid_t child;
-	int status;
-
-	return posix_spawnp(&child, backend->start_command[0], NULL, NULL, backend->start_command, environ) ==
-	               0 &&
-	       waitpid(child, &status, 0) == child && status == 0;
+	return tcp_connect_loopback((uint16_t)number_or(backend->address, UINT16_MAX, 0), 0);
 }
 
 static bool is_running(const struct backend *backend)
@@ -100,7 +80,7 @@ int backend_connect(const struct backend *backend)
 		/* The user may have started one by hand. */
 		int fd = try_connect(backend);
 
-		if (fd >= 0 || !start(backend))
+		if (fd >= 0 || run_program((const char *const *)backend->start_command) != 0)
 			return fd;
 	}
 	await_first_answer(backend);

@@ -3,6 +3,8 @@
  * socket from systemd, and gives each connection a process. Every request is checked, since a browser
  * shares connections between pages; responses pass unread.
  */
+#include "common/process.h"
+#include "common/socket.h"
 #include "common/util.h"
 #include "guest-gate/access.h"
 #include "guest-gate/backend.h"
@@ -25,7 +27,6 @@
 #define CONNECTION_LIMIT 512
 #define TICKET_SECONDS 600
 #define FORM_LIMIT 512
-#define LINGER_MS 2000
 
 static const char *service, *secrets_path, *ticket_folder;
 static struct backend backend;
@@ -51,15 +52,9 @@ static void *pass_responses(void *unused)
 	_exit(0);
 }
 
-/* Closing with unread input could discard the answer on its way. */
 static _Noreturn void hang_up(void)
 {
-	long long deadline = now_ms() + LINGER_MS;
-
-	shutdown(reader.fd, SHUT_WR);
-	do
-		reader.start = reader.end;
-	while (now_ms() < deadline && http_reader_fill(&reader, LINGER_MS) > 0);
+	socket_linger(reader.fd);
 	_exit(0);
 }
 
@@ -144,7 +139,7 @@ static void connect_server(const struct secrets *secrets)
 	if (server < 0)
 		refuse(502, xasprintf("%s did not start; see why with: %s service-logs %s", service,
 		                      secrets->command, service));
-	if (pthread_create(&responder, NULL, pass_responses, NULL) != 0)
+	if (!thread_start(&responder, 0, pass_responses, NULL))
 		refuse(503, "the box has no room for another thread");
 }
 
@@ -218,12 +213,10 @@ int main(int argc, char **argv)
 		die_errno("no socket was passed");
 
 	for (;;) {
-		int client = accept4(LISTENER, NULL, NULL, SOCK_CLOEXEC);
+		int client = socket_accept(LISTENER, 0);
 
-		if (client < 0 && (errno == EINTR || errno == ECONNABORTED))
-			continue;
 		if (client < 0)
-			die_errno("cannot accept a connection");
+			continue;
 
 		pid_t child = connections < CONNECTION_LIMIT ? fork() : -1;
 

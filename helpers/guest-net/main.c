@@ -21,17 +21,17 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/process.h"
+#include "common/socket.h"
 #include "common/util.h"
 #include "guest-net/addresses.h"
 #include "guest-net/relay.h"
 #include "guest-net/resolver.h"
 #include "guest-net/routes.h"
 #include "guest-net/steer.h"
-#include "guest-net/stream.h"
 
 #define MAX_CONNECTIONS 4096
 #define STACK_SIZE (256 * 1024)
-#define ACCEPT_RETRY_MS 100
 
 static struct names *names;
 static atomic_int connections;
@@ -45,11 +45,11 @@ static void serve(int client, uint32_t address, uint16_t port)
 		resolver_serve_stream(names, client);
 	} else if (address == INADDR_LOOPBACK) {
 		/* A port scan found the listener itself. */
-		stream_abort(client);
+		socket_abort(client);
 	} else if (is_stand_in(address) && !names_name_for(names, address, host)) {
 		fprintf(stderr, "%s:%u: this address stands for no name; look the name up again\n", host,
 		        port);
-		stream_abort(client);
+		socket_abort(client);
 	} else {
 		relay(client, host, port);
 	}
@@ -68,41 +68,23 @@ static void *connection_thread(void *argument)
 	return NULL;
 }
 
-static bool start_thread(int client)
-{
-	void *argument = (void *)(intptr_t)client; /* NOLINT(performance-no-int-to-ptr) */
-	pthread_attr_t attributes;
-	pthread_t thread;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-
-	bool started = pthread_create(&thread, &attributes, connection_thread, argument) == 0;
-
-	pthread_attr_destroy(&attributes);
-	return started;
-}
-
 static void accept_connection(int listener)
 {
-	int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	int client = socket_accept(listener, 0);
+	void *argument = (void *)(intptr_t)client; /* NOLINT(performance-no-int-to-ptr) */
 
-	if (client < 0) {
-		if (errno != EAGAIN && errno != ECONNABORTED)
-			poll(NULL, 0, ACCEPT_RETRY_MS);
+	if (client < 0)
 		return;
-	}
-	if (++connections > MAX_CONNECTIONS || !start_thread(client)) {
+	if (++connections > MAX_CONNECTIONS || !thread_start(NULL, STACK_SIZE, connection_thread, argument)) {
 		fprintf(stderr, "refused a connection: %d are open already\n", --connections);
-		stream_abort(client);
+		socket_abort(client);
 		close(client);
 	}
 }
 
 static void enable(int fd, int level, int option)
 {
-	if (setsockopt(fd, level, option, &(int){1}, sizeof(int)) < 0)
+	if (!socket_enable(fd, level, option))
 		die_errno("cannot set up the listener");
 }
 
@@ -139,16 +121,6 @@ static int open_state(const char *path)
 	if (flock(file, LOCK_EX | LOCK_NB) < 0)
 		die("another copy is running with %s", path);
 	return file;
-}
-
-static void raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
 }
 
 static void tell_systemd_ready(void)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/http.h"
+#include "common/socket.h"
 #include "common/util.h"
 #include "guest-net/addresses.h"
 #include "guest-net/reply.h"
@@ -41,16 +42,11 @@ static bool receive_more(int proxy, struct reply *reply)
 
 static bool ask_proxy(int proxy, const char *host, uint16_t port, struct reply *reply)
 {
-	struct sockaddr_in address = {
-		.sin_family = AF_INET, .sin_port = htons(PROXY_PORT), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 	char request[1024];
 	int length = snprintf(request, sizeof(request), "CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n\r\n", host,
 	                      port, host, port);
 
-	stream_set_timeout(proxy, CONNECT_SECONDS);
-	setsockopt(proxy, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-	if (connect(proxy, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    !write_all(proxy, request, (size_t)length))
+	if (!write_all(proxy, request, (size_t)length))
 		return false;
 	while (http_head_length(reply->text, reply->length, 0) == 0)
 		if (!receive_more(proxy, reply))
@@ -89,7 +85,7 @@ static void refuse(int client, int proxy, const char *host, uint16_t port, struc
 	int status = reply_status(reply->text, reply->length);
 	char summary[SUMMARY_SIZE];
 
-	stream_set_timeout(proxy, BODY_SECONDS);
+	socket_set_timeout(proxy, SO_RCVTIMEO, BODY_SECONDS);
 	while (receive_more(proxy, reply))
 		;
 	reply_summary(reply->text, reply->length, summary, sizeof(summary));
@@ -102,7 +98,7 @@ static void refuse(int client, int proxy, const char *host, uint16_t port, struc
 	else if (port == SSH_PORT)
 		refuse_ssh(client, summary);
 	else
-		stream_abort(client);
+		socket_abort(client);
 }
 
 static void carry(int client, int proxy, const struct reply *reply)
@@ -117,12 +113,12 @@ static void carry(int client, int proxy, const struct reply *reply)
 void relay(int client, const char *host, uint16_t port)
 {
 	struct reply reply = {.length = 0};
-	int proxy = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int proxy = tcp_connect_loopback(PROXY_PORT, CONNECT_SECONDS);
 
 	if (proxy < 0 || !ask_proxy(proxy, host, port, &reply)) {
 		fprintf(stderr, "%s:%u: no answer from the proxy (%s); on the host, run: aibox status\n",
 		        host, port, strerror(errno));
-		stream_abort(client);
+		socket_abort(client);
 	} else if (reply_status(reply.text, reply.length) / 100 == 2) {
 		carry(client, proxy, &reply);
 	} else {

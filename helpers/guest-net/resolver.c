@@ -5,10 +5,10 @@
 #include <netinet/udp.h>
 #include <sys/socket.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 #include "guest-net/addresses.h"
 #include "guest-net/dns.h"
-#include "guest-net/stream.h"
 
 #define IDLE_SECONDS 10
 #define MAX_STREAM_QUERY 4096
@@ -43,11 +43,6 @@ void resolver_serve_datagram(struct names *names, int receiver, int raw_sender)
 	       size);
 }
 
-static bool receive_all(int fd, void *data, size_t length)
-{
-	return recv(fd, data, length, MSG_WAITALL) == (ssize_t)length;
-}
-
 void resolver_serve_stream(struct names *names, int client)
 {
 	uint8_t query[MAX_STREAM_QUERY];
@@ -56,11 +51,12 @@ void resolver_serve_stream(struct names *names, int client)
 		uint8_t reply[DNS_SIZE];
 	} frame;
 
-	stream_set_timeout(client, IDLE_SECONDS);
-	while (receive_all(client, &frame.length, sizeof(frame.length))) {
+	socket_set_timeout(client, SO_RCVTIMEO, IDLE_SECONDS);
+	socket_set_timeout(client, SO_SNDTIMEO, IDLE_SECONDS);
+	while (socket_receive_all(client, &frame.length, sizeof(frame.length))) {
 		size_t length = ntohs(frame.length);
 
-		if (length == 0 || length > sizeof(query) || !receive_all(client, query, length))
+		if (length == 0 || length > sizeof(query) || !socket_receive_all(client, query, length))
 			return;
 		length = dns_answer(names, query, length, frame.reply);
 		frame.length = htons((uint16_t)length);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 #define BUFFER_SIZE (64 * 1024)
@@ -19,32 +20,19 @@ struct flow {
 
 void stream_set_timeout(int fd, int seconds)
 {
-	struct timeval limit = {.tv_sec = seconds};
-
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
-}
-
-void stream_abort(int fd)
-{
-	struct linger none = {.l_onoff = 1, .l_linger = 0};
-
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &none, sizeof(none));
+	socket_set_timeout(fd, SO_RCVTIMEO, seconds);
+	socket_set_timeout(fd, SO_SNDTIMEO, seconds);
 }
 
 void stream_finish_with(int fd, const void *data, size_t length)
 {
-	long long deadline = now_ms() + FINISH_SECONDS * 1000;
 	char discarded[4096];
 
 	stream_set_timeout(fd, FINISH_SECONDS);
 	/* Some clients take bytes that come before their request for a fault of the connection. */
 	recv(fd, discarded, sizeof(discarded), 0);
-	if (!write_all(fd, data, length))
-		return;
-	shutdown(fd, SHUT_WR);
-	while (recv(fd, discarded, sizeof(discarded), 0) > 0 && now_ms() < deadline)
-		;
+	if (write_all(fd, data, length))
+		socket_linger(fd);
 }
 
 /* The buffer is left untouched, so that a quiet connection costs little memory. */
@@ -114,8 +102,8 @@ void stream_join(int one, int other)
 			if (waits[i].revents)
 				flow_advance(&flows[i]);
 		if (flows[0].failed || flows[1].failed) {
-			stream_abort(one);
-			stream_abort(other);
+			socket_abort(one);
+			socket_abort(other);
 			return;
 		}
 	}

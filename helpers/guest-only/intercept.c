@@ -12,6 +12,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "guest-only/calls.h"
 
@@ -99,12 +100,9 @@ static void *serve(void *argument)
 
 static bool add_thread(struct server *server)
 {
-	pthread_t thread;
-
 	server->idle_threads++;
-	errno = pthread_create(&thread, NULL, serve, server);
-	if (errno == 0)
-		return pthread_detach(thread) == 0;
+	if (thread_start(NULL, 0, serve, server))
+		return true;
 	server->idle_threads--;
 	return false;
 }

@@ -13,6 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "guest-only/files.h"
 
@@ -71,20 +72,9 @@ void store_open(const struct settings *settings)
 		store_device = status.st_dev;
 }
 
-static int run(const char *const command[])
-{
-	pid_t child;
-	int status;
-	int error = posix_spawnp(&child, command[0], NULL, NULL, (char *const *)command, environ);
-
-	if (error != 0)
-		return error;
-	return waitpid(child, &status, 0) == child && status == 0 ? 0 : EIO;
-}
-
 static int remove_tree(const char *whole_path)
 {
-	return run((const char *[]){"rm", "-rf", "--one-file-system", whole_path, NULL});
+	return run_program((const char *[]){"rm", "-rf", "--one-file-system", whole_path, NULL});
 }
 
 static bool is_mount(int folder)
@@ -212,7 +202,7 @@ int store_adopt(const char *from, const char *to)
 	if (!is_empty(AT_FDCWD, SHARED(to)))
 		return ENOTEMPTY;
 
-	int error = run((const char *[]){"cp", "-aT", SHARED(from), SHARED(to), NULL});
+	int error = run_program((const char *[]){"cp", "-aT", SHARED(from), SHARED(to), NULL});
 
 	return error != 0 ? error : remove_tree(SHARED(from));
 }

@@ -14,6 +14,7 @@
 #include "common/confine.h"
 #include "common/http.h"
 #include "common/number.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/content.h"
@@ -146,32 +147,21 @@ static bool is_welcomed(int fd, const char *key)
 
 static int dial(const struct candidate *candidate)
 {
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)candidate->offer.port),
-	                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-	struct timeval patience = {.tv_sec = DIAL_SECONDS};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int fd = tcp_connect_loopback((uint16_t)candidate->offer.port, DIAL_SECONDS);
 	char key[WEBSOCKET_KEY_SIZE];
 
 	if (fd < 0)
 		return -1;
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 	websocket_make_key(key);
 	char *request = xasprintf(
 		"GET / HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
 		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\nSec-WebSocket-Protocol: mcp\r\n"
 		"X-Claude-Code-Ide-Authorization: %s\r\n\r\n",
 		candidate->offer.port, key, candidate->token);
+	bool welcomed = write_all(fd, request, strlen(request)) && is_welcomed(fd, key);
 
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    !write_all(fd, request, strlen(request)) || !is_welcomed(fd, key)) {
-		close(fd);
-		fd = -1;
-	}
 	free(request);
-	return fd;
+	return welcomed ? fd : close_and_fail(fd);
 }
 
 static void grant(DIR *locks, const struct ide_wish *wish, int reply)

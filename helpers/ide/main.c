@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/journal.h"
@@ -20,7 +21,6 @@
 #define SESSION_LIMIT 16
 /* A parsed message can be a hundred times the size of its text. */
 #define SESSION_MEMORY ((rlim_t)192 * 1024 * 1024)
-#define ACCEPT_RETRY_MS 50
 
 static int start_keeper(const char *lock_folder, const char *share)
 {
@@ -78,19 +78,12 @@ int main(int count, char **words)
 		die_errno("cannot listen on %s", words[1]);
 	/* An empty list leaves lstat and readlink, which is all that resolving a path takes. */
 	confine(&(struct confinement){.read_paths = (const char *const[]){NULL}});
-	for (;;) {
-		struct pollfd events[] = {{keeper, 0, 0}, {listener, POLLIN, 0}};
-
-		if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
-			die_errno("cannot wait for a connection");
-		/* The tunnel starts both again. */
-		if (events[0].revents)
-			return 1;
-		int guest = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	for (struct pollfd keeper_end = {.fd = keeper}; !keeper_end.revents;) {
+		int guest = socket_await_client(listener, &keeper_end, -1);
 
 		if (guest >= 0)
 			admit(guest, listener, keeper, &share);
-		else
-			poll(NULL, 0, ACCEPT_RETRY_MS);
 	}
+	/* The keeper has ended. The tunnel starts this program again, with a new keeper. */
+	return 1;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/http.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/bridge.h"
@@ -117,12 +118,6 @@ static void hear_ide(void *bridge, const char *message, size_t length)
 	bridge_from_ide(bridge, message, length);
 }
 
-static void limit_writes(int fd)
-{
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = WRITE_SECONDS},
-	           sizeof(struct timeval));
-}
-
 static void leave_ide(struct session *session, const char *cause)
 {
 	if (session->bridge.state == IDE_ABSENT)
@@ -176,7 +171,7 @@ static void take_offer(struct session *session)
 		return;
 	}
 	leave_ide(session, "another window is nearer to the project");
-	limit_writes(fd);
+	socket_set_timeout(fd, SO_SNDTIMEO, WRITE_SECONDS);
 	session->sockets[IDE] = (struct websocket){.fd = fd, .is_client = true};
 	session->ide = offer;
 	session->wish.fit = offer.fit;
@@ -218,7 +213,7 @@ void session_serve(int guest, int keeper, const struct share *share)
 	session.sockets[GUEST].fd = guest;
 	session.sockets[IDE].fd = session.reply = -1;
 	session.keeper = keeper;
-	limit_writes(guest);
+	socket_set_timeout(guest, SO_SNDTIMEO, WRITE_SECONDS);
 	if (!shake_hands(&session, guest))
 		return;
 	while (take_turn(&session))

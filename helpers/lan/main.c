@@ -3,6 +3,8 @@
  * It is a single process, so that its end also ends every open connection.
  */
 #include "common/number.h"
+#include "common/process.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -59,14 +61,13 @@ static void *relay(void *argument)
 
 static void *serve(void *argument)
 {
-	int client = *(int *)argument, server = unix_connect(socket_path, SOCK_STREAM);
+	int client = (int)(intptr_t)argument, server = unix_connect(socket_path, SOCK_STREAM);
 	struct direction inward = {client, server}, outward = {server, client};
 	pthread_t other;
 
-	free(argument);
-	setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	socket_enable(client, IPPROTO_TCP, TCP_NODELAY);
 	/* Phones leave without a word. */
-	setsockopt(client, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+	socket_enable(client, SOL_SOCKET, SO_KEEPALIVE);
 	if (server >= 0 && pthread_create(&other, NULL, relay, &inward) == 0) {
 		relay(&outward);
 		pthread_join(other, NULL);
@@ -80,29 +81,23 @@ static void *serve(void *argument)
 
 static void start_connection(int client)
 {
-	int *argument = xcalloc(1, sizeof(*argument));
-	pthread_t thread;
+	void *argument = (void *)(intptr_t)client; /* NOLINT(performance-no-int-to-ptr) */
 
-	*argument = client;
-	if (++connections <= CONNECTION_LIMIT && pthread_create(&thread, NULL, serve, argument) == 0) {
-		pthread_detach(thread);
-		return;
+	if (++connections > CONNECTION_LIMIT || !thread_start(NULL, 0, serve, argument)) {
+		connections--;
+		close(client);
 	}
-	connections--;
-	free(argument);
-	close(client);
 }
 
 static int listen_on(const char *host, const char *port)
 {
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)number_argument(port, UINT16_MAX))};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+	struct in_addr address;
 
-	if (inet_pton(AF_INET, host, &address.sin_addr) != 1)
+	if (inet_pton(AF_INET, host, &address) != 1)
 		die("'%s' is not an IPv4 address", host);
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-	    bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
+	int fd = tcp_listen(address, (uint16_t)number_argument(port, UINT16_MAX));
+
+	if (fd < 0)
 		die_errno("cannot listen on %s:%s", host, port);
 	return fd;
 }
@@ -122,18 +117,14 @@ int main(int argc, char **argv)
 	exit_when_due();
 	signal(SIGPIPE, SIG_IGN);
 
-	struct pollfd listener = {.fd = listen_on(argv[1], argv[2]), .events = POLLIN};
+	int listener = listen_on(argv[1], argv[2]);
 
 	dprintf(STDOUT_FILENO, "listening\n");
 	for (;;) {
-		int ready = poll(&listener, 1, end > 0 ? CHECK_MS : -1);
+		int client = socket_await_client(listener, NULL, end > 0 ? CHECK_MS : -1);
 
 		exit_when_due();
-		int client = ready > 0 ? accept(listener.fd, NULL, NULL) : -1;
-
 		if (client >= 0)
 			start_connection(client);
-		else if (ready > 0 && (errno == EMFILE || errno == ENFILE))
-			sleep(1);
 	}
 }

@@ -4,6 +4,7 @@
  */
 #include "common/handshake.h"
 #include "common/number.h"
+#include "common/unix_socket.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -22,19 +23,6 @@
 #define REPEAT_MS 200
 /* An old sshd in the middle of a packet needs this kind of bulk before it gives up. */
 #define FILLER_BYTES 4096
-
-static int connect_to(const char *path)
-{
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	int port = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
-
-	if (strlen(path) >= sizeof(address.sun_path))
-		die("the path is too long for a socket: %s", path);
-	memcpy(address.sun_path, path, strlen(path));
-	if (port < 0 || connect(port, (struct sockaddr *)&address, sizeof(address)) < 0)
-		die_errno("cannot connect to %s", path);
-	return port;
-}
 
 /* Read one byte at a time, since what follows the echo belongs to ssh. */
 static bool await_echo(int port, const char *line, size_t *matched, long long until)
@@ -89,29 +77,6 @@ static void request(int port, const char *line, long long deadline)
 		die("the guest stopped answering on its serial port");
 }
 
-/* ssh's ProxyUseFdpass: it then uses the socket itself, and this process can end. */
-static void pass_to_ssh(int port)
-{
-	union {
-		struct cmsghdr header;
-		char space[CMSG_SPACE(sizeof(int))];
-	} control = {.space = {0}};
-	char byte = 0;
-	struct msghdr message = {
-		.msg_iov = &(struct iovec){.iov_base = &byte, .iov_len = 1},
-		.msg_iovlen = 1,
-		.msg_control = &control,
-		.msg_controllen = sizeof(control),
-	};
-
-	control.header.cmsg_len = CMSG_LEN(sizeof(int));
-	control.header.cmsg_level = SOL_SOCKET;
-	control.header.cmsg_type = SCM_RIGHTS;
-	memcpy(CMSG_DATA(&control.header), &port, sizeof(port));
-	if (sendmsg(STDOUT_FILENO, &message, 0) < 0)
-		die_errno("cannot pass the port to ssh");
-}
-
 int main(int argc, char **argv)
 {
 	if (argc != 4 || (strcmp(argv[1], "ssh") != 0 && strcmp(argv[1], "poweroff") != 0))
@@ -125,8 +90,10 @@ int main(int argc, char **argv)
 	unsigned long long nonce;
 	char line[HANDSHAKE_LINE_MAX];
 	struct timespec now;
-	int port = connect_to(argv[2]);
+	int port = unix_connect(argv[2], SOCK_STREAM | SOCK_NONBLOCK);
 
+	if (port < 0)
+		die_errno("cannot connect to %s", argv[2]);
 	if (getrandom(&nonce, sizeof(nonce), 0) != sizeof(nonce))
 		die_errno("getrandom");
 	snprintf(line, sizeof(line), HANDSHAKE_SYNC "%016llx\n", nonce);
@@ -143,6 +110,8 @@ int main(int argc, char **argv)
 	snprintf(line, sizeof(line), HANDSHAKE_SSH "%016llx %lld\n", nonce,
 	         now.tv_sec * 1000LL + now.tv_nsec / 1000000);
 	request(port, line, deadline);
-	pass_to_ssh(port);
+	/* With ProxyUseFdpass, ssh takes the socket over, and this process can end. */
+	if (unix_send(STDOUT_FILENO, "", 1, port) < 0)
+		die_errno("cannot pass the port to ssh");
 	return 0;
 }

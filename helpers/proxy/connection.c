@@ -8,6 +8,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 /* Connections past the limit, which stay only to be told so. */
@@ -29,8 +30,7 @@ static void shut_down_server(const struct connection *connection)
 	if (connection->server < 0)
 		return;
 	/* What the kernel still holds for the server is dropped too. */
-	setsockopt(connection->server, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
-	           sizeof(struct linger));
+	socket_abort(connection->server);
 	shutdown(connection->server, SHUT_RDWR);
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 #define CONNECT_MS 30000
@@ -171,9 +172,9 @@ static int connect_to_first(int client, const struct places *places, uint16_t po
 /* A stream may be silent for any time, so only keep-alives show that a server has gone. */
 static void tune(int server)
 {
-	setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	socket_enable(server, IPPROTO_TCP, TCP_NODELAY);
 	setsockopt(server, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_IDLE_SECONDS}, sizeof(int));
-	setsockopt(server, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+	socket_enable(server, SOL_SOCKET, SO_KEEPALIVE);
 }
 
 struct verdict dial(struct connection *connection, const struct verdict *by_name)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "proxy/reply.h"
 #include "proxy/stream.h"
@@ -59,18 +60,6 @@ static void *upload(void *argument)
 		stream_send_text(server, LAST_CHUNK);
 	}
 	return NULL;
-}
-
-static bool start_upload(struct exchange *exchange, pthread_t *thread)
-{
-	pthread_attr_t attributes;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, UPLOAD_STACK_SIZE);
-	bool started = pthread_create(thread, &attributes, upload, exchange) == 0;
-
-	pthread_attr_destroy(&attributes);
-	return started;
 }
 
 static void stop_upload(const struct connection *connection, pthread_t thread, bool answered)
@@ -237,7 +226,7 @@ enum exchange_end exchange(struct connection *connection, struct http_reader *gu
 		*failure = verdict_of(FAILED, "the connection closed before the request was sent");
 	} else if (!request->has_body) {
 		end = respond(&state);
-	} else if (!start_upload(&state, &uploader)) {
+	} else if (!thread_start(&uploader, UPLOAD_STACK_SIZE, upload, &state)) {
 		*failure = verdict_of(FAILED, "the host cannot start another thread");
 	} else {
 		end = respond(&state);

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/process.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "proxy/policy.h"
@@ -112,13 +113,8 @@ static void follow_until_signal(const char *socket_path, const char *policy_path
 
 static void prepare_process(sigset_t *signals)
 {
-	struct rlimit descriptors;
-
 	closefrom(STDERR_FILENO + 1);
-	if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-		descriptors.rlim_cur = descriptors.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &descriptors);
-	}
+	raise_descriptor_limit();
 	signal(SIGPIPE, SIG_IGN);
 	/* The server leaves these blocked, and ends when the keeper does. */
 	sigemptyset(signals);

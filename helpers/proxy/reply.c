@@ -8,8 +8,6 @@
 #include "common/util.h"
 #include "proxy/explain.h"
 
-#define LINGER_MS 2000
-
 const struct http_error over_the_limit = {503, "This box is at its limit of 1,024 open connections"};
 
 static void reply(int client, int status, const char *phrase, const char *body)
@@ -46,16 +44,4 @@ void reply_refusal(const struct connection *connection, const struct verdict *ve
 	reply(connection->client, verdict->reason == FAILED ? 502 : 403, phrase, body);
 	free(phrase);
 	free(body);
-}
-
-void reply_linger(int client)
-{
-	long long deadline = now_ms() + LINGER_MS;
-	char unwanted[4096];
-
-	shutdown(client, SHUT_WR);
-	for (long long left = LINGER_MS; left > 0; left = deadline - now_ms())
-		if (poll(&(struct pollfd){.fd = client, .events = POLLIN}, 1, (int)left) <= 0 ||
-		    recv(client, unwanted, sizeof(unwanted), 0) <= 0)
-			return;
 }

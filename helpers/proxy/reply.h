@@ -9,5 +9,3 @@ extern const struct http_error over_the_limit;
 /* These never wait: a guest that is not reading misses the answer. */
 void reply_error(int client, const struct http_error *error);
 void reply_refusal(const struct connection *connection, const struct verdict *verdict);
-/* Closing on unread bytes resets a connection, and the guest could lose the answer. */
-void reply_linger(int client);

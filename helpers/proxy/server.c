@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/process.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "proxy/netlog.h"
@@ -16,14 +18,12 @@
 
 /* Only the pages that a thread touches cost memory. */
 #define THREAD_STACK_SIZE (512 * 1024)
-#define OUT_OF_DESCRIPTORS_PAUSE_MS 50
 
 enum { KEEPER, EXPIRY_TIMER, FIRST_LISTENER };
 
 static struct pollfd *waits;
 static uint16_t *ports;
 static size_t wait_count;
-static pthread_attr_t thread_attributes;
 
 static void watch(int fd, uint16_t port)
 {
@@ -71,17 +71,13 @@ static void *serve_connection(void *connection)
 static void accept_connection(int listener, uint16_t port)
 {
 	static const struct http_error no_thread = {503, "The host cannot start another thread"};
-	int client = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-	pthread_t thread;
+	int client = socket_accept(listener, SOCK_NONBLOCK);
 
-	if (client < 0) {
-		if (errno == EMFILE || errno == ENFILE)
-			poll(NULL, 0, OUT_OF_DESCRIPTORS_PAUSE_MS);
+	if (client < 0)
 		return;
-	}
 	struct connection *connection = connection_add(client, port);
 
-	if (connection && pthread_create(&thread, &thread_attributes, serve_connection, connection) == 0)
+	if (connection && thread_start(NULL, THREAD_STACK_SIZE, serve_connection, connection))
 		return;
 	if (!port)
 		reply_error(client, connection ? &no_thread : &over_the_limit);
@@ -109,9 +105,6 @@ void server_run(int keeper, const char *policy_path, const char *log_path)
 {
 	confine_to(policy_path, log_path);
 	netlog_start(log_path);
-	pthread_attr_init(&thread_attributes);
-	pthread_attr_setstacksize(&thread_attributes, THREAD_STACK_SIZE);
-	pthread_attr_setdetachstate(&thread_attributes, PTHREAD_CREATE_DETACHED);
 	watch(keeper, 0);
 	watch(connections_start(policy_path), 0);
 

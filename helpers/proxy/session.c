@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/socket.h"
 #include "proxy/dial.h"
 #include "proxy/exchange.h"
 #include "proxy/netlog.h"
@@ -139,5 +140,5 @@ void session_run(struct connection *connection)
 	free(guest);
 	connection_drop_server(connection);
 	connection->idleness = NO_REQUEST;
-	reply_linger(connection->client);
+	socket_linger(connection->client);
 }

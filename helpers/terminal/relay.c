@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/process.h"
 #include "common/signals.h"
 #include "common/util.h"
 #include "terminal/child.h"
@@ -134,7 +135,7 @@ static void end_early(struct relay *relay, int number)
 static void command_ended(struct relay *relay, int status)
 {
 	relay->command = 0;
-	relay->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	relay->status = exit_status_of(status);
 	relay->cut_off |= !WIFEXITED(status);
 	send_signal(relay->keys_pump, SIGKILL);
 	offer_close(relay->offer);

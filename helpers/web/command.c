@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "web/reply.h"
 #include "web/runner.h"

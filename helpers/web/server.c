@@ -15,6 +15,7 @@
 
 #include "common/number.h"
 #include "common/signals.h"
+#include "common/socket.h"
 #include "common/util.h"
 #include "web/cgi.h"
 #include "web/jobs.h"
@@ -36,23 +37,6 @@ struct server {
 	int empty_ticks;
 };
 
-static int listen_on(unsigned port)
-{
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)port),
-	                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0)
-		die_errno("cannot make a socket");
-	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) == 0 && listen(fd, SOMAXCONN) == 0)
-		return fd;
-	if (errno != EADDRINUSE)
-		die_errno("cannot listen on port %u; choose another with --port", port);
-	close(fd);
-	return -1;
-}
-
 static unsigned take_port(struct server *server)
 {
 	char **ports = server->options->ports;
@@ -60,9 +44,11 @@ static unsigned take_port(struct server *server)
 
 	for (char **next = ports; *next; next++) {
 		port = (unsigned)number_argument(*next, UINT16_MAX);
-		server->listener = listen_on(port);
+		server->listener = tcp_listen((struct in_addr){htonl(INADDR_LOOPBACK)}, (uint16_t)port);
 		if (server->listener >= 0)
 			return port;
+		if (errno != EADDRINUSE)
+			die_errno("cannot listen on port %u; choose another with --port", port);
 	}
 	die("ports %s to %u are all taken; choose another with --port", ports[0], port);
 }
@@ -90,14 +76,11 @@ static void open_browser(const struct server *server)
 	free(url);
 }
 
-static void serve_connection(struct server *server)
+static void serve_connection(struct server *server, int client)
 {
 	struct sockaddr_in peer = {0};
-	int client =
-		accept4(server->listener, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)}, SOCK_CLOEXEC);
 
-	if (client < 0)
-		return;
+	getpeername(client, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)});
 	char *documents = xasprintf("%s/" SITE_DOCUMENTS, server->session.folder);
 	char *settings = xasprintf("%s/" SITE_SETTINGS, server->session.folder);
 	char *peer_port = xasprintf(PEER_PORT_VARIABLE "=%u", ntohs(peer.sin_port));
@@ -175,14 +158,13 @@ static void serve(struct server *server)
 
 	for (;;) {
 		bool has_room = server->connection_count < CONNECTION_LIMIT;
-		struct pollfd events[] = {{.fd = server->signals, .events = POLLIN},
-		                          {.fd = has_room ? server->listener : -1, .events = POLLIN}};
+		struct pollfd signals = {server->signals, POLLIN, 0};
+		int client = socket_await_client(has_room ? server->listener : -1, &signals, TICK_MS);
 
-		poll(events, COUNT_OF(events), TICK_MS);
-		if (events[0].revents && read_signals(server))
+		if (client >= 0)
+			serve_connection(server, client);
+		if (signals.revents && read_signals(server))
 			return;
-		if (events[1].revents)
-			serve_connection(server);
 		if (now_ms() - last_tick >= TICK_MS) {
 			last_tick = now_ms();
 			if (is_abandoned(server))

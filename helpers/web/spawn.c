@@ -51,8 +51,3 @@ pid_t spawn(char *const *argv, char *const *environment, const int *fds, int cou
 	errno = error;
 	return error ? -1 : pid;
 }
-
-int exit_status_of(int wait_status)
-{
-	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}

@@ -12,5 +12,3 @@ enum spawn_place { SPAWN_HERE, SPAWN_NEW_GROUP, SPAWN_NEW_SESSION };
  * it inherits no other. Returns the pid, or -1 with errno set.
  */
 pid_t spawn(char *const *argv, char *const *environment, const int *fds, int count, enum spawn_place place);
-/* As a shell reports it. */
-int exit_status_of(int wait_status);
