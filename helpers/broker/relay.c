@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "broker/mask.h"
+#include "common/http.h"
 #include "common/util.h"
 
 bool relay_client_left(int client)
@@ -123,8 +124,6 @@ CURLcode relay_run(struct relay *relay)
 
 void relay_end(struct relay *relay)
 {
-	static const char last_chunk[] = "0\r\n\r\n";
-
 	send_pending(relay, relay->pending_length);
-	send_bytes(relay, last_chunk, strlen(last_chunk));
+	send_bytes(relay, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK));
 }

@@ -69,6 +69,9 @@ bool http_body_done(const struct http_body *body);
  * *used is the input consumed: all of it, unless the body ended. Trailers are dropped.
  */
 ssize_t http_body_decode(struct http_body *body, char *data, size_t length, size_t *used);
+/* Send a piece of a body. An empty one sends nothing, since as a chunk it would end the body. */
+bool http_send_piece(int fd, const char *content, size_t length, bool chunked);
+#define HTTP_LAST_CHUNK "0\r\n\r\n"
 
 /* Reading from a socket (http_reader.c). The bytes from start to end are read but not yet used. */
 struct http_reader {
@@ -89,3 +92,9 @@ const struct http_error *http_read_head(struct http_reader *reader, int timeout_
  */
 ssize_t http_read_body(struct http_reader *reader, struct http_body *body, int timeout_ms,
                        const char **content);
+
+/*
+ * Read a head from a socket, and not one byte more, for when another protocol follows it. Return its
+ * length, or 0 if no whole head of at most that size came within the time.
+ */
+size_t http_receive_head_only(int fd, char *head, size_t size, int timeout_ms);

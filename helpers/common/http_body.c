@@ -1,8 +1,10 @@
 /* The framing of a body, decoded a byte at a time so that no split of the input matters. */
+#include <stdio.h>
 #include <string.h>
 
 #include "common/http.h"
 #include "common/number.h"
+#include "common/util.h"
 
 /* Bytes between two pieces of content: a size line with its extensions, or the trailers. */
 #define OVERHEAD_LIMIT 8192
@@ -103,4 +105,15 @@ ssize_t http_body_decode(struct http_body *body, char *data, size_t length, size
 	}
 	*used = in;
 	return body->state == BROKEN ? -1 : (ssize_t)out;
+}
+
+bool http_send_piece(int fd, const char *content, size_t length, bool chunked)
+{
+	char size[24];
+
+	if (!chunked || length == 0)
+		return write_waiting(fd, content, length);
+	snprintf(size, sizeof(size), "%zx\r\n", length);
+	return write_waiting(fd, size, strlen(size)) && write_waiting(fd, content, length) &&
+	       write_waiting(fd, "\r\n", 2);
 }

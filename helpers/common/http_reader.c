@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/http.h"
@@ -85,6 +86,29 @@ ssize_t http_read_body(struct http_reader *reader, struct http_body *body, int t
 		*content = data;
 		if (count != 0)
 			return count;
+	}
+	return 0;
+}
+
+size_t http_receive_head_only(int fd, char *head, size_t size, int timeout_ms)
+{
+	long long deadline = now_ms() + timeout_ms;
+	size_t length = 0;
+
+	for (long long left = timeout_ms; left > 0 && length < size; left = deadline - now_ms()) {
+		poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left);
+		ssize_t count = recv(fd, head + length, size - length, MSG_PEEK | MSG_DONTWAIT);
+
+		if (count <= 0)
+			return 0;
+		size_t whole = http_head_length(head, length + (size_t)count, length);
+		size_t wanted = whole ? whole - length : (size_t)count;
+
+		if (recv(fd, head + length, wanted, 0) != (ssize_t)wanted)
+			return 0;
+		length += wanted;
+		if (whole)
+			return whole;
 	}
 	return 0;
 }

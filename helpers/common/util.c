@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,21 +93,31 @@ int close_and_fail(int fd)
 	return -1;
 }
 
-bool write_all(int fd, const void *data, size_t length)
+static bool write_whole(int fd, const char *next, size_t length, bool waits)
 {
-	const char *next = data;
-
 	while (length > 0) {
 		ssize_t written = write(fd, next, length);
 
-		if (written < 0 && errno == EINTR)
-			continue;
-		if (written < 0)
+		if (written >= 0) {
+			next += written;
+			length -= (size_t)written;
+		} else if (errno == EAGAIN && waits) {
+			poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+		} else if (errno != EINTR) {
 			return false;
-		next += written;
-		length -= (size_t)written;
+		}
 	}
 	return true;
+}
+
+bool write_all(int fd, const void *data, size_t length)
+{
+	return write_whole(fd, data, length, false);
+}
+
+bool write_waiting(int fd, const void *data, size_t length)
+{
+	return write_whole(fd, data, length, true);
 }
 
 long long now_ms(void)

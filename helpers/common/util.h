@@ -34,6 +34,8 @@ pid_t fork_dependent(int signal_number);
 int close_and_fail(int fd);
 /* Write everything to a blocking descriptor, or return false with errno set. */
 bool write_all(int fd, const void *data, size_t length);
+/* The same for one that may be non-blocking. It waits for as long as the reader takes. */
+bool write_waiting(int fd, const void *data, size_t length);
 
 /* Milliseconds on a clock that never steps, and that counts the time spent asleep. */
 long long now_ms(void);

@@ -125,19 +125,12 @@ static bool send_head(const struct backend *backend, int server, const struct ht
 	return sent;
 }
 
-static bool send_piece(int server, bool chunked, const char *content, size_t length)
-{
-	if (!chunked)
-		return write_all(server, content, length);
-	return dprintf(server, "%zx\r\n", length) > 0 && write_all(server, content, length) &&
-	       write_all(server, "\r\n", 2);
-}
-
 bool backend_send(const struct backend *backend, int server, const struct http_head *request,
                   struct http_reader *reader, const char *authorization)
 {
 	struct http_body body;
-	const char *content = "";
+	bool chunked = request->framing == HTTP_CHUNKED;
+	const char *content;
 	ssize_t length;
 
 	if (!send_head(backend, server, request, authorization))
@@ -145,11 +138,8 @@ bool backend_send(const struct backend *backend, int server, const struct http_h
 	if (request->framing == HTTP_UNFRAMED)
 		return true;
 	http_body_start(&body, request->framing, request->content_length);
-	do {
-		length = http_read_body(reader, &body, -1, &content);
-		if (length < 0 ||
-		    !send_piece(server, request->framing == HTTP_CHUNKED, content, (size_t)length))
+	while ((length = http_read_body(reader, &body, -1, &content)) > 0)
+		if (!http_send_piece(server, content, (size_t)length, chunked))
 			return false;
-	} while (length > 0);
-	return true;
+	return length == 0 && (!chunked || write_all(server, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK)));
 }

@@ -9,15 +9,16 @@
 #include <unistd.h>
 
 #include "common/http.h"
+#include "common/relay.h"
 #include "common/socket.h"
 #include "common/util.h"
 #include "guest-net/addresses.h"
 #include "guest-net/reply.h"
-#include "guest-net/stream.h"
 
 /* Longer than the proxy takes to give up on a host, so that its reason is the one reported. */
 #define CONNECT_SECONDS 120
 #define BODY_SECONDS 1
+#define FINISH_SECONDS 2
 #define SUMMARY_SIZE 1024
 #define SSH_PORT 22
 #define HTTP_PORT 80
@@ -54,6 +55,18 @@ static bool ask_proxy(int proxy, const char *host, uint16_t port, struct reply *
 	return true;
 }
 
+static void finish_with(int client, const void *last_words, size_t length)
+{
+	char discarded[4096];
+
+	socket_set_timeout(client, SO_RCVTIMEO, FINISH_SECONDS);
+	socket_set_timeout(client, SO_SNDTIMEO, FINISH_SECONDS);
+	/* Wait for the request: to some clients, an answer that comes before it is a broken connection. */
+	recv(client, discarded, sizeof(discarded), 0);
+	if (write_all(client, last_words, length))
+		socket_linger(client);
+}
+
 /* A greeting and a disconnect message (RFC 4253, 6 and 11.1), whose text ssh prints. */
 static void refuse_ssh(int client, const char *reason)
 {
@@ -75,7 +88,7 @@ static void refuse_ssh(int client, const char *reason)
 	message.packet_length = htonl((uint32_t)padded - 4);
 	message.padding_length = (uint8_t)(padded - unpadded);
 	message.reason_length = htonl((uint32_t)length);
-	stream_finish_with(client, &message, sizeof(message.greeting) + padded);
+	finish_with(client, &message, sizeof(message.greeting) + padded);
 }
 
 /* The client believes that it is connected, so it is told in its own protocol where the port names one. */
@@ -92,9 +105,9 @@ static void refuse(int client, int proxy, const char *host, uint16_t port, struc
 	fprintf(stderr, "%s:%u: %s\n", host, port, summary);
 
 	if (port == HTTP_PORT && status != 0)
-		stream_finish_with(client, reply->text, reply->length);
+		finish_with(client, reply->text, reply->length);
 	else if (port == HTTPS_PORT && status == 403)
-		stream_finish_with(client, tls_access_denied, sizeof(tls_access_denied));
+		finish_with(client, tls_access_denied, sizeof(tls_access_denied));
 	else if (port == SSH_PORT)
 		refuse_ssh(client, summary);
 	else
@@ -106,8 +119,11 @@ static void carry(int client, int proxy, const struct reply *reply)
 	/* A server that speaks first may have its greeting in the same packet as the reply. */
 	size_t head = http_head_length(reply->text, reply->length, 0);
 
-	if (write_all(client, reply->text + head, reply->length - head))
-		stream_join(client, proxy);
+	if (write_all(client, reply->text + head, reply->length - head) &&
+	    !relay_both_ways(&(struct two_way){.client = client, .server = proxy})) {
+		socket_abort(client);
+		socket_abort(proxy);
+	}
 }
 
 void relay(int client, const char *host, uint16_t port)

@@ -125,19 +125,14 @@ static int best_then_newest(const void *left, const void *right)
 	return (int)(second->written.tv_nsec - first->written.tv_nsec);
 }
 
-/* A byte at a time, since what follows the head is the session's. */
+/* What follows the head of the IDE's answer stays in the socket, for the session to read. */
 static bool is_welcomed(int fd, const char *key)
 {
 	char text[4096], expected[WEBSOCKET_ANSWER_SIZE];
-	long long deadline = now_ms() + DIAL_SECONDS * 1000;
+	size_t length = http_receive_head_only(fd, text, sizeof(text), DIAL_SECONDS * 1000);
 	struct http_head head;
-	size_t length = 0;
 
-	do {
-		if (length == sizeof(text) || now_ms() > deadline || read(fd, text + length++, 1) != 1)
-			return false;
-	} while (!http_head_length(text, length, length - 1));
-	if (http_parse_response(text, length, &head) || head.status != 101)
+	if (length == 0 || http_parse_response(text, length, &head) || head.status != 101)
 		return false;
 	const char *answer = http_header(&head, "Sec-WebSocket-Accept");
 

@@ -4,6 +4,7 @@
  */
 #include "common/number.h"
 #include "common/process.h"
+#include "common/relay.h"
 #include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
@@ -24,10 +25,6 @@
 #define CONNECTION_LIMIT 256
 #define CHECK_MS 1000
 
-struct direction {
-	int from, to;
-};
-
 static const char *socket_path;
 static long long end_epoch = LLONG_MAX, end_ms = LLONG_MAX;
 static atomic_int connections;
@@ -41,39 +38,24 @@ static void exit_when_due(void)
 	}
 }
 
-static void *relay(void *argument)
+static bool is_in_time(const struct two_way *relay)
 {
-	const struct direction *direction = argument;
-	char buffer[65536];
-	ssize_t count;
-
-	while ((count = read(direction->from, buffer, sizeof(buffer))) > 0) {
-		exit_when_due();
-		if (!write_all(direction->to, buffer, (size_t)count))
-			break;
-	}
-	/* A half-close is passed on; a failure ends the other direction too. */
-	shutdown(direction->to, count == 0 ? SHUT_WR : SHUT_RDWR);
-	if (count != 0)
-		shutdown(direction->from, SHUT_RDWR);
-	return NULL;
+	(void)relay;
+	exit_when_due();
+	return true;
 }
 
 static void *serve(void *argument)
 {
 	int client = (int)(intptr_t)argument, server = unix_connect(socket_path, SOCK_STREAM);
-	struct direction inward = {client, server}, outward = {server, client};
-	pthread_t other;
 
 	socket_enable(client, IPPROTO_TCP, TCP_NODELAY);
 	/* Phones leave without a word. */
 	socket_enable(client, SOL_SOCKET, SO_KEEPALIVE);
-	if (server >= 0 && pthread_create(&other, NULL, relay, &inward) == 0) {
-		relay(&outward);
-		pthread_join(other, NULL);
-	}
-	if (server >= 0)
+	if (server >= 0) {
+		relay_both_ways(&(struct two_way){client, server, .may_go_on = is_in_time});
 		close(server);
+	}
 	close(client);
 	connections--;
 	return NULL;

@@ -14,7 +14,6 @@
 
 #define UPLOAD_STACK_SIZE (128 * 1024)
 #define UPLOAD_LINGER_SECONDS 2
-#define LAST_CHUNK "0\r\n\r\n"
 
 enum { SWITCHING = 101, FIRST_FINAL = 200, NO_CONTENT = 204, NOT_MODIFIED = 304, PROXY_LOGIN = 407 };
 
@@ -26,16 +25,6 @@ struct exchange {
 	atomic_bool upload_broke;
 	bool server_persists;
 };
-
-static bool send_piece(int fd, const char *content, size_t length, bool chunked)
-{
-	char size[24];
-
-	if (!chunked || length == 0)
-		return stream_send(fd, content, length);
-	snprintf(size, sizeof(size), "%zx\r\n", length);
-	return stream_send_text(fd, size) && stream_send(fd, content, length) && stream_send_text(fd, "\r\n");
-}
 
 /* In a thread of its own, since a server may answer before it has read the body, or while it does. */
 static void *upload(void *argument)
@@ -50,14 +39,14 @@ static void *upload(void *argument)
 
 	http_body_start(&body, head->framing, head->content_length);
 	while ((length = http_read_body(exchange->guest, &body, -1, &content)) > 0) {
-		wanted = wanted && send_piece(server, content, (size_t)length, chunked);
+		wanted = wanted && http_send_piece(server, content, (size_t)length, chunked);
 		exchange->connection->sent += wanted ? (uint64_t)length : 0;
 	}
 	if (length < 0) {
 		exchange->upload_broke = true;
 		shutdown(server, SHUT_RDWR);
 	} else if (wanted && chunked) {
-		stream_send_text(server, LAST_CHUNK);
+		stream_send_text(server, HTTP_LAST_CHUNK);
 	}
 	return NULL;
 }
@@ -108,11 +97,11 @@ static bool download(struct exchange *exchange, const struct http_head *response
 		ssize_t length = framed ? http_body_decode(&body, data, used, &used) : (ssize_t)used;
 
 		reader->start += used;
-		if (length < 0 || !send_piece(client, data, (size_t)length, chunked))
+		if (length < 0 || !http_send_piece(client, data, (size_t)length, chunked))
 			return false;
 		exchange->connection->received += (uint64_t)length;
 	}
-	return !chunked || stream_send_text(client, LAST_CHUNK);
+	return !chunked || stream_send_text(client, HTTP_LAST_CHUNK);
 }
 
 static bool send_head(int fd, char *head)

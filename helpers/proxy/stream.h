@@ -7,7 +7,6 @@
 /* The caller frees it. On a stack, the probes for stack clashes would make all of it resident. */
 struct http_reader *stream_new_reader(int fd);
 /* Waits as long as the peer needs. */
-bool stream_send(int fd, const void *data, size_t length);
 bool stream_send_text(int fd, const char *text);
 /* Send on what the reader holds, and count it. */
 bool stream_flush(struct http_reader *reader, int fd, uint64_t *count);

@@ -21,39 +21,16 @@ struct verdict upstream_refusal(int status)
 	return verdict_of(FAILED, "the upstream proxy answered with status %d", status);
 }
 
-/* Peeks first, since a server that speaks first may be right behind the head. Returns 0 on failure. */
-static size_t receive_head_only(int server, char *head)
-{
-	long long deadline = now_ms() + UPSTREAM_ANSWER_MS;
-	size_t length = 0;
-
-	for (long long left = UPSTREAM_ANSWER_MS; left > 0; left = deadline - now_ms()) {
-		poll(&(struct pollfd){.fd = server, .events = POLLIN}, 1, (int)left);
-		ssize_t count = recv(server, head + length, UPSTREAM_HEAD_LIMIT - length, MSG_PEEK);
-
-		if (count <= 0)
-			return 0;
-		size_t whole = http_head_length(head, length + (size_t)count, length);
-		size_t wanted = whole ? whole - length : (size_t)count;
-
-		if (recv(server, head + length, wanted, 0) != (ssize_t)wanted)
-			return 0;
-		length += wanted;
-		if (whole)
-			return whole;
-	}
-	return 0;
-}
-
 struct verdict tunnel_ask_upstream(struct connection *connection, const struct verdict *allowed)
 {
 	const struct endpoint *target = &connection->target;
 	char *request = xasprintf("CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n%s\r\n", target->host,
 	                          target->port, target->host, target->port, connection->route.authorization);
 	char text[UPSTREAM_HEAD_LIMIT];
-	size_t length = stream_send_text(connection->server, request)
-	                        ? receive_head_only(connection->server, text)
-	                        : 0;
+	size_t length =
+		stream_send_text(connection->server, request)
+			? http_receive_head_only(connection->server, text, sizeof(text), UPSTREAM_ANSWER_MS)
+			: 0;
 	struct http_head response;
 
 	free(request);
@@ -72,7 +49,7 @@ static bool await_guest(struct connection *connection, struct http_reader *guest
 	while (poll(waits, 2, -1) > 0 && !waits[0].revents) {
 		ssize_t count = recv(connection->server, greeting, sizeof(greeting), 0);
 
-		if (count <= 0 || !stream_send(connection->client, greeting, (size_t)count))
+		if (count <= 0 || !write_waiting(connection->client, greeting, (size_t)count))
 			return false;
 		connection->received += (uint64_t)count;
 	}

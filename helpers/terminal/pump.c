@@ -16,34 +16,23 @@
 
 enum { FROM = STDIN_FILENO, TO = STDOUT_FILENO, PARENT = 3 };
 
-/* Another program may have left the terminal non-blocking. */
-static bool can_retry(int fd, short event)
-{
-	return errno == EINTR || (errno == EAGAIN && poll(&(struct pollfd){fd, event, 0}, 1, -1) != 0);
-}
-
 static size_t receive(uint8_t *data)
 {
 	ssize_t length;
 
-	while ((length = read(FROM, data, CHUNK)) < 0)
-		if (!can_retry(FROM, POLLIN))
+	/* Another program may have left the terminal non-blocking. */
+	while ((length = read(FROM, data, CHUNK)) < 0) {
+		if (errno != EINTR && errno != EAGAIN)
 			return 0;
+		poll(&(struct pollfd){FROM, POLLIN, 0}, 1, -1);
+	}
 	return (size_t)length;
 }
 
 static void deliver(const uint8_t *data, size_t length)
 {
-	while (length > 0) {
-		ssize_t written = write(TO, data, length);
-
-		if (written >= 0) {
-			data += written;
-			length -= (size_t)written;
-		} else if (!can_retry(TO, POLLOUT)) {
-			_exit(1);
-		}
-	}
+	if (!write_waiting(TO, data, length))
+		_exit(1);
 }
 
 static size_t filter_chunk(struct filter *filter)
