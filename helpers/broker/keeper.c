@@ -112,8 +112,7 @@ static struct key command_key(char **runner, const char provider[static PROVIDER
 		result->next = results;
 		results = result;
 	}
-	if (changed.tv_sec != result->file_changed.tv_sec ||
-	    changed.tv_nsec != result->file_changed.tv_nsec ||
+	if (!same_time(changed, result->file_changed) ||
 	    (result->doubtful && now_ms() - result->time >= RERUN_MS))
 		run_command(runner, result);
 	result->file_changed = changed;

@@ -39,10 +39,7 @@ static bool take_name(char **rest, char name[static NAME_SIZE])
 {
 	const char *word = strsep(rest, " ");
 
-	if (!word || !*word ||
-	    word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")])
-		return false;
-	return snprintf(name, NAME_SIZE, "%s", word) < NAME_SIZE;
+	return made_of(word, LETTERS DIGITS "._-") && snprintf(name, NAME_SIZE, "%s", word) < NAME_SIZE;
 }
 
 static void append_entry(struct ledger_entry **entries, size_t *count, const struct ledger_entry *entry)

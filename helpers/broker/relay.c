@@ -8,6 +8,7 @@
 
 #include "broker/mask.h"
 #include "common/http.h"
+#include "common/text.h"
 #include "common/util.h"
 
 bool relay_client_left(int client)
@@ -29,24 +30,20 @@ static bool is_wanted(const struct relay *relay)
 
 static void send_head(struct relay *relay)
 {
-	char *head;
-	size_t length;
-	FILE *text = open_memstream(&head, &length);
+	struct text head;
 
-	if (!text)
-		die("out of memory");
-	fprintf(text, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 300 ? "OK" : "Error");
+	text_start(&head);
+	fprintf(head.stream, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 300 ? "OK" : "Error");
 	for (struct curl_header *header = NULL;
 	     (header = curl_easy_nextheader(relay->curl, CURLH_HEADER, -1, header));)
 		if (route_passes_reply_header(header->name) && !strpbrk(header->value, "\r\n"))
-			fprintf(text, "%s: %s\r\n", header->name, header->value);
-	fputs("Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n", text);
-	if (fclose(text) != 0)
-		die("out of memory");
-	mask_key(head, length, relay->key);
-	send_bytes(relay, head, length);
+			fprintf(head.stream, "%s: %s\r\n", header->name, header->value);
+	fputs("Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n", head.stream);
+	text_finish(&head);
+	mask_key(head.data, head.length, relay->key);
+	send_bytes(relay, head.data, head.length);
 	relay->began = true;
-	free(head);
+	free(head.data);
 }
 
 static size_t on_header(char *line, size_t size, size_t length, void *context)

@@ -9,8 +9,8 @@
 
 #include "common/util.h"
 
-#define NAME_START "abcdefghijklmnopqrstuvwxyz0123456789"
-#define WORD NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZ_.:-"
+#define NAME_START SMALL_LETTERS DIGITS
+#define WORD LETTERS DIGITS "_.:-"
 #define MAX_REST 512
 
 static const struct endpoint endpoints[] = {
@@ -29,13 +29,6 @@ static const struct endpoint endpoints[] = {
 /* DeepSeek also speaks Anthropic's API, below this path, and searches the web only there. */
 static const struct endpoint second_api = {"POST", "/anthropic/v1/messages", "max_tokens", API_ANTHROPIC,
                                            false};
-
-static bool matches_any(const char *text, const char *const *patterns, int flags)
-{
-	while (*patterns && fnmatch(*patterns, text, flags) != 0)
-		patterns++;
-	return *patterns != NULL;
-}
 
 bool route_is_provider_name(const char *name)
 {

@@ -14,18 +14,9 @@
 
 bool settings_load(struct settings *settings, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
-
-	*settings = (struct settings){0};
-	if (fd < 0)
-		return false;
-	if (fstat(fd, &status) == 0 && status.st_size <= MAX_SETTINGS_BYTES) {
-		settings->data = xcalloc((size_t)status.st_size + 1, 1);
-		if (read(fd, settings->data, (size_t)status.st_size) == status.st_size)
-			settings->length = (size_t)status.st_size;
-	}
-	close(fd);
+	settings->data = read_file(path, MAX_SETTINGS_BYTES, &settings->length);
+	if (!settings->data)
+		settings->length = 0;
 	/* The version is written last, so a file that was cut short has none. */
 	if (settings_number(settings, NULL, "version") != 1)
 		settings_free(settings);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "broker/names.h"
+#include "common/util.h"
 
 #define DATE "_20[0-9][0-9][0-9][0-9][0-9][0-9]"
 
@@ -32,13 +33,6 @@ static const char *const hosted_kinds[] = {
 	"tool_search_tool_bm25", "tool_search_tool_bm25_20251119", NULL};
 /* clang-format on */
 
-static bool is_one_of(const char *kind, const char *const *patterns)
-{
-	while (*patterns && fnmatch(*patterns, kind, 0) != 0)
-		patterns++;
-	return *patterns != NULL;
-}
-
 static void note_unknown(struct tool_survey *survey, const char *kind)
 {
 	if (!*survey->unknown_kind)
@@ -48,9 +42,9 @@ static void note_unknown(struct tool_survey *survey, const char *kind)
 
 static void judge_kind(struct tool_survey *survey, const char *kind)
 {
-	if (is_one_of(kind, described_kinds) || is_one_of(kind, hosted_kinds))
+	if (matches_any(kind, described_kinds, 0) || matches_any(kind, hosted_kinds, 0))
 		survey->adds_input = true;
-	else if (!is_one_of(kind, plain_kinds))
+	else if (!matches_any(kind, plain_kinds, 0))
 		note_unknown(survey, kind);
 }
 

@@ -24,12 +24,6 @@ char *git_read_line(struct tree *tree, const struct entry *entry)
 	return text;
 }
 
-/* Both kinds of branch begin with their name. */
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Cuts up the text, which may be NULL. A branch's line is "COMMIT refs/heads/NAME". */
 static struct packed parse_packed(char *text)
 {
@@ -46,7 +40,7 @@ static struct packed parse_packed(char *text)
 		if (name)
 			packed.all[packed.count++] = (struct packed_branch){name, commit};
 	}
-	qsort(packed.all, packed.count, sizeof(*packed.all), by_name);
+	qsort(packed.all, packed.count, sizeof(*packed.all), compare_strings);
 	return packed;
 }
 
@@ -57,7 +51,7 @@ static char *commit_of(const char *name, struct tree *tree, const struct entry *
 		return git_read_line(tree, loose);
 
 	const struct packed_branch *found =
-		bsearch(&name, packed->all, packed->count, sizeof(*found), by_name);
+		bsearch(&name, packed->all, packed->count, sizeof(*found), compare_strings);
 
 	return found ? xstrdup(found->commit) : NULL;
 }
@@ -83,9 +77,9 @@ static void collect_names(struct branches *branches, struct plan *plan, struct s
 	for (size_t side = 0; side < packed_count; side++)
 		for (size_t i = 0; i < packed[side].count; i++)
 			branches->all[count++].name = packed[side].all[i].name;
-	qsort(branches->all, count, sizeof(*branches->all), by_name);
+	qsort(branches->all, count, sizeof(*branches->all), compare_strings);
 	for (size_t i = 0; i < count; i++)
-		if (i == 0 || by_name(&branches->all[i], &branches->all[branches->count - 1]) != 0)
+		if (i == 0 || compare_strings(&branches->all[i], &branches->all[branches->count - 1]) != 0)
 			branches->all[branches->count++] = branches->all[i];
 }
 
@@ -130,9 +124,9 @@ struct branches branches_compare(struct plan *plan, struct step *git_folder)
 
 bool branches_move(const struct branches *branches, const char *name)
 {
-	const struct branch *found =
-		branches->count ? bsearch(&name, branches->all, branches->count, sizeof(*found), by_name)
-				: NULL;
+	const struct branch *found = branches->count ? bsearch(&name, branches->all, branches->count,
+	                                                       sizeof(*found), compare_strings)
+	                                             : NULL;
 
 	return found && found->moves && found->from;
 }

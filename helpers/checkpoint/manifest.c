@@ -127,11 +127,6 @@ bool entry_is_leaf(const struct entry *entry)
 	       entry->kind != KIND_UNSAVED && entry->kind != KIND_OUTSIDE;
 }
 
-bool same_time(struct timespec a, struct timespec b)
-{
-	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 bool entry_same_identity(const struct entry *a, const struct entry *b)
 {
 	return a->kind == b->kind && a->inode == b->inode && same_time(a->ctime, b->ctime) &&
@@ -232,24 +227,14 @@ bool manifest_parse(struct manifest *manifest, char *text, size_t length)
 
 bool manifest_try_load(struct manifest *manifest, const char *file)
 {
-	FILE *in = fopen(file, "re");
-	struct stat status;
-	bool loaded = false;
+	size_t length;
+	char *text = read_file(file, SIZE_MAX, &length);
 
 	*manifest = (struct manifest){0};
-	if (!in)
-		return false;
-	if (fstat(fileno(in), &status) == 0) {
-		size_t length = (size_t)status.st_size;
-
-		manifest->text = xreallocarray(NULL, length, 1);
-		loaded = fread(manifest->text, 1, length, in) == length &&
-		         manifest_parse(manifest, manifest->text, length);
-	}
-	fclose(in);
-	if (!loaded)
-		manifest_free(manifest);
-	return loaded;
+	if (text && manifest_parse(manifest, text, length))
+		return true;
+	manifest_free(manifest);
+	return false;
 }
 
 bool manifest_load(struct manifest *manifest, const char *file)

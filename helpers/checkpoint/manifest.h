@@ -71,7 +71,6 @@ bool entry_is_folder(const struct entry *entry);
 bool entry_is_leaf(const struct entry *entry);
 /* A guest can set a file's size and mtime, but not its inode or ctime. */
 bool entry_same_identity(const struct entry *a, const struct entry *b);
-bool same_time(struct timespec a, struct timespec b);
 
 int path_order(const char *a, const char *b);
 bool path_within(const char *path, const char *folder);

@@ -3,6 +3,7 @@
 #include "common/util.h"
 
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -32,11 +33,9 @@ static _Noreturn void become_git(const struct repository *repository, const stru
 
 static bool ask_git(struct repository *repository, const struct scan *scan)
 {
-	char block[65536];
 	int ends[2], status;
-	FILE *answer = open_memstream(&repository->tracked, &repository->tracked_length);
 
-	if (!answer || pipe2(ends, O_CLOEXEC) < 0)
+	if (pipe2(ends, O_CLOEXEC) < 0)
 		die_errno("cannot ask git");
 
 	pid_t git = fork();
@@ -44,13 +43,9 @@ static bool ask_git(struct repository *repository, const struct scan *scan)
 	if (git == 0)
 		become_git(repository, scan, ends[1]);
 	close(ends[1]);
-	for (ssize_t count; (count = read(ends[0], block, sizeof(block))) > 0;)
-		fwrite(block, 1, (size_t)count, answer);
+	repository->tracked = read_limited(ends[0], SIZE_MAX, &repository->tracked_length);
 	close(ends[0]);
-
-	bool whole = fclose(answer) == 0;
-
-	return git > 0 && waitpid(git, &status, 0) == git && status == 0 && whole;
+	return git > 0 && waitpid(git, &status, 0) == git && status == 0 && repository->tracked;
 }
 
 bool repository_tracks(struct repository *repository, const struct scan *scan, const char *path)

@@ -31,10 +31,7 @@ size_t http_head_length(const char *data, size_t length, size_t seen)
 
 static bool is_token(const char *text)
 {
-	static const char allowed[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "!#$%&'*+-.^_`|~";
-
-	return *text && !text[strspn(text, allowed)];
+	return made_of(text, LETTERS DIGITS "!#$%&'*+-.^_`|~");
 }
 
 /* Cut the next line off *text, or return NULL if it is not a clean one. */

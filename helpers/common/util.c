@@ -2,12 +2,15 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,6 +78,34 @@ const char *after_prefix(const char *text, const char *prefix)
 	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+bool made_of(const char *text, const char *characters)
+{
+	return text && *text && !text[strspn(text, characters)];
+}
+
+bool matches_any(const char *text, const char *const *patterns, int flags)
+{
+	while (*patterns && fnmatch(*patterns, text, flags) != 0)
+		patterns++;
+	return *patterns != NULL;
+}
+
+int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool is_secret(const char *text, size_t length, const char *secret)
+{
+	volatile unsigned char difference = 0;
+
+	if (length != strlen(secret))
+		return false;
+	for (size_t at = 0; at < length; at++)
+		difference |= (unsigned char)(text[at] ^ secret[at]);
+	return difference == 0;
+}
+
 pid_t fork_dependent(int signal_number)
 {
 	pid_t parent = getpid(), child = fork();
@@ -118,6 +149,53 @@ bool write_all(int fd, const void *data, size_t length)
 bool write_waiting(int fd, const void *data, size_t length)
 {
 	return write_whole(fd, data, length, true);
+}
+
+char *read_limited(int fd, size_t limit, size_t *length)
+{
+	size_t size = 4096;
+	char *data = xcalloc(size, 1);
+
+	for (*length = 0; *length <= limit;) {
+		if (*length + 1 == size)
+			data = xreallocarray(data, size *= 2, 1);
+		ssize_t got = read(fd, data + *length, size - *length - 1);
+
+		if (got == 0) {
+			data[*length] = '\0';
+			return data;
+		}
+		if (got < 0)
+			break;
+		*length += (size_t)got;
+		errno = EFBIG;
+	}
+	free(data);
+	return NULL;
+}
+
+char *read_file(const char *path, size_t limit, size_t *length)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	*length = 0;
+	if (fd < 0)
+		return NULL;
+	char *data = read_limited(fd, limit, length);
+
+	close(fd);
+	return data;
+}
+
+void random_bytes(void *data, size_t length)
+{
+	if (getrandom(data, length, 0) != (ssize_t)length)
+		die_errno("cannot get random bytes");
+}
+
+bool same_time(struct timespec a, struct timespec b)
+{
+	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
 long long now_ms(void)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
+#include <time.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -26,6 +27,14 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* What follows the prefix, or NULL if the text is NULL or starts otherwise. */
 const char *after_prefix(const char *text, const char *prefix);
+/* Whether the text holds only these characters. False if it is NULL or empty. */
+bool made_of(const char *text, const char *characters);
+/* The patterns end with NULL. They and the flags are fnmatch's. */
+bool matches_any(const char *text, const char *const *patterns, int flags);
+/* For qsort and bsearch, on an array of strings or of structures that begin with one. */
+int compare_strings(const void *a, const void *b);
+/* Takes as long wherever the first wrong byte is, so that timing does not help to guess the secret. */
+bool is_secret(const char *text, size_t length, const char *secret);
 
 /* As fork, but the child gets this signal when its parent ends. */
 pid_t fork_dependent(int signal_number);
@@ -37,5 +46,14 @@ bool write_all(int fd, const void *data, size_t length);
 /* The same for one that may be non-blocking. It waits for as long as the reader takes. */
 bool write_waiting(int fd, const void *data, size_t length);
 
+/* All that is left to read, from malloc and with a NUL after it. NULL with errno set: EFBIG past the limit.
+ */
+char *read_limited(int fd, size_t limit, size_t *length);
+char *read_file(const char *path, size_t limit, size_t *length);
+
+/* From the kernel, fit for secrets. Failure is fatal. */
+void random_bytes(void *data, size_t length);
+
+bool same_time(struct timespec a, struct timespec b);
 /* Milliseconds on a clock that never steps, and that counts the time spent asleep. */
 long long now_ms(void);

@@ -91,11 +91,6 @@ struct unwanted {
 	size_t count;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static struct unwanted unwanted_from(const struct node *items)
 {
 	struct unwanted set = {items->field, pool_alloc(items->count * sizeof(char *)),
@@ -103,13 +98,13 @@ static struct unwanted unwanted_from(const struct node *items)
 
 	for (size_t i = 0; i < set.count; i++)
 		set.names[i] = item_identity(set.field, items->items[i]);
-	qsort(set.names, set.count, sizeof(char *), compare_names);
+	qsort(set.names, set.count, sizeof(char *), compare_strings);
 	return set;
 }
 
 static bool meet_name(const struct unwanted *set, const char *name)
 {
-	const char **found = bsearch(&name, set->names, set->count, sizeof(char *), compare_names);
+	const char **found = bsearch(&name, set->names, set->count, sizeof(char *), compare_strings);
 
 	if (found)
 		set->met[found - set->names] = true;

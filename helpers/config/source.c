@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -96,27 +97,24 @@ struct source source_decode(const char *name, const char *bytes, size_t length)
 
 struct source source_read(const char *path)
 {
-	struct buffer bytes = {0};
-	char chunk[16 * 1024];
 	struct stat status;
+	size_t length;
 
 	fault_place = (struct place){.file = path};
 	if (lstat(path, &status) != 0 && errno == ENOENT)
 		return source_decode(path, "", 0);
-	FILE *file = fopen(path, "re");
+	char *bytes = read_file(path, SOURCE_MAX_BYTES, &length);
 
 	/* The defaults may allow more than the lost file did. */
-	if (!file && errno == ENOENT)
+	if (!bytes && errno == ENOENT)
 		fault("this link leads to no file; restore the file, or delete the link");
-	if (!file)
+	check_size(length);
+	if (!bytes)
 		fault("cannot read it: %s", strerror(errno));
-	while (bytes.length <= SOURCE_MAX_BYTES && !feof(file) && !ferror(file))
-		buffer_add_bytes(&bytes, chunk, fread(chunk, 1, sizeof(chunk), file));
-	int error = ferror(file) ? errno : 0;
-	fclose(file);
-	if (error)
-		fault("cannot read it: %s", strerror(error));
-	return source_decode(path, buffer_text(&bytes), bytes.length);
+	const char *copy = pool_copy(bytes, length);
+
+	free(bytes);
+	return source_decode(path, copy, length);
 }
 
 struct buffer source_encode(const struct source *source)

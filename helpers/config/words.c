@@ -10,11 +10,6 @@
 
 enum { ENTRY_NAME_MAX = 40 };
 
-bool made_of(const char *text, const char *characters)
-{
-	return *text && !text[strspn(text, characters)];
-}
-
 bool among(const char *word, const char *choices)
 {
 	for (const char *next = choices; *next; next += *next == ',') {

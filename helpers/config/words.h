@@ -7,8 +7,6 @@
 #include "common/util.h"
 #include "config/schema.h"
 
-/* Whether the text is not empty, and holds only these characters. */
-bool made_of(const char *text, const char *characters);
 /* Whether the word is one of the comma-separated choices. */
 bool among(const char *word, const char *choices);
 const char *lower_case(const char *text);

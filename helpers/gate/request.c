@@ -7,7 +7,7 @@
 #include "common/percent.h"
 #include "common/util.h"
 
-static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
+static const char plain[] = LETTERS DIGITS "/._~%+:@[]-";
 
 size_t request_length(const char prefix[REQUEST_PREFIX])
 {
@@ -38,5 +38,5 @@ bool request_repository_is_plain(const struct request *request)
 {
 	const char *text = request->repository;
 
-	return memchr(text, '\0', sizeof(request->repository)) && *text && !text[strspn(text, plain)];
+	return memchr(text, '\0', sizeof(request->repository)) && made_of(text, plain);
 }

@@ -37,8 +37,7 @@ static bool is_replaced(const char *path, struct stat *known)
 
 	stat(path, &now);
 	*known = now;
-	return now.st_ino != before.st_ino || now.st_ctim.tv_sec != before.st_ctim.tv_sec ||
-	       now.st_ctim.tv_nsec != before.st_ctim.tv_nsec;
+	return now.st_ino != before.st_ino || !same_time(now.st_ctim, before.st_ctim);
 }
 
 static void mark_changed(struct folder *folder)

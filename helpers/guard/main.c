@@ -52,11 +52,6 @@ static void write_repositories(void)
 	free(text.data);
 }
 
-static int compare_words(const void *first, const void *second)
-{
-	return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 /* An ID that is no finding any more is passed over: that version is gone. */
 static void mark_accepted(struct findings *findings, FILE *in)
 {
@@ -68,11 +63,12 @@ static void mark_accepted(struct findings *findings, FILE *in)
 	while (getline(&line, &size, in) > 0)
 		words_add(&ids, xasprintf("%.*s", (int)strcspn(line, "\n"), line));
 	free(line);
-	qsort(ids.at, ids.count, sizeof(char *), compare_words);
+	qsort(ids.at, ids.count, sizeof(char *), compare_strings);
 	for (size_t index = 0; index < findings->count; index++) {
 		const char *id = findings->at[index].id;
 
-		findings->at[index].accepted = bsearch(&id, ids.at, ids.count, sizeof(char *), compare_words);
+		findings->at[index].accepted =
+			bsearch(&id, ids.at, ids.count, sizeof(char *), compare_strings);
 	}
 }
 

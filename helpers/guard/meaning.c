@@ -80,14 +80,6 @@ static const char *const quiet_rebase_lines[] = {
 	"update-ref *", "break", "noop",     "ort", "recursive", NULL,
 };
 
-static bool is_among(const char *word, const char *const *patterns)
-{
-	for (; *patterns; patterns++)
-		if (fnmatch(*patterns, word, 0) == 0)
-			return true;
-	return false;
-}
-
 static void write_setting(FILE *out, const char *key, const char *value)
 {
 	write_visible(out, key, strlen(key), AS_WORD);
@@ -122,10 +114,11 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 	struct meaning *meaning = context;
 	const char *text = value ? value : "";
 
-	if (is_among(key, harmless_git_keys) || (is_among(key, remote_name_keys) && !strpbrk(text, "/:~")))
+	if (matches_any(key, harmless_git_keys, 0) ||
+	    (matches_any(key, remote_name_keys, 0) && !strpbrk(text, "/:~")))
 		return;
 	/* Each clone and each submodule has these. Changing one is urgent all the same: see findings.c. */
-	bool usual = (is_among(key, url_keys) && is_among(text, network_urls)) ||
+	bool usual = (matches_any(key, url_keys, 0) && matches_any(text, network_urls, 0)) ||
 	             strcmp(key, "core.worktree") == 0;
 
 	add_setting(meaning, key, value, !usual);
@@ -134,7 +127,7 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 		meaning->local_origin = xstrdup(text);
 	if (strcmp(key, "core.hookspath") == 0 && *text)
 		refer(meaning, text, KIND_GIT_HOOK);
-	else if (is_among(key, include_keys) && *text)
+	else if (matches_any(key, include_keys, 0) && *text)
 		refer(meaning, text, KIND_GIT_CONFIG);
 }
 
@@ -165,7 +158,7 @@ static bool read_json(struct meaning *meaning, enum kind kind, const char *data,
 		if (kind == KIND_PACKAGE)
 			add_json(meaning, "scripts.", key, value, false);
 		else
-			add_json(meaning, "", key, value, !is_among(key, quiet_agent_keys));
+			add_json(meaning, "", key, value, !matches_any(key, quiet_agent_keys, 0));
 	}
 	json_decref(root);
 	return valid;
@@ -185,7 +178,7 @@ static void judge_line(struct meaning *meaning, enum kind kind, const char *line
 	if (kind == KIND_GIT_PACKED_REFS && strstr(line, "refs/replace/"))
 		add_setting(meaning, line, NULL, false);
 	else if (kind == KIND_GIT_REBASE && *line && *line != '#')
-		add_setting(meaning, line, NULL, !is_among(line, quiet_rebase_lines));
+		add_setting(meaning, line, NULL, !matches_any(line, quiet_rebase_lines, 0));
 	else if (kind == KIND_PRE_COMMIT && !is_revision_line(line))
 		write_setting(meaning->alarm.stream, line, NULL);
 }

@@ -12,40 +12,12 @@
 
 #define STORED_FILE_LIMIT ((size_t)1024 * 1024 * 1024)
 
-char *read_limited(int fd, size_t limit, size_t *length)
-{
-	size_t size = 4096;
-	char *data = xcalloc(size, 1);
-
-	for (*length = 0; *length <= limit;) {
-		if (*length + 1 == size)
-			data = xreallocarray(data, size *= 2, 1);
-		ssize_t got = read(fd, data + *length, size - *length - 1);
-
-		if (got == 0) {
-			data[*length] = '\0';
-			return data;
-		}
-		if (got < 0)
-			break;
-		*length += (size_t)got;
-		errno = EFBIG;
-	}
-	free(data);
-	return NULL;
-}
-
 static char *read_stored(const char *path, size_t *length)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char *data = read_file(path, STORED_FILE_LIMIT, length);
 
-	if (fd < 0 && errno == ENOENT)
-		return NULL;
-	char *data = fd < 0 ? NULL : read_limited(fd, STORED_FILE_LIMIT, length);
-
-	if (!data)
+	if (!data && errno != ENOENT)
 		die_errno("cannot read '%s'", path);
-	close(fd);
 	return data;
 }
 

@@ -35,8 +35,6 @@ char *fields_take(struct fields *fields);
 void field_put(FILE *out, const char *text);
 void field_put_number(FILE *out, long long number);
 
-/* At most limit bytes, with a NUL after them. NULL, with errno set, for a fault or a longer file. */
-char *read_limited(int fd, size_t limit, size_t *length);
 /* Replace a file whole or not at all. */
 void store_write(const char *path, const char *data, size_t length, bool durable);
 

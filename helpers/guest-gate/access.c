@@ -7,18 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* Takes as long wherever the first difference is. */
-static bool is_secret(const char *text, size_t length, const char *secret)
-{
-	unsigned difference = 0;
-
-	if (length != strlen(secret))
-		return false;
-	for (size_t i = 0; i < length; i++)
-		difference |= (unsigned char)(text[i] ^ secret[i]);
-	return difference == 0;
-}
-
 static char *basic_authorization(const char *user, const char *password)
 {
 	char *pair = xasprintf("%s:%s", user, password);

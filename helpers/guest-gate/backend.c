@@ -3,6 +3,7 @@
 #include "common/number.h"
 #include "common/process.h"
 #include "common/socket.h"
+#include "common/text.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -102,12 +103,11 @@ static bool send_head(const struct backend *backend, int server, const struct ht
                       const char *authorization)
 {
 	char *host = has_port(backend) ? xasprintf("127.0.0.1:%s", backend->address) : xstrdup("localhost");
-	char *text;
-	size_t length;
-	FILE *head = open_memstream(&text, &length);
+	struct text text;
 
-	if (!head)
-		die_errno("cannot write a request");
+	text_start(&text);
+	FILE *head = text.stream;
+
 	fprintf(head, "%s %s HTTP/1.%d\r\nHost: %s\r\n", request->method, request->target,
 	        request->minor_version, host);
 	if (http_header(request, "Origin"))
@@ -118,9 +118,10 @@ static bool send_head(const struct backend *backend, int server, const struct ht
 		if (!is_replaced(request->headers[i].name, has_port(backend)))
 			fprintf(head, "%s: %s\r\n", request->headers[i].name, request->headers[i].value);
 	fputs("\r\n", head);
-	bool sent = fclose(head) == 0 && write_all(server, text, length);
+	text_finish(&text);
+	bool sent = write_all(server, text.data, text.length);
 
-	free(text);
+	free(text.data);
 	free(host);
 	return sent;
 }

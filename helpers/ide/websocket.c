@@ -15,17 +15,11 @@ enum { CONTINUATION = 0, TEXT = 1, CLOSE = 8, PING = 9, PONG = 10 };
 enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f, CONTROL = 0x08 };
 enum { MASKED = 0x80, LENGTH = 0x7f, LENGTH_IN_2 = 126, LENGTH_IN_8 = 127, MASK_SIZE = 4 };
 
-static void fill_at_random(uint8_t *data, size_t length)
-{
-	if (getrandom(data, length, 0) != (ssize_t)length)
-		die_errno("cannot get random bytes");
-}
-
 void websocket_make_key(char key[WEBSOCKET_KEY_SIZE])
 {
 	uint8_t nonce[16];
 
-	fill_at_random(nonce, sizeof(nonce));
+	random_bytes(nonce, sizeof(nonce));
 	b64_ntop(nonce, sizeof(nonce), key, WEBSOCKET_KEY_SIZE);
 }
 
@@ -53,7 +47,7 @@ static void send_frame(struct websocket *socket, uint8_t opcode, const uint8_t *
 		frame[used++] = (uint8_t)(length >> 8 * extra);
 	if (socket->is_client) {
 		frame[1] |= MASKED;
-		fill_at_random(mask, MASK_SIZE);
+		random_bytes(mask, MASK_SIZE);
 		memcpy(frame + used, mask, MASK_SIZE);
 		used += MASK_SIZE;
 	}

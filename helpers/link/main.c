@@ -94,8 +94,7 @@ int main(int argc, char **argv)
 
 	if (port < 0)
 		die_errno("cannot connect to %s", argv[2]);
-	if (getrandom(&nonce, sizeof(nonce), 0) != sizeof(nonce))
-		die_errno("getrandom");
+	random_bytes(&nonce, sizeof(nonce));
 	snprintf(line, sizeof(line), HANDSHAKE_SYNC "%016llx\n", nonce);
 	synchronise(port, line, deadline);
 

@@ -86,8 +86,7 @@ static void reload_if_changed(void)
 	struct stat status = policy_file_status();
 
 	if (status.st_ino != policy_status.st_ino || status.st_size != policy_status.st_size ||
-	    status.st_ctim.tv_sec != policy_status.st_ctim.tv_sec ||
-	    status.st_ctim.tv_nsec != policy_status.st_ctim.tv_nsec || policy.mode == MODE_UNREADABLE)
+	    !same_time(status.st_ctim, policy_status.st_ctim) || policy.mode == MODE_UNREADABLE)
 		reload();
 }
 

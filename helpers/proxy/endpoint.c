@@ -10,11 +10,6 @@
 
 #define LABEL_LIMIT 63
 
-static bool made_of(const char *text, const char *allowed)
-{
-	return !text[strspn(text, allowed)];
-}
-
 struct in6_addr address_from_ipv4(const void *four_bytes)
 {
 	struct in6_addr address = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
@@ -96,14 +91,14 @@ static bool set_name(struct endpoint *endpoint, char *name)
 
 	if (length > 0 && name[length - 1] == '.')
 		name[--length] = '\0';
-	if (length >= HOST_SIZE || !made_of(name, "abcdefghijklmnopqrstuvwxyz-_." DIGITS) ||
-	    !has_good_labels(name))
+	if (length >= HOST_SIZE || !made_of(name, SMALL_LETTERS DIGITS "-_.") || !has_good_labels(name))
 		return false;
 	const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
 
 	if (strcmp(last, "localhost") == 0)
 		return set_ipv4(endpoint, "127.0.0.1");
-	if (made_of(last, DIGITS) || (strncmp(last, "0x", 2) == 0 && made_of(last + 2, DIGITS "abcdef")))
+	if (made_of(last, DIGITS) || (strncmp(last, "0x", 2) == 0 && made_of(last + 2, DIGITS "abcdef")) ||
+	    strcmp(last, "0x") == 0)
 		return set_ipv4(endpoint, name);
 	memcpy(endpoint->host, name, length + 1);
 	return true;

@@ -108,15 +108,11 @@ void policy_parse(struct policy *policy, const char *text, size_t length)
 
 void policy_read(struct policy *policy, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-	ssize_t length = file ? getdelim(&text, &size, '\0', file) : 0;
+	size_t length;
+	char *text = read_file(path, SIZE_MAX, &length);
 
-	policy_parse(policy, length > 0 ? text : "", length > 0 ? (size_t)length : 0);
+	policy_parse(policy, text ? text : "", text ? length : 0);
 	free(text);
-	if (file)
-		fclose(file);
 }
 
 void policy_free(struct policy *policy)

@@ -69,7 +69,7 @@ static bool entry_matches(char *entry, const struct endpoint *target)
 	if (!named.numeric)
 		return strcmp(target->host, named.host) == 0 || name_is_under(target->host, named.host);
 	int skipped = IN6_IS_ADDR_V4MAPPED(&named.address) ? 96 : 0;
-	size_t digits = range ? strspn(range, "0123456789") : 0;
+	size_t digits = range ? strspn(range, DIGITS) : 0;
 	long long bits = digits ? number_parse_bytes(range, digits, 128 - skipped) : 128 - skipped;
 
 	return bits >= 0 && address_within(&target->address, &named.address, (unsigned)(skipped + bits));

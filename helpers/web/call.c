@@ -82,15 +82,15 @@ static struct refusal check_names(json_t *fields, const struct route *route)
 	return fine;
 }
 
-static struct refusal check_text(const char *name, const json_t *value, bool is_secret)
+static struct refusal check_text(const char *name, const json_t *value, bool for_stdin)
 {
 	const char *text = json_string_value(value);
 
-	if (!text || (!*text && !is_secret))
+	if (!text || (!*text && !for_stdin))
 		return refuse(400, "'%s' must be text, and not empty", name);
 	if (strlen(text) > VALUE_LIMIT)
 		return refuse(400, "'%s' is over the limit of %zu bytes", name, VALUE_LIMIT);
-	if (*text == '-' && !is_secret)
+	if (*text == '-' && !for_stdin)
 		return refuse(400, "'%s' must not start with '-'", name);
 	for (const char *next = text; *next; next++)
 		if (iscntrl((unsigned char)*next))

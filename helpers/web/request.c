@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/util.h"
 
 #define BEARER "Bearer "
 
@@ -33,17 +34,10 @@ static bool is_own_address(const char *text, const char *scheme, const struct se
 	return equals(text, own);
 }
 
-/* Takes the same time however much of the secret was right. */
 static bool bears(const char *authorization, const char *secret)
 {
-	volatile unsigned char difference = 0;
-
-	if (!authorization || strlen(authorization) != strlen(BEARER) + SECRET_LENGTH ||
-	    strncasecmp(authorization, BEARER, strlen(BEARER)) != 0)
-		return false;
-	for (size_t index = 0; index < SECRET_LENGTH; index++)
-		difference |= (unsigned char)(authorization[strlen(BEARER) + index] ^ secret[index]);
-	return difference == 0;
+	return authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0 &&
+	       is_secret(authorization + strlen(BEARER), strlen(authorization) - strlen(BEARER), secret);
 }
 
 /* Any other name could be one that an attacker points at this computer. */
@@ -88,7 +82,7 @@ static struct refusal check_length(const struct request *request, size_t *length
 
 	if (request->transfer_encoding)
 		return refuse(411, "send the body with a Content-Length");
-	if (!*text || text[strspn(text, "0123456789")])
+	if (!made_of(text, DIGITS))
 		return refuse(400, "the Content-Length is not a number");
 	long long value = number_parse(text, BODY_LIMIT);
 

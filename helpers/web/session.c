@@ -17,8 +17,7 @@ static void random_hex(char *text, size_t size)
 {
 	unsigned char bytes[SECRET_LENGTH / 2];
 
-	if (getrandom(bytes, sizeof(bytes), 0) != sizeof(bytes))
-		die_errno("cannot make a token");
+	random_bytes(bytes, sizeof(bytes));
 	for (size_t index = 0; index < size / 2; index++)
 		snprintf(text + 2 * index, 3, "%02x", bytes[index]);
 }
