@@ -8,9 +8,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "common/utf8.h"
 #include "common/util.h"
-
-#define LAST_CODE_POINT 0x10ffff
 
 static const char security_headers[] =
 	"Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -65,12 +64,11 @@ json_t *text_of(const char *data, size_t length)
 {
 	char *clean = memcpy(xcalloc(length, 1), data, length);
 
-	setlocale(LC_CTYPE, "C.UTF-8");
 	for (size_t at = 0, size; at < length; at += size) {
-		wchar_t character = 0;
+		uint32_t code;
 
-		size = mbrtowc(&character, clean + at, length - at, &(mbstate_t){0});
-		if (size == 0 || size > length - at || character > LAST_CODE_POINT) {
+		size = utf8_decode((const unsigned char *)clean + at, length - at, &code);
+		if (size == 0 || code == 0) {
 			clean[at] = '?';
 			size = 1;
 		}
