@@ -68,16 +68,17 @@ static int status_at_cap(const struct exchange *exchange)
 	               : 400;
 }
 
-static bool await_admission(const struct exchange *exchange, struct hold *hold, long long deadline)
+static bool await_admission(const struct exchange *exchange, struct reservation *reservation,
+                            long long deadline)
 {
 	const struct limits *limits = &exchange->limits;
 	enum admission admission;
 
-	snprintf(hold->entry.spender.provider, NAME_SIZE, "%s", exchange->provider);
-	snprintf(hold->entry.spender.task, NAME_SIZE, "%s", setting(exchange, "task"));
+	snprintf(reservation->entry.spender.provider, NAME_SIZE, "%s", exchange->provider);
+	snprintf(reservation->entry.spender.task, NAME_SIZE, "%s", setting(exchange, "task"));
 	if (is_limited(exchange))
-		hold->entry.tokens = exchange->facts.most;
-	while ((admission = ledger_admit(&exchange->broker->ledger, limits, hold, time(NULL))) ==
+		reservation->entry.tokens = exchange->facts.most;
+	while ((admission = ledger_admit(&exchange->broker->ledger, limits, reservation, time(NULL))) ==
 	       ADMIT_LATER) {
 		if (!may_wait(exchange, deadline, "may use up the tokens that are left"))
 			return false;
@@ -133,7 +134,8 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 		refuse(exchange, 502, "the request to %s failed: %s%s", exchange->provider, cause, advice);
 }
 
-static void forward(const struct exchange *exchange, CURL *curl, const char *key, struct hold *hold)
+static void forward(const struct exchange *exchange, CURL *curl, const char *key,
+                    struct reservation *reservation)
 {
 	struct relay relay = {
 		.curl = curl, .client = exchange->client->fd, .key = key, .must_count = is_limited(exchange)};
@@ -143,8 +145,9 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 	 */
 	relay.meter.final &= result == CURLE_OK;
 	/* Before the reply ends, so that the guest's next request meets the true count. */
-	ledger_settle(hold, meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? hold->entry.tokens
-	                                                                             : (struct tokens){0}));
+	ledger_settle(reservation,
+	              meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? reservation->entry.tokens
+	                                                                       : (struct tokens){0}));
 	if (result == CURLE_OK && relay.began)
 		relay_end(&relay);
 	else if (!relay.client_left)
@@ -156,7 +159,7 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 static void pass_on(struct exchange *exchange)
 {
 	long long deadline = now_ms() + QUEUE_MS;
-	struct hold hold = {.fd = -1};
+	struct reservation reservation = {.fd = -1};
 	struct key key;
 	CURL *curl;
 
@@ -166,8 +169,8 @@ static void pass_on(struct exchange *exchange)
 	                        settings_number(&exchange->settings, NULL, "task-start")};
 	if (!fetch_key(exchange, &key) || !(curl = await_handle(exchange, deadline)))
 		return;
-	if (!exchange->endpoint->output_limit || await_admission(exchange, &hold, deadline))
-		forward(exchange, curl, key.text, &hold);
+	if (!exchange->endpoint->output_limit || await_admission(exchange, &reservation, deadline))
+		forward(exchange, curl, key.text, &reservation);
 	pool_return(curl);
 }
 

@@ -56,9 +56,9 @@ static bool matches(const struct spender *spender, const char *provider, const c
 
 static void add_settled(struct ledger_day *day, const struct ledger_entry *entry)
 {
-	for (size_t index = 0; index < day->hold_count; index++)
-		if (day->holds[index].offset == entry->offset)
-			day->holds[index] = day->holds[--day->hold_count];
+	for (size_t index = 0; index < day->reservation_count; index++)
+		if (day->reservations[index].offset == entry->offset)
+			day->reservations[index] = day->reservations[--day->reservation_count];
 	for (struct ledger_entry *sum = day->sums; sum && sum < day->sums + day->sum_count; sum++) {
 		if (sum->hour == entry->hour &&
 		    matches(&sum->spender, entry->spender.provider, entry->spender.task)) {
@@ -79,9 +79,9 @@ static bool ledger_day_take(struct ledger_day *day, char *line)
 	if (day->size == 0)
 		return strcmp(line, HEADER) == 0;
 	const char *kind = strsep(&line, " ");
-	bool is_hold = strcmp(kind, "hold") == 0;
+	bool is_reservation = strcmp(kind, "hold") == 0;
 
-	if ((!is_hold && strcmp(kind, "used") != 0) || !take_number(&line, &entry.offset) ||
+	if ((!is_reservation && strcmp(kind, "used") != 0) || !take_number(&line, &entry.offset) ||
 	    !take_number(&line, &entry.time) || !take_name(&line, entry.spender.provider) ||
 	    !take_name(&line, entry.spender.task) || !take_number(&line, &entry.tokens.input) ||
 	    !take_number(&line, &entry.tokens.output) || line)
@@ -90,8 +90,8 @@ static bool ledger_day_take(struct ledger_day *day, char *line)
 		return true;
 	localtime_r(&(time_t){entry.time}, &clock);
 	entry.hour = clock.tm_hour;
-	if (is_hold)
-		append_entry(&day->holds, &day->hold_count, &entry);
+	if (is_reservation)
+		append_entry(&day->reservations, &day->reservation_count, &entry);
 	else
 		add_settled(day, &entry);
 	return true;
@@ -138,7 +138,7 @@ void ledger_day_close(struct ledger_day *day)
 	if (day->fd >= 0)
 		close(day->fd);
 	free(day->sums);
-	free(day->holds);
+	free(day->reservations);
 	*day = (struct ledger_day){.fd = -1};
 }
 
@@ -147,9 +147,9 @@ static struct flock line_lock(long long offset)
 	return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
 }
 
-static bool is_under_way(const struct ledger_day *day, const struct ledger_entry *hold)
+static bool is_under_way(const struct ledger_day *day, const struct ledger_entry *reservation)
 {
-	struct flock lock = line_lock(hold->offset);
+	struct flock lock = line_lock(reservation->offset);
 
 	return fcntl(day->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
@@ -166,11 +166,12 @@ struct tally ledger_day_tally(const struct ledger_day *day, const char *provider
 	for (size_t index = 0; index < day->sum_count; index++)
 		if (matches(&day->sums[index].spender, provider, task))
 			tally.spent += total(&day->sums[index]);
-	for (size_t index = 0; index < day->hold_count; index++) {
-		const struct ledger_entry *hold = &day->holds[index];
+	for (size_t index = 0; index < day->reservation_count; index++) {
+		const struct ledger_entry *reservation = &day->reservations[index];
 
-		if (matches(&hold->spender, provider, task))
-			*(is_under_way(day, hold) ? &tally.held : &tally.spent) += total(hold);
+		if (matches(&reservation->spender, provider, task))
+			*(is_under_way(day, reservation) ? &tally.reserved : &tally.spent) +=
+				total(reservation);
 	}
 	return tally;
 }
@@ -180,10 +181,10 @@ void ledger_day_hours(const struct ledger_day *day, const char *provider, long l
 	for (size_t index = 0; index < day->sum_count; index++)
 		if (matches(&day->sums[index].spender, provider, NULL))
 			hours[day->sums[index].hour] += total(&day->sums[index]);
-	for (size_t index = 0; index < day->hold_count; index++)
-		if (matches(&day->holds[index].spender, provider, NULL) &&
-		    !is_under_way(day, &day->holds[index]))
-			hours[day->holds[index].hour] += total(&day->holds[index]);
+	for (size_t index = 0; index < day->reservation_count; index++)
+		if (matches(&day->reservations[index].spender, provider, NULL) &&
+		    !is_under_way(day, &day->reservations[index]))
+			hours[day->reservations[index].hour] += total(&day->reservations[index]);
 }
 
 /*
@@ -253,7 +254,7 @@ static bool add_earlier_days(const struct ledger *ledger, const struct ledger_en
 		struct tally earlier = ledger_day_tally(&day, NULL, entry->spender.task);
 
 		tally->spent += earlier.spent;
-		tally->held += earlier.held;
+		tally->reserved += earlier.reserved;
 		ledger_day_close(&day);
 	}
 	return readable;
@@ -276,52 +277,55 @@ static enum admission judge(const struct ledger *ledger, const struct limits *li
 		return OVER_DAILY_CAP;
 	if (reaches(task.spent, limits->task))
 		return OVER_TASK_CAP;
-	if (reaches(daily.spent + daily.held, limits->daily) || reaches(task.spent + task.held, limits->task))
+	if (reaches(daily.spent + daily.reserved, limits->daily) ||
+	    reaches(task.spent + task.reserved, limits->task))
 		return ADMIT_LATER;
 	return ADMITTED;
 }
 
-static bool place_hold(const struct ledger_day *day, struct hold *hold)
+static bool place_reservation(const struct ledger_day *day, struct reservation *reservation)
 {
 	struct flock lock = line_lock(day->size);
 
-	hold->entry.offset = day->size;
-	return day->size < MAX_DAY_BYTES && fcntl(hold->fd, F_OFD_SETLK, &lock) == 0 &&
-	       write_entry(hold->fd, day->size, "hold", &hold->entry);
+	reservation->entry.offset = day->size;
+	return day->size < MAX_DAY_BYTES && fcntl(reservation->fd, F_OFD_SETLK, &lock) == 0 &&
+	       write_entry(reservation->fd, day->size, "hold", &reservation->entry);
 }
 
-static void release(struct hold *hold)
+static void release(struct reservation *reservation)
 {
-	if (hold->fd >= 0)
-		close(hold->fd);
-	hold->fd = -1;
+	if (reservation->fd >= 0)
+		close(reservation->fd);
+	reservation->fd = -1;
 }
 
-enum admission ledger_admit(struct ledger *ledger, const struct limits *limits, struct hold *hold, time_t now)
+enum admission ledger_admit(struct ledger *ledger, const struct limits *limits,
+                            struct reservation *reservation, time_t now)
 {
 	enum admission admission = LEDGER_BROKEN;
 	char name[DAY_NAME_SIZE];
 
-	hold->entry.time = now;
+	reservation->entry.time = now;
 	ledger_day_name(name, now);
 	pthread_mutex_lock(&ledger->turn);
-	hold->fd = openat(ledger->folder, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0 && follow(ledger, hold->fd, name))
-		admission = judge(ledger, limits, &hold->entry);
-	if (admission == ADMITTED && !place_hold(&ledger->today, hold))
+	reservation->fd = openat(ledger->folder, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (reservation->fd >= 0 && flock(reservation->fd, LOCK_EX) == 0 &&
+	    follow(ledger, reservation->fd, name))
+		admission = judge(ledger, limits, &reservation->entry);
+	if (admission == ADMITTED && !place_reservation(&ledger->today, reservation))
 		admission = LEDGER_BROKEN;
 	if (admission == ADMITTED)
-		flock(hold->fd, LOCK_UN);
+		flock(reservation->fd, LOCK_UN);
 	else
-		release(hold);
+		release(reservation);
 	pthread_mutex_unlock(&ledger->turn);
 	return admission;
 }
 
-void ledger_settle(struct hold *hold, struct tokens cost)
+void ledger_settle(struct reservation *reservation, struct tokens cost)
 {
-	hold->entry.tokens = cost;
-	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0)
-		write_entry(hold->fd, end_of_lines(hold->fd), "used", &hold->entry);
-	release(hold);
+	reservation->entry.tokens = cost;
+	if (reservation->fd >= 0 && flock(reservation->fd, LOCK_EX) == 0)
+		write_entry(reservation->fd, end_of_lines(reservation->fd), "used", &reservation->entry);
+	release(reservation);
 }

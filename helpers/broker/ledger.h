@@ -30,7 +30,7 @@ struct ledger_entry {
 };
 
 struct tally {
-	long long spent, held;
+	long long spent, reserved;
 };
 
 /* One day's file, as far as it has been read. */
@@ -41,8 +41,8 @@ struct ledger_day {
 	/* Only requests that began in this span count; until = 0 means no end. */
 	long long since, until;
 	/* What is settled, one entry for each spender and hour, and the holds that are not. */
-	struct ledger_entry *sums, *holds;
-	size_t sum_count, hold_count;
+	struct ledger_entry *sums, *reservations;
+	size_t sum_count, reservation_count;
 };
 
 void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time);
@@ -76,7 +76,7 @@ struct limits {
 	time_t task_start;
 };
 
-struct hold {
+struct reservation {
 	int fd; /* Negative when nothing is held. */
 	struct ledger_entry entry;
 };
@@ -91,7 +91,7 @@ enum admission {
 };
 
 /* The caller fills in the hold's spender and tokens. Any thread may call it. */
-enum admission ledger_admit(struct ledger *ledger, const struct limits *limits, struct hold *hold,
-                            time_t now);
+enum admission ledger_admit(struct ledger *ledger, const struct limits *limits,
+                            struct reservation *reservation, time_t now);
 /* Ends a hold. If the cost cannot be written, the whole hold stays spent. */
-void ledger_settle(struct hold *hold, struct tokens cost);
+void ledger_settle(struct reservation *reservation, struct tokens cost);

@@ -79,7 +79,7 @@ int report_today(const char *folder, char **providers)
 		struct tally tally = ledger_day_tally(&day, *provider, NULL);
 
 		printf("%s{\"provider\":\"%s\",\"tokens\":%lld,\"held\":%lld,\"cap\":%s,\"hours\":",
-		       provider == providers ? "" : ",", *provider, tally.spent, tally.held,
+		       provider == providers ? "" : ",", *provider, tally.spent, tally.reserved,
 		       cap && *cap ? cap : "null");
 		print_hours(&day, *provider);
 		putchar('}');

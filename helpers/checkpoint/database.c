@@ -117,17 +117,17 @@ static bool holds_back(const struct step *step)
 
 bool databases_keep_whole(struct plan *plan)
 {
-	bool *held = with_part(plan, holds_back), kept = false;
+	bool *blocked = with_part(plan, holds_back), kept = false;
 
 	for (size_t i = 0; i < plan->count; i++) {
 		struct step *step = &plan->steps[i];
 
-		if (is_marked(plan, held, step) && step_acts(step)) {
+		if (is_marked(plan, blocked, step) && step_acts(step)) {
 			step_keep(step, KEPT_DATABASE);
 			kept = true;
 		}
 	}
-	free(held);
+	free(blocked);
 	return kept;
 }
 

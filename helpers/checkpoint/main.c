@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXIT_NOT_HELD 3
+#define EXIT_NOT_SAVED 3
 #define EXIT_DAMAGED 3
 
 static _Noreturn void usage(void)
@@ -80,7 +80,7 @@ static int run_holds(const char *folder, const char *path)
 	struct checkpoint checkpoint = checkpoint_open(folder);
 	const struct entry *entry = manifest_find(&checkpoint.manifest, path);
 
-	return entry_is_folder(entry) || entry_is_leaf(entry) ? 0 : EXIT_NOT_HELD;
+	return entry_is_folder(entry) || entry_is_leaf(entry) ? 0 : EXIT_NOT_SAVED;
 }
 
 static int run_check(const char *folder)

@@ -2,7 +2,7 @@
 
 #include "checkpoint/database.h"
 #include "checkpoint/git.h"
-#include "checkpoint/work_trees.h"
+#include "checkpoint/worktrees.h"
 
 #include <limits.h>
 #include <stdarg.h>
@@ -214,7 +214,7 @@ static void keep_orphans(struct plan *plan)
 
 void plan_make(struct plan *plan)
 {
-	struct work_trees others = {0};
+	struct worktrees others = {0};
 
 	plan_pair(plan);
 	for (size_t i = 0; i < plan->count; i++)
@@ -222,7 +222,7 @@ void plan_make(struct plan *plan)
 	git_find_folders(plan);
 	databases_find(plan);
 	if (plan->run_end) {
-		others = work_trees_protect(plan);
+		others = worktrees_protect(plan);
 		git_protect_history(plan);
 	}
 	if (plan->choices.force) {
@@ -231,7 +231,7 @@ void plan_make(struct plan *plan)
 	}
 	limit_to_chosen(plan);
 	keep_damaged(plan);
-	work_trees_hold_branches(plan, &others);
+	worktrees_keep_branches(plan, &others);
 	/* A database that stays keeps its folder, and a file that is blocked keeps its database. */
 	do {
 		keep_occupied_folders(plan);

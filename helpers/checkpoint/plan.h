@@ -15,7 +15,7 @@ enum kept {
 	KEPT_BLOCKED,
 	KEPT_FAILED,
 	KEPT_DATABASE,
-	KEPT_WORK_TREE,
+	KEPT_WORKTREE,
 	KEPT_DAMAGED
 };
 
@@ -37,8 +37,8 @@ struct step {
 	bool whole;         /* in a git folder that the run made, which goes or stays as one */
 	bool occupied;      /* a folder with something in it that stays */
 	bool chosen;        /* among the paths that the user named */
-	bool foreign;       /* git's record of another work tree, or of its branch */
-	bool work_tree;     /* the folder of a linked work tree */
+	bool foreign;       /* git's record of another worktree, or of its branch */
+	bool worktree;      /* the folder of a linked worktree */
 	bool needs_objects; /* a git folder of which a ref or the index is chosen */
 };
 

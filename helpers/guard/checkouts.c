@@ -8,7 +8,7 @@
 
 #define POINTER "/.git"
 #define CONFIG "/.git/config"
-#define WORK_TREES "/.git/worktrees/"
+#define WORKTREES "/.git/worktrees/"
 
 static bool ends_with(const char *text, const char *end)
 {
@@ -53,29 +53,29 @@ static bool has_accepted_files(const struct states *accepted, const char *top, s
 	return found;
 }
 
-/* How much of the pointer's target is the main work tree, or 0 if it is not as `git worktree add` leaves it.
+/* How much of the pointer's target is the main worktree, or 0 if it is not as `git worktree add` leaves it.
  */
-static size_t main_work_tree(const struct checkouts *checkouts, const struct state *pointer)
+static size_t main_worktree(const struct checkouts *checkouts, const struct state *pointer)
 {
 	const char *target = pointer->target, *name = target ? strrchr(target, '/') + 1 : NULL;
 
 	if (!target || !S_ISREG(pointer->mode) || *pointer->alarm.hex ||
-	    (size_t)(name - target) <= strlen(WORK_TREES))
+	    (size_t)(name - target) <= strlen(WORKTREES))
 		return 0;
-	size_t length = (size_t)(name - target) - strlen(WORK_TREES);
+	size_t length = (size_t)(name - target) - strlen(WORKTREES);
 	const struct state *common = find_at(checkouts->present, target, strlen(target), "/commondir");
 
-	/* With no commondir, or with another, git would not use the main work tree's settings and hooks. */
-	if (strncmp(target + length, WORK_TREES, strlen(WORK_TREES)) != 0 || !common || *common->meaning.hex)
+	/* With no commondir, or with another, git would not use the main worktree's settings and hooks. */
+	if (strncmp(target + length, WORKTREES, strlen(WORKTREES)) != 0 || !common || *common->meaning.hex)
 		return 0;
 	return find_at(checkouts->accepted, target, length, CONFIG) ? length : 0;
 }
 
-static bool work_tree_vouches(const struct checkouts *checkouts, const struct state *pointer,
-                              const struct state *file, size_t top)
+static bool worktree_vouches(const struct checkouts *checkouts, const struct state *pointer,
+                             const struct state *file, size_t top)
 {
 	const struct state *before = states_find(checkouts->accepted, pointer->path);
-	size_t source = main_work_tree(checkouts, pointer);
+	size_t source = main_worktree(checkouts, pointer);
 
 	/* A pointer in a folder that the user knows as something else redirects their git. */
 	if (!source || (before ? !same_meaning(before, pointer)
@@ -134,7 +134,7 @@ bool checkouts_vouch_for(const struct checkouts *checkouts, const struct state *
 			continue;
 		if (link_leaves(file, top))
 			return false;
-		return pointer ? work_tree_vouches(checkouts, pointer, file, top)
+		return pointer ? worktree_vouches(checkouts, pointer, file, top)
 		               : clone_vouches(checkouts, config, file, top);
 	}
 	return false;

@@ -1,5 +1,5 @@
 /*
- * A new work tree or clone repeats files that the user has accepted in the repository that it came from.
+ * A new worktree or clone repeats files that the user has accepted in the repository that it came from.
  * The guest can forge the signs of one, so all that they can earn is the same accepted content, at the same
  * place in another checkout.
  */

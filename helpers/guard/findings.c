@@ -25,7 +25,7 @@ static bool is_urgent(const struct state *before, const struct state *after)
 {
 	if (!after || !*after->meaning.hex)
 		return false;
-	/* A new clone has a URL and a new work tree a pointer; changing either redirects the user's git. */
+	/* A new clone has a URL and a new worktree a pointer; changing either redirects the user's git. */
 	if (before && (after->kind == KIND_GIT_CONFIG || after->kind == KIND_GIT_POINTER))
 		return true;
 	return *after->alarm.hex && !(before && digest_equal(&before->alarm, &after->alarm));

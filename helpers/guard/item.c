@@ -92,7 +92,7 @@ static void add_lead(const struct referrer *referrer, struct lead lead)
 	free(lead.path);
 }
 
-/* Git runs hooks from the top of the work tree, or from a bare repository itself. */
+/* Git runs hooks from the top of the worktree, or from a bare repository itself. */
 static char *hooks_base(const char *git_folder)
 {
 	const char *name = strrchr(git_folder, '/');
@@ -113,7 +113,7 @@ static void refer_from_file(void *context, const char *target, enum kind kind)
 	} else {
 		lead.path = path_resolve(base, target);
 		lead.hooks_path = kind == KIND_GIT_HOOK && *target != '/' ? (char *)target : NULL;
-		lead.work_tree = entry->kind == KIND_GIT_POINTER ? base : NULL;
+		lead.worktree = entry->kind == KIND_GIT_POINTER ? base : NULL;
 	}
 	add_lead(referrer, lead);
 	free(base);

@@ -6,7 +6,7 @@
 #include "common/util.h"
 #include "guard/path.h"
 
-#define WORK_TREE_HOOKS_LIMIT 4096
+#define WORKTREE_HOOKS_LIMIT 4096
 
 static char *copy_optional(const char *text)
 {
@@ -20,7 +20,7 @@ void leads_add(struct leads *leads, const struct lead *lead)
 	                    xstrdup(lead->git_folder),
 	                    lead->hops,
 	                    copy_optional(lead->hooks_path),
-	                    copy_optional(lead->work_tree)};
+	                    copy_optional(lead->worktree)};
 
 	leads->at = xreallocarray(leads->at, leads->count + 1, sizeof(copy));
 	leads->at[leads->count++] = copy;
@@ -31,7 +31,7 @@ static void free_lead(struct lead *lead)
 	free(lead->path);
 	free(lead->git_folder);
 	free(lead->hooks_path);
-	free(lead->work_tree);
+	free(lead->worktree);
 }
 
 static int compare_leads(const void *first_lead, const void *second_lead)
@@ -53,7 +53,7 @@ static bool shares_config(const struct lead *pointer, const char *git_folder)
 	return rest && (!*rest || path_below(rest, "/worktrees"));
 }
 
-static void add_work_tree_hooks(struct leads *leads)
+static void add_worktree_hooks(struct leads *leads)
 {
 	size_t named = leads->count;
 
@@ -61,12 +61,12 @@ static void add_work_tree_hooks(struct leads *leads)
 		for (size_t pointer = 0; leads->at[hooks].hooks_path && pointer < named; pointer++) {
 			struct lead lead = leads->at[hooks];
 
-			if (!leads->at[pointer].work_tree ||
+			if (!leads->at[pointer].worktree ||
 			    !shares_config(&leads->at[pointer], lead.git_folder))
 				continue;
-			if (leads->count - named > WORK_TREE_HOOKS_LIMIT)
+			if (leads->count - named > WORKTREE_HOOKS_LIMIT)
 				return;
-			lead.path = path_resolve(leads->at[pointer].work_tree, lead.hooks_path);
+			lead.path = path_resolve(leads->at[pointer].worktree, lead.hooks_path);
 			leads_add(leads, &lead);
 			free(lead.path);
 		}
@@ -79,7 +79,7 @@ void leads_complete(struct leads *leads)
 
 	if (leads->count == 0)
 		return;
-	add_work_tree_hooks(leads);
+	add_worktree_hooks(leads);
 	qsort(leads->at, leads->count, sizeof(*leads->at), compare_leads);
 	for (size_t index = 1; index < leads->count; index++) {
 		if (compare_leads(&leads->at[kept - 1], &leads->at[index]) == 0)

@@ -14,8 +14,8 @@ struct lead {
 	enum kind kind;   /* KIND_GIT_POINTER makes a folder a git folder */
 	char *git_folder; /* of the repository whose file named it, or "" */
 	unsigned hops;    /* how many leads led here, which ends cycles */
-	char *hooks_path; /* a relative core.hooksPath, which holds in each work tree; or NULL */
-	char *work_tree;  /* for a .git file, the folder that it is in; or NULL */
+	char *hooks_path; /* a relative core.hooksPath, which holds in each worktree; or NULL */
+	char *worktree;   /* for a .git file, the folder that it is in; or NULL */
 };
 
 struct leads {
@@ -25,7 +25,7 @@ struct leads {
 
 /* Copies the lead's strings. */
 void leads_add(struct leads *leads, const struct lead *lead);
-/* Adds the hook folders of linked work trees and submodules, then sorts and drops repeats. */
+/* Adds the hook folders of linked worktrees and submodules, then sorts and drops repeats. */
 void leads_complete(struct leads *leads);
 /* Of a completed list. */
 bool leads_have(const struct leads *leads, const struct lead *lead);

@@ -200,9 +200,9 @@ struct verdict connection_aim(struct connection *connection, const struct endpoi
 	pthread_mutex_lock(&lock);
 	connection->judged = false;
 	reload_if_changed();
-	const struct upstream *route = decide_route(&policy, target);
+	const struct company_proxy *route = decide_route(&policy, target);
 
-	if (!endpoint_equal(target, &connection->target) || route->kind != UPSTREAM_NONE)
+	if (!endpoint_equal(target, &connection->target) || route->kind != COMPANY_PROXY_NONE)
 		drop_server(connection);
 	connection->target = *target;
 	connection->route = *route;

@@ -18,7 +18,7 @@ struct connection {
 	int client, server; /* the server is -1 while there is none */
 	uint16_t host_port; /* set when it came through a loopback rule's socket */
 	struct endpoint target;
-	struct upstream route;
+	struct company_proxy route;
 	char command[COMMAND_SIZE];
 	uint64_t sent, received; /* as the guest sees it */
 	atomic_bool cut, crowded_out;

@@ -92,12 +92,12 @@ struct verdict decide(const struct policy *policy, const struct endpoint *target
 	return verdict;
 }
 
-const struct upstream *decide_route(const struct policy *policy, const struct endpoint *target)
+const struct company_proxy *decide_route(const struct policy *policy, const struct endpoint *target)
 {
-	static const struct upstream direct = {.kind = UPSTREAM_NONE};
+	static const struct company_proxy direct = {.kind = COMPANY_PROXY_NONE};
 
 	/* To another machine, these addresses would mean something else. */
 	if (target->numeric && reach_of(&target->address, NULL) >= REACH_LOOPBACK)
 		return &direct;
-	return upstream_is_bypassed(policy->direct, target) ? &direct : &policy->upstream;
+	return company_proxy_is_bypassed(policy->direct, target) ? &direct : &policy->company_proxy;
 }

@@ -28,7 +28,7 @@ struct verdict {
 /* With no place, judge the target alone: that comes first, since a look-up carries data out. */
 struct verdict decide(const struct policy *policy, const struct endpoint *target, const struct place *place,
                       time_t now);
-/* The proxy to go through, whose kind is UPSTREAM_NONE for a direct connection. */
-const struct upstream *decide_route(const struct policy *policy, const struct endpoint *target);
+/* The proxy to go through, whose kind is COMPANY_PROXY_NONE for a direct connection. */
+const struct company_proxy *decide_route(const struct policy *policy, const struct endpoint *target);
 
 struct verdict verdict_of(enum reason reason, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -52,9 +52,9 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 	struct places found;
 
 	places->count = 0;
-	if (connection->route.kind == UPSTREAM_UNUSABLE)
+	if (connection->route.kind == COMPANY_PROXY_UNUSABLE)
 		return verdict_of(FAILED, "the upstream proxy must be an http:// URL; see upstream-proxy");
-	if (connection->route.kind != UPSTREAM_NONE && !connection->target.numeric)
+	if (connection->route.kind != COMPANY_PROXY_NONE && !connection->target.numeric)
 		return verdict;
 	const char *cause = resolve(&connection->target, by_name->private, &found);
 
@@ -180,7 +180,7 @@ static void tune(int server)
 struct verdict dial(struct connection *connection, const struct verdict *by_name)
 {
 	const struct endpoint *proxy = &connection->route.endpoint;
-	bool direct = connection->route.kind == UPSTREAM_NONE;
+	bool direct = connection->route.kind == COMPANY_PROXY_NONE;
 	struct places places, proxy_places, *hop = direct ? &places : &proxy_places;
 	struct verdict verdict = dial_find_places(connection, by_name, &places);
 	int winner;

@@ -12,9 +12,9 @@ struct places {
 
 /*
  * The target's addresses that the rules allow, given the verdict on its name. A name that goes to
- * an upstream proxy is not looked up, and has none.
+ * a company proxy is not looked up, and has none.
  */
 struct verdict dial_find_places(const struct connection *connection, const struct verdict *by_name,
                                 struct places *places);
-/* Connect to the target, or to the upstream proxy on its route. */
+/* Connect to the target, or to the company proxy on its route. */
 struct verdict dial(struct connection *connection, const struct verdict *by_name);

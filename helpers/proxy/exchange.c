@@ -146,8 +146,8 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 
 	if (response->status == SWITCHING)
 		return switch_protocols(exchange, response);
-	if (response->status == PROXY_LOGIN && connection->route.kind != UPSTREAM_NONE) {
-		*exchange->failure = upstream_refusal(response->status);
+	if (response->status == PROXY_LOGIN && connection->route.kind != COMPANY_PROXY_NONE) {
+		*exchange->failure = company_proxy_refusal(response->status);
 		return EXCHANGE_FAILED;
 	}
 	if (may_quote_password(connection, response)) {
@@ -162,10 +162,11 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 	    (!bodiless && !download(exchange, response, framing == HTTP_CHUNKED)) || !request->persistent)
 		return EXCHANGE_CLOSES;
 	/* Some proxies hand a second request to the server unread, with our password in it. */
-	exchange->server_persists =
-		connection->route.kind == UPSTREAM_NONE && (bodiless || response->framing != HTTP_UNFRAMED) &&
-		response->minor_version == 1 && !http_header_has_token(response, "Connection", "close") &&
-		exchange->server->start == exchange->server->end;
+	exchange->server_persists = connection->route.kind == COMPANY_PROXY_NONE &&
+	                            (bodiless || response->framing != HTTP_UNFRAMED) &&
+	                            response->minor_version == 1 &&
+	                            !http_header_has_token(response, "Connection", "close") &&
+	                            exchange->server->start == exchange->server->end;
 	return EXCHANGE_PERSISTS;
 }
 

@@ -73,7 +73,7 @@ static bool parse_line(struct policy *policy, char *line)
 	else if (strcmp(key, "command") == 0)
 		snprintf(policy->command, sizeof(policy->command), "%s", line);
 	else if (strcmp(key, "upstream") == 0)
-		upstream_parse(&policy->upstream, line);
+		company_proxy_parse(&policy->company_proxy, line);
 	else if (strcmp(key, "direct") == 0)
 		policy->direct = line;
 	else

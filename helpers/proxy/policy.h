@@ -15,8 +15,8 @@
 
 #include <time.h>
 
+#include "proxy/company_proxy.h"
 #include "proxy/endpoint.h"
-#include "proxy/upstream.h"
 
 #define COMMAND_SIZE 64
 
@@ -36,7 +36,7 @@ struct policy {
 	char command[COMMAND_SIZE];
 	struct rule *rules;
 	size_t rule_count;
-	struct upstream upstream;
+	struct company_proxy company_proxy;
 	const char *direct;
 	char *text;
 };

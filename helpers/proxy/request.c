@@ -43,7 +43,7 @@ static const struct http_error *parse_url(struct request *request)
 	request->persistent = head->minor_version == 1 && !request->has_body && !request->upgrade &&
 	                      !http_header_has_token(head, "Connection", "close") &&
 	                      !http_header_has_token(head, "Proxy-Connection", "close");
-	/* Its echo could hold the upstream proxy's password. */
+	/* Its echo could hold the company proxy's password. */
 	return strcasecmp(head->method, "TRACE") == 0 ? &no_trace : NULL;
 }
 
@@ -82,7 +82,7 @@ static void print_ending(FILE *out, const char *upgrade, bool persistent)
 		fprintf(out, "Connection: %s\r\n\r\n", persistent ? "keep-alive" : "close");
 }
 
-char *request_head_for_server(const struct request *request, const struct upstream *route)
+char *request_head_for_server(const struct request *request, const struct company_proxy *route)
 {
 	const struct endpoint *target = &request->target;
 	char authority[ENDPOINT_TEXT_SIZE];
@@ -96,12 +96,12 @@ char *request_head_for_server(const struct request *request, const struct upstre
 	else
 		snprintf(authority, sizeof(authority), "%s:%u", target->host, target->port);
 	fprintf(out, "%s ", request->head.method);
-	if (route->kind != UPSTREAM_NONE)
+	if (route->kind != COMPANY_PROXY_NONE)
 		fprintf(out, SCHEME "%s", authority);
 	fprintf(out, "%s%s HTTP/1.1\r\nHost: %s\r\n%s", *request->path == '/' ? "" : "/", request->path,
 	        authority, route->authorization);
 	print_headers(out, &request->head, request->head.framing);
-	print_ending(out, request->upgrade, request->persistent && route->kind == UPSTREAM_NONE);
+	print_ending(out, request->upgrade, request->persistent && route->kind == COMPANY_PROXY_NONE);
 	text_finish(&text);
 	return text.data;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/http.h"
-#include "proxy/upstream.h"
+#include "proxy/company_proxy.h"
 
 struct request {
 	struct http_head head;
@@ -17,6 +17,6 @@ struct request {
 const struct http_error *request_parse(struct request *request, char *text, size_t length);
 
 /* The caller frees these. */
-char *request_head_for_server(const struct request *request, const struct upstream *route);
+char *request_head_for_server(const struct request *request, const struct company_proxy *route);
 /* The framing is that of the body as the guest will get it. */
 char *response_head_for_guest(const struct http_head *response, enum http_framing framing, bool persistent);

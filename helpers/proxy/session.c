@@ -46,8 +46,8 @@ static void serve_connect(struct connection *connection, struct http_reader *gue
 
 	if (verdict.reason == ALLOWED)
 		verdict = dial(connection, &verdict);
-	if (verdict.reason == ALLOWED && connection->route.kind != UPSTREAM_NONE)
-		verdict = tunnel_ask_upstream(connection, &verdict);
+	if (verdict.reason == ALLOWED && connection->route.kind != COMPANY_PROXY_NONE)
+		verdict = tunnel_ask_company_proxy(connection, &verdict);
 	netlog_verdict(&entry, connection, &verdict);
 	if (verdict.reason != ALLOWED) {
 		reply_refusal(connection, &verdict);

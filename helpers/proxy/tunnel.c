@@ -9,11 +9,11 @@
 #include "proxy/hello.h"
 #include "proxy/stream.h"
 
-#define UPSTREAM_ANSWER_MS 60000
-#define UPSTREAM_HEAD_LIMIT 16384
+#define COMPANY_PROXY_ANSWER_MS 60000
+#define COMPANY_PROXY_HEAD_LIMIT 16384
 #define PROXY_LOGIN_REQUIRED 407
 
-struct verdict upstream_refusal(int status)
+struct verdict company_proxy_refusal(int status)
 {
 	if (status == PROXY_LOGIN_REQUIRED)
 		return verdict_of(FAILED,
@@ -21,22 +21,22 @@ struct verdict upstream_refusal(int status)
 	return verdict_of(FAILED, "the upstream proxy answered with status %d", status);
 }
 
-struct verdict tunnel_ask_upstream(struct connection *connection, const struct verdict *allowed)
+struct verdict tunnel_ask_company_proxy(struct connection *connection, const struct verdict *allowed)
 {
 	const struct endpoint *target = &connection->target;
 	char *request = xasprintf("CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n%s\r\n", target->host,
 	                          target->port, target->host, target->port, connection->route.authorization);
-	char text[UPSTREAM_HEAD_LIMIT];
-	size_t length =
-		stream_send_text(connection->server, request)
-			? http_receive_head_only(connection->server, text, sizeof(text), UPSTREAM_ANSWER_MS)
-			: 0;
+	char text[COMPANY_PROXY_HEAD_LIMIT];
+	size_t length = stream_send_text(connection->server, request)
+	                        ? http_receive_head_only(connection->server, text, sizeof(text),
+	                                                 COMPANY_PROXY_ANSWER_MS)
+	                        : 0;
 	struct http_head response;
 
 	free(request);
 	if (length == 0 || http_parse_response(text, length, &response))
 		return verdict_of(FAILED, "the upstream proxy gave no valid answer");
-	return response.status / 100 == 2 ? *allowed : upstream_refusal(response.status);
+	return response.status / 100 == 2 ? *allowed : company_proxy_refusal(response.status);
 }
 
 /* Wait for more from the guest, and meanwhile pass on whatever the server says. */

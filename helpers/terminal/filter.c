@@ -49,26 +49,26 @@ static void emit(struct filter *filter, uint8_t byte)
 	*filter->out++ = byte;
 }
 
-static void hold(struct filter *filter, uint8_t byte)
+static void defer(struct filter *filter, uint8_t byte)
 {
-	if (filter->held_length == FILTER_HELD_MAX)
+	if (filter->pending_length == FILTER_PENDING_MAX)
 		filter->state = DROPPING;
 	else
-		filter->held[filter->held_length++] = byte;
+		filter->pending[filter->pending_length++] = byte;
 }
 
 static void release(struct filter *filter, uint8_t last)
 {
-	for (size_t index = 0; index < filter->held_length; index++)
-		emit(filter, filter->held[index]);
+	for (size_t index = 0; index < filter->pending_length; index++)
+		emit(filter, filter->pending[index]);
 	emit(filter, last);
 	filter->state = IN_TEXT;
 }
 
 static void begin_escape(struct filter *filter)
 {
-	filter->held[0] = ESC;
-	filter->held_length = 1;
+	filter->pending[0] = ESC;
+	filter->pending_length = 1;
 	filter->number = 0;
 	filter->state = AFTER_ESCAPE;
 }
@@ -86,7 +86,7 @@ static void after_escape(struct filter *filter, uint8_t byte)
 	if (byte == ESC || byte == DEL)
 		return;
 	if (byte == ']' || byte == 'P') {
-		hold(filter, byte);
+		defer(filter, byte);
 		filter->state = byte == ']' ? IN_OSC_NUMBER : IN_DCS_HEAD;
 	} else if (byte == CAN || byte == SUB || byte > DEL) {
 		emit(filter, byte);
@@ -101,18 +101,18 @@ static void after_escape(struct filter *filter, uint8_t byte)
 
 static void in_osc_number(struct filter *filter, uint8_t byte)
 {
-	bool empty = filter->held_length == 2;
+	bool empty = filter->pending_length == 2;
 	bool harmless = !empty && !may_be_clipboard(filter->number);
 
 	if (IS_DIGIT(byte)) {
 		filter->number = add_digit(filter->number, byte);
-		hold(filter, byte);
+		defer(filter, byte);
 	} else if ((harmless && (byte == ';' || byte == BEL)) || (empty && IS_LETTER(byte))) {
 		release(filter, byte);
 	} else if (harmless && byte == ESC) {
 		/* Written now, the number could be continued after a sequence that is dropped. */
 		filter->state = AFTER_OSC_NUMBER;
-		hold(filter, byte);
+		defer(filter, byte);
 	} else {
 		drop(filter, byte);
 	}
@@ -127,7 +127,7 @@ static void in_dcs_head(struct filter *filter, uint8_t byte)
 	if (byte == 'q')
 		release(filter, byte);
 	else if (IS_DIGIT(byte) || byte == ';' || byte == '$' || byte == '+')
-		hold(filter, byte);
+		defer(filter, byte);
 	else
 		drop(filter, byte);
 }

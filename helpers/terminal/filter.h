@@ -11,9 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define FILTER_HELD_MAX 32
+#define FILTER_PENDING_MAX 32
 /* The most that one call writes for this much input. */
-#define FILTER_ROOM(length) (2 * (length) + FILTER_HELD_MAX + 2)
+#define FILTER_ROOM(length) (2 * (length) + FILTER_PENDING_MAX + 2)
 
 /* Starts as all zeros. */
 struct filter {
@@ -26,8 +26,8 @@ struct filter {
 		DROPPING,
 		DROPPING_ESCAPE
 	} state;
-	uint8_t held[FILTER_HELD_MAX];
-	size_t held_length;
+	uint8_t pending[FILTER_PENDING_MAX];
+	size_t pending_length;
 	unsigned number;
 	/* What was written last could be the start of an 8-bit OSC, with this number so far. */
 	bool after_c1;

@@ -1,4 +1,4 @@
-/* Any policy, with its upstream URL and NO_PROXY: loopback is allowed only by a rule that names it. */
+/* Any policy, with its company proxy and NO_PROXY: loopback is allowed only by a rule that names it. */
 #include <assert.h>
 #include <string.h>
 
@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	assert(verdict.reason != ALLOWED || (named && policy.mode >= MODE_ALLOWLIST));
 	assert(!strpbrk(explain(&verdict, &target).sentence, "\t\r\n"));
-	assert(strcspn(policy.upstream.authorization, "\r\n") + 2 >= strlen(policy.upstream.authorization));
+	assert(strcspn(policy.company_proxy.authorization, "\r\n") + 2 >=
+	       strlen(policy.company_proxy.authorization));
 	policy_free(&policy);
 	return 0;
 }

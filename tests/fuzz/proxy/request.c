@@ -20,7 +20,7 @@ static void check_spelling(const struct endpoint *target)
 
 static void check_rebuilt(const struct request *request)
 {
-	char *text = request_head_for_server(request, &(struct upstream){.kind = UPSTREAM_HTTP});
+	char *text = request_head_for_server(request, &(struct company_proxy){.kind = COMPANY_PROXY_HTTP});
 	size_t length = strlen(text);
 	struct request again;
 

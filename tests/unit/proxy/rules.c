@@ -193,7 +193,7 @@ static void no_part_of_a_policy_is_a_policy(void **state)
 	}
 }
 
-static void an_upstream_url_gives_basic_credentials(void **state)
+static void a_company_proxy_url_gives_basic_credentials(void **state)
 {
 	static const char *const cases[][2] = {
 		{"http://a:b@p", "YTpi"},
@@ -202,18 +202,18 @@ static void an_upstream_url_gives_basic_credentials(void **state)
 		{"http://a:b@c@p", "YTpiQGM="},
 		{"http://ab@p", "YWI6"},
 	};
-	struct upstream upstream;
+	struct company_proxy company_proxy;
 	char line[64];
 
 	(void)state;
 	for (size_t index = 0; index < COUNT_OF(cases); index++) {
-		upstream_parse(&upstream, cases[index][0]);
+		company_proxy_parse(&company_proxy, cases[index][0]);
 		snprintf(line, sizeof(line), "Proxy-Authorization: Basic %s\r\n", cases[index][1]);
-		assert_string_equal(upstream.authorization, line);
-		assert_true(endpoint_equal(&upstream.endpoint, &(struct endpoint){"p", .port = 80}));
+		assert_string_equal(company_proxy.authorization, line);
+		assert_true(endpoint_equal(&company_proxy.endpoint, &(struct endpoint){"p", .port = 80}));
 	}
-	upstream_parse(&upstream, "socks5://p:1080");
-	assert_int_equal(upstream.kind, UPSTREAM_UNUSABLE);
+	company_proxy_parse(&company_proxy, "socks5://p:1080");
+	assert_int_equal(company_proxy.kind, COMPANY_PROXY_UNUSABLE);
 }
 
 static void no_proxy_names_domains_addresses_and_ranges(void **state)
@@ -228,9 +228,9 @@ static void no_proxy_names_domains_addresses_and_ranges(void **state)
 	for (size_t index = 0; index < COUNT_OF(direct); index++) {
 		struct endpoint one = endpoint_of(direct[index]), other = endpoint_of(proxied[index]);
 
-		assert_true(upstream_is_bypassed(list, &one));
-		assert_false(upstream_is_bypassed(list, &other));
-		assert_true(upstream_is_bypassed("*", &other));
+		assert_true(company_proxy_is_bypassed(list, &one));
+		assert_false(company_proxy_is_bypassed(list, &other));
+		assert_true(company_proxy_is_bypassed("*", &other));
 	}
 }
 
@@ -242,7 +242,7 @@ int main(void)
 		cmocka_unit_test(a_name_takes_only_letters_digits_and_three_marks),
 		cmocka_unit_test(an_own_network_takes_the_right_kind_of_rule),
 		cmocka_unit_test(no_part_of_a_policy_is_a_policy),
-		cmocka_unit_test(an_upstream_url_gives_basic_credentials),
+		cmocka_unit_test(a_company_proxy_url_gives_basic_credentials),
 		cmocka_unit_test(no_proxy_names_domains_addresses_and_ranges),
 	};
 

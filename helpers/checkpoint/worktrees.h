@@ -1,12 +1,12 @@
 /*
- * The work trees of a repository share its branches, and someone else may be working in each. So an
+ * The worktrees of a repository share its branches, and someone else may be working in each. So an
  * undo leaves those other than its run's own, with the branches that they have checked out.
  */
 #pragma once
 
 #include "checkpoint/plan.h"
 
-struct work_tree {
+struct worktree {
 	struct step *git_folder;
 	struct step *record; /* the folder with its HEAD and index, which for the main one is git_folder */
 	struct step *folder; /* of its files, or NULL if the checkpoint does not cover that */
@@ -14,13 +14,13 @@ struct work_tree {
 };
 
 /* Those of one repository follow each other. */
-struct work_trees {
-	struct work_tree *all;
+struct worktrees {
+	struct worktree *all;
 	size_t count;
 };
 
-/* Keeps the steps that belong to other work trees, and returns those work trees. */
-struct work_trees work_trees_protect(struct plan *plan);
+/* Keeps the steps that belong to other worktrees, and returns those worktrees. */
+struct worktrees worktrees_protect(struct plan *plan);
 
 /* Keeps a repository's whole history if the plan still moves one of their branches. Frees the list. */
-void work_trees_hold_branches(struct plan *plan, struct work_trees *others);
+void worktrees_keep_branches(struct plan *plan, struct worktrees *others);

@@ -1,4 +1,4 @@
-#include "proxy/upstream.h"
+#include "proxy/company_proxy.h"
 
 #include <ctype.h>
 #include <resolv.h>
@@ -14,7 +14,7 @@
 #define SEPARATORS ", "
 
 /* The text is USER[:PASSWORD] as a URL spells it. False if that is too long. */
-static bool set_authorization(struct upstream *upstream, const char *text, const char *end)
+static bool set_authorization(struct company_proxy *company_proxy, const char *text, const char *end)
 {
 	int spelled = (int)(end - text);
 	char *plain = xasprintf("%.*s%s", spelled, text, memchr(text, ':', (size_t)spelled) ? "" : ":");
@@ -24,28 +24,28 @@ static bool set_authorization(struct upstream *upstream, const char *text, const
 	            b64_ntop((uint8_t *)plain, length, encoded, sizeof(encoded)) > 0;
 
 	if (fits)
-		snprintf(upstream->authorization, sizeof(upstream->authorization),
+		snprintf(company_proxy->authorization, sizeof(company_proxy->authorization),
 		         "Proxy-Authorization: Basic %s\r\n", encoded);
 	free(plain);
 	return fits;
 }
 
-void upstream_parse(struct upstream *upstream, const char *url)
+void company_proxy_parse(struct company_proxy *company_proxy, const char *url)
 {
 	static const char scheme[] = "http://";
 
-	*upstream = (struct upstream){.kind = UPSTREAM_UNUSABLE};
+	*company_proxy = (struct company_proxy){.kind = COMPANY_PROXY_UNUSABLE};
 	if (strncasecmp(url, scheme, strlen(scheme)) != 0)
 		return;
 	url += strlen(scheme);
 	const char *at = strrchr(url, '@'), *host = at ? at + 1 : url;
 
-	if ((at && !set_authorization(upstream, url, at)) ||
-	    !endpoint_parse(&upstream->endpoint, host, strcspn(host, "/")))
+	if ((at && !set_authorization(company_proxy, url, at)) ||
+	    !endpoint_parse(&company_proxy->endpoint, host, strcspn(host, "/")))
 		return;
-	if (!upstream->endpoint.port)
-		upstream->endpoint.port = HTTP_PORT;
-	upstream->kind = UPSTREAM_HTTP;
+	if (!company_proxy->endpoint.port)
+		company_proxy->endpoint.port = HTTP_PORT;
+	company_proxy->kind = COMPANY_PROXY_HTTP;
 }
 
 /* An entry is "*", a domain with all under it, an address or a range, and may have a port. */
@@ -75,7 +75,7 @@ static bool entry_matches(char *entry, const struct endpoint *target)
 	return bits >= 0 && address_within(&target->address, &named.address, (unsigned)(skipped + bits));
 }
 
-bool upstream_is_bypassed(const char *list, const struct endpoint *target)
+bool company_proxy_is_bypassed(const char *list, const struct endpoint *target)
 {
 	while (*(list += strspn(list, SEPARATORS))) {
 		char entry[ENDPOINT_TEXT_SIZE] = "";

@@ -1,4 +1,4 @@
-#include "checkpoint/work_trees.h"
+#include "checkpoint/worktrees.h"
 
 #include "checkpoint/branches.h"
 #include "checkpoint/git.h"
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A ".git" file, which names the record of a linked work tree or of a submodule. */
+/* A ".git" file, which names the record of a linked worktree or of a submodule. */
 struct pointer {
 	struct step *folder;
 	char *target;
@@ -82,17 +82,17 @@ static char *read_branch(struct plan *plan, const struct step *record)
 	return branch;
 }
 
-static void add(struct work_trees *trees, struct work_tree tree)
+static void add(struct worktrees *trees, struct worktree tree)
 {
 	trees->all = xreallocarray(trees->all, trees->count + 1, sizeof(*trees->all));
 	trees->all[trees->count++] = tree;
 }
 
-/* None for a repository with no linked work tree. */
-static struct work_trees find_work_trees(struct plan *plan, struct step *git_folder,
-                                         const struct pointers *pointers)
+/* None for a repository with no linked worktree. */
+static struct worktrees find_worktrees(struct plan *plan, struct step *git_folder,
+                                       const struct pointers *pointers)
 {
-	struct work_trees trees = {0};
+	struct worktrees trees = {0};
 	struct step *records = plan_child(plan, git_folder, "worktrees");
 
 	for (struct step *record = records; plan_within(plan, record, records); record++) {
@@ -102,21 +102,21 @@ static struct work_trees find_work_trees(struct plan *plan, struct step *git_fol
 		struct step *folder = folder_of(pointers, record);
 
 		if (folder)
-			folder->work_tree = true;
-		add(&trees, (struct work_tree){git_folder, record, folder, NULL});
+			folder->worktree = true;
+		add(&trees, (struct worktree){git_folder, record, folder, NULL});
 	}
 	if (trees.count > 0 && strcmp(path_name(git_folder->path), ".git") == 0)
-		add(&trees, (struct work_tree){git_folder, git_folder, git_folder->parent, NULL});
+		add(&trees, (struct worktree){git_folder, git_folder, git_folder->parent, NULL});
 	return trees;
 }
 
 /* The innermost that holds the folder where the run started, or NULL. */
-static const struct work_tree *find_own(const struct work_trees *trees, const char *start)
+static const struct worktree *find_own(const struct worktrees *trees, const char *start)
 {
-	const struct work_tree *own = NULL;
+	const struct worktree *own = NULL;
 
 	for (size_t i = 0; start && i < trees->count; i++) {
-		const struct work_tree *tree = &trees->all[i];
+		const struct worktree *tree = &trees->all[i];
 
 		if (tree->folder && path_within(start, tree->folder->path) &&
 		    (!own || tree->folder > own->folder))
@@ -133,8 +133,8 @@ static bool has_edits(const struct plan *plan, const struct step *folder)
 	return false;
 }
 
-/* A run that was alone owns the work trees that it made, and all of them if it started above them. */
-static bool belongs_to_run(const struct plan *plan, const struct work_tree *tree, const struct work_tree *own)
+/* A run that was alone owns the worktrees that it made, and all of them if it started above them. */
+static bool belongs_to_run(const struct plan *plan, const struct worktree *tree, const struct worktree *own)
 {
 	if (tree == own)
 		return true;
@@ -150,12 +150,12 @@ static bool leave(struct step *step)
 {
 	if (!step || step->change == CHANGE_NONE)
 		return false;
-	step->kept = KEPT_WORK_TREE;
+	step->kept = KEPT_WORKTREE;
 	return true;
 }
 
 /* What has gone from a record may come back, and so may the settings, which can make git run a program. */
-static bool is_state(const struct work_tree *tree, const struct step *step)
+static bool is_state(const struct worktree *tree, const struct step *step)
 {
 	const char *rest = step->path + strlen(tree->record->path);
 
@@ -166,7 +166,7 @@ static bool is_state(const struct work_tree *tree, const struct step *step)
 	       !(step->to && strcmp(rest, "/commondir") == 0);
 }
 
-static bool leave_record(struct plan *plan, const struct work_tree *tree)
+static bool leave_record(struct plan *plan, const struct worktree *tree)
 {
 	bool changed = false;
 
@@ -179,7 +179,7 @@ static bool leave_record(struct plan *plan, const struct work_tree *tree)
 	return changed;
 }
 
-static bool leave_branch(struct plan *plan, const struct work_tree *tree, const struct branches *branches)
+static bool leave_branch(struct plan *plan, const struct worktree *tree, const struct branches *branches)
 {
 	struct step *ref = plan_find(plan, "%s/refs/heads/%s", tree->git_folder->path, tree->branch);
 	struct step *log = plan_find(plan, "%s/logs/refs/heads/%s", tree->git_folder->path, tree->branch);
@@ -207,27 +207,27 @@ static bool is_named_in(const struct plan *plan, const struct step *step, const 
 	return false;
 }
 
-static void leave_files(struct plan *plan, const struct work_tree *tree)
+static void leave_files(struct plan *plan, const struct worktree *tree)
 {
 	const struct step *nested = NULL;
 
 	for (struct step *step = tree->folder; plan_within(plan, step, tree->folder); step++) {
 		if (plan_within(plan, step, nested))
 			continue;
-		if (step == tree->git_folder || (step->work_tree && step != tree->folder))
+		if (step == tree->git_folder || (step->worktree && step != tree->folder))
 			nested = step;
 		else if (!is_named_in(plan, step, tree->folder))
 			leave(step);
 	}
 }
 
-static void protect_repository(struct plan *plan, const struct work_trees *trees, struct work_trees *others)
+static void protect_repository(struct plan *plan, const struct worktrees *trees, struct worktrees *others)
 {
-	const struct work_tree *own = find_own(trees, plan->choices.start);
+	const struct worktree *own = find_own(trees, plan->choices.start);
 	struct branches branches = branches_compare(plan, trees->all[0].git_folder);
 
 	for (size_t i = 0; i < trees->count; i++) {
-		struct work_tree *tree = &trees->all[i];
+		struct worktree *tree = &trees->all[i];
 
 		if (belongs_to_run(plan, tree, own))
 			continue;
@@ -244,16 +244,16 @@ static void protect_repository(struct plan *plan, const struct work_trees *trees
 	branches_free(&branches);
 }
 
-struct work_trees work_trees_protect(struct plan *plan)
+struct worktrees worktrees_protect(struct plan *plan)
 {
-	struct work_trees others = {0};
+	struct worktrees others = {0};
 	struct pointers pointers = read_pointers(plan);
 
 	for (size_t i = 0; i < plan->count; i++) {
 		if (plan->steps[i].git_folder != &plan->steps[i])
 			continue;
 
-		struct work_trees trees = find_work_trees(plan, &plan->steps[i], &pointers);
+		struct worktrees trees = find_worktrees(plan, &plan->steps[i], &pointers);
 
 		if (trees.count > 0)
 			protect_repository(plan, &trees, &others);
@@ -273,7 +273,7 @@ static bool changes_reftable(struct plan *plan, const struct step *git_folder)
 	return list && list->from && step_acts(list);
 }
 
-void work_trees_hold_branches(struct plan *plan, struct work_trees *others)
+void worktrees_keep_branches(struct plan *plan, struct worktrees *others)
 {
 	for (size_t i = 0; i < others->count;) {
 		struct step *git_folder = others->all[i].git_folder;
@@ -285,7 +285,7 @@ void work_trees_hold_branches(struct plan *plan, struct work_trees *others)
 			free(others->all[i].branch);
 		}
 		if (moves)
-			git_keep_history(plan, git_folder, KEPT_WORK_TREE);
+			git_keep_history(plan, git_folder, KEPT_WORKTREE);
 		branches_free(&branches);
 	}
 	free(others->all);
