@@ -1,6 +1,5 @@
 #include "broker/clients.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>

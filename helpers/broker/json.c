@@ -1,6 +1,5 @@
 #include "broker/json.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 

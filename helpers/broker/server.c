@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <malloc.h>
-#include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>

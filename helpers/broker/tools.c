@@ -4,7 +4,6 @@
  */
 #include "broker/tools.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 #include "broker/names.h"

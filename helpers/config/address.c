@@ -7,7 +7,6 @@
 
 #include <arpa/inet.h>
 #include <idn2.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { HOST_MAX = 253, LABEL_MAX = 63, GUEST_SSH_PORT = 22, FIRST_DOOR_PORT = 3128, LAST_DOOR_PORT = 3132 };

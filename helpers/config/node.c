@@ -3,8 +3,6 @@
 #include "common/number.h"
 #include "config/pool.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct node *node_new(enum node_type type)

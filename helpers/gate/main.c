@@ -5,7 +5,6 @@
  *
  * with the connection as its input and output. The guest's bytes are read by a confined child.
  */
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>

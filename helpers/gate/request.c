@@ -1,6 +1,5 @@
 #include "gate/request.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "common/number.h"

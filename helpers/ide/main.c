@@ -2,7 +2,6 @@
  * The IDE bridge: lets Claude Code in a guest exchange selections, diffs and diagnostics with an IDE
  * on the host. The listener and its sessions can open no file and reach no network; see keeper.h.
  */
-#include <errno.h>
 #include <jansson.h>
 #include <poll.h>
 #include <signal.h>

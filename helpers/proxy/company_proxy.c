@@ -1,6 +1,5 @@
 #include "proxy/company_proxy.h"
 
-#include <ctype.h>
 #include <resolv.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "proxy/exchange.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>

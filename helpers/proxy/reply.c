@@ -1,6 +1,5 @@
 #include "proxy/reply.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>

@@ -1,9 +1,7 @@
 #include "proxy/server.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 

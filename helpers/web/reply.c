@@ -1,12 +1,10 @@
 #include "web/reply.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <wchar.h>
 
 #include "common/utf8.h"
 #include "common/util.h"

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/wait.h>
 
 static void arrange_descriptors(posix_spawn_file_actions_t *actions, const int *fds, int count)
 {
