@@ -108,7 +108,7 @@ static bool is_free_form(const struct json_scanner *json)
 {
 	const char *key = json_key(json, 0);
 
-	/* A stored prompt's variables have free names too, but the provider fetches what they hold. */
+	/* A stored prompt's variables are still inspected: the provider fetches URLs in them. */
 	if (json->depth > 0 && among(json->levels[0].key, NAMES("prompt")))
 		return false;
 	if (strcmp(key, "input") == 0)
@@ -130,7 +130,7 @@ static const char *outside_field(const struct json_scanner *json, enum json_toke
 	if (among(key, NAMES("url")))
 		return among(json_key(json, 1), NAMES("source")) ? "source.url"
 		                                                 : among(json_key(json, 1), url_fields);
-	/* Base64 has no colon, and a URL's scheme ends in one. */
+	/* file_data should be base64, which has no colon. With one, it may be a URL to fetch. */
 	if (among(key, NAMES("file_data")) && strchr(json->text, ':'))
 		return "file_data";
 	return among(key, url_fields);
@@ -184,7 +184,7 @@ struct body_facts body_inspect(const char *data, size_t length, const char *limi
 	if (seen.choices > MAX_CHOICES)
 		seen.facts.refusal = "the request asks for more than 1,024 choices";
 	memcpy(seen.facts.unknown_tool, seen.tools.unknown_kind, JSON_TEXT_SIZE);
-	/* No token is shorter than a byte. */
+	/* A token is at least one byte, so the body's length bounds the input tokens. */
 	seen.facts.most.input = (long long)length + PROMPT_ALLOWANCE;
 	if (seen.unseen_input || seen.facts.outside_field || seen.tools.adds_input ||
 	    seen.items.has_reference)

@@ -4,11 +4,11 @@
 #include "broker/json.h"
 #include "broker/meter.h"
 
-/* What the provider adds to a prompt by itself, such as instructions for tools. */
+/* Tokens that the provider may add to a prompt by itself, such as instructions for tools. */
 #define PROMPT_ALLOWANCE 4096
 /* For input whose size the body does not show (files, images, stored turns): a whole context window. */
 #define UNSEEN_INPUT_ALLOWANCE 1000000
-/* For a request that sets no limit on its output. */
+/* The output tokens assumed for a request that sets no limit on them. */
 #define DEFAULT_OUTPUT_LIMIT 128000
 
 struct body_facts {

@@ -12,7 +12,7 @@ static unsigned long long last_serial;
 static pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
 
-/* Its thread wakes from its read or its wait for memory, and frees what it has. */
+/* Disconnects a client. Its thread wakes from its read or its wait for memory, and cleans up. */
 static void drop(struct client *client)
 {
 	if (client->state == CLIENT_DROPPED)
@@ -22,7 +22,7 @@ static void drop(struct client *client)
 	pthread_cond_broadcast(&freed);
 }
 
-/* A free place, else one that is about to be, else the oldest unfinished one. */
+/* The slot for a new client: a free one, else one being freed, else the oldest unfinished request's. */
 static struct client *best_place(void)
 {
 	struct client *leaving = NULL, *oldest = NULL;
@@ -53,7 +53,7 @@ struct client *client_add(int fd)
 	return place;
 }
 
-/* One that is about to free some memory, else the unfinished one that has the most. */
+/* Whose memory to take: a client that is already dropped, else the largest unfinished request. */
 static struct client *best_donor(struct client *asker)
 {
 	struct client *largest = asker;

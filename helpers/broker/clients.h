@@ -1,6 +1,6 @@
 /*
- * The guest's connections, one thread each, and the bounds on their number and memory. At a bound,
- * a connection that has not finished its request makes way, so idle and slow ones starve nobody.
+ * The guest's connections, one thread each, and the limits on their number and memory. At a limit, a
+ * connection that has not finished its request is dropped, so idle and slow ones starve nobody.
  */
 #pragma once
 
@@ -14,7 +14,7 @@
 struct client {
 	int fd;
 
-	/* The table's own. */
+	/* The rest belongs to clients.c. */
 	enum { CLIENT_FREE, CLIENT_UNFINISHED, CLIENT_SERVED, CLIENT_DROPPED } state;
 	unsigned long long serial;
 	size_t buffered;
@@ -24,7 +24,7 @@ struct client {
 struct client *client_add(int fd);
 /* Accounts for memory that the client's request is about to take. False if there is no room. */
 bool client_buffer(struct client *client, size_t bytes);
-/* The request is whole, so the client keeps its place. False if it has been dropped already. */
+/* Call it once the request is whole, so that the client is not dropped. False if it already was. */
 bool client_protect(struct client *client);
-/* The request's memory is free, and the reply is out. */
+/* Closes the connection and frees its slot. Call it after freeing the request and replying. */
 void client_finish(struct client *client);

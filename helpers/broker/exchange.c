@@ -58,8 +58,9 @@ static CURL *await_handle(const struct exchange *exchange, long long deadline)
 }
 
 /*
- * Codex and opencode give up on 400. Claude Code takes that for a gateway's dislike of some feature
- * and tries without each in turn, but like all built on Anthropic's SDK it obeys X-Should-Retry on 429.
+ * The status that stops an agent from retrying at a cap. Codex and opencode give up on 400. Claude Code
+ * answers a 400 by retrying with one feature after another switched off, but like every client of Anthropic's
+ * SDK it obeys X-Should-Retry on 429.
  */
 static int status_at_cap(const struct exchange *exchange)
 {
@@ -106,7 +107,7 @@ static bool may_be_billed(const struct exchange *exchange, const struct relay *r
 {
 	curl_off_t sent = 0;
 
-	/* When a gateway gives up waiting, the model behind it works on. */
+	/* 504 and 524 are a gateway's timeouts: the model behind it works on, and is billed. */
 	if (relay->status)
 		return relay->status < 300 || relay->status == 504 || relay->status == 524;
 	curl_easy_getinfo(relay->curl, CURLINFO_SIZE_UPLOAD_T, &sent);
@@ -118,7 +119,7 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 	const char *cause = curl_easy_strerror(result), *advice = "";
 	long proxy_status = 0;
 
-	/* libcurl's longer messages can quote the proxy's password. */
+	/* libcurl's detailed error text is not used: it can quote the company proxy's password. */
 	curl_easy_getinfo(relay->curl, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
 	if (relay->status / 100 == 3)
 		cause = "it answered with a redirect, which is never followed",
@@ -141,10 +142,9 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 		.curl = curl, .client = exchange->client->fd, .key = key, .must_count = is_limited(exchange)};
 	CURLcode result = upstream_call(exchange, &relay);
 
-	/* Some providers report as they go, so the last report in a broken reply may not be the closing one.
-	 */
+	/* Some providers report usage as they go, so a broken reply's last report may not be final. */
 	relay.meter.final &= result == CURLE_OK;
-	/* Before the reply ends, so that the guest's next request meets the true count. */
+	/* Settled before the reply ends, so that the guest's next request meets the true count. */
 	ledger_settle(reservation,
 	              meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? reservation->entry.tokens
 	                                                                       : (struct tokens){0}));

@@ -15,7 +15,7 @@ struct broker {
 	struct ledger ledger;
 };
 
-/* Filled in step by step. It lies in pages of its own, which take memory only once they are used. */
+/* Filled in step by step. It is mapped by itself, so its large buffers cost memory only once used. */
 struct exchange {
 	struct broker *broker;
 	struct client *client;

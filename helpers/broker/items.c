@@ -2,7 +2,7 @@
 
 #include "broker/names.h"
 
-/* Inside the body and its list. */
+/* An item lies two containers deep: in the body, then in its "input" list. */
 #define ITEM_DEPTH 2
 
 static void visit_member(struct item *item, const struct json_scanner *json, enum json_token token)
@@ -17,7 +17,7 @@ static void visit_member(struct item *item, const struct json_scanner *json, enu
 		item->has_kind = true;
 		item->says_reference |= among(json->text, NAMES("item_reference")) != NULL;
 	} else if (among(key, NAMES("content"))) {
-		/* A list counts once something is in it: stored reasoning comes with an empty one. */
+		/* An empty list is no content: a reference to stored reasoning comes with one. */
 		item->has_content |= token == TOKEN_STRING;
 	} else if (among(key, NAMES("encrypted_content", "arguments", "input", "output", "tools", "action",
 	                            "operation"))) {

@@ -165,7 +165,7 @@ static enum state in_number(struct json_scanner *json, enum state state, char by
 	}
 	if (state != AFTER_ZERO && state != IN_INTEGER && state != IN_FRACTION && state != IN_EXPONENT)
 		return FAILED;
-	/* This byte is the first of what follows. */
+	/* This byte ends the number and belongs to the next token, so it is not counted in. */
 	json->offset--;
 	end_value(json, TOKEN_NUMBER);
 	json->offset++;
@@ -250,7 +250,7 @@ void json_feed(struct json_scanner *json, const char *data, size_t length)
 	size_t base = json->offset;
 
 	for (size_t index = 0; index < length && json->state != FAILED; index++) {
-		/* Nearly all of a request is the tails of long strings. */
+		/* A fast path: most of a request is long strings, of which only the start is kept. */
 		if (json->state == IN_STRING && json->text_length == JSON_TEXT_SIZE - 1)
 			while (index + 1 < length && is_plain(data[index]))
 				index++;

@@ -18,7 +18,7 @@
 
 #define KEY_HEADER "aibox-secret 1 key\n"
 #define COMMAND_HEADER "aibox-secret 1 command\n"
-/* A password manager may prompt the user, so the guest must not be able to run it at will. */
+/* The least time between reruns of a key's command, or a guest could flood the user with prompts. */
 #define RERUN_MS 10000
 #define MAX_RUNNER_WORDS 8
 
@@ -166,7 +166,7 @@ static void converse(int keeper, const char *provider, struct key *answer)
 
 	snprintf(question.provider, sizeof(question.provider), "%s", provider);
 	pthread_mutex_lock(&turn);
-	/* Not exit(), whose handlers would pull the TLS library away under other threads. */
+	/* The keeper has gone. Not exit(): its handlers would shut TLS down under other threads. */
 	if (!write_all(keeper, &question, sizeof(question)) ||
 	    (answer && !socket_receive_all(keeper, answer, sizeof(*answer))))
 		_exit(1);

@@ -14,7 +14,7 @@
 
 #define HEADER "aibox-usage 1"
 #define MAX_LINE 512
-/* About half a million requests. Failed ones cost no tokens, so the cap alone would not bound the file. */
+/* About half a million requests. Failed ones cost no tokens, so the cap would not bound the file. */
 #define MAX_DAY_BYTES (64 << 20)
 #define MAX_NUMBER 4000000000000LL
 #define MAX_TASK_DAYS 31L
@@ -23,7 +23,7 @@ void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time)
 {
 	struct tm parts = {0};
 
-	/* Follows a laptop into another zone. */
+	/* Read the time zone again, since a laptop may have moved to another. */
 	tzset();
 	localtime_r(&time, &parts);
 	strftime(name, DAY_NAME_SIZE, "%Y-%m-%d", &parts);
@@ -188,8 +188,8 @@ void ledger_day_hours(const struct ledger_day *day, const char *provider, long l
 }
 
 /*
- * Where the next line goes, for a writer that has the file's lock: over the unfinished line that a
- * full disk or a power cut may have left. Negative on failure.
+ * The offset for the next line, for a writer that has the file's lock. It overwrites any unfinished line that
+ * a full disk or a power cut left. Negative on failure.
  */
 static off_t end_of_lines(int fd)
 {
@@ -226,7 +226,7 @@ static bool follow(struct ledger *ledger, int fd, const char *name)
 
 	if (end_of_lines(fd) == 0 && pwrite(fd, header, strlen(header), 0) != (ssize_t)strlen(header))
 		return false;
-	/* Besides a new day, the user may have removed or mended the file. */
+	/* Read on only if it is the same file: the day may be new, or the user may have mended it. */
 	if (fstat(fd, &opened) == 0 && fstat(day->fd, &known) == 0 && opened.st_ino == known.st_ino &&
 	    opened.st_size >= day->size && catch_up(day))
 		return true;
@@ -242,7 +242,7 @@ static bool add_earlier_days(const struct ledger *ledger, const struct ledger_en
 
 	if (start < entry->time - MAX_TASK_DAYS * 86400)
 		start = entry->time - MAX_TASK_DAYS * 86400;
-	/* By half days, since a day on which the clocks change is short. */
+	/* Steps of half a day, so that a 23-hour day, when the clocks change, is not skipped. */
 	for (; readable && start < entry->time; start += 43200) {
 		struct ledger_day day;
 

@@ -1,10 +1,10 @@
 /*
- * The tokens that a box and its tasks have spent, shared by their brokers: a folder with one
- * append-only file a day. docs/keys.md gives the format.
+ * The tokens that a box and its tasks have spent, shared by their brokers: a folder with one append-only file
+ * a day. docs/keys.md gives the format.
  *
- * Before a request leaves, the most it can cost is written down as a hold; the true cost replaces
- * that afterwards. The broker keeps a lock on a hold's line meanwhile, so a hold without its lock
- * is one whose broker died, and it counts as spent.
+ * Before a request leaves, the most it can cost is written down as a reservation (a "hold" line), and the
+ * true cost replaces that afterwards. Meanwhile the broker locks the line. So a reservation with no lock is
+ * one whose broker died, and it counts as spent.
  */
 #pragma once
 
@@ -40,7 +40,7 @@ struct ledger_day {
 	off_t size;
 	/* Only requests that began in this span count; until = 0 means no end. */
 	long long since, until;
-	/* What is settled, one entry for each spender and hour, and the holds that are not. */
+	/* The settled costs, summed for each spender and hour, and the reservations still open. */
 	struct ledger_entry *sums, *reservations;
 	size_t sum_count, reservation_count;
 };
@@ -48,8 +48,7 @@ struct ledger_day {
 void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time);
 /* Reads a day. One with no file is empty. Whatever the result, call ledger_day_close. */
 bool ledger_day_load(struct ledger_day *day, int folder, const char *name, long long since, long long until);
-/* Keeps writers out until the day is closed, so that a hold that ends meanwhile is not taken for a dead one.
- */
+/* Locks writers out until it is closed, or a request that ends meanwhile would look abandoned. */
 bool ledger_day_freeze(struct ledger_day *day);
 void ledger_day_close(struct ledger_day *day);
 /* NULL stands for every provider, or for the box and all of its tasks. */
@@ -77,7 +76,7 @@ struct limits {
 };
 
 struct reservation {
-	int fd; /* Negative when nothing is held. */
+	int fd; /* Negative when nothing is reserved. */
 	struct ledger_entry entry;
 };
 
@@ -90,8 +89,8 @@ enum admission {
 	LEDGER_BROKEN,
 };
 
-/* The caller fills in the hold's spender and tokens. Any thread may call it. */
+/* Reserves tokens if the caps allow. The caller fills in the spender and tokens. Thread-safe. */
 enum admission ledger_admit(struct ledger *ledger, const struct limits *limits,
                             struct reservation *reservation, time_t now);
-/* Ends a hold. If the cost cannot be written, the whole hold stays spent. */
+/* Replaces a reservation with the true cost. If that cannot be written, all of it stays spent. */
 void ledger_settle(struct reservation *reservation, struct tokens cost);

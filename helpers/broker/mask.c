@@ -12,8 +12,7 @@ size_t mask_key(char *data, size_t length, const char *key)
 	for (char *at = data; (at = memmem(at, length - (size_t)(at - data), key, key_length));
 	     at += key_length)
 		memset(at, '*', key_length);
-	/* Comparing the tail with the key would let a guest guess it letter by letter, from what is held
-	 * back. */
+	/* Any last word waits, even one unlike the key, or the delay would reveal the key's letters. */
 	while (ready > 0 && length - ready < key_length - 1 && isgraph((unsigned char)data[ready - 1]))
 		ready--;
 	return ready;

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* A shorter key is a stand-in for a local server, and would blot out ordinary words. */
+/* A shorter key is not masked: it is a dummy for a local server, and would match ordinary words. */
 #define MASK_SHORTEST_KEY 12
 
 /*

@@ -19,7 +19,7 @@ static struct handle handles[POOL_SIZE];
 static pthread_mutex_t pool = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
 
-/* The provider's warmest one, else the one that has been idle longest. */
+/* The idle handle last used for this provider, likely still connected. Else the longest idle. */
 static struct handle *best_idle(const char *provider)
 {
 	struct handle *warmest = NULL, *coldest = NULL;

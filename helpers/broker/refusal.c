@@ -26,7 +26,7 @@ void refusal_send(int fd, enum api api, int status, const char *message)
 {
 	char text[MESSAGE_SIZE];
 
-	/* At most a tool's kind in a message is the guest's, so nothing is worth an escape. */
+	/* A message may quote a guest's tool name. What JSON would have to escape becomes '?'. */
 	snprintf(text, sizeof(text), "aibox: %s", message);
 	for (char *at = text; *at; at++)
 		if (!isprint((unsigned char)*at) || *at == '"' || *at == '\\')

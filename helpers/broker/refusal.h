@@ -4,6 +4,6 @@
 #include "broker/exchange.h"
 #include "common/util.h"
 
-/* Returns false, for the step that refuses to pass on. Harnesses try again only after a 5xx status. */
+/* Always returns false, so a check can end with "|| refuse(...)". Harnesses retry only after a 5xx. */
 bool refuse(const struct exchange *exchange, int status, const char *format, ...) PRINTF_LIKE(3, 4);
 void refusal_send(int fd, enum api api, int status, const char *message);

@@ -56,14 +56,14 @@ static size_t on_header(char *line, size_t size, size_t length, void *context)
 	if (relay->status || status < 200 || length == 0 || (*line != '\r' && *line != '\n'))
 		return length;
 	relay->status = status;
-	/* A redirect is followed by nobody: not by us with the key, and not by the guest. */
+	/* A redirect ends the transfer: following it would send the key to another address. */
 	if (status / 100 == 3)
 		return 0;
 	send_head(relay);
 	return length;
 }
 
-/* One write a piece, so that an event crosses the link in one packet. */
+/* Sends one chunk in one write, so that a streamed event crosses the link in one packet. */
 static void send_pending(struct relay *relay, size_t length)
 {
 	char chunk[sizeof(relay->pending) + 16];

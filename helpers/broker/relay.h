@@ -1,4 +1,4 @@
-/* The provider's reply on its way to the guest: counted, with the key masked, and never held up. */
+/* The provider's reply on its way to the guest: counted, with the key masked, and never delayed. */
 #pragma once
 
 #include <curl/curl.h>
@@ -10,7 +10,7 @@ struct relay {
 	CURL *curl;
 	int client;
 	const char *key;
-	/* Read to the end even when the guest has left, since the count comes last. */
+	/* Read to the end even when the guest has left, since the token count comes last. */
 	bool must_count;
 
 	long status; /* 0 until the reply's head is whole. */

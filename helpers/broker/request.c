@@ -1,4 +1,4 @@
-/* Every byte here is the guest's. Nothing leaves, and no key is asked for, until all of them have passed. */
+/* Every byte here is the guest's. Nothing is sent on, and no key is fetched, until all is checked. */
 #include "broker/request.h"
 
 #include <stdlib.h>
@@ -23,8 +23,10 @@ static bool read_head(struct exchange *exchange)
 	struct http_reader *reader = &exchange->reader;
 	size_t seen = 0, length;
 
-	/* The bytes are gathered here so that each is accounted for: once in the reader, once in the head's
-	 * copy. */
+	/*
+	 * Not left to http_read_head, so that each byte counts against the memory limit as it arrives. It
+	 * counts twice: once in the reader, and once in the head's copy.
+	 */
 	http_reader_start(reader, exchange->client->fd);
 	while (!http_head_length(reader->data, reader->end, seen) && (left = deadline - now_ms()) > 0) {
 		seen = reader->end;
@@ -66,7 +68,7 @@ static bool find_endpoint(struct exchange *exchange)
 	return true;
 }
 
-/* Pages of its own go back to the system when they are freed, which malloc does not promise. */
+/* The body is mapped, since malloc may keep freed memory and a body can be 64 MiB. */
 static bool make_room(struct exchange *exchange, size_t length)
 {
 	size_t room = exchange->body_room ? exchange->body_room : FIRST_BODY_ROOM;

@@ -1,6 +1,6 @@
 /*
- * All of these are lists of what may pass. A key also opens files, batches, fine-tuning and stored
- * replies, and any header or parameter might be one that a gateway takes for a credential.
+ * Everything here is an allow list. A key also opens the account's files, batches, fine-tuning and stored
+ * replies, and a gateway might take any unknown header or parameter for a credential.
  */
 #include "broker/route.h"
 
@@ -18,7 +18,7 @@ static const struct endpoint endpoints[] = {
 	{"POST", "/messages/count_tokens", NULL, API_ANTHROPIC, false},
 	{"GET", "/models", NULL, API_ANTHROPIC, false},
 	{"GET", "/models/[A-Za-z0-9]*", NULL, API_ANTHROPIC, false},
-	/* Not max_completion_tokens, which some providers of this API ignore. */
+	/* max_completion_tokens is not trusted as the limit: some providers of this API ignore it. */
 	{"POST", "/chat/completions", "max_tokens", API_OPENAI, true},
 	{"POST", "/responses", "max_output_tokens", API_OPENAI, false},
 	{"POST", "/responses/compact", "", API_OPENAI, false},
@@ -74,7 +74,7 @@ const struct endpoint *route_find(enum api api, const char *method, const char *
 		return NULL;
 	if (api == API_OPENAI && strcmp(method, second_api.method) == 0 && strcmp(path, second_api.path) == 0)
 		return &second_api;
-	/* An upstream's address may or may not end in the version. */
+	/* An upstream address may already end in /v1, so the path is matched with or without it. */
 	if (strncmp(path, "/v1/", 4) == 0)
 		path += 3;
 	for (const struct endpoint *known = endpoints; known < endpoints + COUNT_OF(endpoints); known++)

@@ -64,7 +64,7 @@ void server_run(int listener, int keeper, const char *settings_path, const char 
 	if (broker.ledger.folder < 0)
 		die_errno("cannot open %s", ledger_folder);
 	give_up_rights(settings_path, ledger_folder);
-	/* By default memory grows with the host's number of cores. */
+	/* By default malloc makes more arenas, and so uses more memory, on a host with more cores. */
 	mallopt(M_ARENA_MAX, 2);
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
 		die("cannot start libcurl");

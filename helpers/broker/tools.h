@@ -4,8 +4,7 @@
 #include "broker/json.h"
 
 struct tool_survey {
-	/* A kind that is not known to keep the provider off the network, in the guest's spelling, or empty.
-	 */
+	/* The first kind of tool that might make the provider use the network, or empty. */
 	char unknown_kind[JSON_TEXT_SIZE];
 	/* Whether a tool adds input that the body does not show. */
 	bool adds_input;

@@ -43,7 +43,7 @@ static struct curl_slist *build_headers(const struct exchange *exchange, const c
 			list = add_header(list, header->name, "", header->value);
 	if (exchange->body)
 		list = add_header(list, "Content-Type", "", "application/json");
-	/* An empty value stops libcurl's own, which costs a round trip. */
+	/* An empty value stops libcurl's "Expect: 100-continue", which costs a round trip. */
 	return add_header(list, "Expect", "", "");
 }
 
@@ -79,7 +79,7 @@ static void set_connection(CURL *curl)
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
 	/* A handle carries one request at a time, so HTTP/2 would only add code that faces the network. */
 	curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	/* Also has libcurl decode a reply that comes compressed all the same, so that it can be counted. */
+	/* Ask for no compression. libcurl still decodes a compressed reply, so it can be counted. */
 	curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "identity");
 	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);

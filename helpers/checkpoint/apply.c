@@ -18,7 +18,7 @@ struct work {
 	bool failed;
 };
 
-/* The errors that mean that the host has put something here, or taken it away, since the save. */
+/* Drops a step. These errors mean that the host changed the path since the save: not a failure. */
 static void give_up(struct work *work, struct step *step)
 {
 	if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR || errno == ENOENT || errno == ELOOP) {
@@ -69,7 +69,7 @@ static void clear_away(struct work *work, struct step *step)
 		give_up(work, step);
 }
 
-/* For a part of the share that is another file system, or another btrfs subvolume. */
+/* rename cannot reach a part of the share on another file system or btrfs subvolume. mv can. */
 static bool move_across(const struct work *work, const char *path, bool replace)
 {
 	char *source = xasprintf("%s/%s", work->staging_path, path);
@@ -92,7 +92,7 @@ static bool move_in(struct work *work, const struct entry *entry, bool replace)
 
 	if (target < 0)
 		return false;
-	/* A saved file is shared by checkpoints that give it different times. */
+	/* The time comes from the manifest: checkpoints with different times share one saved copy. */
 	if (utimensat(source, name, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, entry->mtime},
 	              AT_SYMLINK_NOFOLLOW) < 0) {
 		errno = EIO;
@@ -104,7 +104,7 @@ static bool move_in(struct work *work, const struct entry *entry, bool replace)
 		return move_across(work, entry->path, replace);
 	if (errno != EINVAL)
 		return false;
-	/* Network file systems lack the flag. */
+	/* Network file systems lack RENAME_NOREPLACE, so look first and then rename. */
 	if (tree_look(&work->share, entry->path, &present)) {
 		errno = EEXIST;
 		return false;
@@ -127,7 +127,7 @@ static void put_back(struct work *work, struct step *step)
 	}
 }
 
-/* An undo leaves the times of the folders that it did not bring back. */
+/* Restores a folder's mode and time. An undo sets the time only of folders that it made. */
 static void finish_folder(struct work *work, struct step *step)
 {
 	bool acts = step_acts(step), made = acts && !entry_is_folder(step->from);

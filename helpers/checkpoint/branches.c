@@ -61,7 +61,7 @@ static bool is_touched(const struct step *step)
 	return step && change_matters(step->change);
 }
 
-/* Each name once, and nothing else filled in. */
+/* Lists each branch that the plan may affect, once. Only the names are filled in. */
 static void collect_names(struct branches *branches, struct plan *plan, struct step *heads,
                           const struct packed *packed, size_t packed_count)
 {

@@ -28,7 +28,7 @@ static int main_length(const char *path)
 	return (int)length;
 }
 
-/* A file that cannot be read counts, since it holds the others back. */
+/* An unreadable file counts too, since the rest of its database must not change without it. */
 static bool has_file(const struct step *step)
 {
 	return step && (entry_is(step->from, KIND_FILE) || entry_is(step->to, KIND_FILE) ||
@@ -54,7 +54,7 @@ static void find_folder(struct plan *plan, struct step *step)
 			step->parent->database = step->parent;
 }
 
-/* For each step, whether it is a database with a part for which the test holds. From malloc. */
+/* A flag for each step: whether it heads a database with a part that passes the test. From malloc. */
 static bool *with_part(const struct plan *plan, bool (*test)(const struct step *))
 {
 	bool *found = xcalloc(plan->count, sizeof(*found));

@@ -102,7 +102,7 @@ static void keep_from_last_pass(struct draft *draft)
 	manifest_free(&last);
 }
 
-/* A damaged base only costs copies. */
+/* A base is an earlier checkpoint to hard-link from. If it is damaged, files are copied instead. */
 static struct checkpoint *open_base(struct base *base)
 {
 	if (base->folder && !checkpoint_try_open(&base->checkpoint, base->folder))
@@ -111,7 +111,7 @@ static struct checkpoint *open_base(struct base *base)
 	return &base->checkpoint;
 }
 
-/* A link that fails, as it does when a file has too many, only costs a copy. */
+/* False if no link is made, as when a file has too many links. The file is then copied. */
 static bool link_from_base(struct draft *draft, const struct entry *entry)
 {
 	for (size_t i = 0; i < draft->base_count; i++) {
@@ -175,7 +175,7 @@ static bool store(struct draft *draft, struct entry *entry)
 {
 	if (!entry_is_folder(entry))
 		return link_from_base(draft, entry) || clone_from_share(draft, entry);
-	/* Its true mode is in the manifest only, so that a checkpoint can always be removed. */
+	/* A folder's real mode is only in the manifest, so that a checkpoint can always be removed. */
 	if (mkdirat(tree_parent(&draft->tree, entry->path), path_name(entry->path), 0700) < 0)
 		fail("copy", entry->path);
 	return true;
@@ -224,7 +224,10 @@ int draft_fill(const char *share, long long limit, char **bases)
 	return has_room(&draft) ? 0 : EXIT_NO_SPACE;
 }
 
-/* The guest is paused, so either the host has changed this file since the scan, or it cannot be copied. */
+/*
+ * For a copy that still differs in the last pass. The guest is paused, so either the host is changing the
+ * file, and the copy is kept as it is, or the file cannot be copied, and is marked unsaved.
+ */
 static void settle_for(struct draft *draft, struct entry *entry, const struct entry *copy)
 {
 	struct entry now;

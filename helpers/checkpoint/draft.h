@@ -17,5 +17,5 @@ enum { EXIT_OVER_LIMIT = 3, EXIT_NO_SPACE = 4 };
  */
 int draft_fill(const char *share, long long limit, char **bases);
 
-/* Reads back what rsync copied. In the last pass, it settles for files that the host keeps changing. */
+/* Checks rsync's copies. The last pass accepts a copy of a file that the host keeps changing. */
 void draft_seal(const char *share, bool last);

@@ -8,7 +8,7 @@
 
 #define INDEX_BYTES_MAX (256 << 20)
 
-/* The layout in gitformat-index(5), with SHA-1 names. Any other reads as different. */
+/* Offsets from gitformat-index(5), for SHA-1. An index in any other layout counts as changed. */
 #define INDEX_HEAD 12
 #define INDEX_VERSION 7
 #define ENTRY_MODE 24
@@ -26,7 +26,7 @@ static bool has_child(struct manifest *manifest, const char *folder, const char 
 	return found;
 }
 
-/* A submodule's, and a bare repository, can have any name. */
+/* A submodule's git folder or a bare repository can have any name, so its content is checked. */
 static bool is_git_folder(struct plan *plan, const struct step *step)
 {
 	if (strcmp(path_name(step->path), ".git") == 0)
@@ -150,7 +150,7 @@ void git_protect_history(struct plan *plan)
 			if (step->tangled)
 				step_keep(step, KEPT_HISTORY);
 		} else if (step->change == CHANGE_DELETED && is_object(step)) {
-			/* A later commit, stash or index may need it, and git prunes it if none does. */
+			/* The run's objects stay: later work may need them, and git prunes the rest. */
 			step->change = CHANGE_NONE;
 			step->kept = KEPT_NOT;
 		} else if (step->git_folder->tangled && moves_with_history(step)) {
@@ -191,7 +191,7 @@ bool git_same_index(const unsigned char *a, size_t a_length, const unsigned char
 			return false;
 		at += size;
 	}
-	/* A split index keeps most of its entries in another file. */
+	/* A split index ("link") keeps most entries in another file, so it counts as different. */
 	return !memmem(a + at, a_length - at, "link", 4) && !memmem(b + at, b_length - at, "link", 4);
 }
 

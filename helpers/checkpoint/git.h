@@ -21,6 +21,6 @@ void git_choose_objects(struct plan *plan);
 /* Whether git writes this path by itself, so that it has no place in a diff. */
 bool git_is_bookkeeping(const struct step *step);
 
-/* Whether these are git indexes that stage the same. Every "git status" may rewrite the rest. */
+/* Whether two git indexes stage the same content. Their bytes change at any "git status". */
 bool git_same_staging(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
 bool git_same_index(const unsigned char *a, size_t a_length, const unsigned char *b, size_t b_length);

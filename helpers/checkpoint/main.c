@@ -51,7 +51,7 @@ static void read_scan_option(struct scan *scan, const char *option, const char *
 	}
 }
 
-/* With no scope of its own, a scan takes that of the first manifest that it is to be like. */
+/* A scan with no --scope takes the scopes of its first --like manifest. */
 static int run_scan(size_t count, char **words)
 {
 	static struct scan scan;

@@ -1,6 +1,6 @@
 /*
- * What a folder held at one moment: an entry for each path, with parents before their children.
- * On disk it is a series of records that each end with NUL, since a name may hold any other byte.
+ * What was in a folder at one moment: an entry for each path, with parents before their children. On disk it
+ * is a series of records that each end with NUL, since a name may hold any other byte.
  */
 #pragma once
 
@@ -67,9 +67,9 @@ void manifest_write_end(FILE *out);
 struct entry entry_from_stat(const char *path, const struct stat *status);
 bool entry_is(const struct entry *entry, enum kind kind);
 bool entry_is_folder(const struct entry *entry);
-/* Anything that is saved, but a folder. All three of these accept NULL. */
+/* A leaf is anything saved that is not a folder. These three functions accept NULL. */
 bool entry_is_leaf(const struct entry *entry);
-/* A guest can set a file's size and mtime, but not its inode or ctime. */
+/* Whether it is the same, unchanged file. A guest can fake size and mtime, but not inode or ctime. */
 bool entry_same_identity(const struct entry *a, const struct entry *b);
 
 int path_order(const char *a, const char *b);

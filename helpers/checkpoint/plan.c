@@ -140,7 +140,7 @@ static void decide(struct plan *plan, struct step *step)
 			step->kept = KEPT_UNSAVED;
 		return;
 	}
-	/* Above a scope, only the way to it is made. */
+	/* Outside the scopes, the only change is to make the folders that lead to one. */
 	if (!step->inside && (!entry_is_folder(step->to) || entry_is_folder(step->from)))
 		return;
 	step->change = step->difference = difference(&plan->from, step->from, &plan->to, step->to);
@@ -155,7 +155,7 @@ static void force_edited(struct plan *plan)
 			step_force(&plan->steps[i]);
 }
 
-/* Of the rest, only the folders on the way to a chosen path are made. */
+/* Drops the steps that the user did not choose, except folders needed to reach a chosen path. */
 static void limit_to_chosen(struct plan *plan)
 {
 	git_choose_objects(plan);
@@ -232,7 +232,7 @@ void plan_make(struct plan *plan)
 	limit_to_chosen(plan);
 	keep_damaged(plan);
 	worktrees_keep_branches(plan, &others);
-	/* A database that stays keeps its folder, and a file that is blocked keeps its database. */
+	/* Repeated, since keeping a database keeps its folder, and keeping a file keeps its database. */
 	do {
 		keep_occupied_folders(plan);
 		keep_orphans(plan);

@@ -28,11 +28,11 @@ struct step {
 	enum change difference;  /* between the two sides, whoever made it */
 	enum change change;
 	enum kept kept;
-	bool inside;        /* of both sides' scopes */
-	bool blind;         /* a side does not know what is here */
-	bool edited;        /* since the run */
+	bool inside;        /* within both sides' scopes */
+	bool blind;         /* one side did not record what is here */
+	bool edited;        /* changed after the run ended */
 	bool forced;        /* edited, and to be replaced all the same */
-	bool holds_edits;   /* here or below */
+	bool holds_edits;   /* this path, or one below it, is edited */
 	bool tangled;       /* a git folder whose history moved on after the run */
 	bool whole;         /* in a git folder that the run made, which goes or stays as one */
 	bool occupied;      /* a folder with something in it that stays */

@@ -88,7 +88,7 @@ static const char *kind_name(enum kind kind)
 	}
 }
 
-/* Any member of an object but its first. NULL is null. */
+/* Writes a member of an object, after its first. A NULL value is written as null. */
 static void report_member(FILE *out, const char *key, const char *value)
 {
 	fprintf(out, ",\"%s\":", key);
@@ -98,7 +98,7 @@ static void report_member(FILE *out, const char *key, const char *value)
 		fputs("null", out);
 }
 
-/* Opens the next object of an array that has count so far. */
+/* Opens an array's next object, with its first member. *count is the number written so far. */
 static void report_item(FILE *out, size_t *count, const char *key, const char *value)
 {
 	fprintf(out, "%s{\"%s\":", (*count)++ ? "," : "", key);
@@ -183,7 +183,7 @@ static const char *why_uncovered(const struct entry *entry)
 	return entry_is(entry, KIND_OUTSIDE) ? "outside" : NULL;
 }
 
-/* Nothing is known of what lies in an uncovered folder, so only its own entry can tell. */
+/* An uncovered folder's content was not recorded, so a change shows only in its own entry. */
 static enum change uncovered_change(const struct step *step)
 {
 	if (!step->from)

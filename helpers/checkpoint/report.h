@@ -8,7 +8,7 @@ long long report_bytes(const struct manifest *manifest, unsigned flags);
 
 void report_summary(FILE *out, const struct manifest *manifest);
 void report_plan(FILE *out, struct plan *plan);
-/* What either side lists without holding it, those that have gone first. The plan need only be paired. */
+/* The paths that either side lists but did not save, deleted ones first. plan_pair is enough. */
 void report_uncovered(FILE *out, const struct plan *plan);
 void report_for_rsync(FILE *out, const char *path);
 

@@ -16,7 +16,7 @@
 #define DEPTH_MAX 200
 #define FOLDER_PATH_MAX (PATH_MAX - 2 * NAME_MAX)
 #define ENTRIES_MAX 20000000
-/* The coarsest clock that a file system has, and more than a write under way needs to land. */
+/* A file changed this recently might change again with the same ctime: some clocks tick every 2 s. */
 #define SETTLE_SECONDS 2
 
 struct walk {
@@ -69,7 +69,7 @@ static bool exists_at(int folder, const char *path)
 	return fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* A project may be called "target", or lie in a folder of that name. */
+/* A folder with a repository in it is never skipped: a project may be called "target". */
 static bool holds_repository(int folder)
 {
 	struct dirent **children = NULL;
@@ -167,7 +167,10 @@ static void visit_folder(struct walk *walk, int parent, const char *name, struct
 			emit(walk, entry);
 		return;
 	}
-	/* A branch may have any name; and a folder where a file was has to go whole, so it is saved whole. */
+	/*
+	 * Nothing is skipped in .git, where a branch may be called "target". Nor in a folder that has
+	 * replaced a file: a restore removes all of that folder, so all of it must be saved.
+	 */
 	place.skips_nothing |= strcmp(name, ".git") == 0 || earlier_was(walk, entry_is_leaf);
 	if (should_skip(walk, folder, &place))
 		entry->kind = KIND_SKIPPED;
@@ -179,7 +182,7 @@ static void visit_folder(struct walk *walk, int parent, const char *name, struct
 	close(folder);
 }
 
-/* The sandbox lets us past the mode of the user's own files, and of no others. */
+/* In the sandbox the user's own files open whatever their mode. Other owners' files may not. */
 static bool readable(const struct walk *walk, int parent, const char *name, const struct stat *status)
 {
 	if ((status->st_uid == walk->user && status->st_gid == walk->group) ||

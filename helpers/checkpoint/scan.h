@@ -9,7 +9,7 @@ struct scan {
 	/* The names of folders that can be rebuilt. */
 	const char **skip;
 	size_t skip_count;
-	/* Earlier manifests: what any of them holds is not skipped, so that the two can be compared. */
+	/* Earlier manifests. What any of them saved is not skipped now, so that they can be compared. */
 	struct manifest *likes;
 	size_t like_count;
 	/* The root is part of a repository that we cannot see, so anything might be tracked. */

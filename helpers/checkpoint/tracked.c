@@ -11,7 +11,7 @@
 
 #define GIT_SECONDS 10
 
-/* The repository's config is the guest's: these switch off all that it could make ls-files run. */
+/* The guest writes the repository's config, so every setting that could run a program is off. */
 static _Noreturn void become_git(const struct repository *repository, const struct scan *scan, int output)
 {
 	static const char *const start[] = {

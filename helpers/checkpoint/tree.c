@@ -136,7 +136,7 @@ static bool same_bytes(int a, int b, long long size)
 	return true;
 }
 
-/* Asked of the open file, and after reading it: a guest can swap a name and swap it back. */
+/* Checks the open file after it was read, since a guest can swap a name and swap it back. */
 static bool still_is(const struct tree *tree, int file, const struct entry *entry)
 {
 	struct stat status;

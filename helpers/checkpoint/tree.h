@@ -25,15 +25,14 @@ bool tree_look(struct tree *tree, const char *path, struct entry *entry);
 bool tree_unchanged(struct tree *tree, const struct entry *entry);
 /* Whether a checkpoint's copy of this leaf is there, at its full length. */
 bool tree_has_copy(struct tree *tree, const struct entry *entry);
-/* The whole file with a NUL after it, from malloc. NULL if it is no file, is unreadable or is over the limit.
- */
+/* The whole file and a NUL, from malloc. NULL if it is no file, unreadable or over the limit. */
 char *tree_read(struct tree *tree, const struct entry *entry, long long limit);
 /* Removes a folder's content too. A missing path counts as removed. */
 bool tree_remove(struct tree *tree, const char *path);
 
 /* Compares bytes or link targets. False too if either cannot be read, or is no longer its entry. */
 bool same_content(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
-/* The same with modes, and with nothing read where both entries are of one settled file. */
+/* Also compares modes. Reads nothing if inode and ctime show one file, unchanged. */
 bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
 
 /* False if the manifest is missing or damaged, which for checkpoint_open is fatal. */

@@ -43,7 +43,7 @@ static bool ends_with_path(const char *text, const char *path)
 	       strcmp(text + length - ending, path) == 0;
 }
 
-/* An absolute pointer starts with the root as the guest saw it, and a relative one with steps upward. */
+/* An absolute pointer has the guest's path to the share, so only its end is compared. */
 static bool points_to(const struct pointer *pointer, const struct step *record)
 {
 	const char *rest = after_prefix(pointer->target, "gitdir: ");
@@ -88,7 +88,7 @@ static void add(struct worktrees *trees, struct worktree tree)
 	trees->all[trees->count++] = tree;
 }
 
-/* None for a repository with no linked worktree. */
+/* The repository's worktrees, or none at all if it has only the main one. */
 static struct worktrees find_worktrees(struct plan *plan, struct step *git_folder,
                                        const struct pointers *pointers)
 {
@@ -110,7 +110,7 @@ static struct worktrees find_worktrees(struct plan *plan, struct step *git_folde
 	return trees;
 }
 
-/* The innermost that holds the folder where the run started, or NULL. */
+/* The run's own worktree: the innermost one around the folder where it started, or NULL. */
 static const struct worktree *find_own(const struct worktrees *trees, const char *start)
 {
 	const struct worktree *own = NULL;
@@ -133,7 +133,7 @@ static bool has_edits(const struct plan *plan, const struct step *folder)
 	return false;
 }
 
-/* A run that was alone owns the worktrees that it made, and all of them if it started above them. */
+/* With no other run beside it, a run owns the worktrees it made, or all if it started in none. */
 static bool belongs_to_run(const struct plan *plan, const struct worktree *tree, const struct worktree *own)
 {
 	if (tree == own)
@@ -145,7 +145,7 @@ static bool belongs_to_run(const struct plan *plan, const struct worktree *tree,
 	return tree->folder->chosen && !has_edits(plan, tree->folder) && !has_edits(plan, tree->record);
 }
 
-/* True if the run changed it. The step may be NULL. */
+/* Leaves a step undone, as another worktree's. True if it had a change. The step may be NULL. */
 static bool leave(struct step *step)
 {
 	if (!step || step->change == CHANGE_NONE)
@@ -154,7 +154,10 @@ static bool leave(struct step *step)
 	return true;
 }
 
-/* What has gone from a record may come back, and so may the settings, which can make git run a program. */
+/*
+ * Whether a step is another worktree's own state, which an undo must leave. Deleted files are not, so they
+ * come back. Nor are its settings, since a guest can use those to make git run a program.
+ */
 static bool is_state(const struct worktree *tree, const struct step *step)
 {
 	const char *rest = step->path + strlen(tree->record->path);
@@ -196,7 +199,7 @@ static bool leave_branch(struct plan *plan, const struct worktree *tree, const s
 	return stays;
 }
 
-/* A path that the user names in it goes back all the same. */
+/* Whether the user named this path inside another worktree. It is then undone all the same. */
 static bool is_named_in(const struct plan *plan, const struct step *step, const struct step *folder)
 {
 	const struct scopes *only = &plan->choices.only;
@@ -236,7 +239,7 @@ static void protect_repository(struct plan *plan, const struct worktrees *trees,
 		bool moved = leave_record(plan, tree);
 
 		moved |= tree->branch && leave_branch(plan, tree, &branches);
-		/* Its files stay in step with its branch, or may be the other run's. */
+		/* Its files must match its branch, which stays, and may be another run's work. */
 		if (moved || plan->choices.overlapped)
 			leave_files(plan, tree);
 		add(others, *tree);
@@ -265,7 +268,7 @@ struct worktrees worktrees_protect(struct plan *plan)
 	return others;
 }
 
-/* We do not read that format, so any change to it may move any branch. */
+/* We do not parse git's reftable format, so any change to it counts as moving every branch. */
 static bool changes_reftable(struct plan *plan, const struct step *git_folder)
 {
 	const struct step *list = plan_child(plan, git_folder, "reftable/tables.list");

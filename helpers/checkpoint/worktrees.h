@@ -1,6 +1,6 @@
 /*
- * The worktrees of a repository share its branches, and someone else may be working in each. So an
- * undo leaves those other than its run's own, with the branches that they have checked out.
+ * The worktrees of a repository share its branches, and someone else may be working in each. So an undo
+ * leaves every worktree but its run's own as it is, with the branch that it has checked out.
  */
 #pragma once
 
@@ -13,7 +13,7 @@ struct worktree {
 	char *branch;        /* NULL if it has none checked out */
 };
 
-/* Those of one repository follow each other. */
+/* The worktrees of one repository are next to each other in the list. */
 struct worktrees {
 	struct worktree *all;
 	size_t count;

@@ -11,10 +11,10 @@
 #include <stdbool.h>
 
 /*
- * Lists end with NULL and may be NULL. A right follows the inode: for a file that gets replaced
- * by a rename, name its folder. With no path and no system_files, seccomp refuses every open,
- * which holds on a kernel without Landlock too. With any, stat, readlink and an inotify watch
- * work on every path, since Landlock guards only contents.
+ * Lists end with NULL and may be NULL. Landlock ties a right to an inode, so for a file that gets replaced by
+ * a rename, name its folder. With no path and no system_files, seccomp refuses every open, even on a kernel
+ * without Landlock. Otherwise stat, readlink and inotify work on every path, since Landlock guards only
+ * contents.
  */
 struct confinement {
 	const char *const *read_paths;  /* files or folders; a missing one is skipped */

@@ -59,7 +59,7 @@ void calls_allow(scmp_filter_ctx filter, const char *names)
 
 void calls_allow_basics(scmp_filter_ctx filter)
 {
-	/* Not F_SETOWN, which sends signals. */
+	/* F_SETOWN is left out: with it, a helper could have signals sent to other processes. */
 	static const unsigned commands[] = {
 		F_GETFD, F_SETFD,  F_GETFL,     F_SETFL,     F_DUPFD,      F_DUPFD_CLOEXEC, F_GETLK,
 		F_SETLK, F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_GETPIPE_SZ,    F_SETPIPE_SZ};
@@ -74,14 +74,14 @@ void calls_allow_basics(scmp_filter_ctx filter)
 	ALLOW_IF(filter, "prctl", IS(0, PR_SET_NAME));
 	ALLOW_IF(filter, "prlimit64", IS(0, 0));
 	ALLOW_IF(filter, "clone", MASKED(0, NEW_NAMESPACES, 0));
-	/* Half of a datagram pair could still send to any named socket. */
+	/* Stream pairs only: one end of a datagram pair could still send to any named socket. */
 	ALLOW_IF(filter, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE_MASK, SOCK_STREAM));
-	/* With this flag a send makes a connection that Landlock does not see. */
+	/* MSG_FASTOPEN is refused, since it makes a TCP connection that Landlock does not check. */
 	ALLOW_IF(filter, "sendto", MASKED(3, MSG_FASTOPEN, 0));
 	ALLOW_IF(filter, "sendmsg", MASKED(2, MSG_FASTOPEN, 0));
 }
 
-/* Before ABI 3, Landlock sees O_TRUNC only in an open for writing. */
+/* Refuses O_RDONLY with O_TRUNC, which before Landlock ABI 3 could empty a read-only file. */
 static void allow_open(scmp_filter_ctx filter, const char *name, unsigned flags)
 {
 	ALLOW_IF(filter, name, MASKED(flags, O_ACCMODE | O_TRUNC, O_RDONLY));

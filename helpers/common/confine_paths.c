@@ -46,7 +46,7 @@ static void allow_resolver_settings(const struct landlock *rules)
 	landlock_allow(rules, path, LANDLOCK_READING);
 	const char *folder = dirname(path);
 
-	/* All of /run would take in the user's runtime folder. */
+	/* Its folder is skipped at the top level: /run would include the user's runtime folder. */
 	if (strchr(folder + 1, '/'))
 		landlock_allow(rules, folder, LANDLOCK_READING);
 	free(path);

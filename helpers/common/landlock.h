@@ -30,8 +30,8 @@ struct landlock {
 int landlock_kernel_abi(void);
 
 /*
- * Rules that refuse all that this ABI can, up to 6, but for the TCP rights named. UDP, named sockets and
- * changes of mode are left to seccomp and the mounts. Failure is fatal, here and below.
+ * Starts a rule set that refuses everything this ABI (up to 6) can control, except the TCP rights named. UDP,
+ * named sockets and changes of mode are left to seccomp and the mounts. Failure is fatal, here and below.
  */
 struct landlock landlock_begin(int abi, uint64_t tcp_rights);
 /* A path that is missing or closed to the user is skipped. */

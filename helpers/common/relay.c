@@ -12,8 +12,8 @@
 #include "common/util.h"
 
 /*
- * A direction copies through a small buffer until that fills, then borrows a pipe and splices.
- * Pipes are few and are given back when quiet: their pages count against a limit for the whole user.
+ * A direction copies through a small buffer until one read fills it, then borrows a pipe and splices. Pipes
+ * are few, and are given back when quiet, since their pages count against a per-user limit.
  */
 #define BUFFER_SIZE 16384
 #define PIPE_SIZE (256 * 1024)
@@ -108,8 +108,7 @@ static struct pollfd wait_for(const struct flow *source, const struct flow *sink
 {
 	int events = (!source->ended && !source->pending ? POLLIN : 0) | (sink->pending ? POLLOUT : 0);
 
-	/* A hung-up socket with bytes still unread would make poll spin, so it is left out until they can be
-	 * read. */
+	/* A socket with nothing to wait for is left out, or its hang-up would make poll spin. */
 	return (struct pollfd){.fd = events || source->ended ? source->from : -1, .events = (short)events};
 }
 

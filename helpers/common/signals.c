@@ -13,7 +13,7 @@ int signals_watch(const int *numbers, size_t count)
 	sigaddset(&set, SIGCHLD);
 	for (size_t index = 0; index < count; index++)
 		sigaddset(&set, numbers[index]);
-	/* Where a caller left it ignored, children would end unannounced. */
+	/* If our parent left SIGCHLD ignored, the kernel would reap children without telling us. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -17,8 +17,7 @@ size_t utf8_decode(const unsigned char *bytes, size_t length, uint32_t *code)
 	*code = bytes[0];
 	if (*code < 0x80)
 		return 1;
-	/* Not mbrtowc, which needs a locale's files. This pair is built into libc, so it works when confined.
-	 */
+	/* mbrtowc would need a locale's files. This converter is built into libc, and needs none. */
 	if (!decoder && (intptr_t)(decoder = iconv_open("WCHAR_T", "UTF-8")) == -1)
 		die_errno("cannot read UTF-8");
 	iconv(decoder, &in, &left, &out, &room);

@@ -46,8 +46,7 @@ bool write_all(int fd, const void *data, size_t length);
 /* The same for one that may be non-blocking. It waits for as long as the reader takes. */
 bool write_waiting(int fd, const void *data, size_t length);
 
-/* All that is left to read, from malloc and with a NUL after it. NULL with errno set: EFBIG past the limit.
- */
+/* Everything up to the end and a NUL, from malloc. Else NULL with errno: EFBIG past the limit. */
 char *read_limited(int fd, size_t limit, size_t *length);
 char *read_file(const char *path, size_t limit, size_t *length);
 

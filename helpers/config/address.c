@@ -144,7 +144,7 @@ static void set_host_and_port(struct url *url, const char *text)
 		set_port(url, colon + 1);
 }
 
-/* No fault here repeats the user's name or password. */
+/* Its error messages never quote the URL's user name or password. */
 static struct url parse_url(const char *text)
 {
 	struct url url = {0};

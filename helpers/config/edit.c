@@ -68,7 +68,7 @@ static struct node *add_items(struct edit *edit)
 	list_check_count(list->count);
 	if (!spot.rest && node_equal(old, list))
 		return list;
-	/* Single items can be spliced only where the written ones and the list's pair off, one for one. */
+	/* Items can be edited in place only if the text has exactly one for each in the list. */
 	if (spot.rest || spot.entry->type != NODE_LIST || spot.entry->count != old->count ||
 	    old->count == 0) {
 		keys_set(&edit->file, edit->key, list);
@@ -111,7 +111,7 @@ static bool meet_name(const struct unwanted *set, const char *name)
 	return found != NULL;
 }
 
-/* An item is named by its identity, and a mount also by its folder on the host. */
+/* Whether the item is to be removed. A mount can also be named by its folder on the host. */
 static bool meet(const struct unwanted *set, const struct node *item)
 {
 	bool by_first_key = item->type == NODE_MAP &&
@@ -243,7 +243,7 @@ static struct node *without_key(struct node *layer, const char *key)
 	return layer;
 }
 
-/* YAML has layouts that splicing gets wrong. Those end here, before anything is written. */
+/* Reads the edited text back. Splicing gets some YAML layouts wrong, and those must not be saved. */
 static void check_change(const struct edit *edit, struct node *before, const struct node *expected)
 {
 	struct node *after = layer_try(&edit->file);

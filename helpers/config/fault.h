@@ -14,7 +14,7 @@ extern struct place fault_place;
 /* The last fault, as "FILE:LINE: KEY: CAUSE". */
 extern const char *fault_message;
 
-/* Abandon the innermost attempt. */
+/* Sets fault_message and jumps out of the innermost attempt(). Outside any, it is fatal. */
 _Noreturn void fault(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Pass on the fault that ended an attempt, with more text after it. */
 _Noreturn void fault_again(const char *addition);

@@ -32,7 +32,7 @@ static struct node *single_value(const struct field *field, const char *text)
 	return value;
 }
 
-/* To YAML a lone "~" is nothing, but who writes it for a path means the home folder. */
+/* In YAML a lone "~" is null, but as a path it means the home folder. */
 static bool is_unset(const struct field *field, const struct node *written)
 {
 	bool is_path = field->read == read_share || field->read == read_host_path;
@@ -106,7 +106,7 @@ void list_fold(struct node *list, bool refuse_conflicts)
 	node_remove(list, NULL);
 }
 
-/* Up to the next comma. One in a pasted URL's path must not make a rule of what follows it. */
+/* An item ends at a comma, except one in a pasted URL's path, whose rest must not become a rule. */
 static size_t item_length(const char *text)
 {
 	size_t length = strcspn(text, ",");
@@ -267,7 +267,7 @@ static void read_source(void *argument)
 	const struct node *written = parse_yaml(reading->source->name, reading->source->text);
 	const struct node *version = node_child(written, "version");
 
-	/* First, since a newer version's keys would otherwise be reported as mistakes. */
+	/* The version is checked first, or a newer aibox's keys would be reported as mistakes. */
 	if (version)
 		layer_value(schema_at("version", false), version, "version");
 	struct node *layer = layer_value(&schema, written, NULL);
@@ -312,7 +312,7 @@ struct node *layer_default(const struct field *field)
 
 	if (field->shape != SHAPE_LIST)
 		return layer_value(field, written, field->name);
-	/* Taken as they are: an installation without a default harness can still read its files. */
+	/* Defaults are not validated, so settings still load where the default harness is missing. */
 	struct node *list = layer_container(field);
 
 	for (size_t i = 0; i < written->count; i++)

@@ -21,5 +21,5 @@ struct node *layer_container(const struct field *field);
 const char *item_identity(const struct field *list, const struct node *item);
 /* Faults on more items than one file may list. */
 void list_check_count(size_t count);
-/* Of the items with one identity, keep the last, in the place of the first. */
+/* Merges items that have the same identity: the last one's value takes the first one's place. */
 void list_fold(struct node *list, bool refuse_conflicts);

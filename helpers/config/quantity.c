@@ -86,7 +86,7 @@ static const char *whole_number(const struct field *field, const char *text, con
 	long double amount;
 	long long factor;
 
-	/* 5.000 is five to some people and five thousand to others. */
+	/* A point needs a unit: 5.000 is five to some people and five thousand to others. */
 	if (!take_amount(&rest, units, &amount, &factor) || *rest || (!factor && strchr(text, '.')))
 		fault("%s is not a whole number", shown(text));
 	amount *= factor ? factor : 1;

@@ -104,7 +104,7 @@ struct source source_read(const char *path)
 		return source_decode(path, "", 0);
 	char *bytes = read_file(path, SOURCE_MAX_BYTES, &length);
 
-	/* The defaults may allow more than the lost file did. */
+	/* A dangling link is not an empty file: the defaults may allow more than the lost file did. */
 	if (!bytes && errno == ENOENT)
 		fault("this link leads to no file; restore the file, or delete the link");
 	check_size(length);
@@ -139,7 +139,7 @@ void source_splice(struct source *source, size_t start, size_t end, const char *
 	}
 	size_t tail = edited->length - end;
 
-	buffer_add(edited, text); /* for the room */
+	buffer_add(edited, text); /* only to grow the buffer */
 	memmove(edited->data + start + added, edited->data + end, tail);
 	memmove(edited->data + start, text, added);
 	edited->length = start + added + tail;

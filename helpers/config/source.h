@@ -19,7 +19,7 @@ struct source source_decode(const char *name, const char *bytes, size_t length);
 struct buffer source_encode(const struct source *source);
 /* Replace a range of the text. Pointers into the old text go stale. */
 void source_splice(struct source *source, size_t start, size_t end, const char *text);
-/* To follow a fault's message: a character on that line or the last, that only looks like YAML. Or "". */
+/* A hint to add to a fault, if that line or the one before has a look-alike character. Or "". */
 const char *source_lookalike(const struct source *source, size_t line);
 
 size_t line_start(const char *text, size_t offset);

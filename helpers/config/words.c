@@ -90,7 +90,7 @@ const char *read_package(const struct field *field, const char *text)
 	return name;
 }
 
-/* It becomes the value of a header. With "none", a box drops the global one. */
+/* The ID goes into an HTTP header, so it is checked strictly. "none" drops the global setting. */
 const char *read_workspace(const struct field *field, const char *text)
 {
 	static const char prefix[] = "wrkspc_";

@@ -25,7 +25,7 @@
 #define REQUEST_SECONDS 30
 #define LINGER_MS 500
 
-/* Each leads a process group. */
+/* The running handlers, 0 for a free slot. Each leads a process group, so its children end too. */
 static pid_t handlers[CONNECTION_LIMIT];
 
 static void refuse(int client, const char *reason)
@@ -34,7 +34,7 @@ static void refuse(int client, const char *reason)
 
 	send(client, packet, strlen(packet), MSG_NOSIGNAL | MSG_DONTWAIT);
 	free(packet);
-	/* A relay that cannot write the request may drop the answer too. */
+	/* Wait before closing: a relay whose write of the request fails may drop this answer too. */
 	poll(&(struct pollfd){.fd = client, .events = POLLRDHUP}, 1, LINGER_MS);
 }
 
@@ -67,7 +67,7 @@ static const struct request *read_request_confined(void)
 	}
 	if (waitpid(reader, &status, 0) < 0 || status != 0)
 		return NULL;
-	/* A copy, so that what was checked cannot change. */
+	/* The reader saw hostile bytes, so its result is copied out of shared memory and checked again. */
 	request = memcpy(xcalloc(1, sizeof(*request)), request, sizeof(*request));
 	if (request_repository_is_plain(request))
 		return request;

@@ -17,5 +17,5 @@ struct request {
 /* The length of what follows the prefix, or 0 if it is no length that a request may have. */
 size_t request_length(const char prefix[REQUEST_PREFIX]);
 bool request_parse(const char *data, size_t length, struct request *request);
-/* For a request that another process parsed. */
+/* Checks a request that another, less trusted process parsed: the name must still be plain. */
 bool request_repository_is_plain(const struct request *request);

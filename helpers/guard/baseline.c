@@ -180,7 +180,7 @@ void baseline_carry(struct baseline *baseline, const struct settings *settings, 
 		struct state state = earlier.at[index];
 		const char *rest = path_below(state.path, from);
 
-		/* The first folder's are kept, so that this can be repeated after an interruption. */
+		/* The old folder's entries stay, so that this can be repeated after an interruption. */
 		if (!path_below(state.path, to))
 			states_add(&baseline->states, &state);
 		if (!rest)

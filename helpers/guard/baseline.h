@@ -5,7 +5,7 @@
 
 struct baseline {
 	struct fields file;
-	/* The mounts and `watch` entries whose files were taken as found, which happens once for each. */
+	/* The mounts and `watch` entries already seen. Only at first sight are files accepted unasked. */
 	struct words roots, watch;
 	struct states states;
 };
@@ -21,9 +21,9 @@ bool baseline_covers(const struct baseline *baseline, const struct settings *set
  */
 void baseline_update(struct baseline *baseline, const struct settings *settings, const struct states *present,
                      const struct findings *findings);
-/* Count the folder as known, so that nothing in it is taken as found, and save. */
+/* Marks the folder as seen, so that nothing in it is accepted unasked, and saves the baseline. */
 void baseline_cover(struct baseline *baseline, const struct settings *settings, char *folder);
-/* The same, and make what was accepted in one folder all that is accepted in the other. */
+/* The same for a folder that moved: what was accepted in `from` replaces what was in `to`. */
 void baseline_carry(struct baseline *baseline, const struct settings *settings, const char *from, char *to);
 /* Delete the stored contents that neither list names. */
 void objects_prune(const struct states *accepted, const struct states *present);

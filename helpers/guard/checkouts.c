@@ -15,7 +15,7 @@ static bool ends_with(const char *text, const char *end)
 	return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-/* The state at the first bytes of folder, followed by rest. */
+/* The state whose path is the first `length` bytes of folder, followed by rest. */
 static const struct state *find_at(const struct states *states, const char *folder, size_t length,
                                    const char *rest)
 {
@@ -53,8 +53,7 @@ static bool has_accepted_files(const struct states *accepted, const char *top, s
 	return found;
 }
 
-/* How much of the pointer's target is the main worktree, or 0 if it is not as `git worktree add` leaves it.
- */
+/* The length of the main worktree's path in a .git file's target. 0 unless git made it so. */
 static size_t main_worktree(const struct checkouts *checkouts, const struct state *pointer)
 {
 	const char *target = pointer->target, *name = target ? strrchr(target, '/') + 1 : NULL;
@@ -77,7 +76,7 @@ static bool worktree_vouches(const struct checkouts *checkouts, const struct sta
 	const struct state *before = states_find(checkouts->accepted, pointer->path);
 	size_t source = main_worktree(checkouts, pointer);
 
-	/* A pointer in a folder that the user knows as something else redirects their git. */
+	/* A new or changed .git file in a folder that the user knows would redirect their git. */
 	if (!source || (before ? !same_meaning(before, pointer)
 	                       : has_accepted_files(checkouts->accepted, file->path, top)))
 		return false;
@@ -85,7 +84,7 @@ static bool worktree_vouches(const struct checkouts *checkouts, const struct sta
 	       same_meaning(find_at(checkouts->accepted, pointer->target, source, file->path + top), file);
 }
 
-/* The source is the first bytes of that path. */
+/* Whether the file was accepted in the source repository: the first `length` bytes of source. */
 static bool source_vouches(const struct checkouts *checkouts, const char *source, size_t length,
                            const struct state *file, size_t top)
 {
@@ -94,8 +93,10 @@ static bool source_vouches(const struct checkouts *checkouts, const char *source
 	return same_meaning(find_at(checkouts->accepted, source, length, file->path + top), file);
 }
 
-/* A clone has an origin that the user has accepted elsewhere, or a repository in the share as its only
- * setting. */
+/*
+ * A clone is trusted if its config equals one that the user accepted elsewhere, or if its only setting is an
+ * origin that is an accepted repository in the share.
+ */
 static bool clone_vouches(const struct checkouts *checkouts, const struct state *config,
                           const struct state *file, size_t top)
 {
@@ -116,7 +117,7 @@ static bool clone_vouches(const struct checkouts *checkouts, const struct state 
 	return false;
 }
 
-/* The same text in a relative link leads elsewhere from another checkout, unless it stays inside. */
+/* A relative link that leaves its checkout leads elsewhere from a copy, so it is never vouched for. */
 static bool link_leaves(const struct state *file, size_t top)
 {
 	return S_ISLNK(file->mode) && file->target && strncmp(file->target, file->path, top + 1) != 0;

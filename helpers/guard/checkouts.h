@@ -1,7 +1,7 @@
 /*
- * A new worktree or clone repeats files that the user has accepted in the repository that it came from.
- * The guest can forge the signs of one, so all that they can earn is the same accepted content, at the same
- * place in another checkout.
+ * A new worktree or clone repeats files that the user accepted in its source repository, and those need no
+ * second review. The guest can fake a worktree or clone, so all that one gains is this: content that was
+ * accepted passes at the same place in the new checkout.
  */
 #pragma once
 
@@ -17,5 +17,5 @@ struct checkouts {
 
 void checkouts_start(struct checkouts *checkouts, const struct states *accepted,
                      const struct states *present);
-/* For a present file that differs from what was accepted at its own path. */
+/* Whether a file that was not accepted at its own path is such a repeat. */
 bool checkouts_vouch_for(const struct checkouts *checkouts, const struct state *file);

@@ -25,7 +25,7 @@ static bool is_urgent(const struct state *before, const struct state *after)
 {
 	if (!after || !*after->meaning.hex)
 		return false;
-	/* A new clone has a URL and a new worktree a pointer; changing either redirects the user's git. */
+	/* A new clone or worktree is usual, but a changed URL or .git file redirects the user's git. */
 	if (before && (after->kind == KIND_GIT_CONFIG || after->kind == KIND_GIT_POINTER))
 		return true;
 	return *after->alarm.hex && !(before && digest_equal(&before->alarm, &after->alarm));
@@ -44,7 +44,7 @@ static bool exists(const char *path)
 	return found;
 }
 
-/* A project that is gone as a whole runs nothing, and neither does a file that is no longer watched. */
+/* A removed file is no finding if its whole project is gone, or if it is no longer watched. */
 static bool removal_matters(const struct state *before, const struct words *roots)
 {
 	const char *root = words_holding(roots, before->path);

@@ -50,7 +50,7 @@ static void free_items(struct item *items)
 	}
 }
 
-/* They stop counting at once, but keep their watches until their successors have them. */
+/* Takes a folder's items out before a rescan. Freeing them later keeps their watches with no gap. */
 static struct item *detach_items(struct scan *scan, struct folder *folder)
 {
 	struct item *items = folder->items;
@@ -126,8 +126,8 @@ static bool looks_like_git_folder(const struct visit *visit)
 }
 
 /*
- * What owes its kind to a lead is as many hops away as that lead. A link that leads back to itself
- * therefore runs out of hops once nothing else names it.
+ * Applies a lead (leads.h) to a path, which inherits the lead's hop count along with its kind. So a link that
+ * leads back to itself runs out of hops once nothing else names it.
  */
 static void follow_lead(enum kind *kind, unsigned *hops, const struct lead *lead)
 {
@@ -155,7 +155,7 @@ static struct place find_place(const struct visit *visit)
 	}
 	if (place.kind != above.kind || place.kind == KIND_NONE)
 		place.hops = 0;
-	/* A project may itself be called "target", or lie in such a folder. */
+	/* A repository is no dependency: a project may be called "target", or lie in such a folder. */
 	if (place.in_dependencies && has_entry(visit, ".git"))
 		place.in_dependencies = false;
 	for (const struct lead *lead = visit->leads.at; lead < visit->leads.at + visit->leads.count; lead++) {
@@ -179,7 +179,7 @@ static bool same_place(const struct place *first, const struct place *second)
 	       first->in_dependencies == second->in_dependencies;
 }
 
-/* Up to 256 folders in each repository, none of which git looks into for settings. */
+/* Loose objects' folders hold no settings, so they are scanned only if a lead points there. */
 static bool holds_loose_objects(const struct visit *visit, const char *path)
 {
 	const struct place *place = &visit->folder->place;
@@ -206,7 +206,7 @@ static void note_folder(struct visit *visit, const struct entry *entry)
 	if (!child || child->inode != entry->status.st_ino)
 		child = folder_new(visit->scan, visit->folder, entry->name);
 	child->inode = entry->status.st_ino;
-	/* A folder that could not be opened has no watch to say that it now can be. */
+	/* A folder that could not be opened has no watch, so it is tried again at each scan. */
 	child->stale |= child->items && child->items->state.kind == KIND_UNREADABLE;
 	if (visit->found_count == visit->found_size) {
 		visit->found_size = visit->found_size * 2 + 1;
@@ -347,7 +347,7 @@ static void scan_open_folder(struct visit *visit)
 	free(visit->leads.at);
 }
 
-/* Git needs no listing: it can use a folder that may only be searched. */
+/* A folder that we cannot list is a finding: git can use one that may only be searched. */
 static void note_closed_folder(struct visit *visit, int parent_fd)
 {
 	const char *name = visit->folder->name;
@@ -364,7 +364,7 @@ static void scan_folder(struct visit *visit, int parent_fd, int open_error)
 	struct item *old_items = detach_items(visit->scan, folder);
 
 	folder->repository = false;
-	/* Nothing reports the return of a root. */
+	/* A missing root has no watched parent to report its return, so it is polled. */
 	folder->unwatched = !folder->parent;
 	if (visit->fd >= 0)
 		scan_open_folder(visit);

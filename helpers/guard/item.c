@@ -39,7 +39,7 @@ void item_free(struct item *item)
 	free(item);
 }
 
-/* Of the mode, only what decides whether and how the file runs. */
+/* The digest covers only the mode bits that decide whether and how the file runs. */
 static struct digest digest_with_mode(const char *data, size_t length, mode_t mode)
 {
 	if (length == 0)
@@ -59,7 +59,7 @@ static void judge_whole(struct state *state, const char *text, bool alarming)
 		state->alarm = state->meaning;
 }
 
-/* For what is not read. The guest can set a size and an mtime, but no ctime. */
+/* Identifies what was not read by inode and ctime, since the guest can fake a size and an mtime. */
 static void judge_by_stamp(struct state *state, const struct stat *status, bool alarming)
 {
 	char *stamp = xasprintf("%llu %lld.%ld", (unsigned long long)status->st_ino,
@@ -151,7 +151,7 @@ static void judge_content(struct reading *reading, struct item *item, const stru
 		state->alarm = state->meaning;
 	if (state->mode & (S_ISUID | S_ISGID))
 		judge_whole(state, digest_of(data, length).hex, kinds[state->kind].unseen);
-	/* Putting an old one back would move every branch. */
+	/* No copy of packed-refs is kept, since restoring an old one would move every branch. */
 	if (state->kind != KIND_GIT_PACKED_REFS)
 		keep_content(reading, state, data, length);
 }
@@ -207,7 +207,7 @@ static void refer_from_link(void *context, const char *rest, enum kind kind)
 	add_lead(referrer, (struct lead){.path = path_resolve(referrer->target, rest), .kind = kind});
 }
 
-/* The targets of links are not looked at: a chain that leaves the share has one link that does. */
+/* Judges one link by its text alone. In a chain that leaves the share, some link is caught. */
 static bool leaves_share(const struct settings *settings, const char *target, const char *resolved)
 {
 	return path_turns_back(target) || !words_holding(&settings->roots, resolved);

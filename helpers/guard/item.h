@@ -12,10 +12,9 @@ struct state {
 	enum kind kind;
 	mode_t mode;
 	struct digest content; /* of the bytes or the link's target; empty if they were not read */
-	struct digest meaning; /* empty for a harmless file */
-	struct digest alarm;   /* empty if nothing in it runs unseen */
-	/* Where a pointer or a relative link leads, or the folder that a plain clone came from. Not stored.
-	 */
+	struct digest meaning; /* of the part that matters (meaning.h); empty for a harmless file */
+	struct digest alarm;   /* of the part that runs unseen; empty if there is none */
+	/* Where a .git file or relative link leads, or a local clone's origin. Not stored. */
 	char *target;
 };
 

@@ -16,9 +16,9 @@
 
 /* Lets a burst of writes, such as a checkout, end before it is judged. */
 #define SETTLE_MS 200
-/* A busy share gets a rest of ten times each pass, up to this. */
+/* After each pass the watcher rests for ten times as long as the pass took, up to this. */
 #define LONGEST_REST_MS 1000
-/* Folders with no watch are scanned for at most this share of one processor. */
+/* Polling the folders that have no watch may take 1/SCAN_SHARE of one processor. */
 #define SCAN_SHARE 50
 
 struct watcher {
@@ -42,7 +42,7 @@ static bool is_replaced(const char *path, struct stat *known)
 
 static void mark_changed(struct folder *folder)
 {
-	/* The watch on our own folder has none. */
+	/* NULL comes from the watch on the guard's own folder, which only wakes the loop. */
 	if (folder)
 		folder_mark_stale(folder);
 }
@@ -143,7 +143,7 @@ void live_run(void)
 
 		if (poll(events, COUNT_OF(events), watcher.scan_seconds ? (int)until_scan : -1) <= 0)
 			continue;
-		/* Nobody would be notified any more. The tunnel starts a new watcher with a new reader. */
+		/* The reader of stdout has gone. The tunnel starts a new watcher with a new reader. */
 		if (events[1].revents)
 			return;
 		rest = rested - now_ms();

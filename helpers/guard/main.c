@@ -52,7 +52,7 @@ static void write_repositories(void)
 	free(text.data);
 }
 
-/* An ID that is no finding any more is passed over: that version is gone. */
+/* An ID that matches no finding is ignored: the version that the user saw is gone. */
 static void mark_accepted(struct findings *findings, FILE *in)
 {
 	static struct words ids;
@@ -72,7 +72,7 @@ static void mark_accepted(struct findings *findings, FILE *in)
 	}
 }
 
-/* A diff against a damaged copy would mislead. The baseline is saved by now, and goes on naming it. */
+/* Hides damaged copies from the report, since a diff would mislead. The saved baseline keeps them. */
 static void forget_damaged_copies(const struct findings *findings)
 {
 	for (size_t index = 0; index < findings->count; index++) {

@@ -51,7 +51,7 @@ static const char *const harmless_git_keys[] = {
 	NULL,
 };
 
-/* These take a URL as well as the name of a remote. */
+/* These are harmless with a remote's name, but also take a URL or a path. */
 static const char *const remote_name_keys[] = {"branch.*.remote", "branch.*.pushremote", "remote.pushdefault",
                                                NULL};
 static const char *const url_keys[] = {"remote.*.url", "submodule.*.url", NULL};
@@ -117,7 +117,7 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 	if (matches_any(key, harmless_git_keys, 0) ||
 	    (matches_any(key, remote_name_keys, 0) && !strpbrk(text, "/:~")))
 		return;
-	/* Each clone and each submodule has these. Changing one is urgent all the same: see findings.c. */
+	/* Every clone and submodule has these, so a new one is no alarm. A change is: see findings.c. */
 	bool usual = (matches_any(key, url_keys, 0) && matches_any(text, network_urls, 0)) ||
 	             strcmp(key, "core.worktree") == 0;
 
@@ -164,7 +164,7 @@ static bool read_json(struct meaning *meaning, enum kind kind, const char *data,
 	return valid;
 }
 
-/* A new revision of a hook that was accepted is a dependency bump. */
+/* A plain "rev:" line only updates a pre-commit hook that was accepted, so it raises no alarm. */
 static bool is_revision_line(const char *line)
 {
 	line += strspn(line, " ");
@@ -234,7 +234,7 @@ static bool read_parts(struct meaning *meaning, enum kind kind, const char *path
 {
 	switch (kind) {
 	case KIND_GIT_CONFIG:
-		/* The old way to name a remote has a syntax of its own. */
+		/* .git/remotes and .git/branches are not in config syntax, so they count whole. */
 		if (fnmatch("*/.git/remotes/*", path, 0) == 0 || fnmatch("*/.git/branches/*", path, 0) == 0)
 			return false;
 		return gitconfig_parse(data, length, judge_git_setting, meaning);
@@ -249,7 +249,7 @@ static bool read_parts(struct meaning *meaning, enum kind kind, const char *path
 	case KIND_PRE_COMMIT:
 		return read_lines(meaning, kind, data, length);
 	case KIND_BARE_REPOSITORY:
-		/* That it is one matters, and not which branch it is on. */
+		/* Being a bare repository is the finding. Which branch its HEAD names is not. */
 		write_opaque(&meaning->listed, "", 0);
 		return true;
 	default:

@@ -6,7 +6,7 @@
 #define SEEN_BY_SCAN "seen/scan"
 #define SEEN_BY_WATCHER "live/report"
 
-/* Give each finding that the newer of those two reports already had the time that it has there. */
+/* Copies each finding's first-seen time from the newer of those two reports, if it is there. */
 void report_recall_times(struct findings *findings);
 /*
  * The fields are: the format, the seconds between scans (0 with inotify), the number of findings and

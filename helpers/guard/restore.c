@@ -44,7 +44,7 @@ static void save_file(int folder, const char *name, const char *saved)
 
 	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
 		die("it is being changed; try again");
-	/* This name is the very inode that was checked. Mode 000 must not make a file stay. */
+	/* /proc reopens the inode just checked. A guest's mode 000 must not block the restore. */
 	char *path = xasprintf("/proc/self/fd/%d", fd);
 
 	if (!(status.st_mode & S_IRUSR) && status.st_nlink == 1)

@@ -145,7 +145,7 @@ enum kind kind_named(const char *name)
 
 enum kind kind_stronger(enum kind present, enum kind other)
 {
-	/* A hook counts whole, where other kinds count only in part. */
+	/* A hook's kind wins, since all of a hook matters, and only part of other files. */
 	if (present == KIND_NONE || other == KIND_GIT_HOOK || other == KIND_AGENT_HOOK)
 		return other;
 	return !kinds[present].unseen && kinds[other].unseen ? other : present;
@@ -179,7 +179,7 @@ static void find_tails(struct tails *tails, const char *path)
 
 static bool matches(const struct tails *tails, const char *pattern)
 {
-	/* Every file of the share comes here for every rule, and nearly all differ in the first letter. */
+	/* A shortcut, as every file meets every rule: nearly all differ in the first letter. */
 	const char *slash = strrchr(pattern, '/'), *name = slash ? slash + 1 : pattern;
 	bool literal = *name == '.' || (*name >= 'A' && (*name | 0x20) >= 'a' && (*name | 0x20) <= 'z');
 
@@ -195,7 +195,7 @@ static bool starts_in_git_folder(const struct place *parent, const char *pattern
 	return parent->git_folders >> count_slashes(pattern) & 1;
 }
 
-/* A bare name such as Makefile would match thousands of dependencies. */
+/* A watch pattern with no slash skips dependencies and .git, where "Makefile" matches thousands. */
 static bool watch_applies(const struct place *parent, const char *pattern)
 {
 	return strchr(pattern, '/') || !(parent->in_dependencies || parent->in_dot_git);
@@ -295,7 +295,7 @@ enum kind rules_classify_whole(const char *path, char *const *watch)
 	free(start);
 	enum kind kind = rules_classify(path, &place, watch);
 
-	/* A file called ".cargo" can only be meant as a link. */
+	/* A file named like a watched folder, such as ".cargo", may be a link that stands for it. */
 	rules_through(path, &place, watch, take_first_kind, &kind);
 	return kind;
 }

@@ -40,7 +40,7 @@ struct kind_info {
 extern const struct kind_info kinds[KIND_COUNT];
 
 enum kind kind_named(const char *name);
-/* The kind of a file that both apply to. One that runs unseen is never weakened. */
+/* The kind for a file that two rules match. A kind that runs unseen is never weakened. */
 enum kind kind_stronger(enum kind present, enum kind other);
 
 /* What a folder passes on to its entries. */

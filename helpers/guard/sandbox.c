@@ -15,7 +15,7 @@ void sandbox_enter(const struct settings *settings, const char *writable)
 	words_add(&readable, live_folder);
 	for (char **root = settings->roots.at; *root; root++)
 		words_add(&readable, *root);
-	/* Its hash tables are seeded from /dev/urandom. */
+	/* jansson seeds its hash tables from /dev/urandom, which cannot be opened once confined. */
 	json_object_seed(0);
 	confine(&(struct confinement){.read_paths = (const char *const *)readable.at,
 	                              .write_paths = (const char *const[]){writable, NULL}});

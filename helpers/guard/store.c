@@ -84,7 +84,7 @@ void object_put(const struct digest *name, const char *data, size_t length)
 	char *path = xasprintf("objects/%s", name->hex);
 	struct stat status;
 
-	/* Thousands of syncs would slow the first start. A power cut leaves a short file, mended here. */
+	/* Not synced, as thousands would slow the first start. A file cut short is rewritten here. */
 	if (stat(path, &status) < 0 || (size_t)status.st_size != length)
 		store_write(path, data, length, false);
 	free(path);

@@ -27,8 +27,7 @@ struct fields {
 
 /* False if there is no such file. Any other fault, another format included, is fatal. */
 bool fields_open(struct fields *fields, const char *path, const char *format);
-/* For a file that is only a cache: false for any fault. What was cut short counts up to its last whole field.
- */
+/* For a cache: false for any fault. A file that was cut short is read up to its last whole field. */
 bool fields_open_cache(struct fields *fields, const char *path, const char *format);
 bool fields_left(const struct fields *fields);
 char *fields_take(struct fields *fields);

@@ -6,7 +6,7 @@
 #include "common/util.h"
 #include "guard/path.h"
 
-/* Past this, a file is known by its ctime alone, and so counts as changed. */
+/* Once a pass has read this much, further files are judged by ctime alone, and count as changed. */
 #define BYTES_OF_ONE_PASS ((size_t)256 * 1024 * 1024)
 #define LEAD_LIMIT 2048
 #define ROUND_LIMIT (4 * LEAD_HOP_LIMIT)

@@ -19,7 +19,7 @@ struct states {
 void states_add(struct states *states, const struct state *state);
 void states_sort(struct states *states);
 const struct state *states_find(const struct states *states, const char *path);
-/* Of the first one that does not sort before path. */
+/* The index of the first state that does not sort before path. */
 size_t states_position(const struct states *states, const char *path);
 
 void tree_start(struct tree *tree, const struct settings *settings, bool keep_objects);

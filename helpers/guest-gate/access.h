@@ -1,6 +1,6 @@
 /*
- * Who may use a web UI. The gate distrusts whoever connects: another user of the host, the LAN,
- * and any page that is open in the owner's browser. Nothing here does I/O.
+ * Who may use a web UI. The web login distrusts whoever connects: another user of the host, the LAN, and any
+ * page that is open in the owner's browser. Nothing here does I/O.
  */
 #pragma once
 
@@ -29,5 +29,5 @@ enum access access_decide(const struct http_head *request, const struct secrets 
 /* Whether a submitted login form holds the password. */
 bool access_form_is_right(const char *form, const struct secrets *secrets);
 
-/* The path itself if a browser can only take it for one on this site, else "/". */
+/* Where to go after a login: the path, or "/" if a browser could take it for another site. */
 const char *access_local_path(const char *path);

@@ -15,7 +15,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* An emulated guest can take minutes. */
+/* How long the server may take to start. In an emulated guest that can be minutes. */
 #define START_MS (600 * 1000LL)
 #define FIRST_PATIENCE_MS 500
 #define RETRY_MICROSECONDS 100000
@@ -94,7 +94,7 @@ static bool is_replaced(const char *name, bool with_password)
 	return with_password && strcasecmp(name, "Authorization") == 0;
 }
 
-/* The gate has compared Origin with Host. The server sees both as its own, or it would refuse the LAN. */
+/* Origin was checked already. It and Host become the server's own, or it would refuse the LAN. */
 static bool send_head(const struct backend *backend, int server, const struct http_head *request,
                       const char *authorization)
 {

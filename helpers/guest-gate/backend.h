@@ -1,4 +1,4 @@
-/* The server behind the gate: starting it, and passing requests on. */
+/* The server behind the web login: starting it, and passing requests on. */
 #pragma once
 
 #include "common/http.h"

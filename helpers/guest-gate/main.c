@@ -1,7 +1,7 @@
 /*
- * Puts a password in front of a web UI, and starts the UI at its first use. It takes a listening
- * socket from systemd, and gives each connection a process. Every request is checked, since a browser
- * shares connections between pages; responses pass unread.
+ * The web login: puts a password in front of a web UI, and starts the UI at its first use. It takes a
+ * listening socket from systemd, and gives each connection a process. Every request is checked, since a
+ * browser shares connections between pages; responses pass unread.
  */
 #include "common/process.h"
 #include "common/socket.h"

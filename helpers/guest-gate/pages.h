@@ -1,4 +1,4 @@
-/* The gate's own answers. Each is the last on its connection. */
+/* The web login's own answers. Each is the last on its connection. */
 #pragma once
 
 #include "guest-gate/access.h"

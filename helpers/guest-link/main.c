@@ -19,7 +19,7 @@
 #define SYSTEMD_POWEROFF (SIGRTMIN + 4)
 #define SSHD_LOG_BYTES 4096
 
-/* The link's is the only port, and without udev it has no name under /dev/virtio-ports. */
+/* Without udev the port has no name in /dev/virtio-ports. It is the only one, so take any. */
 static int open_port(void)
 {
 	for (;; usleep(RETRY_MICROSECONDS)) {
@@ -37,8 +37,8 @@ static int open_port(void)
 }
 
 /*
- * No SSH packet looks like this, so a master that still waits for an earlier sshd ends at once. One
- * that waits for a greeting passes over text, and ends at the NUL.
+ * Makes the host's SSH master end, if it still waits for an earlier sshd. In a session, this text is an
+ * invalid packet. Before the greeting, ssh skips text, but ends at the final NUL.
  */
 static bool dismiss_master(int port)
 {
@@ -54,7 +54,7 @@ static bool dismiss_master(int port)
 
 static int port_in_use;
 
-/* The guest is going down, and the host should know now, not when it is back. */
+/* At shutdown, end the host's SSH master now. It would otherwise wait for the next boot. */
 static void leave(int signal_number)
 {
 	(void)signal_number;
@@ -81,7 +81,7 @@ static int open_sshd_log(void)
 	return log;
 }
 
-/* With no link, the console is the only way to tell the host why. A login that fails says so first. */
+/* Tells the host why sshd failed, on the console. A log that starts "Accepted" is no failure. */
 static void tell_console(int log)
 {
 	char text[SSHD_LOG_BYTES + 1] = "";
@@ -152,8 +152,7 @@ int main(int argc, char **argv)
 	signal(SIGTERM, leave);
 	dismiss_master(port);
 	for (;;) {
-		/* The host sends nothing after a request until it is echoed, so this takes none of SSH's
-		 * bytes. */
+		/* The host waits for each request's echo, so this read takes none of SSH's bytes. */
 		ssize_t count = read(port, input, sizeof(input));
 
 		/* The port reads as ended for as long as the host is not connected. */

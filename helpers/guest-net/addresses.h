@@ -1,4 +1,4 @@
-/* The addresses of the stand-in network, all in host byte order. */
+/* The made-up addresses that stand in for host names (main.c), all in host byte order. */
 #pragma once
 
 #include <stdbool.h>

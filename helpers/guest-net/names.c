@@ -10,7 +10,7 @@
 #include "guest-net/addresses.h"
 
 #define FORMAT "aibox names v1\n"
-/* A slot takes turns among this many addresses, so a stale address does not lead to a new name. */
+/* Each reuse of a slot takes the next of this many addresses, so a cached one finds no new name. */
 #define ROUNDS 15
 
 struct slot {

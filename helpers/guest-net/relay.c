@@ -90,7 +90,7 @@ static void refuse_ssh(int client, const char *reason)
 	finish_with(client, &message, sizeof(message.greeting) + padded);
 }
 
-/* The client believes that it is connected, so it is told in its own protocol where the port names one. */
+/* The client thinks it is connected, so the refusal comes in its port's protocol: HTTP, TLS or SSH. */
 static void refuse(int client, int proxy, const char *host, uint16_t port, struct reply *reply)
 {
 	static const uint8_t tls_access_denied[] = {21, 3, 3, 0, 2, 2, 49};

@@ -15,8 +15,8 @@
 
 #define LOOPBACK_INDEX 1
 /*
- * A table of our own, consulted after the main one: Docker's subnets win, and its rules for published
- * ports, which ask the local table, do not take every address for the guest's.
+ * A routing table of our own, consulted after the main one, so that Docker's subnets win. In the local table,
+ * the route would make Docker's rules for published ports take every address for the guest's.
  */
 #define TABLE 198
 #define RULE_PRIORITY 40000

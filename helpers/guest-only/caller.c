@@ -10,7 +10,7 @@
 
 #define PROC_PATH_SIZE 64
 
-/* Reading stops short at the end of the caller's memory, which the path's own end comes before. */
+/* Reads a path from the caller's memory. A short read is fine if it includes the NUL. */
 static bool read_path(pid_t thread, uint64_t address, char path[PATH_MAX])
 {
 	struct iovec ours = {path, PATH_MAX};
@@ -98,7 +98,7 @@ bool caller_find(const struct caller *caller, const struct settings *settings, i
 	return is_same_for_us(place);
 }
 
-/* Of the four ids on a line, the last is the one for files. */
+/* The last number on a line of /proc/PID/status. For Uid and Gid, that is the ID used for files. */
 static unsigned last_number(const char *line, int radix)
 {
 	return (unsigned)strtoul(strrchr(line, '\t'), NULL, radix);

@@ -9,7 +9,7 @@
 #include "guest-only/files.h"
 #include "guest-only/store.h"
 
-/* Each call in the form of its newest variant. */
+/* A system call, with its arguments as mkdirat, unlinkat or renameat2 would take them. */
 struct call {
 	enum { MAKE, REMOVE, RENAME } kind;
 	int base;
@@ -110,7 +110,7 @@ static int remove_covered(const struct caller *caller, const struct place *place
 	return error == EBUSY ? 0 : error;
 }
 
-/* Cargo, for one, fills a folder under another name first. */
+/* Renames a plain folder to a guest-only name. Cargo, for one, makes "target" that way. */
 static int rename_to_guest_only(const struct caller *caller, const struct place *from, const struct place *to,
                                 unsigned flags)
 {
@@ -136,7 +136,7 @@ static int rename_parent(const struct caller *caller, const struct place *from, 
 	return error;
 }
 
-/* On EXDEV, mv and its like copy and delete instead, which the other calls take care of. */
+/* A rename that cannot be done gets EXDEV, on which mv and its like copy and delete instead. */
 static int rename_folder(const struct caller *caller, const struct place *from, const struct place *to,
                          unsigned flags)
 {
@@ -147,7 +147,7 @@ static int rename_folder(const struct caller *caller, const struct place *from, 
 	return to->folder_length > 0 ? EXDEV : rename_parent(caller, from, to, flags);
 }
 
-/* The host has made the folder since the boot, and an install into it is under way. */
+/* Covers a guest-only folder that the host made after the boot, at the first mkdir inside it. */
 static void cover_late(const struct place *place)
 {
 	char folder[PATH_MAX];

@@ -49,7 +49,7 @@ static void cover_existing(const struct settings *settings)
 	}
 }
 
-/* With no supervisor, nothing in the box could make a folder. */
+/* Shields the supervisor from signals and the OOM killer: without it, every mkdir would fail. */
 static void become_hard_to_end(char *program_name)
 {
 	CLOSED_ON_RETURN int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
@@ -100,7 +100,7 @@ static void start_supervisor(const struct settings *settings, char *program_name
 		die_errno("cannot reach the supervisor");
 }
 
-/* The host watches the console for these words. An end of process 1 would be a kernel panic. */
+/* The host watches the console for these words. Process 1 then waits, as its exit is a panic. */
 static void fail_boot(void)
 {
 	if (getpid() != 1)

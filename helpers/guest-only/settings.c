@@ -50,7 +50,7 @@ size_t guest_only_length(const struct settings *settings, const char *path)
 		for (const char *name = settings->names; *name; name = list_next(name))
 			if (is_word(part, length, name))
 				return (size_t)(part - path) + length;
-		/* A branch named build/x is a folder in there. */
+		/* Nothing in .git is guest-only: a branch named build/x is a folder "build" there. */
 		if (is_word(part, length, ".git"))
 			break;
 		part += length;

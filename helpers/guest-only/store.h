@@ -15,11 +15,11 @@ int store_cover(const char *path);
 bool store_covers(const char *path);
 
 /*
- * Removes the cover of an empty folder, and the content's own folder. If that would bare the host's
- * files, the cover stays, and the result is EBUSY.
+ * Unmounts an empty folder's cover, and removes its folder in the store. If that would expose the host's
+ * files below it, the cover stays, and the result is EBUSY.
  */
 int store_uncover(const char *path);
-/* True once, for a folder that store_uncover has had to leave and that is still empty. */
+/* Whether store_uncover had to leave this folder, and it is still empty. Clears that mark. */
 bool store_take_removed(const char *path);
 
 /* Whether there is content for this path, or for any below it. */

@@ -22,7 +22,7 @@
 #include "common/number.h"
 #include "common/util.h"
 
-/* The rest is for open and watched files, and for what a walk takes in while we trim. */
+/* Trim after a third of the limit. The rest is for open files, and for those cached meanwhile. */
 #define PARTS_OF_LIMIT 3
 #define WAKE_UPS_PER_TRIM 4
 #define LOWEST_LIMIT 100
@@ -65,7 +65,7 @@ static uint64_t total_of(const int *counters, int cpus)
 	return total;
 }
 
-/* Reconfiguring, even with no change, drops one file system's unused names; drop_caches would take all. */
+/* A remount with no change drops this file system's unused cache. drop_caches would drop everyone's. */
 static void forget_unused(const char *mount_point)
 {
 	int context = fspick(AT_FDCWD, mount_point, FSPICK_CLOEXEC | FSPICK_NO_AUTOMOUNT);

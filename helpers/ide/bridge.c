@@ -16,7 +16,7 @@
 
 enum { BAD_MESSAGE = -32600, NO_SUCH_METHOD = -32601, BAD_PARAMETERS = -32602, FAILED = -32000 };
 
-/* The first is used with the IDE, and with a guest that asks for none of them. */
+/* MCP versions. The first is used with the IDE, and with a guest that asks for none of them. */
 static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
 
 static bool is(const char *text, const char *word)
@@ -119,7 +119,7 @@ static void close_tab_at(struct bridge *bridge, size_t index)
 	memmove(tab, tab + 1, (--bridge->tab_count - index) * sizeof(*tab));
 }
 
-/* NULL stands for all. The IDE's other tabs are the user's, or another Claude Code's. */
+/* Closes the guest's tab of that name, or for NULL all of its tabs. Never the user's other tabs. */
 static void close_own_tabs(struct bridge *bridge, const char *guest_name)
 {
 	for (size_t index = bridge->tab_count; index-- > 0;)
@@ -127,7 +127,7 @@ static void close_own_tabs(struct bridge *bridge, const char *guest_name)
 			close_tab_at(bridge, index);
 }
 
-/* An IDE finds a tab by its title, so a guest that chose the title could close or pose as any. */
+/* We choose the title: an IDE finds tabs by it, so a guest could close or imitate any other. */
 static const char *add_tab(struct bridge *bridge, const char *guest_name, const char *file)
 {
 	close_own_tabs(bridge, guest_name);
@@ -320,7 +320,7 @@ void bridge_from_guest(struct bridge *bridge, const char *text, size_t length)
 	json_decref(message);
 }
 
-/* Or Claude Code would go on sending the model what is no longer selected. */
+/* Tells the guest that nothing is selected, or Claude Code would keep using the old selection. */
 static void clear_selection(struct bridge *bridge)
 {
 	if (bridge->guest_has_selection)
@@ -349,7 +349,7 @@ static void take_notification(struct bridge *bridge, const char *method, const j
 		clear_selection(bridge);
 }
 
-/* The user may take minutes, and the guest can put a link in the file's place meanwhile. */
+/* Checks a diff's path again: while the user decided, the guest may have put a link there. */
 static bool is_still_there(const struct share *share, const struct call *call)
 {
 	char *file = share_file_of_guest(share, call->path);
@@ -377,7 +377,7 @@ static void finish_call(struct bridge *bridge, struct call *call, const json_t *
 		forget_call(bridge, call);
 		return;
 	}
-	/* An error's text may name any file. */
+	/* The IDE's error may name any file of the host, so it goes to the log and not to the guest. */
 	journal("kept from the box: the answer to %s: %s", call->is_diff ? "openDiff" : "getDiagnostics",
 	        error ? error : "it is an error, or has an unknown shape");
 	fail_call(bridge, call, "the IDE gave no usable answer; on the host, see: aibox logs tunnel");

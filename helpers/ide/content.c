@@ -39,7 +39,7 @@ static json_t *range(const json_t *from)
 	                 position(json_object_get(from, "end")));
 }
 
-/* A URL tells a file from a look-alike, such as the same path on another machine. */
+/* fileUrl must name the same file, since filePath alone could be on another machine. */
 static bool url_agrees(const struct share *share, const json_t *params, const char *file)
 {
 	const char *scheme;
@@ -131,7 +131,7 @@ static json_t *findings(const json_t *list)
 	return built;
 }
 
-/* Not encoded, since Claude Code compares it with a path. A plain path has no escape to mistake. */
+/* Not percent-encoded, as Claude Code compares it with a path. Paths with escapes were refused. */
 static json_t *uri_for_guest(const struct share *share, const char *scheme, const char *file)
 {
 	char *path = share_path_for_guest(share, file);

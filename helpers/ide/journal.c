@@ -11,7 +11,7 @@
 #define TEXT_SIZE 400
 #define MINUTE_MS 60000
 
-/* Without it, a guest could push everything else out of the log. */
+/* A limit on lines, shared by all sessions, so that a guest cannot flood the log. */
 static struct allowance {
 	atomic_llong since;
 	atomic_int lines;

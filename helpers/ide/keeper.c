@@ -62,7 +62,7 @@ static json_t *read_lock(int folder, const char *name, struct timespec *written)
 	return length > 0 ? content_parse(text, (size_t)length) : NULL;
 }
 
-/* After a crash the lock stays, and its port may be anyone's. */
+/* An IDE that crashed leaves its lock file, and its port may now be another program's. */
 static bool owner_lives(const json_t *lock)
 {
 	char path[32];
@@ -181,7 +181,7 @@ static void grant(DIR *locks, const struct ide_wish *wish, int reply)
 	}
 }
 
-/* Landlock's right stays with the folder that was there at the start. */
+/* Landlock's rule is tied to the original folder, so a new one of that name gives EACCES. */
 static bool was_replaced(const char *lock_folder)
 {
 	return errno == EACCES && access(lock_folder, R_OK) == 0;
@@ -195,7 +195,7 @@ void keeper_serve(int channel, const char *lock_folder, const char *share)
 	confine(&(struct confinement){.read_paths = (const char *const[]){lock_folder, NULL},
 	                              .network = true});
 	while (unix_receive(channel, &wish, sizeof(wish), &reply) == sizeof(wish)) {
-		/* A link could lead to where a guest writes. */
+		/* No link is followed: it could lead into a share, where a guest can forge a lock file. */
 		int fd = open(lock_folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 		DIR *locks = fd < 0 ? NULL : fdopendir(fd);
 

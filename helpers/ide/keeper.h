@@ -18,7 +18,7 @@ struct ide_offer {
 	char name[64], workspace[PATH_MAX], real_workspace[PATH_MAX];
 };
 
-/* 0 if neither holds the other. Best is the nearest workspace around the folder, then any inside it. */
+/* How well a workspace suits a folder: the nearest around it is best, then any inside it, then 0. */
 int keeper_fit(const char *workspace, const char *folder);
 
 /* Returns when the channel closes, or when the lock folder is no longer the one that it may read. */

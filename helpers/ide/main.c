@@ -67,7 +67,7 @@ int main(int count, char **words)
 
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGPIPE, SIG_IGN);
-	/* Its hash tables are seeded from /dev/urandom. */
+	/* jansson seeds its hash tables from /dev/urandom, which cannot be opened once confined. */
 	json_object_seed(0);
 	journal_open();
 	int keeper = start_keeper(words[2], share.host);

@@ -30,7 +30,7 @@ struct session {
 	struct ide_offer ide;
 	long long next_look, greeted_at, dropped_at, pause;
 	int dropped_by;
-	bool settled; /* The guest is heard only after the first look, or its first calls would fail. */
+	bool settled; /* Set once the first search for an IDE is over. Earlier calls would fail. */
 };
 
 void session_turn_away(int guest, const char *status, const char *reason)
@@ -128,7 +128,7 @@ static void leave_ide(struct session *session, const char *cause)
 	journal("left %s on port %d: %s", session->ide.name, session->ide.port, cause);
 }
 
-/* An IDE that takes one client at a time must not be fought over, so each drop doubles the pause. */
+/* Each drop doubles the pause, so we do not fight over an IDE that takes one client at a time. */
 static void lose_ide(struct session *session, const char *cause)
 {
 	if (session->dropped_by != session->ide.port || now_ms() - session->greeted_at > LONGEST_PAUSE_MS)
@@ -187,7 +187,7 @@ static bool take_turn(struct session *session)
 {
 	struct websocket *guest = &session->sockets[GUEST], *ide = &session->sockets[IDE];
 
-	/* Not while a call waits, since a change of IDE would fail it. */
+	/* Look for a better IDE only while no call waits, since a change of IDE would fail it. */
 	if (session->reply < 0 && session->bridge.call_count == 0 && now_ms() >= session->next_look)
 		look_for_ide(session);
 	struct pollfd events[] = {{session->settled ? guest->fd : -1, POLLIN, 0},

@@ -27,7 +27,7 @@ const char *path_below(const char *path, const char *folder)
 	                                                                                    : NULL;
 }
 
-/* An IDE may take a backslash for a slash, decode once more, or drop ".." without looking at links. */
+/* Refuses what an IDE might read as another path: backslashes, %XX, controls, "." and "..". */
 static bool is_plain(const char *path)
 {
 	for (const char *next = path; *next; next++)
@@ -122,7 +122,7 @@ char *share_file_of_guest(const struct share *share, const char *path)
 	return rest ? file_below(share, rest) : NULL;
 }
 
-/* The user's own links may lead into the share. From there on, the guest's may not lead out. */
+/* Links outside the share are the user's, and are followed. A link inside may not lead out. */
 char *share_file_of_ide(const struct share *share, const char *path)
 {
 	char start[PATH_MAX], real[PATH_MAX];
@@ -150,7 +150,7 @@ char *share_path_for_guest(const struct share *share, const char *file)
 	return xasprintf("%s%s", share->guest, path_below(file, share->host));
 }
 
-/* To an IDE, another spelling is another document. */
+/* Spells the path as the IDE's workspace does, or the IDE would open it as a second document. */
 char *share_path_for_ide(const struct share *share, const char *file)
 {
 	const char *rest = share->workspace ? path_below(file, share->real_workspace) : NULL;

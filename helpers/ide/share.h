@@ -27,5 +27,5 @@ char *share_file_of_guest_uri(const struct share *share, const char *uri);
 char *share_file_of_ide_uri(const struct share *share, const char *uri, const char **scheme);
 char *share_uri_for_ide(const struct share *share, const char *file);
 
-/* A "%" that starts no escape stands for itself, since Claude Code does not encode. */
+/* A decoded copy, or NULL for %00. A stray "%" stays, since Claude Code does not encode. */
 char *uri_decode(const char *text);

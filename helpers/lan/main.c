@@ -46,7 +46,7 @@ static void *serve(void *argument)
 	int client = (int)(intptr_t)argument, server = unix_connect(socket_path, SOCK_STREAM);
 
 	socket_enable(client, IPPROTO_TCP, TCP_NODELAY);
-	/* Phones leave without a word. */
+	/* A phone may leave the network without closing, and only keep-alives find that out. */
 	socket_enable(client, SOL_SOCKET, SO_KEEPALIVE);
 	if (server >= 0) {
 		relay_both_ways(&(struct two_way){client, server, .may_go_on = is_in_time});

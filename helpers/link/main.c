@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #define REPEAT_MS 200
-/* An old sshd in the middle of a packet needs this kind of bulk before it gives up. */
+/* An earlier sshd may be waiting for the rest of a packet. This much filler makes it give up. */
 #define FILLER_BYTES 4096
 
 /* Read one byte at a time, since what follows the echo belongs to ssh. */
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 	if (argc != 4 || (strcmp(argv[1], "ssh") != 0 && strcmp(argv[1], "poweroff") != 0))
 		die_usage("ssh|poweroff SOCKET SECONDS");
 
-	/* The port takes one client, so one whose ssh was stopped must not go on waiting there. */
+	/* The port takes one client at a time, so end with ssh and leave it free for the next. */
 	if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
 		die_errno("cannot follow its parent");
 

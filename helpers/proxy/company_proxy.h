@@ -14,7 +14,7 @@ struct company_proxy {
 	char authorization[CREDENTIALS_LIMIT / 3 * 4 + 64];
 };
 
-/* Anything but http://[USER[:PASSWORD]@]HOST[:PORT] is unusable, and is never gone round. */
+/* Any form but http://[USER[:PASSWORD]@]HOST[:PORT] is unusable: connections fail, not go direct. */
 void company_proxy_parse(struct company_proxy *company_proxy, const char *url);
 /* Whether a list in the form of NO_PROXY names the target. */
 bool company_proxy_is_bypassed(const char *list, const struct endpoint *target);

@@ -80,7 +80,7 @@ static void reload(void)
 	}
 }
 
-/* So that a request made just after "aibox net allow" never meets the old rules. */
+/* Checked at each request, so that one just after "aibox net allow" never meets the old rules. */
 static void reload_if_changed(void)
 {
 	struct stat status = policy_file_status();

@@ -37,7 +37,7 @@ void connections_review(void);
 /* Cut them all, and give their threads a moment to write the log. */
 void connections_stop(void);
 
-/* Returns NULL when there is not even room to refuse politely. */
+/* Returns NULL when there is no room even for a connection that only gets an error. */
 struct connection *connection_add(int client, uint16_t host_port);
 void connection_remove(struct connection *connection);
 
@@ -46,6 +46,6 @@ struct verdict connection_aim(struct connection *connection, const struct endpoi
 /* The target that a loopback rule gives this connection's port. */
 struct endpoint connection_host_port_target(const struct connection *connection);
 struct verdict connection_judge(const struct connection *connection, const struct place *place);
-/* Take over a socket, if the rules still allow it. The place is NULL where the route resolves names. */
+/* Takes over a server's socket, if the rules still allow it. No place: a company proxy resolves it. */
 struct verdict connection_attach(struct connection *connection, int server, const struct place *place);
 void connection_drop_server(struct connection *connection);

@@ -96,7 +96,7 @@ const struct company_proxy *decide_route(const struct policy *policy, const stru
 {
 	static const struct company_proxy direct = {.kind = COMPANY_PROXY_NONE};
 
-	/* To another machine, these addresses would mean something else. */
+	/* Loopback and link-local addresses go direct: to a company proxy they would mean its own. */
 	if (target->numeric && reach_of(&target->address, NULL) >= REACH_LOOPBACK)
 		return &direct;
 	return company_proxy_is_bypassed(policy->direct, target) ? &direct : &policy->company_proxy;

@@ -25,7 +25,7 @@ struct verdict {
 	char detail[DETAIL_SIZE]; /* the rule that allows it, or what went wrong; printable ASCII */
 };
 
-/* With no place, judge the target alone: that comes first, since a look-up carries data out. */
+/* With no place, judges the name alone. Do that before resolving it: a DNS query can leak data. */
 struct verdict decide(const struct policy *policy, const struct endpoint *target, const struct place *place,
                       time_t now);
 /* The proxy to go through, whose kind is COMPANY_PROXY_NONE for a direct connection. */

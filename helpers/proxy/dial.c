@@ -60,7 +60,7 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 
 	if (cause)
 		return verdict_of(FAILED, "%s", cause);
-	/* Asked each time, since a laptop changes networks. */
+	/* The host's addresses are listed each time, since a laptop changes networks. */
 	if (getifaddrs(&interfaces) < 0)
 		return verdict_of(FAILED, "cannot list the host's own addresses: %s", strerror(errno));
 	for (struct place *place = found.list; place < found.list + found.count; place++) {
@@ -76,7 +76,7 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 	return places->count > 0 ? *by_name : verdict;
 }
 
-/* So that a network where one family is broken costs one head start. */
+/* Alternates IPv4 and IPv6, so that a network where one is broken costs a single head start. */
 static void alternate_families(struct places *places)
 {
 	for (size_t at = 1; at < places->count; at++) {

@@ -14,7 +14,7 @@ enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 struct endpoint {
 	char host[HOST_SIZE]; /* a lower-case name, a dotted quad, or IPv6 in brackets */
 	bool numeric;
-	struct in6_addr address; /* when numeric; IPv4 is held as ::ffff:a.b.c.d */
+	struct in6_addr address; /* when numeric; IPv4 is stored as ::ffff:a.b.c.d */
 	uint16_t port;           /* 0 where absent */
 };
 

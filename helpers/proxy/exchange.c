@@ -126,7 +126,7 @@ static enum exchange_end switch_protocols(struct exchange *exchange, const struc
 	return EXCHANGE_CLOSES;
 }
 
-/* Proxies quote the request in their error pages, some with its Proxy-Authorization. */
+/* A company proxy's error page may quote our request, with the password in Proxy-Authorization. */
 static bool may_quote_password(const struct connection *connection, const struct http_head *response)
 {
 	const char *type = http_header(response, "Content-Type");
@@ -160,7 +160,7 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 	if (!send_head(connection->client, response_head_for_guest(response, framing, request->persistent)) ||
 	    (!bodiless && !download(exchange, response, framing == HTTP_CHUNKED)) || !request->persistent)
 		return EXCHANGE_CLOSES;
-	/* Some proxies hand a second request to the server unread, with our password in it. */
+	/* No reuse through a company proxy: some pass a second request on unread, with the password. */
 	exchange->server_persists = connection->route.kind == COMPANY_PROXY_NONE &&
 	                            (bodiless || response->framing != HTTP_UNFRAMED) &&
 	                            response->minor_version == 1 &&

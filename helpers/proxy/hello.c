@@ -49,7 +49,7 @@ static bool take_counted(struct span *from, size_t size, struct span *part)
 	return take_number(from, size, &length) && take(from, length, part);
 }
 
-/* Exactly one name: of two, we and the server might each pick another. */
+/* Exactly one name is accepted: given two, the server might use the one that we did not check. */
 static bool parse_name_list(struct span extension, struct endpoint *name)
 {
 	struct span list, text;

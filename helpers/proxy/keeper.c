@@ -75,7 +75,7 @@ static void follow_policy(const char *path)
 	policy_free(&policy);
 }
 
-/* A user's inotify instances can run out, and rules must hold even then. */
+/* -1 if the user has no inotify instance left. The policy is then polled, so rules still apply. */
 static int watch_folder(void)
 {
 	int changes = inotify_init1(IN_CLOEXEC);

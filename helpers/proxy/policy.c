@@ -41,7 +41,7 @@ static bool add_brokered(struct policy *policy, const char *pattern)
 	*rule = (struct rule){.kind = RULE_BROKERED};
 	if (!parse_pattern(rule, pattern))
 		return false;
-	/* A provider that answers on 443 may take an upload on 80 too. */
+	/* Block port 80 as well as 443: a provider might accept an upload on either. */
 	if (rule->endpoint.port == HTTPS_PORT)
 		rule->endpoint.port = 0;
 	return true;
@@ -135,7 +135,7 @@ bool rule_is_host_port(const struct rule *rule, time_t now)
 	       endpoint->port && reach_of(&endpoint->address, NULL) == REACH_LOOPBACK;
 }
 
-/* time() can lag behind a timer that has just fired. */
+/* Not time(), which can lag behind a timer that has just fired and keep an expired rule alive. */
 time_t policy_now(void)
 {
 	struct timespec now;

@@ -7,7 +7,7 @@
  *   allow     RULE EXPIRY PRESET  EXPIRY is a Unix time, or 0; PRESET is "-" for none
  *   private   RULE EXPIRY PRESET
  *   brokered  HOST:PORT
- *   upstream  URL
+ *   upstream  URL                 the company proxy
  *   direct    LIST                as NO_PROXY
  *   end                           so that a file cut short is no policy
  */

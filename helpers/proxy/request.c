@@ -39,11 +39,11 @@ static const struct http_error *parse_url(struct request *request)
 		request->target.port = HTTP_PORT;
 	if (!request->has_body && http_header_has_token(head, "Connection", "upgrade"))
 		request->upgrade = http_header(head, "Upgrade");
-	/* A server that ignored a body would take it for a next request, which nobody had checked. */
+	/* No reuse after a body: a server that ignored it would read it as an unchecked request. */
 	request->persistent = head->minor_version == 1 && !request->has_body && !request->upgrade &&
 	                      !http_header_has_token(head, "Connection", "close") &&
 	                      !http_header_has_token(head, "Proxy-Connection", "close");
-	/* Its echo could hold the company proxy's password. */
+	/* TRACE echoes the request, which could show the guest the company proxy's password. */
 	return strcasecmp(head->method, "TRACE") == 0 ? &no_trace : NULL;
 }
 

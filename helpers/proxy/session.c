@@ -15,7 +15,7 @@
 static struct verdict aim(struct connection *connection, const struct endpoint *target, bool may_reuse)
 {
 	connection->sent = connection->received = 0;
-	/* A kept server that has spoken since has closed, or is out of step. */
+	/* An idle server with something to read has closed or is out of step, so it is not reused. */
 	if (connection->server >= 0 &&
 	    (!may_reuse || poll(&(struct pollfd){.fd = connection->server, .events = POLLIN}, 1, 0) != 0))
 		connection_drop_server(connection);

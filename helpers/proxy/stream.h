@@ -4,7 +4,7 @@
 #include "common/http.h"
 #include "proxy/connection.h"
 
-/* The caller frees it. On a stack, the probes for stack clashes would make all of it resident. */
+/* The caller frees it. On the heap, since stack-clash probes would touch all of its 64 KiB. */
 struct http_reader *stream_new_reader(int fd);
 /* Waits as long as the peer needs. */
 bool stream_send_text(int fd, const char *text);

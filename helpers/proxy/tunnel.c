@@ -72,7 +72,7 @@ struct verdict tunnel_carry(struct connection *connection, struct http_reader *g
 
 	if (!stream_send_text(connection->client, "HTTP/1.1 200 Connection established\r\n\r\n"))
 		return *allowed;
-	/* One address often serves many sites, and the server name chooses among them. */
+	/* One address can serve many sites, so the TLS server name must be the host that was allowed. */
 	while (connection->target.port == HTTPS_PORT) {
 		hello = hello_server_name((uint8_t *)guest->data + guest->start, guest->end - guest->start,
 		                          &name);

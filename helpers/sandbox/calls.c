@@ -40,7 +40,7 @@ static scmp_filter_ctx begin(void)
 		die("cannot make a seccomp filter");
 	calls_allow_basics(filter);
 	calls_allow(filter, program_calls);
-	/* There is no pid namespace to hide the user's other processes. */
+	/* It may signal only itself, since no pid namespace hides the user's other processes. */
 	ALLOW_IF(filter, "kill", IS(0, self));
 	ALLOW_IF(filter, "tgkill", IS(0, self));
 	ALLOW_IF(filter, "ioctl", IS(1, TCGETS));
@@ -68,7 +68,7 @@ void calls_limit_ssh(void)
 
 	/* The control socket is bound under another name, and then linked. */
 	calls_allow(filter, "bind link linkat unlink unlinkat");
-	/* Clients hand over their terminals, which it may measure but not type into. */
+	/* Clients pass it their terminals. It may read their size, but not inject input. */
 	ALLOW_IF(filter, "ioctl", IS(1, TIOCGWINSZ));
 	for (size_t index = 0; index < COUNT_OF(protocols); index++)
 		ALLOW_IF(filter, "socket", IS(0, AF_INET), MASKED(1, SOCKET_TYPE_MASK, SOCK_STREAM),

@@ -87,7 +87,7 @@ static void limit_paths(const struct profile *profile, const struct request *req
 	landlock_enter(&rules);
 }
 
-/* With an empty bounding set, not even uid 0 gets any back from an exec. */
+/* Empties the bounding set too, so that not even uid 0 regains capabilities at an exec. */
 static void drop_capabilities_for_good(void)
 {
 	for (unsigned long capability = 0; prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0;)

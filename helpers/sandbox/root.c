@@ -54,7 +54,7 @@ static int remount(const char *path, unsigned long flags)
 	return mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | flags, NULL);
 }
 
-/* A user namespace may not lift what the host has set. */
+/* Keeps the mount's present flags, since a user namespace may not clear those that the host set. */
 static void restrict_mount(const char *path, unsigned long flags)
 {
 	if (remount(path, flags | flags_of(path)) < 0)
@@ -84,7 +84,7 @@ static void make_mount_point(char *path, bool folder)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		/* A failure shows below. */
+		/* If this fails, so does the last step, which reports it. */
 		mkdir(path, 0755);
 		*slash = '/';
 	}

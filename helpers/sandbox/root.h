@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* What a path is for. The mount holds on every kernel; Landlock repeats it, but not for connect. */
+/* What a path may be used for. Mount flags enforce it; Landlock does too, except for --connect. */
 struct use {
 	const char *option;
 	unsigned long mount_flags;
@@ -26,6 +26,5 @@ void root_enter(const struct grant *grants, size_t count);
 
 /* Joins the namespaces of a sandbox that runs. */
 void root_join(pid_t pid);
-/* For a file in a folder given with --layers. Returns false if it is open for writing, and so stays writable.
- */
+/* For a file under --layers. False if it is open for writing, and so has to stay writable. */
 bool root_set_writable(const char *path, bool writable);

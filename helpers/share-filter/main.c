@@ -20,7 +20,7 @@ static const int pretended[] = {
 	SCMP_SYS(fchown),    SCMP_SYS(lchown),    SCMP_SYS(fchownat),
 };
 
-/* These carry a mode where a filter cannot read it. The daemons do without them. */
+/* These pass a mode in memory, where a filter cannot read it. virtiofsd works without them. */
 static const int absent[] = {SCMP_SYS(openat2), SCMP_SYS(io_uring_setup)};
 
 static const struct {

@@ -17,7 +17,7 @@ int fchmod(int fd, mode_t mode)
 	return (int)syscall(SYS_fchmod, fd, without_set_id(mode));
 }
 
-/* Both daemons name a file through /proc/self/fd, and so pass no flag. */
+/* Both the C and the Rust virtiofsd name a file through /proc/self/fd, and so pass no flag. */
 int fchmodat(int fd, const char *file, mode_t mode, int flag)
 {
 	(void)flag;

@@ -2,13 +2,13 @@
 
 #include "terminal/ascii.h"
 
-/* A longer number could wrap round to any other in a terminal's integer. */
+/* An OSC number this large could wrap round to a clipboard's in a terminal's integer. */
 #define NUMBER_LIMIT 65536
 
-/* UTF-8 spells an 8-bit control as the lead and then its byte. PAD does nothing. */
+/* In UTF-8 an 8-bit control is C1_LEAD and then its byte. A DCS becomes PAD, which does nothing. */
 enum { C1_LEAD = 0xc2, C1_PAD = 0x80, C1_DCS = 0x90 };
 
-/* 52 is xterm's, 5522 kitty's, and 1337 and its older form 50 are iTerm2's. */
+/* The OSC numbers that reach the clipboard: xterm's 52, kitty's 5522, and iTerm2's 1337 and 50. */
 static bool may_be_clipboard(unsigned number)
 {
 	return number == 50 || number == 52 || number == 1337 || number == 5522 || number >= NUMBER_LIMIT;
@@ -27,8 +27,8 @@ static void end_c1(struct filter *filter)
 }
 
 /*
- * The 8-bit OSC is also a byte of many UTF-8 characters, so it has to pass. If a clipboard's number
- * follows, a terminator goes in before the arguments. In ordinary text that shows as nothing.
+ * The 8-bit OSC byte also occurs inside UTF-8 characters, so it has to pass. If a clipboard's number follows
+ * it, a string terminator is put in before the arguments. In ordinary text that is invisible.
  */
 static void emit(struct filter *filter, uint8_t byte)
 {
@@ -92,7 +92,7 @@ static void after_escape(struct filter *filter, uint8_t byte)
 		emit(filter, byte);
 		filter->state = IN_TEXT;
 	} else if (byte < ' ') {
-		/* A terminal carries it out, and goes on with the sequence. */
+		/* A terminal acts on a control byte here and stays in the sequence, so we do too. */
 		emit(filter, byte);
 	} else {
 		release(filter, byte);
@@ -110,7 +110,7 @@ static void in_osc_number(struct filter *filter, uint8_t byte)
 	} else if ((harmless && (byte == ';' || byte == BEL)) || (empty && IS_LETTER(byte))) {
 		release(filter, byte);
 	} else if (harmless && byte == ESC) {
-		/* Written now, the number could be continued after a sequence that is dropped. */
+		/* Still pending: if what follows is dropped, later digits could extend the number. */
 		filter->state = AFTER_OSC_NUMBER;
 		defer(filter, byte);
 	} else {
@@ -119,8 +119,8 @@ static void in_osc_number(struct filter *filter, uint8_t byte)
 }
 
 /*
- * Sixel images and the two queries of a terminal's abilities end their head with "q". Other strings
- * pass through tmux and screen to the terminal outside, control kitty, or give a key new bytes.
+ * Of the DCS strings, only sixel images and two capability queries pass: their heads end in "q". Others could
+ * tunnel through tmux or screen to the outer terminal, control kitty, or redefine a key.
  */
 static void in_dcs_head(struct filter *filter, uint8_t byte)
 {
@@ -181,7 +181,7 @@ size_t filter_pass(struct filter *filter, const uint8_t *data, size_t length, ui
 	return (size_t)(filter->out - out);
 }
 
-/* The guest's next command must not be able to complete what this one began. */
+/* Ends an open 8-bit OSC, so that the guest's next command cannot complete it. */
 size_t filter_finish(struct filter *filter, uint8_t *out)
 {
 	filter->out = out;

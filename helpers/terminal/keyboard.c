@@ -62,7 +62,7 @@ void keyboard_give_back(const struct keyboard *keyboard)
 
 void terminal_reset_modes(int fd)
 {
-	static const char resets[] = "\033\\\033[?2026l"                /* an open string, held drawing */
+	static const char resets[] = "\033\\\033[?2026l"                /* an open string, paused drawing */
 				     "\033[<99u\033[?1047l\033[<99u"    /* kitty's keys, on each screen */
 				     "\033[>4m\033[?1l\033>"            /* xterm's keys */
 				     "\033[?1000;1002;1003;1006l"       /* the mouse */

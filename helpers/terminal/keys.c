@@ -58,7 +58,7 @@ static void end_csi(struct keys *keys, uint8_t final)
 	if (final == '~' && (first == PASTE_START || first == PASTE_END)) {
 		keys->in_paste = first == PASTE_START;
 		keys->in_reply = false;
-		/* Pasted text may hold an end mark of its own. */
+		/* Counted as text, so a Ctrl+V after an end mark forged inside a paste is ignored. */
 		keys->text_bytes += keys->parameters_length;
 	} else if ((final == '~' && first == XTERM_OTHER_KEY && is_ctrl_v(values[2][0], modifiers)) ||
 	           (final == 'u' && event <= KITTY_PRESS && is_ctrl_v(key, modifiers))) {
@@ -115,7 +115,7 @@ bool keys_ask_for_paste(struct keys *keys, const uint8_t *data, size_t length, l
 {
 	if (now - keys->last_read >= KEYS_SILENCE_MS)
 		*keys = (struct keys){0};
-	/* The Escape key and then Ctrl+V. With Alt, both bytes come in one read. */
+	/* Escape in one read and Ctrl+V in the next are two keys. Alt+Ctrl+V comes in one read. */
 	if (keys->state == IN_ESCAPE && length > 0 && data[0] == CTRL_V)
 		keys->state = BETWEEN_KEYS;
 	keys->last_read = now;

@@ -12,7 +12,7 @@
 
 /* The rest of a paste that was not bracketed follows within this time. */
 #define KEYS_BURST_MS 50
-/* After this much silence nothing is still open: Alt+] looks like the start of a reply. */
+/* Silence this long resets the parser, or Alt+], which looks like a reply's start, would stick. */
 #define KEYS_SILENCE_MS 2000
 
 /* Starts as all zeros. */

@@ -12,7 +12,7 @@
 #include "common/util.h"
 #include "terminal/child.h"
 
-/* A box's sessions share the path, and the last key press wins it. */
+/* A box's sessions share one socket path. A rename gives it to the one with the latest Ctrl+V. */
 void offer_open(struct offer *offer)
 {
 	struct stat status;

@@ -54,7 +54,7 @@ static int copy_output(void)
 	while (TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1)) > 0 && !watched[1].revents)
 		if (filter_chunk(&filter) == 0)
 			break;
-	/* The SSH master has the pipe too, and a guest could keep it open and full for ever. */
+	/* Drain only what is there now: the SSH master has the pipe too, and a guest could keep it full. */
 	ioctl(FROM, FIONREAD, &left);
 	for (size_t length = 1; left > 0 && length > 0; left -= (int)length)
 		length = filter_chunk(&filter);

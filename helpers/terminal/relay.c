@@ -17,7 +17,7 @@
 #include "terminal/keyboard.h"
 #include "terminal/pump.h"
 
-/* The kernel tells nobody when a pty's modes change. This is only until the session has begun. */
+/* No event reports a change of a pty's modes, so they are polled until the session begins. */
 #define MODES_POLL_MS 4
 /* For the command to end once it has been told to, and for a terminal that takes no more output. */
 #define GRACE_SECONDS 2
@@ -53,7 +53,7 @@ static void make_pipe(int ends[2])
 		die_errno("cannot make a pipe");
 }
 
-/* Two filters on one terminal could each pass half of a sequence. fstat does not see through /dev/tty. */
+/* One terminal gets one filter, as two could each pass half a sequence. TIOCGDEV resolves /dev/tty. */
 static bool outputs_share_terminal(void)
 {
 	unsigned first, second;
@@ -166,7 +166,7 @@ static void resize(const struct relay *relay)
 	if (!relay->with_keys)
 		return;
 	keyboard_copy_size(&relay->keyboard);
-	/* It had the terminal's own signal too, perhaps before the size was there to read. */
+	/* Signal it again: it may have had the terminal's SIGWINCH before the pty had the new size. */
 	send_signal(relay->command, SIGWINCH);
 }
 
@@ -212,7 +212,7 @@ static void handle_signals(struct relay *relay)
 	}
 }
 
-/* The key is passed on only after the answer, so the guest never asks too early. */
+/* The pump passes Ctrl+V on only after our answer, so the socket is ready when the guest asks. */
 static void handle_press(struct relay *relay)
 {
 	char byte;

@@ -41,7 +41,7 @@ static struct refusal join(struct session *session, const struct request *reques
 {
 	if (request->method && strcmp(request->method, "HEAD") == 0)
 		reply_omit_body();
-	/* The server ends httpd's process group, which BusyBox has a CGI leave since 1.38. */
+	/* Rejoin httpd's process group, which the server signals. From BusyBox 1.38, a CGI leaves it. */
 	setpgid(0, getsid(0));
 	/* No core dump, since a body may hold a password. */
 	prctl(PR_SET_DUMPABLE, 0);
@@ -68,7 +68,7 @@ static struct refusal read_body(char *body, size_t length)
 	return (struct refusal){0};
 }
 
-/* A server that was killed could not end its connections. It held a lock on its folder. */
+/* A killed server cannot end its connections. Its lock on its folder shows whether it lives. */
 static bool server_is_alive(void)
 {
 	return is_locked(".");

@@ -1,7 +1,7 @@
 /* What httpd runs for /cgi-bin/api/... and for the page at /. */
 #pragma once
 
-/* httpd passes its environment on. Its own REMOTE_PORT is an option of the build. */
+/* The server tells the CGI the client's port here, since BusyBox may be built without REMOTE_PORT. */
 #define PEER_PORT_VARIABLE "AIBOX_PEER_PORT"
 
 int cgi_api(void);

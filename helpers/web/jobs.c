@@ -46,7 +46,7 @@ static int newest_id(void)
 	return id;
 }
 
-/* A shared lock, so that two who ask at once do not take each other for the runner. */
+/* Tests the runner's lock. Ours is shared, so two such tests do not take each other for the runner. */
 static bool is_running(int id)
 {
 	int fd = has_file(id, JOB_STATUS) ? -1 : open(path_of(id, JOB_OUTPUT), O_RDONLY | O_CLOEXEC);

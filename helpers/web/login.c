@@ -10,7 +10,7 @@
 
 #define CODE_SECONDS 300
 
-/* Root passes too: it can read the token anyway, and it relays connections under WSL. */
+/* Whether the client's socket is this user's, or root's, which relays connections under WSL. */
 static bool peer_is_user(unsigned remote_port, unsigned port)
 {
 	FILE *table = fopen("/proc/net/tcp", "re");
@@ -30,7 +30,7 @@ static bool peer_is_user(unsigned remote_port, unsigned port)
 	return found && (number_parse(owner, UINT_MAX) == geteuid() || strcmp(owner, "0") == 0);
 }
 
-/* Any user can read the code from the browser's arguments, and could be quicker than the browser. */
+/* Other users can read the code in the browser's arguments, so the client's owner is checked too. */
 void login_answer(const struct session *session, const char *remote_port)
 {
 	if (!peer_is_user((unsigned)number_or(remote_port, UINT16_MAX, 0), session->port))

@@ -39,7 +39,7 @@ static bool bears(const char *authorization, const char *secret)
 	       is_secret(authorization + strlen(BEARER), strlen(authorization) - strlen(BEARER), secret);
 }
 
-/* Any other name could be one that an attacker points at this computer. */
+/* Against DNS rebinding: any other Host could be a name that an attacker points at 127.0.0.1. */
 static struct refusal check_host(const struct request *request, const struct session *session)
 {
 	if (!is_own_address(request->host, "", session))
@@ -68,7 +68,7 @@ struct refusal request_admit_page(const struct request *request, const struct se
 	return check_host(request, session);
 }
 
-/* To a browser, another port of 127.0.0.1 is "same-site". Guests serve those. */
+/* "same-site" is not enough: it covers other ports of 127.0.0.1, where guests serve pages. */
 static bool is_from_another_page(const struct request *request, const struct session *session)
 {
 	return (request->origin && !is_own_address(request->origin, "http://", session)) ||

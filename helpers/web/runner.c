@@ -41,7 +41,7 @@ bool child_ends_this_tick(pid_t pid)
 	return has_ended(pid);
 }
 
-/* First as Ctrl-C does, which every command is written to survive. */
+/* Ends the command, starting with SIGINT: every aibox command cleans up after a Ctrl-C. */
 static void cancel(pid_t pid)
 {
 	static const int signals[] = {SIGINT, SIGTERM, SIGKILL};

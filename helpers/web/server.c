@@ -24,7 +24,7 @@
 
 #define CONNECTION_LIMIT 128
 #define TICK_MS 250
-/* Counted in ticks and not by a clock, so that a suspended or starved host loses none of it. */
+/* How long to wait for a tab to return. Ticks, not clock time, so a host's sleep does not count. */
 #define TICKS_WITHOUT_TAB 16
 #define PAGE_LOAD_SECONDS 30
 
@@ -98,7 +98,7 @@ static void serve_connection(struct server *server, int client)
 	close(client);
 }
 
-/* Signals the group before its leader is reaped, while the number cannot be anyone else's. */
+/* Signals the group before reaping its leader, so the ID cannot yet belong to another process. */
 static void end_connection(struct server *server, size_t index)
 {
 	pid_t pid = server->connections[index];

@@ -13,8 +13,8 @@
 
 /* In the session's folder. */
 #define FILE_TABS "tabs"       /* each tab's stream holds a shared lock on it */
-#define FILE_LOADING "loading" /* a page was served, and holds no stream yet */
-#define FILE_VISITED "visited" /* a tab has held one, however briefly */
+#define FILE_LOADING "loading" /* a page was served, and has not opened its stream yet */
+#define FILE_VISITED "visited" /* a tab has opened its stream at least once */
 #define FILE_CODE "code"       /* the one-time code is still unused */
 #define FOLDER_JOBS "jobs"     /* each running job holds a shared lock on it */
 

@@ -9,7 +9,7 @@ static void arrange_descriptors(posix_spawn_file_actions_t *actions, const int *
 {
 	int spare = count;
 
-	/* By way of numbers above them all, since one's target may be another's source. */
+	/* Each goes to a spare high number first, since one's target may be another's source. */
 	for (int fd = 0; fd < count; fd++)
 		if (fds[fd] >= spare)
 			spare = fds[fd] + 1;
