@@ -64,8 +64,8 @@ static void bulk_arrives_whole_and_is_answered_after_a_half_close(void **state)
 	for (size_t at = 0; at < BULK; at++)
 		bulk[at] = (char)(at % 251);
 	connect_rig(&rig);
-	assert_true(thread_start(&rig.thread, 0, run_relay, &rig) &&
-	            thread_start(&sender, 0, send_bulk, &rig));
+	assert_true(thread_start(&rig.thread, 0, run_relay, &rig));
+	assert_true(thread_start(&sender, 0, send_bulk, &rig));
 	assert_true(socket_receive_all(rig.server, arrived, BULK));
 	assert_int_equal(memcmp(arrived, bulk, BULK), 0);
 	assert_int_equal(read(rig.server, arrived, 1), 0);
