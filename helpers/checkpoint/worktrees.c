@@ -240,7 +240,7 @@ static void protect_repository(struct plan *plan, const struct worktrees *trees,
 
 		moved |= tree->branch && leave_branch(plan, tree, &branches);
 		/* Its files must match its branch, which stays, and may be another run's work. */
-		if (moved || plan->choices.overlapped)
+		if (tree->folder && (moved || plan->choices.overlapped))
 			leave_files(plan, tree);
 		add(others, *tree);
 	}
