@@ -1,13 +1,10 @@
 #include "broker/clients.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/util.h"
-
-#define LINGER_MS 2000
+#include "common/socket.h"
 
 static struct client clients[MAX_CLIENTS];
 static size_t buffered;
@@ -15,7 +12,7 @@ static unsigned long long last_serial;
 static pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
 
-/* Its thread wakes from its read or its wait for memory, and frees what it has. */
+/* Disconnects a client. Its thread wakes from its read or its wait for memory, and cleans up. */
 static void drop(struct client *client)
 {
 	if (client->state == CLIENT_DROPPED)
@@ -25,7 +22,7 @@ static void drop(struct client *client)
 	pthread_cond_broadcast(&freed);
 }
 
-/* A free place, else one that is about to be, else the oldest unfinished one. */
+/* The slot for a new client: a free one, else one being freed, else the oldest unfinished request's. */
 static struct client *best_place(void)
 {
 	struct client *leaving = NULL, *oldest = NULL;
@@ -56,7 +53,7 @@ struct client *client_add(int fd)
 	return place;
 }
 
-/* One that is about to free some memory, else the unfinished one that has the most. */
+/* Whose memory to take: a client that is already dropped, else the largest unfinished request. */
 static struct client *best_donor(struct client *asker)
 {
 	struct client *largest = asker;
@@ -101,18 +98,6 @@ bool client_protect(struct client *client)
 	return present;
 }
 
-/* Closing on unread bytes resets the connection, which could cost the client the reason for a refusal. */
-static void linger(int fd)
-{
-	long long deadline = now_ms() + LINGER_MS, left;
-	char unread[4096];
-
-	shutdown(fd, SHUT_WR);
-	while ((left = deadline - now_ms()) > 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)left) > 0)
-		if (read(fd, unread, sizeof(unread)) <= 0)
-			break;
-}
-
 void client_finish(struct client *client)
 {
 	pthread_mutex_lock(&table);
@@ -123,7 +108,7 @@ void client_finish(struct client *client)
 	pthread_cond_broadcast(&freed);
 	pthread_mutex_unlock(&table);
 
-	linger(client->fd);
+	socket_linger(client->fd);
 
 	pthread_mutex_lock(&table);
 	close(client->fd);

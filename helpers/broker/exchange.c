@@ -58,8 +58,9 @@ static CURL *await_handle(const struct exchange *exchange, long long deadline)
 }
 
 /*
- * Codex and opencode give up on 400. Claude Code takes that for a gateway's dislike of some feature
- * and tries without each in turn, but like all built on Anthropic's SDK it obeys X-Should-Retry on 429.
+ * The status that stops an agent from retrying at a cap. Codex and opencode give up on 400. Claude Code
+ * answers a 400 by retrying with one feature after another switched off, but like every client of Anthropic's
+ * SDK it obeys X-Should-Retry on 429.
  */
 static int status_at_cap(const struct exchange *exchange)
 {
@@ -68,16 +69,17 @@ static int status_at_cap(const struct exchange *exchange)
 	               : 400;
 }
 
-static bool await_admission(const struct exchange *exchange, struct hold *hold, long long deadline)
+static bool await_admission(const struct exchange *exchange, struct reservation *reservation,
+                            long long deadline)
 {
 	const struct limits *limits = &exchange->limits;
 	enum admission admission;
 
-	snprintf(hold->entry.spender.provider, NAME_SIZE, "%s", exchange->provider);
-	snprintf(hold->entry.spender.task, NAME_SIZE, "%s", setting(exchange, "task"));
+	snprintf(reservation->entry.spender.provider, NAME_SIZE, "%s", exchange->provider);
+	snprintf(reservation->entry.spender.task, NAME_SIZE, "%s", setting(exchange, "task"));
 	if (is_limited(exchange))
-		hold->entry.tokens = exchange->facts.most;
-	while ((admission = ledger_admit(&exchange->broker->ledger, limits, hold, time(NULL))) ==
+		reservation->entry.tokens = exchange->facts.most;
+	while ((admission = ledger_admit(&exchange->broker->ledger, limits, reservation, time(NULL))) ==
 	       ADMIT_LATER) {
 		if (!may_wait(exchange, deadline, "may use up the tokens that are left"))
 			return false;
@@ -105,7 +107,7 @@ static bool may_be_billed(const struct exchange *exchange, const struct relay *r
 {
 	curl_off_t sent = 0;
 
-	/* When a gateway gives up waiting, the model behind it works on. */
+	/* 504 and 524 are a gateway's timeouts: the model behind it works on, and is billed. */
 	if (relay->status)
 		return relay->status < 300 || relay->status == 504 || relay->status == 524;
 	curl_easy_getinfo(relay->curl, CURLINFO_SIZE_UPLOAD_T, &sent);
@@ -117,7 +119,7 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 	const char *cause = curl_easy_strerror(result), *advice = "";
 	long proxy_status = 0;
 
-	/* libcurl's longer messages can quote the proxy's password. */
+	/* libcurl's detailed error text is not used: it can quote the company proxy's password. */
 	curl_easy_getinfo(relay->curl, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
 	if (relay->status / 100 == 3)
 		cause = "it answered with a redirect, which is never followed",
@@ -133,18 +135,19 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 		refuse(exchange, 502, "the request to %s failed: %s%s", exchange->provider, cause, advice);
 }
 
-static void forward(const struct exchange *exchange, CURL *curl, const char *key, struct hold *hold)
+static void forward(const struct exchange *exchange, CURL *curl, const char *key,
+                    struct reservation *reservation)
 {
 	struct relay relay = {
 		.curl = curl, .client = exchange->client->fd, .key = key, .must_count = is_limited(exchange)};
 	CURLcode result = upstream_call(exchange, &relay);
 
-	/* Some providers report as they go, so the last report in a broken reply may not be the closing one.
-	 */
+	/* Some providers report usage as they go, so a broken reply's last report may not be final. */
 	relay.meter.final &= result == CURLE_OK;
-	/* Before the reply ends, so that the guest's next request meets the true count. */
-	ledger_settle(hold, meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? hold->entry.tokens
-	                                                                             : (struct tokens){0}));
+	/* Settled before the reply ends, so that the guest's next request meets the true count. */
+	ledger_settle(reservation,
+	              meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? reservation->entry.tokens
+	                                                                       : (struct tokens){0}));
 	if (result == CURLE_OK && relay.began)
 		relay_end(&relay);
 	else if (!relay.client_left)
@@ -156,7 +159,7 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 static void pass_on(struct exchange *exchange)
 {
 	long long deadline = now_ms() + QUEUE_MS;
-	struct hold hold = {.fd = -1};
+	struct reservation reservation = {.fd = -1};
 	struct key key;
 	CURL *curl;
 
@@ -166,8 +169,8 @@ static void pass_on(struct exchange *exchange)
 	                        settings_number(&exchange->settings, NULL, "task-start")};
 	if (!fetch_key(exchange, &key) || !(curl = await_handle(exchange, deadline)))
 		return;
-	if (!exchange->endpoint->output_limit || await_admission(exchange, &hold, deadline))
-		forward(exchange, curl, key.text, &hold);
+	if (!exchange->endpoint->output_limit || await_admission(exchange, &reservation, deadline))
+		forward(exchange, curl, key.text, &reservation);
 	pool_return(curl);
 }
 

@@ -9,16 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 #define KEY_HEADER "aibox-secret 1 key\n"
 #define COMMAND_HEADER "aibox-secret 1 command\n"
-/* A password manager may prompt the user, so the guest must not be able to run it at will. */
+/* The least time between reruns of a key's command, or a guest could flood the user with prompts. */
 #define RERUN_MS 10000
 #define MAX_RUNNER_WORDS 8
 
@@ -38,11 +38,6 @@ struct result {
 };
 
 static struct result *results;
-
-static bool receive(int fd, void *data, size_t length)
-{
-	return TEMP_FAILURE_RETRY(recv(fd, data, length, MSG_WAITALL)) == (ssize_t)length;
-}
 
 /* The key goes into a header, so it has to be one word. */
 static bool read_key(FILE *file, struct key *key)
@@ -116,8 +111,7 @@ static struct key command_key(char **runner, const char provider[static PROVIDER
 		result->next = results;
 		results = result;
 	}
-	if (changed.tv_sec != result->file_changed.tv_sec ||
-	    changed.tv_nsec != result->file_changed.tv_nsec ||
+	if (!same_time(changed, result->file_changed) ||
 	    (result->doubtful && now_ms() - result->time >= RERUN_MS))
 		run_command(runner, result);
 	result->file_changed = changed;
@@ -148,7 +142,7 @@ void keeper_serve(int server, const char *keys_folder, char **runner)
 {
 	struct question question;
 
-	while (receive(server, &question, sizeof(question))) {
+	while (socket_receive_all(server, &question, sizeof(question))) {
 		if (question.provider[PROVIDER_SIZE - 1] || !route_is_provider_name(question.provider))
 			die("the server asked for something that is not a key");
 		if (question.is_rejection) {
@@ -172,9 +166,9 @@ static void converse(int keeper, const char *provider, struct key *answer)
 
 	snprintf(question.provider, sizeof(question.provider), "%s", provider);
 	pthread_mutex_lock(&turn);
-	/* Not exit(), whose handlers would pull the TLS library away under other threads. */
+	/* The keeper has gone. Not exit(): its handlers would shut TLS down under other threads. */
 	if (!write_all(keeper, &question, sizeof(question)) ||
-	    (answer && !receive(keeper, answer, sizeof(*answer))))
+	    (answer && !socket_receive_all(keeper, answer, sizeof(*answer))))
 		_exit(1);
 	pthread_mutex_unlock(&turn);
 }

@@ -9,11 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
 #define HEADER "aibox-usage 1"
 #define MAX_LINE 512
-/* About half a million requests. Failed ones cost no tokens, so the cap alone would not bound the file. */
+/* About half a million requests. Failed ones cost no tokens, so the cap would not bound the file. */
 #define MAX_DAY_BYTES (64 << 20)
 #define MAX_NUMBER 4000000000000LL
 #define MAX_TASK_DAYS 31L
@@ -22,7 +23,7 @@ void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time)
 {
 	struct tm parts = {0};
 
-	/* Follows a laptop into another zone. */
+	/* Read the time zone again, since a laptop may have moved to another. */
 	tzset();
 	localtime_r(&time, &parts);
 	strftime(name, DAY_NAME_SIZE, "%Y-%m-%d", &parts);
@@ -30,22 +31,15 @@ void ledger_day_name(char name[static DAY_NAME_SIZE], time_t time)
 
 static bool take_number(char **rest, long long *number)
 {
-	const char *word = strsep(rest, " ");
-
-	if (!word || !*word || word[strspn(word, "0123456789")])
-		return false;
-	*number = strtoll(word, NULL, 10);
-	return *number <= MAX_NUMBER;
+	*number = number_parse(strsep(rest, " "), MAX_NUMBER);
+	return *number >= 0;
 }
 
 static bool take_name(char **rest, char name[static NAME_SIZE])
 {
 	const char *word = strsep(rest, " ");
 
-	if (!word || !*word ||
-	    word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")])
-		return false;
-	return snprintf(name, NAME_SIZE, "%s", word) < NAME_SIZE;
+	return made_of(word, LETTERS DIGITS "._-") && snprintf(name, NAME_SIZE, "%s", word) < NAME_SIZE;
 }
 
 static void append_entry(struct ledger_entry **entries, size_t *count, const struct ledger_entry *entry)
@@ -62,9 +56,9 @@ static bool matches(const struct spender *spender, const char *provider, const c
 
 static void add_settled(struct ledger_day *day, const struct ledger_entry *entry)
 {
-	for (size_t index = 0; index < day->hold_count; index++)
-		if (day->holds[index].offset == entry->offset)
-			day->holds[index] = day->holds[--day->hold_count];
+	for (size_t index = 0; index < day->reservation_count; index++)
+		if (day->reservations[index].offset == entry->offset)
+			day->reservations[index] = day->reservations[--day->reservation_count];
 	for (struct ledger_entry *sum = day->sums; sum && sum < day->sums + day->sum_count; sum++) {
 		if (sum->hour == entry->hour &&
 		    matches(&sum->spender, entry->spender.provider, entry->spender.task)) {
@@ -85,9 +79,9 @@ static bool ledger_day_take(struct ledger_day *day, char *line)
 	if (day->size == 0)
 		return strcmp(line, HEADER) == 0;
 	const char *kind = strsep(&line, " ");
-	bool is_hold = strcmp(kind, "hold") == 0;
+	bool is_reservation = strcmp(kind, "hold") == 0;
 
-	if ((!is_hold && strcmp(kind, "used") != 0) || !take_number(&line, &entry.offset) ||
+	if ((!is_reservation && strcmp(kind, "used") != 0) || !take_number(&line, &entry.offset) ||
 	    !take_number(&line, &entry.time) || !take_name(&line, entry.spender.provider) ||
 	    !take_name(&line, entry.spender.task) || !take_number(&line, &entry.tokens.input) ||
 	    !take_number(&line, &entry.tokens.output) || line)
@@ -96,8 +90,8 @@ static bool ledger_day_take(struct ledger_day *day, char *line)
 		return true;
 	localtime_r(&(time_t){entry.time}, &clock);
 	entry.hour = clock.tm_hour;
-	if (is_hold)
-		append_entry(&day->holds, &day->hold_count, &entry);
+	if (is_reservation)
+		append_entry(&day->reservations, &day->reservation_count, &entry);
 	else
 		add_settled(day, &entry);
 	return true;
@@ -144,7 +138,7 @@ void ledger_day_close(struct ledger_day *day)
 	if (day->fd >= 0)
 		close(day->fd);
 	free(day->sums);
-	free(day->holds);
+	free(day->reservations);
 	*day = (struct ledger_day){.fd = -1};
 }
 
@@ -153,9 +147,9 @@ static struct flock line_lock(long long offset)
 	return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
 }
 
-static bool is_under_way(const struct ledger_day *day, const struct ledger_entry *hold)
+static bool is_under_way(const struct ledger_day *day, const struct ledger_entry *reservation)
 {
-	struct flock lock = line_lock(hold->offset);
+	struct flock lock = line_lock(reservation->offset);
 
 	return fcntl(day->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
@@ -172,11 +166,12 @@ struct tally ledger_day_tally(const struct ledger_day *day, const char *provider
 	for (size_t index = 0; index < day->sum_count; index++)
 		if (matches(&day->sums[index].spender, provider, task))
 			tally.spent += total(&day->sums[index]);
-	for (size_t index = 0; index < day->hold_count; index++) {
-		const struct ledger_entry *hold = &day->holds[index];
+	for (size_t index = 0; index < day->reservation_count; index++) {
+		const struct ledger_entry *reservation = &day->reservations[index];
 
-		if (matches(&hold->spender, provider, task))
-			*(is_under_way(day, hold) ? &tally.held : &tally.spent) += total(hold);
+		if (matches(&reservation->spender, provider, task))
+			*(is_under_way(day, reservation) ? &tally.reserved : &tally.spent) +=
+				total(reservation);
 	}
 	return tally;
 }
@@ -186,15 +181,15 @@ void ledger_day_hours(const struct ledger_day *day, const char *provider, long l
 	for (size_t index = 0; index < day->sum_count; index++)
 		if (matches(&day->sums[index].spender, provider, NULL))
 			hours[day->sums[index].hour] += total(&day->sums[index]);
-	for (size_t index = 0; index < day->hold_count; index++)
-		if (matches(&day->holds[index].spender, provider, NULL) &&
-		    !is_under_way(day, &day->holds[index]))
-			hours[day->holds[index].hour] += total(&day->holds[index]);
+	for (size_t index = 0; index < day->reservation_count; index++)
+		if (matches(&day->reservations[index].spender, provider, NULL) &&
+		    !is_under_way(day, &day->reservations[index]))
+			hours[day->reservations[index].hour] += total(&day->reservations[index]);
 }
 
 /*
- * Where the next line goes, for a writer that has the file's lock: over the unfinished line that a
- * full disk or a power cut may have left. Negative on failure.
+ * The offset for the next line, for a writer that has the file's lock. It overwrites any unfinished line that
+ * a full disk or a power cut left. Negative on failure.
  */
 static off_t end_of_lines(int fd)
 {
@@ -231,7 +226,7 @@ static bool follow(struct ledger *ledger, int fd, const char *name)
 
 	if (end_of_lines(fd) == 0 && pwrite(fd, header, strlen(header), 0) != (ssize_t)strlen(header))
 		return false;
-	/* Besides a new day, the user may have removed or mended the file. */
+	/* Read on only if it is the same file: the day may be new, or the user may have mended it. */
 	if (fstat(fd, &opened) == 0 && fstat(day->fd, &known) == 0 && opened.st_ino == known.st_ino &&
 	    opened.st_size >= day->size && catch_up(day))
 		return true;
@@ -247,7 +242,7 @@ static bool add_earlier_days(const struct ledger *ledger, const struct ledger_en
 
 	if (start < entry->time - MAX_TASK_DAYS * 86400)
 		start = entry->time - MAX_TASK_DAYS * 86400;
-	/* By half days, since a day on which the clocks change is short. */
+	/* Steps of half a day, so that a 23-hour day, when the clocks change, is not skipped. */
 	for (; readable && start < entry->time; start += 43200) {
 		struct ledger_day day;
 
@@ -259,7 +254,7 @@ static bool add_earlier_days(const struct ledger *ledger, const struct ledger_en
 		struct tally earlier = ledger_day_tally(&day, NULL, entry->spender.task);
 
 		tally->spent += earlier.spent;
-		tally->held += earlier.held;
+		tally->reserved += earlier.reserved;
 		ledger_day_close(&day);
 	}
 	return readable;
@@ -282,52 +277,55 @@ static enum admission judge(const struct ledger *ledger, const struct limits *li
 		return OVER_DAILY_CAP;
 	if (reaches(task.spent, limits->task))
 		return OVER_TASK_CAP;
-	if (reaches(daily.spent + daily.held, limits->daily) || reaches(task.spent + task.held, limits->task))
+	if (reaches(daily.spent + daily.reserved, limits->daily) ||
+	    reaches(task.spent + task.reserved, limits->task))
 		return ADMIT_LATER;
 	return ADMITTED;
 }
 
-static bool place_hold(const struct ledger_day *day, struct hold *hold)
+static bool place_reservation(const struct ledger_day *day, struct reservation *reservation)
 {
 	struct flock lock = line_lock(day->size);
 
-	hold->entry.offset = day->size;
-	return day->size < MAX_DAY_BYTES && fcntl(hold->fd, F_OFD_SETLK, &lock) == 0 &&
-	       write_entry(hold->fd, day->size, "hold", &hold->entry);
+	reservation->entry.offset = day->size;
+	return day->size < MAX_DAY_BYTES && fcntl(reservation->fd, F_OFD_SETLK, &lock) == 0 &&
+	       write_entry(reservation->fd, day->size, "hold", &reservation->entry);
 }
 
-static void release(struct hold *hold)
+static void release(struct reservation *reservation)
 {
-	if (hold->fd >= 0)
-		close(hold->fd);
-	hold->fd = -1;
+	if (reservation->fd >= 0)
+		close(reservation->fd);
+	reservation->fd = -1;
 }
 
-enum admission ledger_admit(struct ledger *ledger, const struct limits *limits, struct hold *hold, time_t now)
+enum admission ledger_admit(struct ledger *ledger, const struct limits *limits,
+                            struct reservation *reservation, time_t now)
 {
 	enum admission admission = LEDGER_BROKEN;
 	char name[DAY_NAME_SIZE];
 
-	hold->entry.time = now;
+	reservation->entry.time = now;
 	ledger_day_name(name, now);
 	pthread_mutex_lock(&ledger->turn);
-	hold->fd = openat(ledger->folder, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0 && follow(ledger, hold->fd, name))
-		admission = judge(ledger, limits, &hold->entry);
-	if (admission == ADMITTED && !place_hold(&ledger->today, hold))
+	reservation->fd = openat(ledger->folder, name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (reservation->fd >= 0 && flock(reservation->fd, LOCK_EX) == 0 &&
+	    follow(ledger, reservation->fd, name))
+		admission = judge(ledger, limits, &reservation->entry);
+	if (admission == ADMITTED && !place_reservation(&ledger->today, reservation))
 		admission = LEDGER_BROKEN;
 	if (admission == ADMITTED)
-		flock(hold->fd, LOCK_UN);
+		flock(reservation->fd, LOCK_UN);
 	else
-		release(hold);
+		release(reservation);
 	pthread_mutex_unlock(&ledger->turn);
 	return admission;
 }
 
-void ledger_settle(struct hold *hold, struct tokens cost)
+void ledger_settle(struct reservation *reservation, struct tokens cost)
 {
-	hold->entry.tokens = cost;
-	if (hold->fd >= 0 && flock(hold->fd, LOCK_EX) == 0)
-		write_entry(hold->fd, end_of_lines(hold->fd), "used", &hold->entry);
-	release(hold);
+	reservation->entry.tokens = cost;
+	if (reservation->fd >= 0 && flock(reservation->fd, LOCK_EX) == 0)
+		write_entry(reservation->fd, end_of_lines(reservation->fd), "used", &reservation->entry);
+	release(reservation);
 }

@@ -7,6 +7,8 @@
 #include <sys/param.h>
 
 #include "broker/mask.h"
+#include "common/http.h"
+#include "common/text.h"
 #include "common/util.h"
 
 bool relay_client_left(int client)
@@ -28,24 +30,20 @@ static bool is_wanted(const struct relay *relay)
 
 static void send_head(struct relay *relay)
 {
-	char *head;
-	size_t length;
-	FILE *text = open_memstream(&head, &length);
+	struct text head;
 
-	if (!text)
-		die("out of memory");
-	fprintf(text, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 300 ? "OK" : "Error");
+	text_start(&head);
+	fprintf(head.stream, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 300 ? "OK" : "Error");
 	for (struct curl_header *header = NULL;
 	     (header = curl_easy_nextheader(relay->curl, CURLH_HEADER, -1, header));)
 		if (route_passes_reply_header(header->name) && !strpbrk(header->value, "\r\n"))
-			fprintf(text, "%s: %s\r\n", header->name, header->value);
-	fputs("Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n", text);
-	if (fclose(text) != 0)
-		die("out of memory");
-	mask_key(head, length, relay->key);
-	send_bytes(relay, head, length);
+			fprintf(head.stream, "%s: %s\r\n", header->name, header->value);
+	fputs("Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n", head.stream);
+	text_finish(&head);
+	mask_key(head.data, head.length, relay->key);
+	send_bytes(relay, head.data, head.length);
 	relay->began = true;
-	free(head);
+	free(head.data);
 }
 
 static size_t on_header(char *line, size_t size, size_t length, void *context)
@@ -58,14 +56,14 @@ static size_t on_header(char *line, size_t size, size_t length, void *context)
 	if (relay->status || status < 200 || length == 0 || (*line != '\r' && *line != '\n'))
 		return length;
 	relay->status = status;
-	/* A redirect is followed by nobody: not by us with the key, and not by the guest. */
+	/* A redirect ends the transfer: following it would send the key to another address. */
 	if (status / 100 == 3)
 		return 0;
 	send_head(relay);
 	return length;
 }
 
-/* One write a piece, so that an event crosses the link in one packet. */
+/* Sends one chunk in one write, so that a streamed event crosses the link in one packet. */
 static void send_pending(struct relay *relay, size_t length)
 {
 	char chunk[sizeof(relay->pending) + 16];
@@ -123,8 +121,6 @@ CURLcode relay_run(struct relay *relay)
 
 void relay_end(struct relay *relay)
 {
-	static const char last_chunk[] = "0\r\n\r\n";
-
 	send_pending(relay, relay->pending_length);
-	send_bytes(relay, last_chunk, strlen(last_chunk));
+	send_bytes(relay, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK));
 }

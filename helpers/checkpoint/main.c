@@ -8,13 +8,14 @@
 #include "checkpoint/report.h"
 #include "checkpoint/scan.h"
 #include "checkpoint/sides.h"
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EXIT_NOT_HELD 3
+#define EXIT_NOT_SAVED 3
 #define EXIT_DAMAGED 3
 
 static _Noreturn void usage(void)
@@ -50,7 +51,7 @@ static void read_scan_option(struct scan *scan, const char *option, const char *
 	}
 }
 
-/* With no scope of its own, a scan takes that of the first manifest that it is to be like. */
+/* A scan with no --scope takes the scopes of its first --like manifest. */
 static int run_scan(size_t count, char **words)
 {
 	static struct scan scan;
@@ -79,7 +80,7 @@ static int run_holds(const char *folder, const char *path)
 	struct checkpoint checkpoint = checkpoint_open(folder);
 	const struct entry *entry = manifest_find(&checkpoint.manifest, path);
 
-	return entry_is_folder(entry) || entry_is_leaf(entry) ? 0 : EXIT_NOT_HELD;
+	return entry_is_folder(entry) || entry_is_leaf(entry) ? 0 : EXIT_NOT_SAVED;
 }
 
 static int run_check(const char *folder)
@@ -155,7 +156,8 @@ static int run(const char *action, size_t count, char **words)
 	if (is(action, "scan") && count >= 1)
 		return run_scan(count, words);
 	if (is(action, "fill") && count >= 2)
-		return draft_fill(words[0], strtoll(words[1], NULL, 10), words + 2);
+		return draft_fill(words[0], *words[1] == '-' ? -1 : number_argument(words[1], LLONG_MAX),
+		                  words + 2);
 	if (is(action, "holds") && count == 2)
 		return run_holds(words[0], words[1]);
 	if (is(action, "check") && count == 1)

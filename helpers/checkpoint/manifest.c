@@ -1,5 +1,6 @@
 #include "checkpoint/manifest.h"
 
+#include "common/number.h"
 #include "common/util.h"
 
 #include <errno.h>
@@ -126,11 +127,6 @@ bool entry_is_leaf(const struct entry *entry)
 	       entry->kind != KIND_UNSAVED && entry->kind != KIND_OUTSIDE;
 }
 
-bool same_time(struct timespec a, struct timespec b)
-{
-	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 bool entry_same_identity(const struct entry *a, const struct entry *b)
 {
 	return a->kind == b->kind && a->inode == b->inode && same_time(a->ctime, b->ctime) &&
@@ -157,26 +153,19 @@ void manifest_write_end(FILE *out)
 	fwrite(END, 1, sizeof(END), out);
 }
 
-static bool take_number(const char **text, unsigned long long *number)
+static bool take_number(const char **text, uint64_t *number)
 {
-	const char *next = *text;
+	size_t length = strcspn(*text, " ");
 
-	for (*number = 0; *next != ' '; next++) {
-		bool digit = *next >= '0' && *next <= '9';
-
-		if ((!digit && (*next < 'a' || *next > 'f')) || next - *text == 16)
-			return false;
-		*number = *number << 4 | (unsigned)(digit ? *next - '0' : *next - 'a' + 10);
-	}
-	if (next == *text)
+	if (!(*text)[length] || !number_parse_hex(*text, length, number))
 		return false;
-	*text = next + 1;
+	*text += length + 1;
 	return true;
 }
 
 static bool parse_entry(const char *record, struct entry *entry)
 {
-	unsigned long long fields[FIELD_COUNT];
+	uint64_t fields[FIELD_COUNT];
 
 	if (!*record || !strchr("dflps-!o", *record) || record[1] != ' ')
 		return false;
@@ -238,24 +227,14 @@ bool manifest_parse(struct manifest *manifest, char *text, size_t length)
 
 bool manifest_try_load(struct manifest *manifest, const char *file)
 {
-	FILE *in = fopen(file, "re");
-	struct stat status;
-	bool loaded = false;
+	size_t length;
+	char *text = read_file(file, SIZE_MAX, &length);
 
 	*manifest = (struct manifest){0};
-	if (!in)
-		return false;
-	if (fstat(fileno(in), &status) == 0) {
-		size_t length = (size_t)status.st_size;
-
-		manifest->text = xreallocarray(NULL, length, 1);
-		loaded = fread(manifest->text, 1, length, in) == length &&
-		         manifest_parse(manifest, manifest->text, length);
-	}
-	fclose(in);
-	if (!loaded)
-		manifest_free(manifest);
-	return loaded;
+	if (text && manifest_parse(manifest, text, length))
+		return true;
+	manifest_free(manifest);
+	return false;
 }
 
 bool manifest_load(struct manifest *manifest, const char *file)

@@ -15,7 +15,7 @@ enum kept {
 	KEPT_BLOCKED,
 	KEPT_FAILED,
 	KEPT_DATABASE,
-	KEPT_WORK_TREE,
+	KEPT_WORKTREE,
 	KEPT_DAMAGED
 };
 
@@ -28,17 +28,17 @@ struct step {
 	enum change difference;  /* between the two sides, whoever made it */
 	enum change change;
 	enum kept kept;
-	bool inside;        /* of both sides' scopes */
-	bool blind;         /* a side does not know what is here */
-	bool edited;        /* since the run */
+	bool inside;        /* within both sides' scopes */
+	bool blind;         /* one side did not record what is here */
+	bool edited;        /* changed after the run ended */
 	bool forced;        /* edited, and to be replaced all the same */
-	bool holds_edits;   /* here or below */
+	bool holds_edits;   /* this path, or one below it, is edited */
 	bool tangled;       /* a git folder whose history moved on after the run */
 	bool whole;         /* in a git folder that the run made, which goes or stays as one */
 	bool occupied;      /* a folder with something in it that stays */
 	bool chosen;        /* among the paths that the user named */
-	bool foreign;       /* git's record of another work tree, or of its branch */
-	bool work_tree;     /* the folder of a linked work tree */
+	bool foreign;       /* git's record of another worktree, or of its branch */
+	bool worktree;      /* the folder of a linked worktree */
 	bool needs_objects; /* a git folder of which a ref or the index is chosen */
 };
 

@@ -1,7 +1,10 @@
 /* The framing of a body, decoded a byte at a time so that no split of the input matters. */
+#include <stdio.h>
 #include <string.h>
 
 #include "common/http.h"
+#include "common/number.h"
+#include "common/util.h"
 
 /* Bytes between two pieces of content: a size line with its extensions, or the trailers. */
 #define OVERHEAD_LIMIT 8192
@@ -40,12 +43,11 @@ bool http_body_done(const struct http_body *body)
 
 static int after_size_digit(struct http_body *body, unsigned char byte)
 {
-	unsigned char letter = byte | 0x20;
-	bool decimal = byte >= '0' && byte <= '9';
+	int digit = hex_digit((char)byte);
 
-	if ((!decimal && (letter < 'a' || letter > 'f')) || body->remaining >= CHUNK_SIZE_LIMIT)
+	if (digit < 0 || body->remaining >= CHUNK_SIZE_LIMIT)
 		return BROKEN;
-	body->remaining = body->remaining * 16 + (uint64_t)(decimal ? byte - '0' : letter - 'a' + 10);
+	body->remaining = body->remaining * 16 + (unsigned)digit;
 	return SIZE;
 }
 
@@ -103,4 +105,15 @@ ssize_t http_body_decode(struct http_body *body, char *data, size_t length, size
 	}
 	*used = in;
 	return body->state == BROKEN ? -1 : (ssize_t)out;
+}
+
+bool http_send_piece(int fd, const char *content, size_t length, bool chunked)
+{
+	char size[24];
+
+	if (!chunked || length == 0)
+		return write_waiting(fd, content, length);
+	snprintf(size, sizeof(size), "%zx\r\n", length);
+	return write_waiting(fd, size, strlen(size)) && write_waiting(fd, content, length) &&
+	       write_waiting(fd, "\r\n", 2);
 }

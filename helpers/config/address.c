@@ -1,12 +1,12 @@
 #include "config/address.h"
 
+#include "common/number.h"
 #include "config/fault.h"
 #include "config/pool.h"
 #include "config/words.h"
 
 #include <arpa/inet.h>
 #include <idn2.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { HOST_MAX = 253, LABEL_MAX = 63, GUEST_SSH_PORT = 22, FIRST_DOOR_PORT = 3128, LAST_DOOR_PORT = 3132 };
@@ -119,8 +119,8 @@ static void set_name(struct url *url)
 
 static void set_port(struct url *url, const char *text)
 {
-	url->port = strtol(text, NULL, 10);
-	if (!made_of(text, DIGITS) || url->port < 1 || url->port > 65535)
+	url->port = number_parse(text, UINT16_MAX);
+	if (url->port < 1)
 		fault("%s is not a port: use 1 to 65535", shown(text));
 }
 
@@ -144,7 +144,7 @@ static void set_host_and_port(struct url *url, const char *text)
 		set_port(url, colon + 1);
 }
 
-/* No fault here repeats the user's name or password. */
+/* Its error messages never quote the URL's user name or password. */
 static struct url parse_url(const char *text)
 {
 	struct url url = {0};

@@ -5,7 +5,6 @@
  *
  * with the connection as its input and output. The guest's bytes are read by a confined child.
  */
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,16 +16,16 @@
 
 #include "common/confine.h"
 #include "common/signals.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "gate/request.h"
 
 #define CONNECTION_LIMIT 32
 #define REQUEST_SECONDS 30
-#define ACCEPT_RETRY_MS 50
 #define LINGER_MS 500
 
-/* Each leads a process group. */
+/* The running handlers, 0 for a free slot. Each leads a process group, so its children end too. */
 static pid_t handlers[CONNECTION_LIMIT];
 
 static void refuse(int client, const char *reason)
@@ -35,7 +34,7 @@ static void refuse(int client, const char *reason)
 
 	send(client, packet, strlen(packet), MSG_NOSIGNAL | MSG_DONTWAIT);
 	free(packet);
-	/* A relay that cannot write the request may drop the answer too. */
+	/* Wait before closing: a relay whose write of the request fails may drop this answer too. */
 	poll(&(struct pollfd){.fd = client, .events = POLLRDHUP}, 1, LINGER_MS);
 }
 
@@ -44,11 +43,11 @@ static bool read_request(struct request *request)
 {
 	char data[REQUEST_LIMIT];
 
-	if (recv(STDIN_FILENO, data, REQUEST_PREFIX, MSG_WAITALL) != REQUEST_PREFIX)
+	if (!socket_receive_all(STDIN_FILENO, data, REQUEST_PREFIX))
 		return false;
 	size_t length = request_length(data);
 
-	return length > 0 && recv(STDIN_FILENO, data, length, MSG_WAITALL) == (ssize_t)length &&
+	return length > 0 && socket_receive_all(STDIN_FILENO, data, length) &&
 	       request_parse(data, length, request);
 }
 
@@ -68,7 +67,7 @@ static const struct request *read_request_confined(void)
 	}
 	if (waitpid(reader, &status, 0) < 0 || status != 0)
 		return NULL;
-	/* A copy, so that what was checked cannot change. */
+	/* The reader saw hostile bytes, so its result is copied out of shared memory and checked again. */
 	request = memcpy(xcalloc(1, sizeof(*request)), request, sizeof(*request));
 	if (request_repository_is_plain(request))
 		return request;
@@ -148,26 +147,16 @@ int main(int count, char **words)
 	if (count < 3)
 		die_usage("SOCKET HANDLER...");
 	closefrom(STDERR_FILENO + 1);
-	int signals = signals_watch(endings, COUNT_OF(endings));
+	struct pollfd signals = {signals_watch(endings, COUNT_OF(endings)), POLLIN, 0};
 	int listener = unix_listen(words[1], SOCK_STREAM | SOCK_NONBLOCK);
 
 	if (listener < 0)
 		die_errno("cannot listen on %s", words[1]);
-	for (;;) {
-		struct pollfd events[] = {{signals, POLLIN, 0}, {listener, POLLIN, 0}};
-
-		if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
-			die_errno("cannot wait for a connection");
-		if (events[0].revents && !take_signal(signals))
-			break;
-		if (!events[1].revents)
-			continue;
-		int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	while (!signals.revents || take_signal(signals.fd)) {
+		int client = socket_await_client(listener, &signals, -1);
 
 		if (client >= 0)
 			admit(client, words + 2, (size_t)count - 2);
-		else
-			poll(NULL, 0, ACCEPT_RETRY_MS);
 	}
 	for (size_t index = 0; index < CONNECTION_LIMIT; index++)
 		if (handlers[index] > 0 && kill(-handlers[index], SIGTERM) < 0)

@@ -1,24 +1,19 @@
 #include "gate/request.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "common/number.h"
+#include "common/percent.h"
 #include "common/util.h"
 
-static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~%+:@[]-";
+static const char plain[] = LETTERS DIGITS "/._~%+:@[]-";
 
 size_t request_length(const char prefix[REQUEST_PREFIX])
 {
-	static const char digits[] = "0123456789abcdef";
-	size_t length = 0;
+	uint64_t length;
 
-	for (size_t index = 0; index < REQUEST_PREFIX; index++) {
-		const char *digit = memchr(digits, prefix[index], sizeof(digits) - 1);
-
-		if (!digit)
-			return 0;
-		length = length * 16 + (size_t)(digit - digits);
-	}
+	if (!number_parse_hex(prefix, REQUEST_PREFIX, &length))
+		return 0;
 	return length > REQUEST_PREFIX && length <= REQUEST_LIMIT ? length - REQUEST_PREFIX : 0;
 }
 
@@ -32,13 +27,8 @@ bool request_parse(const char *data, size_t length, struct request *request)
 	request->push = path != NULL;
 	if (!path && !(path = after_prefix(data, "git-upload-pack /")))
 		return false;
-	for (char *end = request->repository; *path; path++) {
-		if (strchr(plain, *path))
-			*end++ = *path;
-		else
-			end += snprintf(end, sizeof("%FF"), "%%%02X", (unsigned char)*path);
-	}
-	for (const char *field = path + 1; field < data + length; field += strlen(field) + 1)
+	percent_encode(request->repository, path, plain);
+	for (const char *field = path + strlen(path) + 1; field < data + length; field += strlen(field) + 1)
 		request->version_2 = request->version_2 || strcmp(field, "version=2") == 0;
 	return request->repository[0] != '\0';
 }
@@ -47,5 +37,5 @@ bool request_repository_is_plain(const struct request *request)
 {
 	const char *text = request->repository;
 
-	return memchr(text, '\0', sizeof(request->repository)) && *text && !text[strspn(text, plain)];
+	return memchr(text, '\0', sizeof(request->repository)) && made_of(text, plain);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "guard/path.h"
 
@@ -28,7 +29,7 @@ static void take_state(struct baseline *baseline)
 	struct state state = {.path = fields_take(fields)};
 
 	state.kind = kind_named(fields_take(fields));
-	state.mode = (mode_t)strtoul(fields_take(fields), NULL, 10);
+	state.mode = (mode_t)number_or(fields_take(fields), UINT_MAX, 0);
 	state.content = take_digest(fields);
 	state.meaning = take_digest(fields);
 	state.alarm = take_digest(fields);
@@ -179,7 +180,7 @@ void baseline_carry(struct baseline *baseline, const struct settings *settings, 
 		struct state state = earlier.at[index];
 		const char *rest = path_below(state.path, from);
 
-		/* The first folder's are kept, so that this can be repeated after an interruption. */
+		/* The old folder's entries stay, so that this can be repeated after an interruption. */
 		if (!path_below(state.path, to))
 			states_add(&baseline->states, &state);
 		if (!rest)

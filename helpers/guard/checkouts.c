@@ -8,14 +8,14 @@
 
 #define POINTER "/.git"
 #define CONFIG "/.git/config"
-#define WORK_TREES "/.git/worktrees/"
+#define WORKTREES "/.git/worktrees/"
 
 static bool ends_with(const char *text, const char *end)
 {
 	return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-/* The state at the first bytes of folder, followed by rest. */
+/* The state whose path is the first `length` bytes of folder, followed by rest. */
 static const struct state *find_at(const struct states *states, const char *folder, size_t length,
                                    const char *rest)
 {
@@ -53,31 +53,30 @@ static bool has_accepted_files(const struct states *accepted, const char *top, s
 	return found;
 }
 
-/* How much of the pointer's target is the main work tree, or 0 if it is not as `git worktree add` leaves it.
- */
-static size_t main_work_tree(const struct checkouts *checkouts, const struct state *pointer)
+/* The length of the main worktree's path in a .git file's target. 0 unless git made it so. */
+static size_t main_worktree(const struct checkouts *checkouts, const struct state *pointer)
 {
 	const char *target = pointer->target, *name = target ? strrchr(target, '/') + 1 : NULL;
 
 	if (!target || !S_ISREG(pointer->mode) || *pointer->alarm.hex ||
-	    (size_t)(name - target) <= strlen(WORK_TREES))
+	    (size_t)(name - target) <= strlen(WORKTREES))
 		return 0;
-	size_t length = (size_t)(name - target) - strlen(WORK_TREES);
+	size_t length = (size_t)(name - target) - strlen(WORKTREES);
 	const struct state *common = find_at(checkouts->present, target, strlen(target), "/commondir");
 
-	/* With no commondir, or with another, git would not use the main work tree's settings and hooks. */
-	if (strncmp(target + length, WORK_TREES, strlen(WORK_TREES)) != 0 || !common || *common->meaning.hex)
+	/* With no commondir, or with another, git would not use the main worktree's settings and hooks. */
+	if (strncmp(target + length, WORKTREES, strlen(WORKTREES)) != 0 || !common || *common->meaning.hex)
 		return 0;
 	return find_at(checkouts->accepted, target, length, CONFIG) ? length : 0;
 }
 
-static bool work_tree_vouches(const struct checkouts *checkouts, const struct state *pointer,
-                              const struct state *file, size_t top)
+static bool worktree_vouches(const struct checkouts *checkouts, const struct state *pointer,
+                             const struct state *file, size_t top)
 {
 	const struct state *before = states_find(checkouts->accepted, pointer->path);
-	size_t source = main_work_tree(checkouts, pointer);
+	size_t source = main_worktree(checkouts, pointer);
 
-	/* A pointer in a folder that the user knows as something else redirects their git. */
+	/* A new or changed .git file in a folder that the user knows would redirect their git. */
 	if (!source || (before ? !same_meaning(before, pointer)
 	                       : has_accepted_files(checkouts->accepted, file->path, top)))
 		return false;
@@ -85,7 +84,7 @@ static bool work_tree_vouches(const struct checkouts *checkouts, const struct st
 	       same_meaning(find_at(checkouts->accepted, pointer->target, source, file->path + top), file);
 }
 
-/* The source is the first bytes of that path. */
+/* Whether the file was accepted in the source repository: the first `length` bytes of source. */
 static bool source_vouches(const struct checkouts *checkouts, const char *source, size_t length,
                            const struct state *file, size_t top)
 {
@@ -94,8 +93,10 @@ static bool source_vouches(const struct checkouts *checkouts, const char *source
 	return same_meaning(find_at(checkouts->accepted, source, length, file->path + top), file);
 }
 
-/* A clone has an origin that the user has accepted elsewhere, or a repository in the share as its only
- * setting. */
+/*
+ * A clone is trusted if its config equals one that the user accepted elsewhere, or if its only setting is an
+ * origin that is an accepted repository in the share.
+ */
 static bool clone_vouches(const struct checkouts *checkouts, const struct state *config,
                           const struct state *file, size_t top)
 {
@@ -116,7 +117,7 @@ static bool clone_vouches(const struct checkouts *checkouts, const struct state 
 	return false;
 }
 
-/* The same text in a relative link leads elsewhere from another checkout, unless it stays inside. */
+/* A relative link that leaves its checkout leads elsewhere from a copy, so it is never vouched for. */
 static bool link_leaves(const struct state *file, size_t top)
 {
 	return S_ISLNK(file->mode) && file->target && strncmp(file->target, file->path, top + 1) != 0;
@@ -134,7 +135,7 @@ bool checkouts_vouch_for(const struct checkouts *checkouts, const struct state *
 			continue;
 		if (link_leaves(file, top))
 			return false;
-		return pointer ? work_tree_vouches(checkouts, pointer, file, top)
+		return pointer ? worktree_vouches(checkouts, pointer, file, top)
 		               : clone_vouches(checkouts, config, file, top);
 	}
 	return false;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/number.h"
 #include "common/util.h"
 #include "guard/baseline.h"
 #include "guard/live.h"
@@ -51,12 +52,7 @@ static void write_repositories(void)
 	free(text.data);
 }
 
-static int compare_words(const void *first, const void *second)
-{
-	return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
-/* An ID that is no finding any more is passed over: that version is gone. */
+/* An ID that matches no finding is ignored: the version that the user saw is gone. */
 static void mark_accepted(struct findings *findings, FILE *in)
 {
 	static struct words ids;
@@ -67,15 +63,16 @@ static void mark_accepted(struct findings *findings, FILE *in)
 	while (getline(&line, &size, in) > 0)
 		words_add(&ids, xasprintf("%.*s", (int)strcspn(line, "\n"), line));
 	free(line);
-	qsort(ids.at, ids.count, sizeof(char *), compare_words);
+	qsort(ids.at, ids.count, sizeof(char *), compare_strings);
 	for (size_t index = 0; index < findings->count; index++) {
 		const char *id = findings->at[index].id;
 
-		findings->at[index].accepted = bsearch(&id, ids.at, ids.count, sizeof(char *), compare_words);
+		findings->at[index].accepted =
+			bsearch(&id, ids.at, ids.count, sizeof(char *), compare_strings);
 	}
 }
 
-/* A diff against a damaged copy would mislead. The baseline is saved by now, and goes on naming it. */
+/* Hides damaged copies from the report, since a diff would mislead. The saved baseline keeps them. */
 static void forget_damaged_copies(const struct findings *findings)
 {
 	for (size_t index = 0; index < findings->count; index++) {
@@ -150,7 +147,7 @@ static void run_on_baseline(const char *action, char **words)
 	settings_load(&settings);
 	baseline_load(&baseline);
 	if (strcmp(action, "scan") == 0 && words[0])
-		report_json(stdout, scan(NULL), strtoll(words[0], NULL, 10));
+		report_json(stdout, scan(NULL), number_or(words[0], LLONG_MAX, 0));
 	else if (strcmp(action, "cover") == 0 && words[0])
 		baseline_cover(&baseline, &settings, words[0]);
 	else if (strcmp(action, "carry") == 0 && words[0] && words[1])

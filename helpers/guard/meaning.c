@@ -51,7 +51,7 @@ static const char *const harmless_git_keys[] = {
 	NULL,
 };
 
-/* These take a URL as well as the name of a remote. */
+/* These are harmless with a remote's name, but also take a URL or a path. */
 static const char *const remote_name_keys[] = {"branch.*.remote", "branch.*.pushremote", "remote.pushdefault",
                                                NULL};
 static const char *const url_keys[] = {"remote.*.url", "submodule.*.url", NULL};
@@ -79,14 +79,6 @@ static const char *const quiet_rebase_lines[] = {
 	"fixup *",      "f *",   "drop *",   "d *", "revert *",  "label *", "reset *",  "merge *",
 	"update-ref *", "break", "noop",     "ort", "recursive", NULL,
 };
-
-static bool is_among(const char *word, const char *const *patterns)
-{
-	for (; *patterns; patterns++)
-		if (fnmatch(*patterns, word, 0) == 0)
-			return true;
-	return false;
-}
 
 static void write_setting(FILE *out, const char *key, const char *value)
 {
@@ -122,10 +114,11 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 	struct meaning *meaning = context;
 	const char *text = value ? value : "";
 
-	if (is_among(key, harmless_git_keys) || (is_among(key, remote_name_keys) && !strpbrk(text, "/:~")))
+	if (matches_any(key, harmless_git_keys, 0) ||
+	    (matches_any(key, remote_name_keys, 0) && !strpbrk(text, "/:~")))
 		return;
-	/* Each clone and each submodule has these. Changing one is urgent all the same: see findings.c. */
-	bool usual = (is_among(key, url_keys) && is_among(text, network_urls)) ||
+	/* Every clone and submodule has these, so a new one is no alarm. A change is: see findings.c. */
+	bool usual = (matches_any(key, url_keys, 0) && matches_any(text, network_urls, 0)) ||
 	             strcmp(key, "core.worktree") == 0;
 
 	add_setting(meaning, key, value, !usual);
@@ -134,7 +127,7 @@ static void judge_git_setting(void *context, const char *key, const char *value)
 		meaning->local_origin = xstrdup(text);
 	if (strcmp(key, "core.hookspath") == 0 && *text)
 		refer(meaning, text, KIND_GIT_HOOK);
-	else if (is_among(key, include_keys) && *text)
+	else if (matches_any(key, include_keys, 0) && *text)
 		refer(meaning, text, KIND_GIT_CONFIG);
 }
 
@@ -165,13 +158,13 @@ static bool read_json(struct meaning *meaning, enum kind kind, const char *data,
 		if (kind == KIND_PACKAGE)
 			add_json(meaning, "scripts.", key, value, false);
 		else
-			add_json(meaning, "", key, value, !is_among(key, quiet_agent_keys));
+			add_json(meaning, "", key, value, !matches_any(key, quiet_agent_keys, 0));
 	}
 	json_decref(root);
 	return valid;
 }
 
-/* A new revision of a hook that was accepted is a dependency bump. */
+/* A plain "rev:" line only updates a pre-commit hook that was accepted, so it raises no alarm. */
 static bool is_revision_line(const char *line)
 {
 	line += strspn(line, " ");
@@ -185,7 +178,7 @@ static void judge_line(struct meaning *meaning, enum kind kind, const char *line
 	if (kind == KIND_GIT_PACKED_REFS && strstr(line, "refs/replace/"))
 		add_setting(meaning, line, NULL, false);
 	else if (kind == KIND_GIT_REBASE && *line && *line != '#')
-		add_setting(meaning, line, NULL, !is_among(line, quiet_rebase_lines));
+		add_setting(meaning, line, NULL, !matches_any(line, quiet_rebase_lines, 0));
 	else if (kind == KIND_PRE_COMMIT && !is_revision_line(line))
 		write_setting(meaning->alarm.stream, line, NULL);
 }
@@ -241,7 +234,7 @@ static bool read_parts(struct meaning *meaning, enum kind kind, const char *path
 {
 	switch (kind) {
 	case KIND_GIT_CONFIG:
-		/* The old way to name a remote has a syntax of its own. */
+		/* .git/remotes and .git/branches are not in config syntax, so they count whole. */
 		if (fnmatch("*/.git/remotes/*", path, 0) == 0 || fnmatch("*/.git/branches/*", path, 0) == 0)
 			return false;
 		return gitconfig_parse(data, length, judge_git_setting, meaning);
@@ -256,7 +249,7 @@ static bool read_parts(struct meaning *meaning, enum kind kind, const char *path
 	case KIND_PRE_COMMIT:
 		return read_lines(meaning, kind, data, length);
 	case KIND_BARE_REPOSITORY:
-		/* That it is one matters, and not which branch it is on. */
+		/* Being a bare repository is the finding. Which branch its HEAD names is not. */
 		write_opaque(&meaning->listed, "", 0);
 		return true;
 	default:

@@ -1,21 +1,21 @@
 #include "guest-gate/backend.h"
 
+#include "common/number.h"
+#include "common/process.h"
+#include "common/socket.h"
+#include "common/text.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-/* An emulated guest can take minutes. */
+/* How long the server may take to start. In an emulated guest that can be minutes. */
 #define START_MS (600 * 1000LL)
 #define FIRST_PATIENCE_MS 500
 #define RETRY_MICROSECONDS 100000
@@ -30,29 +30,7 @@ static int try_connect(const struct backend *backend)
 	if (!has_port(backend))
 		return unix_connect(backend->address, SOCK_STREAM);
 
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)strtol(backend->address, NULL, 10)),
-	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-
-	if (fd < 0)
-		return -1;
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0) {
-		close(fd);
-		return -1;
-	}
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-	return fd;
-}
-
-static bool start(const struct backend *backend)
-{
-	pid_t child;
-	int status;
-
-	return posix_spawnp(&child, backend->start_command[0], NULL, NULL, backend->start_command, environ) ==
-	               0 &&
-	       waitpid(child, &status, 0) == child && status == 0;
+	return tcp_connect_loopback((uint16_t)number_or(backend->address, UINT16_MAX, 0), 0);
 }
 
 static bool is_running(const struct backend *backend)
@@ -99,7 +77,7 @@ int backend_connect(const struct backend *backend)
 		/* The user may have started one by hand. */
 		int fd = try_connect(backend);
 
-		if (fd >= 0 || !start(backend))
+		if (fd >= 0 || run_program((const char *const *)backend->start_command) != 0)
 			return fd;
 	}
 	await_first_answer(backend);
@@ -116,17 +94,16 @@ static bool is_replaced(const char *name, bool with_password)
 	return with_password && strcasecmp(name, "Authorization") == 0;
 }
 
-/* The gate has compared Origin with Host. The server sees both as its own, or it would refuse the LAN. */
+/* Origin was checked already. It and Host become the server's own, or it would refuse the LAN. */
 static bool send_head(const struct backend *backend, int server, const struct http_head *request,
                       const char *authorization)
 {
 	char *host = has_port(backend) ? xasprintf("127.0.0.1:%s", backend->address) : xstrdup("localhost");
-	char *text;
-	size_t length;
-	FILE *head = open_memstream(&text, &length);
+	struct text text;
 
-	if (!head)
-		die_errno("cannot write a request");
+	text_start(&text);
+	FILE *head = text.stream;
+
 	fprintf(head, "%s %s HTTP/1.%d\r\nHost: %s\r\n", request->method, request->target,
 	        request->minor_version, host);
 	if (http_header(request, "Origin"))
@@ -137,26 +114,20 @@ static bool send_head(const struct backend *backend, int server, const struct ht
 		if (!is_replaced(request->headers[i].name, has_port(backend)))
 			fprintf(head, "%s: %s\r\n", request->headers[i].name, request->headers[i].value);
 	fputs("\r\n", head);
-	bool sent = fclose(head) == 0 && write_all(server, text, length);
+	text_finish(&text);
+	bool sent = write_all(server, text.data, text.length);
 
-	free(text);
+	free(text.data);
 	free(host);
 	return sent;
-}
-
-static bool send_piece(int server, bool chunked, const char *content, size_t length)
-{
-	if (!chunked)
-		return write_all(server, content, length);
-	return dprintf(server, "%zx\r\n", length) > 0 && write_all(server, content, length) &&
-	       write_all(server, "\r\n", 2);
 }
 
 bool backend_send(const struct backend *backend, int server, const struct http_head *request,
                   struct http_reader *reader, const char *authorization)
 {
 	struct http_body body;
-	const char *content = "";
+	bool chunked = request->framing == HTTP_CHUNKED;
+	const char *content;
 	ssize_t length;
 
 	if (!send_head(backend, server, request, authorization))
@@ -164,11 +135,8 @@ bool backend_send(const struct backend *backend, int server, const struct http_h
 	if (request->framing == HTTP_UNFRAMED)
 		return true;
 	http_body_start(&body, request->framing, request->content_length);
-	do {
-		length = http_read_body(reader, &body, -1, &content);
-		if (length < 0 ||
-		    !send_piece(server, request->framing == HTTP_CHUNKED, content, (size_t)length))
+	while ((length = http_read_body(reader, &body, -1, &content)) > 0)
+		if (!http_send_piece(server, content, (size_t)length, chunked))
 			return false;
-	} while (length > 0);
-	return true;
+	return length == 0 && (!chunked || write_all(server, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK)));
 }

@@ -12,7 +12,6 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
@@ -20,9 +19,10 @@
 
 #include <linux/perf_event.h>
 
+#include "common/number.h"
 #include "common/util.h"
 
-/* The rest is for open and watched files, and for what a walk takes in while we trim. */
+/* Trim after a third of the limit. The rest is for open files, and for those cached meanwhile. */
 #define PARTS_OF_LIMIT 3
 #define WAKE_UPS_PER_TRIM 4
 #define LOWEST_LIMIT 100
@@ -30,23 +30,13 @@
 #define PROBE_TYPE_FILE "/sys/bus/event_source/devices/kprobe/type"
 #define PROBED_FUNCTION "fuse_alloc_inode"
 
-static long number_in(const char *text)
-{
-	char *end;
-	long number = strtol(text, &end, 10);
-
-	return end == text || (*end != '\0' && *end != '\n') ? -1 : number;
-}
-
 static uint32_t probe_type(void)
 {
-	char text[16];
-	FILE *file = fopen(PROBE_TYPE_FILE, "re");
+	long long type = number_in_file(PROBE_TYPE_FILE, UINT32_MAX);
 
-	if (!file || !fgets(text, sizeof(text), file))
+	if (type < 0)
 		die_errno("cannot read %s", PROBE_TYPE_FILE);
-	fclose(file);
-	return (uint32_t)number_in(text);
+	return (uint32_t)type;
 }
 
 /* Counts the inodes that one CPU takes in, and sends SIGIO after each period of them. */
@@ -75,7 +65,7 @@ static uint64_t total_of(const int *counters, int cpus)
 	return total;
 }
 
-/* Reconfiguring, even with no change, drops one file system's unused names; drop_caches would take all. */
+/* A remount with no change drops this file system's unused cache. drop_caches would drop everyone's. */
 static void forget_unused(const char *mount_point)
 {
 	int context = fspick(AT_FDCWD, mount_point, FSPICK_CLOEXEC | FSPICK_NO_AUTOMOUNT);
@@ -103,9 +93,9 @@ static void trim(void)
 
 int main(int argc, char **argv)
 {
-	long limit = argc == 2 ? number_in(argv[1]) : -1;
+	long long limit = argc == 2 ? number_parse(argv[1], HIGHEST_LIMIT) : -1;
 
-	if (limit < LOWEST_LIMIT || limit > HIGHEST_LIMIT)
+	if (limit < LOWEST_LIMIT)
 		die_usage("LIMIT (a number of descriptors, at least 100)");
 
 	int cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);

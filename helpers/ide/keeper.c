@@ -3,8 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +11,8 @@
 
 #include "common/confine.h"
 #include "common/http.h"
+#include "common/number.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/content.h"
@@ -36,12 +36,13 @@ int keeper_fit(const char *workspace, const char *folder)
 	return path_below(workspace, folder) ? 1 : 0;
 }
 
+/* An IDE names its lock file PORT.lock. Any other name gives 0. */
 static int port_of(const char *name)
 {
-	char *end;
-	long port = strtol(name, &end, 10);
+	size_t length = strcspn(name, ".");
+	long long port = number_parse_bytes(name, length, UINT16_MAX);
 
-	return port > 0 && port <= UINT16_MAX && strcmp(end, ".lock") == 0 ? (int)port : 0;
+	return port > 0 && strcmp(name + length, ".lock") == 0 ? (int)port : 0;
 }
 
 static json_t *read_lock(int folder, const char *name, struct timespec *written)
@@ -61,7 +62,7 @@ static json_t *read_lock(int folder, const char *name, struct timespec *written)
 	return length > 0 ? content_parse(text, (size_t)length) : NULL;
 }
 
-/* After a crash the lock stays, and its port may be anyone's. */
+/* An IDE that crashed leaves its lock file, and its port may now be another program's. */
 static bool owner_lives(const json_t *lock)
 {
 	char path[32];
@@ -122,19 +123,14 @@ static int best_then_newest(const void *left, const void *right)
 	return (int)(second->written.tv_nsec - first->written.tv_nsec);
 }
 
-/* A byte at a time, since what follows the head is the session's. */
+/* What follows the head of the IDE's answer stays in the socket, for the session to read. */
 static bool is_welcomed(int fd, const char *key)
 {
 	char text[4096], expected[WEBSOCKET_ANSWER_SIZE];
-	long long deadline = now_ms() + DIAL_SECONDS * 1000;
+	size_t length = http_receive_head_only(fd, text, sizeof(text), DIAL_SECONDS * 1000);
 	struct http_head head;
-	size_t length = 0;
 
-	do {
-		if (length == sizeof(text) || now_ms() > deadline || read(fd, text + length++, 1) != 1)
-			return false;
-	} while (!http_head_length(text, length, length - 1));
-	if (http_parse_response(text, length, &head) || head.status != 101)
+	if (length == 0 || http_parse_response(text, length, &head) || head.status != 101)
 		return false;
 	const char *answer = http_header(&head, "Sec-WebSocket-Accept");
 
@@ -144,32 +140,21 @@ static bool is_welcomed(int fd, const char *key)
 
 static int dial(const struct candidate *candidate)
 {
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)candidate->offer.port),
-	                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-	struct timeval patience = {.tv_sec = DIAL_SECONDS};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int fd = tcp_connect_loopback((uint16_t)candidate->offer.port, DIAL_SECONDS);
 	char key[WEBSOCKET_KEY_SIZE];
 
 	if (fd < 0)
 		return -1;
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 	websocket_make_key(key);
 	char *request = xasprintf(
 		"GET / HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
 		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\nSec-WebSocket-Protocol: mcp\r\n"
 		"X-Claude-Code-Ide-Authorization: %s\r\n\r\n",
 		candidate->offer.port, key, candidate->token);
+	bool welcomed = write_all(fd, request, strlen(request)) && is_welcomed(fd, key);
 
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    !write_all(fd, request, strlen(request)) || !is_welcomed(fd, key)) {
-		close(fd);
-		fd = -1;
-	}
 	free(request);
-	return fd;
+	return welcomed ? fd : close_and_fail(fd);
 }
 
 static void grant(DIR *locks, const struct ide_wish *wish, int reply)
@@ -196,7 +181,7 @@ static void grant(DIR *locks, const struct ide_wish *wish, int reply)
 	}
 }
 
-/* Landlock's right stays with the folder that was there at the start. */
+/* Landlock's rule is tied to the original folder, so a new one of that name gives EACCES. */
 static bool was_replaced(const char *lock_folder)
 {
 	return errno == EACCES && access(lock_folder, R_OK) == 0;
@@ -210,7 +195,7 @@ void keeper_serve(int channel, const char *lock_folder, const char *share)
 	confine(&(struct confinement){.read_paths = (const char *const[]){lock_folder, NULL},
 	                              .network = true});
 	while (unix_receive(channel, &wish, sizeof(wish), &reply) == sizeof(wish)) {
-		/* A link could lead to where a guest writes. */
+		/* No link is followed: it could lead into a share, where a guest can forge a lock file. */
 		int fd = open(lock_folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 		DIR *locks = fd < 0 ? NULL : fdopendir(fd);
 

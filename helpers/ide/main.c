@@ -2,7 +2,6 @@
  * The IDE bridge: lets Claude Code in a guest exchange selections, diffs and diagnostics with an IDE
  * on the host. The listener and its sessions can open no file and reach no network; see keeper.h.
  */
-#include <errno.h>
 #include <jansson.h>
 #include <poll.h>
 #include <signal.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/journal.h"
@@ -20,7 +20,6 @@
 #define SESSION_LIMIT 16
 /* A parsed message can be a hundred times the size of its text. */
 #define SESSION_MEMORY ((rlim_t)192 * 1024 * 1024)
-#define ACCEPT_RETRY_MS 50
 
 static int start_keeper(const char *lock_folder, const char *share)
 {
@@ -68,7 +67,7 @@ int main(int count, char **words)
 
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGPIPE, SIG_IGN);
-	/* Its hash tables are seeded from /dev/urandom. */
+	/* jansson seeds its hash tables from /dev/urandom, which cannot be opened once confined. */
 	json_object_seed(0);
 	journal_open();
 	int keeper = start_keeper(words[2], share.host);
@@ -78,19 +77,12 @@ int main(int count, char **words)
 		die_errno("cannot listen on %s", words[1]);
 	/* An empty list leaves lstat and readlink, which is all that resolving a path takes. */
 	confine(&(struct confinement){.read_paths = (const char *const[]){NULL}});
-	for (;;) {
-		struct pollfd events[] = {{keeper, 0, 0}, {listener, POLLIN, 0}};
-
-		if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
-			die_errno("cannot wait for a connection");
-		/* The tunnel starts both again. */
-		if (events[0].revents)
-			return 1;
-		int guest = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	for (struct pollfd keeper_end = {.fd = keeper}; !keeper_end.revents;) {
+		int guest = socket_await_client(listener, &keeper_end, -1);
 
 		if (guest >= 0)
 			admit(guest, listener, keeper, &share);
-		else
-			poll(NULL, 0, ACCEPT_RETRY_MS);
 	}
+	/* The keeper has ended. The tunnel starts this program again, with a new keeper. */
+	return 1;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/http.h"
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/bridge.h"
@@ -29,7 +30,7 @@ struct session {
 	struct ide_offer ide;
 	long long next_look, greeted_at, dropped_at, pause;
 	int dropped_by;
-	bool settled; /* The guest is heard only after the first look, or its first calls would fail. */
+	bool settled; /* Set once the first search for an IDE is over. Earlier calls would fail. */
 };
 
 void session_turn_away(int guest, const char *status, const char *reason)
@@ -47,7 +48,7 @@ static void choose_folder(struct session *session, const char *target)
 {
 	const struct share *share = &session->bridge.share;
 	char *encoded = xasprintf("%.*s", (int)strcspn(target + 1, "?"), target + 1);
-	char *path = percent_decode(encoded), *folder = share_file_of_guest(share, path);
+	char *path = uri_decode(encoded), *folder = share_file_of_guest(share, path);
 
 	snprintf(session->wish.folder, PATH_MAX, "%s", folder ? folder : share->host);
 	free(folder);
@@ -117,12 +118,6 @@ static void hear_ide(void *bridge, const char *message, size_t length)
 	bridge_from_ide(bridge, message, length);
 }
 
-static void limit_writes(int fd)
-{
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = WRITE_SECONDS},
-	           sizeof(struct timeval));
-}
-
 static void leave_ide(struct session *session, const char *cause)
 {
 	if (session->bridge.state == IDE_ABSENT)
@@ -133,7 +128,7 @@ static void leave_ide(struct session *session, const char *cause)
 	journal("left %s on port %d: %s", session->ide.name, session->ide.port, cause);
 }
 
-/* An IDE that takes one client at a time must not be fought over, so each drop doubles the pause. */
+/* Each drop doubles the pause, so we do not fight over an IDE that takes one client at a time. */
 static void lose_ide(struct session *session, const char *cause)
 {
 	if (session->dropped_by != session->ide.port || now_ms() - session->greeted_at > LONGEST_PAUSE_MS)
@@ -176,7 +171,7 @@ static void take_offer(struct session *session)
 		return;
 	}
 	leave_ide(session, "another window is nearer to the project");
-	limit_writes(fd);
+	socket_set_timeout(fd, SO_SNDTIMEO, WRITE_SECONDS);
 	session->sockets[IDE] = (struct websocket){.fd = fd, .is_client = true};
 	session->ide = offer;
 	session->wish.fit = offer.fit;
@@ -192,7 +187,7 @@ static bool take_turn(struct session *session)
 {
 	struct websocket *guest = &session->sockets[GUEST], *ide = &session->sockets[IDE];
 
-	/* Not while a call waits, since a change of IDE would fail it. */
+	/* Look for a better IDE only while no call waits, since a change of IDE would fail it. */
 	if (session->reply < 0 && session->bridge.call_count == 0 && now_ms() >= session->next_look)
 		look_for_ide(session);
 	struct pollfd events[] = {{session->settled ? guest->fd : -1, POLLIN, 0},
@@ -218,7 +213,7 @@ void session_serve(int guest, int keeper, const struct share *share)
 	session.sockets[GUEST].fd = guest;
 	session.sockets[IDE].fd = session.reply = -1;
 	session.keeper = keeper;
-	limit_writes(guest);
+	socket_set_timeout(guest, SO_SNDTIMEO, WRITE_SECONDS);
 	if (!shake_hands(&session, guest))
 		return;
 	while (take_turn(&session))

@@ -1,10 +1,10 @@
 #include "ide/websocket.h"
 
 #include <errno.h>
+#include <resolv.h>
 #include <sha1.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,34 +14,12 @@ enum { CONTINUATION = 0, TEXT = 1, CLOSE = 8, PING = 9, PONG = 10 };
 enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f, CONTROL = 0x08 };
 enum { MASKED = 0x80, LENGTH = 0x7f, LENGTH_IN_2 = 126, LENGTH_IN_8 = 127, MASK_SIZE = 4 };
 
-static void fill_at_random(uint8_t *data, size_t length)
-{
-	if (getrandom(data, length, 0) != (ssize_t)length)
-		die_errno("cannot get random bytes");
-}
-
-static void base64(const uint8_t *data, size_t length, char *text)
-{
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t start = 0; start < length; start += 3) {
-		unsigned group = 0;
-
-		for (size_t index = start; index < start + 3; index++)
-			group = group << 8 | (index < length ? data[index] : 0);
-		for (size_t index = 0; index < 4; index++)
-			*text++ = (char)(start + index <= length ? digits[group >> (18 - 6 * index) & 63]
-			                                         : '=');
-	}
-	*text = '\0';
-}
-
 void websocket_make_key(char key[WEBSOCKET_KEY_SIZE])
 {
 	uint8_t nonce[16];
 
-	fill_at_random(nonce, sizeof(nonce));
-	base64(nonce, sizeof(nonce), key);
+	random_bytes(nonce, sizeof(nonce));
+	b64_ntop(nonce, sizeof(nonce), key, WEBSOCKET_KEY_SIZE);
 }
 
 void websocket_answer(const char *key, char answer[WEBSOCKET_ANSWER_SIZE])
@@ -53,7 +31,7 @@ void websocket_answer(const char *key, char answer[WEBSOCKET_ANSWER_SIZE])
 	SHA1Init(&hash);
 	SHA1Update(&hash, (const uint8_t *)text, strlen(text));
 	SHA1Final(digest, &hash);
-	base64(digest, sizeof(digest), answer);
+	b64_ntop(digest, sizeof(digest), answer, WEBSOCKET_ANSWER_SIZE);
 	free(text);
 }
 
@@ -68,7 +46,7 @@ static void send_frame(struct websocket *socket, uint8_t opcode, const uint8_t *
 		frame[used++] = (uint8_t)(length >> 8 * extra);
 	if (socket->is_client) {
 		frame[1] |= MASKED;
-		fill_at_random(mask, MASK_SIZE);
+		random_bytes(mask, MASK_SIZE);
 		memcpy(frame + used, mask, MASK_SIZE);
 		used += MASK_SIZE;
 	}

@@ -8,6 +8,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 /* Connections past the limit, which stay only to be told so. */
@@ -29,8 +30,7 @@ static void shut_down_server(const struct connection *connection)
 	if (connection->server < 0)
 		return;
 	/* What the kernel still holds for the server is dropped too. */
-	setsockopt(connection->server, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
-	           sizeof(struct linger));
+	socket_abort(connection->server);
 	shutdown(connection->server, SHUT_RDWR);
 }
 
@@ -80,14 +80,13 @@ static void reload(void)
 	}
 }
 
-/* So that a request made just after "aibox net allow" never meets the old rules. */
+/* Checked at each request, so that one just after "aibox net allow" never meets the old rules. */
 static void reload_if_changed(void)
 {
 	struct stat status = policy_file_status();
 
 	if (status.st_ino != policy_status.st_ino || status.st_size != policy_status.st_size ||
-	    status.st_ctim.tv_sec != policy_status.st_ctim.tv_sec ||
-	    status.st_ctim.tv_nsec != policy_status.st_ctim.tv_nsec || policy.mode == MODE_UNREADABLE)
+	    !same_time(status.st_ctim, policy_status.st_ctim) || policy.mode == MODE_UNREADABLE)
 		reload();
 }
 
@@ -201,9 +200,9 @@ struct verdict connection_aim(struct connection *connection, const struct endpoi
 	pthread_mutex_lock(&lock);
 	connection->judged = false;
 	reload_if_changed();
-	const struct upstream *route = decide_route(&policy, target);
+	const struct company_proxy *route = decide_route(&policy, target);
 
-	if (!endpoint_equal(target, &connection->target) || route->kind != UPSTREAM_NONE)
+	if (!endpoint_equal(target, &connection->target) || route->kind != COMPANY_PROXY_NONE)
 		drop_server(connection);
 	connection->target = *target;
 	connection->route = *route;

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/util.h"
 
 #define CONNECT_MS 30000
@@ -51,15 +52,15 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 	struct places found;
 
 	places->count = 0;
-	if (connection->route.kind == UPSTREAM_UNUSABLE)
+	if (connection->route.kind == COMPANY_PROXY_UNUSABLE)
 		return verdict_of(FAILED, "the upstream proxy must be an http:// URL; see upstream-proxy");
-	if (connection->route.kind != UPSTREAM_NONE && !connection->target.numeric)
+	if (connection->route.kind != COMPANY_PROXY_NONE && !connection->target.numeric)
 		return verdict;
 	const char *cause = resolve(&connection->target, by_name->private, &found);
 
 	if (cause)
 		return verdict_of(FAILED, "%s", cause);
-	/* Asked each time, since a laptop changes networks. */
+	/* The host's addresses are listed each time, since a laptop changes networks. */
 	if (getifaddrs(&interfaces) < 0)
 		return verdict_of(FAILED, "cannot list the host's own addresses: %s", strerror(errno));
 	for (struct place *place = found.list; place < found.list + found.count; place++) {
@@ -75,7 +76,7 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 	return places->count > 0 ? *by_name : verdict;
 }
 
-/* So that a network where one family is broken costs one head start. */
+/* Alternates IPv4 and IPv6, so that a network where one is broken costs a single head start. */
 static void alternate_families(struct places *places)
 {
 	for (size_t at = 1; at < places->count; at++) {
@@ -171,15 +172,15 @@ static int connect_to_first(int client, const struct places *places, uint16_t po
 /* A stream may be silent for any time, so only keep-alives show that a server has gone. */
 static void tune(int server)
 {
-	setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	socket_enable(server, IPPROTO_TCP, TCP_NODELAY);
 	setsockopt(server, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_IDLE_SECONDS}, sizeof(int));
-	setsockopt(server, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+	socket_enable(server, SOL_SOCKET, SO_KEEPALIVE);
 }
 
 struct verdict dial(struct connection *connection, const struct verdict *by_name)
 {
 	const struct endpoint *proxy = &connection->route.endpoint;
-	bool direct = connection->route.kind == UPSTREAM_NONE;
+	bool direct = connection->route.kind == COMPANY_PROXY_NONE;
 	struct places places, proxy_places, *hop = direct ? &places : &proxy_places;
 	struct verdict verdict = dial_find_places(connection, by_name, &places);
 	int winner;

@@ -2,16 +2,12 @@
 
 #include <arpa/inet.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define LABEL_LIMIT 63
+#include "common/number.h"
+#include "common/util.h"
 
-static bool made_of(const char *text, const char *allowed)
-{
-	return !text[strspn(text, allowed)];
-}
+#define LABEL_LIMIT 63
 
 struct in6_addr address_from_ipv4(const void *four_bytes)
 {
@@ -94,25 +90,17 @@ static bool set_name(struct endpoint *endpoint, char *name)
 
 	if (length > 0 && name[length - 1] == '.')
 		name[--length] = '\0';
-	if (length >= HOST_SIZE || !made_of(name, "abcdefghijklmnopqrstuvwxyz-_." DIGITS) ||
-	    !has_good_labels(name))
+	if (length >= HOST_SIZE || !made_of(name, SMALL_LETTERS DIGITS "-_.") || !has_good_labels(name))
 		return false;
 	const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
 
 	if (strcmp(last, "localhost") == 0)
 		return set_ipv4(endpoint, "127.0.0.1");
-	if (made_of(last, DIGITS) || (strncmp(last, "0x", 2) == 0 && made_of(last + 2, DIGITS "abcdef")))
+	if (made_of(last, DIGITS) || (strncmp(last, "0x", 2) == 0 && made_of(last + 2, DIGITS "abcdef")) ||
+	    strcmp(last, "0x") == 0)
 		return set_ipv4(endpoint, name);
 	memcpy(endpoint->host, name, length + 1);
 	return true;
-}
-
-static bool set_port(struct endpoint *endpoint, const char *text)
-{
-	unsigned long port = strtoul(text, NULL, 10);
-
-	endpoint->port = (uint16_t)port;
-	return made_of(text, DIGITS) && port >= 1 && port <= UINT16_MAX;
 }
 
 bool endpoint_parse(struct endpoint *endpoint, const char *text, size_t length)
@@ -129,7 +117,8 @@ bool endpoint_parse(struct endpoint *endpoint, const char *text, size_t length)
 
 	if (colon) {
 		*colon = '\0';
-		if (!set_port(endpoint, colon + 1))
+		endpoint->port = (uint16_t)number_or(colon + 1, UINT16_MAX, 0);
+		if (!endpoint->port)
 			return false;
 	}
 	if (!bracket)

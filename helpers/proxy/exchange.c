@@ -1,11 +1,11 @@
 #include "proxy/exchange.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
+#include "common/process.h"
 #include "common/util.h"
 #include "proxy/reply.h"
 #include "proxy/stream.h"
@@ -13,7 +13,6 @@
 
 #define UPLOAD_STACK_SIZE (128 * 1024)
 #define UPLOAD_LINGER_SECONDS 2
-#define LAST_CHUNK "0\r\n\r\n"
 
 enum { SWITCHING = 101, FIRST_FINAL = 200, NO_CONTENT = 204, NOT_MODIFIED = 304, PROXY_LOGIN = 407 };
 
@@ -25,16 +24,6 @@ struct exchange {
 	atomic_bool upload_broke;
 	bool server_persists;
 };
-
-static bool send_piece(int fd, const char *content, size_t length, bool chunked)
-{
-	char size[24];
-
-	if (!chunked || length == 0)
-		return stream_send(fd, content, length);
-	snprintf(size, sizeof(size), "%zx\r\n", length);
-	return stream_send_text(fd, size) && stream_send(fd, content, length) && stream_send_text(fd, "\r\n");
-}
 
 /* In a thread of its own, since a server may answer before it has read the body, or while it does. */
 static void *upload(void *argument)
@@ -49,28 +38,16 @@ static void *upload(void *argument)
 
 	http_body_start(&body, head->framing, head->content_length);
 	while ((length = http_read_body(exchange->guest, &body, -1, &content)) > 0) {
-		wanted = wanted && send_piece(server, content, (size_t)length, chunked);
+		wanted = wanted && http_send_piece(server, content, (size_t)length, chunked);
 		exchange->connection->sent += wanted ? (uint64_t)length : 0;
 	}
 	if (length < 0) {
 		exchange->upload_broke = true;
 		shutdown(server, SHUT_RDWR);
 	} else if (wanted && chunked) {
-		stream_send_text(server, LAST_CHUNK);
+		stream_send_text(server, HTTP_LAST_CHUNK);
 	}
 	return NULL;
-}
-
-static bool start_upload(struct exchange *exchange, pthread_t *thread)
-{
-	pthread_attr_t attributes;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, UPLOAD_STACK_SIZE);
-	bool started = pthread_create(thread, &attributes, upload, exchange) == 0;
-
-	pthread_attr_destroy(&attributes);
-	return started;
 }
 
 static void stop_upload(const struct connection *connection, pthread_t thread, bool answered)
@@ -119,11 +96,11 @@ static bool download(struct exchange *exchange, const struct http_head *response
 		ssize_t length = framed ? http_body_decode(&body, data, used, &used) : (ssize_t)used;
 
 		reader->start += used;
-		if (length < 0 || !send_piece(client, data, (size_t)length, chunked))
+		if (length < 0 || !http_send_piece(client, data, (size_t)length, chunked))
 			return false;
 		exchange->connection->received += (uint64_t)length;
 	}
-	return !chunked || stream_send_text(client, LAST_CHUNK);
+	return !chunked || stream_send_text(client, HTTP_LAST_CHUNK);
 }
 
 static bool send_head(int fd, char *head)
@@ -149,7 +126,7 @@ static enum exchange_end switch_protocols(struct exchange *exchange, const struc
 	return EXCHANGE_CLOSES;
 }
 
-/* Proxies quote the request in their error pages, some with its Proxy-Authorization. */
+/* A company proxy's error page may quote our request, with the password in Proxy-Authorization. */
 static bool may_quote_password(const struct connection *connection, const struct http_head *response)
 {
 	const char *type = http_header(response, "Content-Type");
@@ -168,8 +145,8 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 
 	if (response->status == SWITCHING)
 		return switch_protocols(exchange, response);
-	if (response->status == PROXY_LOGIN && connection->route.kind != UPSTREAM_NONE) {
-		*exchange->failure = upstream_refusal(response->status);
+	if (response->status == PROXY_LOGIN && connection->route.kind != COMPANY_PROXY_NONE) {
+		*exchange->failure = company_proxy_refusal(response->status);
 		return EXCHANGE_FAILED;
 	}
 	if (may_quote_password(connection, response)) {
@@ -183,11 +160,12 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 	if (!send_head(connection->client, response_head_for_guest(response, framing, request->persistent)) ||
 	    (!bodiless && !download(exchange, response, framing == HTTP_CHUNKED)) || !request->persistent)
 		return EXCHANGE_CLOSES;
-	/* Some proxies hand a second request to the server unread, with our password in it. */
-	exchange->server_persists =
-		connection->route.kind == UPSTREAM_NONE && (bodiless || response->framing != HTTP_UNFRAMED) &&
-		response->minor_version == 1 && !http_header_has_token(response, "Connection", "close") &&
-		exchange->server->start == exchange->server->end;
+	/* No reuse through a company proxy: some pass a second request on unread, with the password. */
+	exchange->server_persists = connection->route.kind == COMPANY_PROXY_NONE &&
+	                            (bodiless || response->framing != HTTP_UNFRAMED) &&
+	                            response->minor_version == 1 &&
+	                            !http_header_has_token(response, "Connection", "close") &&
+	                            exchange->server->start == exchange->server->end;
 	return EXCHANGE_PERSISTS;
 }
 
@@ -237,7 +215,7 @@ enum exchange_end exchange(struct connection *connection, struct http_reader *gu
 		*failure = verdict_of(FAILED, "the connection closed before the request was sent");
 	} else if (!request->has_body) {
 		end = respond(&state);
-	} else if (!start_upload(&state, &uploader)) {
+	} else if (!thread_start(&uploader, UPLOAD_STACK_SIZE, upload, &state)) {
 		*failure = verdict_of(FAILED, "the host cannot start another thread");
 	} else {
 		end = respond(&state);

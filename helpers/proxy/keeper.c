@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/process.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "proxy/policy.h"
@@ -75,7 +75,7 @@ static void follow_policy(const char *path)
 	policy_free(&policy);
 }
 
-/* A user's inotify instances can run out, and rules must hold even then. */
+/* -1 if the user has no inotify instance left. The policy is then polled, so rules still apply. */
 static int watch_folder(void)
 {
 	int changes = inotify_init1(IN_CLOEXEC);
@@ -112,13 +112,8 @@ static void follow_until_signal(const char *socket_path, const char *policy_path
 
 static void prepare_process(sigset_t *signals)
 {
-	struct rlimit descriptors;
-
 	closefrom(STDERR_FILENO + 1);
-	if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-		descriptors.rlim_cur = descriptors.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &descriptors);
-	}
+	raise_descriptor_limit();
 	signal(SIGPIPE, SIG_IGN);
 	/* The server leaves these blocked, and ends when the keeper does. */
 	sigemptyset(signals);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/number.h"
 #include "common/util.h"
 #include "proxy/reach.h"
 
@@ -23,14 +24,13 @@ static void add_permission(struct policy *policy, enum rule_kind kind, char *fie
 {
 	const char *pattern = strsep(&fields, "\t"), *expiry = strsep(&fields, "\t"), *preset = fields;
 	struct rule rule = {.kind = kind};
-	char *end;
 
 	if (!preset || strchr(preset, '\t') || !parse_pattern(&rule, pattern))
 		return;
-	rule.expiry = (time_t)strtoll(expiry, &end, 10);
+	rule.expiry = number_parse(expiry, LLONG_MAX);
 	if (strcmp(preset, "-") != 0)
 		rule.label = preset;
-	if (end != expiry && !*end)
+	if (rule.expiry >= 0)
 		policy->rules[policy->rule_count++] = rule;
 }
 
@@ -41,7 +41,7 @@ static bool add_brokered(struct policy *policy, const char *pattern)
 	*rule = (struct rule){.kind = RULE_BROKERED};
 	if (!parse_pattern(rule, pattern))
 		return false;
-	/* A provider that answers on 443 may take an upload on 80 too. */
+	/* Block port 80 as well as 443: a provider might accept an upload on either. */
 	if (rule->endpoint.port == HTTPS_PORT)
 		rule->endpoint.port = 0;
 	return true;
@@ -73,7 +73,7 @@ static bool parse_line(struct policy *policy, char *line)
 	else if (strcmp(key, "command") == 0)
 		snprintf(policy->command, sizeof(policy->command), "%s", line);
 	else if (strcmp(key, "upstream") == 0)
-		upstream_parse(&policy->upstream, line);
+		company_proxy_parse(&policy->company_proxy, line);
 	else if (strcmp(key, "direct") == 0)
 		policy->direct = line;
 	else
@@ -108,15 +108,11 @@ void policy_parse(struct policy *policy, const char *text, size_t length)
 
 void policy_read(struct policy *policy, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-	ssize_t length = file ? getdelim(&text, &size, '\0', file) : 0;
+	size_t length;
+	char *text = read_file(path, SIZE_MAX, &length);
 
-	policy_parse(policy, length > 0 ? text : "", length > 0 ? (size_t)length : 0);
+	policy_parse(policy, text ? text : "", text ? length : 0);
 	free(text);
-	if (file)
-		fclose(file);
 }
 
 void policy_free(struct policy *policy)
@@ -139,7 +135,7 @@ bool rule_is_host_port(const struct rule *rule, time_t now)
 	       endpoint->port && reach_of(&endpoint->address, NULL) == REACH_LOOPBACK;
 }
 
-/* time() can lag behind a timer that has just fired. */
+/* Not time(), which can lag behind a timer that has just fired and keep an expired rule alive. */
 time_t policy_now(void)
 {
 	struct timespec now;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/socket.h"
 #include "proxy/dial.h"
 #include "proxy/exchange.h"
 #include "proxy/netlog.h"
@@ -14,7 +15,7 @@
 static struct verdict aim(struct connection *connection, const struct endpoint *target, bool may_reuse)
 {
 	connection->sent = connection->received = 0;
-	/* A kept server that has spoken since has closed, or is out of step. */
+	/* An idle server with something to read has closed or is out of step, so it is not reused. */
 	if (connection->server >= 0 &&
 	    (!may_reuse || poll(&(struct pollfd){.fd = connection->server, .events = POLLIN}, 1, 0) != 0))
 		connection_drop_server(connection);
@@ -45,8 +46,8 @@ static void serve_connect(struct connection *connection, struct http_reader *gue
 
 	if (verdict.reason == ALLOWED)
 		verdict = dial(connection, &verdict);
-	if (verdict.reason == ALLOWED && connection->route.kind != UPSTREAM_NONE)
-		verdict = tunnel_ask_upstream(connection, &verdict);
+	if (verdict.reason == ALLOWED && connection->route.kind != COMPANY_PROXY_NONE)
+		verdict = tunnel_ask_company_proxy(connection, &verdict);
 	netlog_verdict(&entry, connection, &verdict);
 	if (verdict.reason != ALLOWED) {
 		reply_refusal(connection, &verdict);
@@ -139,5 +140,5 @@ void session_run(struct connection *connection)
 	free(guest);
 	connection_drop_server(connection);
 	connection->idleness = NO_REQUEST;
-	reply_linger(connection->client);
+	socket_linger(connection->client);
 }

@@ -9,11 +9,11 @@
 #include "proxy/hello.h"
 #include "proxy/stream.h"
 
-#define UPSTREAM_ANSWER_MS 60000
-#define UPSTREAM_HEAD_LIMIT 16384
+#define COMPANY_PROXY_ANSWER_MS 60000
+#define COMPANY_PROXY_HEAD_LIMIT 16384
 #define PROXY_LOGIN_REQUIRED 407
 
-struct verdict upstream_refusal(int status)
+struct verdict company_proxy_refusal(int status)
 {
 	if (status == PROXY_LOGIN_REQUIRED)
 		return verdict_of(FAILED,
@@ -21,45 +21,22 @@ struct verdict upstream_refusal(int status)
 	return verdict_of(FAILED, "the upstream proxy answered with status %d", status);
 }
 
-/* Peeks first, since a server that speaks first may be right behind the head. Returns 0 on failure. */
-static size_t receive_head_only(int server, char *head)
-{
-	long long deadline = now_ms() + UPSTREAM_ANSWER_MS;
-	size_t length = 0;
-
-	for (long long left = UPSTREAM_ANSWER_MS; left > 0; left = deadline - now_ms()) {
-		poll(&(struct pollfd){.fd = server, .events = POLLIN}, 1, (int)left);
-		ssize_t count = recv(server, head + length, UPSTREAM_HEAD_LIMIT - length, MSG_PEEK);
-
-		if (count <= 0)
-			return 0;
-		size_t whole = http_head_length(head, length + (size_t)count, length);
-		size_t wanted = whole ? whole - length : (size_t)count;
-
-		if (recv(server, head + length, wanted, 0) != (ssize_t)wanted)
-			return 0;
-		length += wanted;
-		if (whole)
-			return whole;
-	}
-	return 0;
-}
-
-struct verdict tunnel_ask_upstream(struct connection *connection, const struct verdict *allowed)
+struct verdict tunnel_ask_company_proxy(struct connection *connection, const struct verdict *allowed)
 {
 	const struct endpoint *target = &connection->target;
 	char *request = xasprintf("CONNECT %s:%u HTTP/1.1\r\nHost: %s:%u\r\n%s\r\n", target->host,
 	                          target->port, target->host, target->port, connection->route.authorization);
-	char text[UPSTREAM_HEAD_LIMIT];
+	char text[COMPANY_PROXY_HEAD_LIMIT];
 	size_t length = stream_send_text(connection->server, request)
-	                        ? receive_head_only(connection->server, text)
+	                        ? http_receive_head_only(connection->server, text, sizeof(text),
+	                                                 COMPANY_PROXY_ANSWER_MS)
 	                        : 0;
 	struct http_head response;
 
 	free(request);
 	if (length == 0 || http_parse_response(text, length, &response))
 		return verdict_of(FAILED, "the upstream proxy gave no valid answer");
-	return response.status / 100 == 2 ? *allowed : upstream_refusal(response.status);
+	return response.status / 100 == 2 ? *allowed : company_proxy_refusal(response.status);
 }
 
 /* Wait for more from the guest, and meanwhile pass on whatever the server says. */
@@ -72,7 +49,7 @@ static bool await_guest(struct connection *connection, struct http_reader *guest
 	while (poll(waits, 2, -1) > 0 && !waits[0].revents) {
 		ssize_t count = recv(connection->server, greeting, sizeof(greeting), 0);
 
-		if (count <= 0 || !stream_send(connection->client, greeting, (size_t)count))
+		if (count <= 0 || !write_waiting(connection->client, greeting, (size_t)count))
 			return false;
 		connection->received += (uint64_t)count;
 	}
@@ -95,7 +72,7 @@ struct verdict tunnel_carry(struct connection *connection, struct http_reader *g
 
 	if (!stream_send_text(connection->client, "HTTP/1.1 200 Connection established\r\n\r\n"))
 		return *allowed;
-	/* One address often serves many sites, and the server name chooses among them. */
+	/* One address can serve many sites, so the TLS server name must be the host that was allowed. */
 	while (connection->target.port == HTTPS_PORT) {
 		hello = hello_server_name((uint8_t *)guest->data + guest->start, guest->end - guest->start,
 		                          &name);

@@ -2,8 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "common/number.h"
+#include "common/util.h"
 
 #define BEARER "Bearer "
 
@@ -31,20 +33,13 @@ static bool is_own_address(const char *text, const char *scheme, const struct se
 	return equals(text, own);
 }
 
-/* Takes the same time however much of the secret was right. */
 static bool bears(const char *authorization, const char *secret)
 {
-	volatile unsigned char difference = 0;
-
-	if (!authorization || strlen(authorization) != strlen(BEARER) + SECRET_LENGTH ||
-	    strncasecmp(authorization, BEARER, strlen(BEARER)) != 0)
-		return false;
-	for (size_t index = 0; index < SECRET_LENGTH; index++)
-		difference |= (unsigned char)(authorization[strlen(BEARER) + index] ^ secret[index]);
-	return difference == 0;
+	return authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0 &&
+	       is_secret(authorization + strlen(BEARER), strlen(authorization) - strlen(BEARER), secret);
 }
 
-/* Any other name could be one that an attacker points at this computer. */
+/* Against DNS rebinding: any other Host could be a name that an attacker points at 127.0.0.1. */
 static struct refusal check_host(const struct request *request, const struct session *session)
 {
 	if (!is_own_address(request->host, "", session))
@@ -73,7 +68,7 @@ struct refusal request_admit_page(const struct request *request, const struct se
 	return check_host(request, session);
 }
 
-/* To a browser, another port of 127.0.0.1 is "same-site". Guests serve those. */
+/* "same-site" is not enough: it covers other ports of 127.0.0.1, where guests serve pages. */
 static bool is_from_another_page(const struct request *request, const struct session *session)
 {
 	return (request->origin && !is_own_address(request->origin, "http://", session)) ||
@@ -86,11 +81,11 @@ static struct refusal check_length(const struct request *request, size_t *length
 
 	if (request->transfer_encoding)
 		return refuse(411, "send the body with a Content-Length");
-	if (!*text || text[strspn(text, "0123456789")])
+	if (!made_of(text, DIGITS))
 		return refuse(400, "the Content-Length is not a number");
-	unsigned long long value = strtoull(text, NULL, 10);
+	long long value = number_parse(text, BODY_LIMIT);
 
-	if (value > BODY_LIMIT)
+	if (value < 0)
 		return refuse(413, "the body is over the limit of 64 KiB");
 	*length = (size_t)value;
 	return (struct refusal){0};

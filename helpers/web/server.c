@@ -13,7 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/number.h"
 #include "common/signals.h"
+#include "common/socket.h"
 #include "common/util.h"
 #include "web/cgi.h"
 #include "web/jobs.h"
@@ -22,7 +24,7 @@
 
 #define CONNECTION_LIMIT 128
 #define TICK_MS 250
-/* Counted in ticks and not by a clock, so that a suspended or starved host loses none of it. */
+/* How long to wait for a tab to return. Ticks, not clock time, so a host's sleep does not count. */
 #define TICKS_WITHOUT_TAB 16
 #define PAGE_LOAD_SECONDS 30
 
@@ -35,33 +37,18 @@ struct server {
 	int empty_ticks;
 };
 
-static int listen_on(unsigned port)
-{
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons((uint16_t)port),
-	                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0)
-		die_errno("cannot make a socket");
-	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) == 0 && listen(fd, SOMAXCONN) == 0)
-		return fd;
-	if (errno != EADDRINUSE)
-		die_errno("cannot listen on port %u; choose another with --port", port);
-	close(fd);
-	return -1;
-}
-
 static unsigned take_port(struct server *server)
 {
 	char **ports = server->options->ports;
 	unsigned port = 0;
 
 	for (char **next = ports; *next; next++) {
-		port = (unsigned)strtoul(*next, NULL, 10);
-		server->listener = listen_on(port);
+		port = (unsigned)number_argument(*next, UINT16_MAX);
+		server->listener = tcp_listen((struct in_addr){htonl(INADDR_LOOPBACK)}, (uint16_t)port);
 		if (server->listener >= 0)
 			return port;
+		if (errno != EADDRINUSE)
+			die_errno("cannot listen on port %u; choose another with --port", port);
 	}
 	die("ports %s to %u are all taken; choose another with --port", ports[0], port);
 }
@@ -89,14 +76,11 @@ static void open_browser(const struct server *server)
 	free(url);
 }
 
-static void serve_connection(struct server *server)
+static void serve_connection(struct server *server, int client)
 {
 	struct sockaddr_in peer = {0};
-	int client =
-		accept4(server->listener, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)}, SOCK_CLOEXEC);
 
-	if (client < 0)
-		return;
+	getpeername(client, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)});
 	char *documents = xasprintf("%s/" SITE_DOCUMENTS, server->session.folder);
 	char *settings = xasprintf("%s/" SITE_SETTINGS, server->session.folder);
 	char *peer_port = xasprintf(PEER_PORT_VARIABLE "=%u", ntohs(peer.sin_port));
@@ -114,7 +98,7 @@ static void serve_connection(struct server *server)
 	close(client);
 }
 
-/* Signals the group before its leader is reaped, while the number cannot be anyone else's. */
+/* Signals the group before reaping its leader, so the ID cannot yet belong to another process. */
 static void end_connection(struct server *server, size_t index)
 {
 	pid_t pid = server->connections[index];
@@ -174,14 +158,13 @@ static void serve(struct server *server)
 
 	for (;;) {
 		bool has_room = server->connection_count < CONNECTION_LIMIT;
-		struct pollfd events[] = {{.fd = server->signals, .events = POLLIN},
-		                          {.fd = has_room ? server->listener : -1, .events = POLLIN}};
+		struct pollfd signals = {server->signals, POLLIN, 0};
+		int client = socket_await_client(has_room ? server->listener : -1, &signals, TICK_MS);
 
-		poll(events, COUNT_OF(events), TICK_MS);
-		if (events[0].revents && read_signals(server))
+		if (client >= 0)
+			serve_connection(server, client);
+		if (signals.revents && read_signals(server))
 			return;
-		if (events[1].revents)
-			serve_connection(server);
 		if (now_ms() - last_tick >= TICK_MS) {
 			last_tick = now_ms();
 			if (is_abandoned(server))

@@ -4,13 +4,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/wait.h>
 
 static void arrange_descriptors(posix_spawn_file_actions_t *actions, const int *fds, int count)
 {
 	int spare = count;
 
-	/* By way of numbers above them all, since one's target may be another's source. */
+	/* Each goes to a spare high number first, since one's target may be another's source. */
 	for (int fd = 0; fd < count; fd++)
 		if (fds[fd] >= spare)
 			spare = fds[fd] + 1;
@@ -50,9 +49,4 @@ pid_t spawn(char *const *argv, char *const *environment, const int *fds, int cou
 	posix_spawnattr_destroy(&attributes);
 	errno = error;
 	return error ? -1 : pid;
-}
-
-int exit_status_of(int wait_status)
-{
-	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
