@@ -125,7 +125,7 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 		cause = "it answered with a redirect, which is never followed",
 		advice = ". On the host, check its upstream setting";
 	else if (proxy_status >= 300)
-		cause = "the upstream proxy refused the connection",
+		cause = "the company proxy refused the connection",
 		advice = ". On the host, check the upstream-proxy setting";
 	else if (result == CURLE_PEER_FAILED_VERIFICATION)
 		cause = "its certificate is not trusted",

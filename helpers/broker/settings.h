@@ -1,4 +1,5 @@
-/* What lib/keys/broker.door.sh wrote: NAME=VALUE entries that each end in NUL. Read afresh for each request. */
+/* What lib/keys/broker.door.sh wrote: NAME=VALUE entries that each end in NUL. Read afresh for each request.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,7 @@
 /*
  * Decides what a checkpoint copies and what a restore changes; rsync moves the bytes. It distrusts
- * every name in a share, and lib/history/checkpoint.sh runs it only inside the sandbox of lib/base/confined.sh.
+ * every name in a share, and lib/history/checkpoint.sh runs it only inside the sandbox of
+ * lib/base/confined.sh.
  */
 #include "checkpoint/apply.h"
 #include "checkpoint/database.h"

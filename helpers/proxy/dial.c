@@ -53,7 +53,7 @@ struct verdict dial_find_places(const struct connection *connection, const struc
 
 	places->count = 0;
 	if (connection->route.kind == COMPANY_PROXY_UNUSABLE)
-		return verdict_of(FAILED, "the upstream proxy must be an http:// URL; see upstream-proxy");
+		return verdict_of(FAILED, "the company proxy must be an http:// URL; see upstream-proxy");
 	if (connection->route.kind != COMPANY_PROXY_NONE && !connection->target.numeric)
 		return verdict;
 	const char *cause = resolve(&connection->target, by_name->private, &found);
@@ -190,13 +190,13 @@ struct verdict dial(struct connection *connection, const struct verdict *by_name
 	const char *cause = direct ? NULL : resolve(proxy, true, &proxy_places);
 
 	if (cause)
-		return verdict_of(FAILED, "the upstream proxy: %s", cause);
+		return verdict_of(FAILED, "the company proxy: %s", cause);
 	alternate_families(hop);
 	int server = connect_to_first(connection->client, hop, direct ? connection->target.port : proxy->port,
 	                              &winner);
 
 	if (server < 0)
-		return verdict_of(FAILED, "%s%s", direct ? "" : "the upstream proxy: ", strerror(errno));
+		return verdict_of(FAILED, "%s%s", direct ? "" : "the company proxy: ", strerror(errno));
 	tune(server);
 	return connection_attach(connection, server,
 	                         places.count > 0 ? &places.list[direct ? winner : 0] : NULL);

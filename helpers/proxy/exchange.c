@@ -150,9 +150,9 @@ static enum exchange_end pass_response(struct exchange *exchange, const struct h
 		return EXCHANGE_FAILED;
 	}
 	if (may_quote_password(connection, response)) {
-		reply_error(connection->client,
-		            &(struct http_error){response->status,
-		                                 "Error from the server or the upstream proxy"});
+		reply_error(
+			connection->client,
+			&(struct http_error){response->status, "Error from the server or the company proxy"});
 		return EXCHANGE_CLOSES;
 	}
 	if (framing != HTTP_LENGTH)

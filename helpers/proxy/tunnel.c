@@ -17,8 +17,8 @@ struct verdict company_proxy_refusal(int status)
 {
 	if (status == PROXY_LOGIN_REQUIRED)
 		return verdict_of(FAILED,
-		                  "the upstream proxy wants another name or password; see upstream-proxy");
-	return verdict_of(FAILED, "the upstream proxy answered with status %d", status);
+		                  "the company proxy wants another name or password; see upstream-proxy");
+	return verdict_of(FAILED, "the company proxy answered with status %d", status);
 }
 
 struct verdict tunnel_ask_company_proxy(struct connection *connection, const struct verdict *allowed)
@@ -35,7 +35,7 @@ struct verdict tunnel_ask_company_proxy(struct connection *connection, const str
 
 	free(request);
 	if (length == 0 || http_parse_response(text, length, &response))
-		return verdict_of(FAILED, "the upstream proxy gave no valid answer");
+		return verdict_of(FAILED, "the company proxy gave no valid answer");
 	return response.status / 100 == 2 ? *allowed : company_proxy_refusal(response.status);
 }
 

@@ -85,7 +85,7 @@ guest_write_root() {
 	cp -R -- "$AIBOX_ROOT/services/guest/root" "$root"
 	mkdir -p -- "$root"/run/{aibox/{ssh,bin},sshd} "$root"/run/systemd/system/{sysinit,multi-user}.target.wants
 	# In the guest's memory, so that it can still shut down when the share has failed.
-	cp -- "$AIBOX_BIN"/aibox-guest-{link,login.so} "$root/run/aibox/bin/"
+	cp -- "$AIBOX_BIN"/aibox-guest-link{,-shell.so} "$root/run/aibox/bin/"
 	cp -- "$BOX_DATA/ssh/host_key" "$root/run/aibox/ssh/host_key"
 	cp -- "$BOX_DATA/ssh/client_key.pub" "$root/run/aibox/ssh/authorized_keys"
 	guest_write_environment "$root"

@@ -118,7 +118,7 @@ load ../support/broker
 
 	aibox config set upstream-proxy http://ada:wrong-secret@127.0.0.1:8888
 	ask
-	refused 502 'the upstream proxy refused'
+	refused 502 'the company proxy refused'
 	lacks "$HEAD$BODY$(<broker.log)" secret
 }
 

@@ -63,17 +63,17 @@ given_company_proxy() {
 @test "a wrong password, a dead proxy or one of another kind gives 502, never a direct connection" {
 	given_company_proxy
 	given_proxy 'upstream-proxy: http://ada:wrong@corp.test:8080' 'allow: [good.test]'
-	contains "$(send 'CONNECT good.test:443 HTTP/1.1\r\n\r\n')" '502 aibox: good.test:443 cannot be reached: the upstream proxy'
+	contains "$(send 'CONNECT good.test:443 HTTP/1.1\r\n\r\n')" '502 aibox: good.test:443 cannot be reached: the company proxy'
 
 	aibox config set upstream-proxy corp.test:8080
 	run -0 fetch -i http://good.test/
-	contains "${lines[0]}" '502 aibox: good.test:80 cannot be reached: the upstream proxy wants another name or password'
+	contains "${lines[0]}" '502 aibox: good.test:80 cannot be reached: the company proxy wants another name or password'
 	lacks "$output" Authenticate
 
 	aibox config set upstream-proxy corp.test:9
-	contains "$(fetch http://good.test/)" 'the upstream proxy: Connection refused'
+	contains "$(fetch http://good.test/)" 'the company proxy: Connection refused'
 
 	aibox config set upstream-proxy https://corp.test:8080
-	contains "$(fetch http://good.test/)" 'the upstream proxy must be an http:// URL'
+	contains "$(fetch http://good.test/)" 'the company proxy must be an http:// URL'
 	equals "$(<"$MOCK/requests")" ''
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The gate in front of a web UI, with a server that tells what it was sent.
+# The web login in front of a web UI, with a server that tells what it was sent.
 
 load ../support/link
 
@@ -19,13 +19,13 @@ setup() {
 	END
 	chmod +x start-server
 	start "${HOST_ADMIN[@]}" unshare --pid --fork --kill-child systemd-socket-activate -l 127.0.0.1:4096 -E PATH \
-		"$AIBOX_ROOT/build/bin/aibox-guest-gate" ui secrets tickets 5000 running ./start-server 2>/dev/null
-	GATE=$!
+		"$AIBOX_ROOT/build/bin/aibox-guest-web-login" ui secrets tickets 5000 running ./start-server 2>/dev/null
+	WEB_LOGIN=$!
 	eventually 5 host_listens 127.0.0.1:4096
 }
 
 teardown() {
-	kill -KILL "$GATE"
+	kill -KILL "$WEB_LOGIN"
 	remove_host
 }
 
@@ -74,7 +74,7 @@ code() {
 	[[ $output == 'HTTP/1.1 101'*$'\1frame' ]]
 }
 
-@test "a server that fails is reported and tried again; missing secrets close the gate" {
+@test "a server that fails is reported and tried again; missing secrets let nobody in" {
 	touch broken
 	run -0 host curl -s -b "$COOKIE" $URL/
 	contains "$output" 'ui did not start; see why with: aibox -b web service logs ui'

@@ -1,4 +1,4 @@
-#include "guest-gate/pages.h"
+#include "guest-web-login/pages.h"
 
 #include "common/util.h"
 
@@ -51,7 +51,7 @@ void send_login_page(int client, const char *service, const struct secrets *secr
 		"form{max-width:30rem;margin:20vh auto;padding:0 1rem}"
 		"input,button{font:inherit;padding:.4rem .7rem}[role=alert]{color:#d33}</style>\n"
 		"<form method=post action='" LOGIN_PREFIX "%s'><h1>%s</h1>\n"
-		"<p>To see the password, run this on the host:<br><code>%s service-password %s</code></p>\n"
+		"<p>To see the password, run this on the host:<br><code>%s service password %s</code></p>\n"
 		"<input type=password name=password aria-label=Password placeholder=Password "
 		"autofocus required>\n"
 		"<button>Open</button><p role=alert>%s</p></form>\n",

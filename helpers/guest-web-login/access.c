@@ -1,4 +1,4 @@
-#include "guest-gate/access.h"
+#include "guest-web-login/access.h"
 
 #include "common/util.h"
 

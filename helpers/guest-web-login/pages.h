@@ -1,7 +1,7 @@
 /* The web login's own answers. Each is the last on its connection. */
 #pragma once
 
-#include "guest-gate/access.h"
+#include "guest-web-login/access.h"
 
 void send_text(int client, int status, const char *text);
 /* After a login, the browser goes on to the path. The problem may be "". */

@@ -6,9 +6,9 @@
 #include "common/process.h"
 #include "common/socket.h"
 #include "common/util.h"
-#include "guest-gate/access.h"
-#include "guest-gate/backend.h"
-#include "guest-gate/pages.h"
+#include "guest-web-login/access.h"
+#include "guest-web-login/backend.h"
+#include "guest-web-login/pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -137,7 +137,7 @@ static void connect_server(const struct secrets *secrets)
 {
 	server = backend_connect(&backend);
 	if (server < 0)
-		refuse(502, xasprintf("%s did not start; see why with: %s service-logs %s", service,
+		refuse(502, xasprintf("%s did not start; see why with: %s service logs %s", service,
 		                      secrets->command, service));
 	if (!thread_start(&responder, 0, pass_responses, NULL))
 		refuse(503, "the box has no room for another thread");

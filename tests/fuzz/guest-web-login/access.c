@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "guest-gate/access.h"
+#include "guest-web-login/access.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "common/util.h"
-#include "guest-gate/access.h"
+#include "guest-web-login/access.h"
 
 #define PASSWORD "0123456789abcdef"
 #define COOKIE "name=fedcba9876543210"

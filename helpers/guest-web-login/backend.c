@@ -1,4 +1,4 @@
-#include "guest-gate/backend.h"
+#include "guest-web-login/backend.h"
 
 #include "common/number.h"
 #include "common/process.h"
