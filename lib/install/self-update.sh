@@ -44,10 +44,9 @@ checkout_compare() {
 }
 
 # In a process of its own, since this one has loaded the old version's libraries.
-checkout_build() (
-	umask "$CALLER_UMASK"
-	"$AIBOX_ROOT/aibox" setup helpers
-)
+checkout_build() {
+	as_caller "$AIBOX_ROOT/aibox" setup helpers
+}
 
 # A file that git does not track, such as a harness of the user's own, is no obstacle.
 checkout_refuse_changes() {

@@ -33,6 +33,7 @@ nothing_is_arriving() {
 	[[ -z $(ls -A "$HOME/.local/share/aibox/boxes/default/gate/incoming") ]]
 }
 
+# bats test_tags=slow
 @test "50 MB go out over HTTPS and over SSH, and come back in a clone" {
 	export SSH_AUTH_SOCK=$XDG_RUNTIME_DIR/agent
 	start ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null
@@ -50,6 +51,7 @@ nothing_is_arriving() {
 	eventually 10 nothing_is_arriving
 }
 
+# bats test_tags=slow
 @test "a push of over 2 GiB is refused and leaves nothing, and the next one arrives" {
 	given_gate 'push: [main]'
 	git config core.compression 0
@@ -258,6 +260,7 @@ nothing_is_arriving() {
 	equals "$(upstream rev-parse agent/on-top) $(aibox git pending --json | jq -r '.[].id')" "$(git rev-parse HEAD) $moved"
 }
 
+# bats test_tags=slow
 @test "held pushes are bounded in number and in text" {
 	given_gate 'push: ["agent/*"], approve: true'
 	local index

@@ -27,6 +27,7 @@ teardown() { remove_home; }
 	contains "$output" 'make uninstall PREFIX='
 }
 
+# bats test_tags=slow
 @test "a clone from a git URL builds itself, goes on PATH, makes a box, and stays fit to update" {
 	given_clone
 	PATH=$HOME/.local/bin:$PATH
