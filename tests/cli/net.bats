@@ -128,6 +128,14 @@ given_log() {
 	contains "$stderr" 'aibox config remove harnesses claude'
 }
 
+@test "each harness brings its hosts" {
+	local folder
+	for folder in "$AIBOX_ROOT"/services/harness/*; do
+		given_box_config default "harnesses: [${folder##*/}]"
+		equals "$(rules)" "preset:${folder##*/} harness false false"
+	done
+}
+
 @test "every line of every preset is a rule in canonical form" {
 	local hosts
 	hosts=$(grep -hEv '^(#|$)' "$AIBOX_ROOT"/services/presets/* "$AIBOX_ROOT"/services/harness/*/hosts | sort -u)

@@ -26,7 +26,7 @@ teardown() {
 }
 
 @test "the host's setup joins the box's own, reaches the model, and leaves when switched off" {
-	mkdir "$HOME/.claude"
+	mkdir -p "$HOME/.claude"
 	echo 'Rule of the host.' >"$HOME/.claude/CLAUDE.md"
 	echo '{"model": "claude-from-host", "theme": "light", "apiKeyHelper": "echo secret"}' >"$HOME/.claude/settings.json"
 	in_box 'echo "Rule of the box." >~/.claude/CLAUDE.md; echo "{\"theme\": \"dark\"}" >~/.claude/settings.json; rm -f ~/.claude/*.aibox'

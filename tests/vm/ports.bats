@@ -49,7 +49,7 @@ state_is() {
 	local password url=http://127.0.0.1:4096 get=(curl -s -m 120 -o /dev/null -w '%{http_code}')
 	password=$(aibox service password opencode)
 	eventually 30 state_is opencode idle
-	equals "$(in_box 'systemctl is-active aibox-{gate,web}@opencode.service || true')" $'inactive\ninactive'
+	equals "$(in_box 'systemctl is-active aibox-web{-login,}@opencode.service || true')" $'inactive\ninactive'
 
 	equals "$("${get[@]}" $url)" 401
 	equals "$("${get[@]}" -u "opencode:$password" $url)" 200
@@ -66,7 +66,7 @@ state_is() {
 	in_box 'rm /tmp/broken'
 	aibox service restart opencode
 	eventually 60 state_is opencode up
-	as_box_root 'systemctl stop aibox-{gate,web}@opencode.service; rm -r /opt/aibox/opencode'
+	as_box_root 'systemctl stop aibox-web{-login,}@opencode.service; rm -r /opt/aibox/opencode'
 }
 
 @test "plain ssh and scp reach the guest through the host entry" {

@@ -12,7 +12,7 @@ load ../support/box
 	in_box 'echo written-just-now >/var/tmp/unsynced'
 	rm "$data/default/disk.json"
 
-	run -0 in_library vm/disk-lend 'config_load; history_begin; disk_lend_copy copy; history_end'
+	run -0 in_library 'vm/disk-lend history/begin' 'config_load; history_begin; disk_lend_copy copy; history_end'
 
 	contains "$output" 'disk.json is missing, so it was put back'
 	equals "$(ls "$data/default/layers")" "$layers"
