@@ -24,7 +24,8 @@ uninstalls() {
 		as_ada 'cd aibox && rm -r build && git reset -q --hard origin/released && tar -xm'
 	as_ada 'cd aibox
 		(umask 077 && mkdir -p ~/.local/share/aibox) && cp -alT ~/.images ~/.local/share/aibox/images
-		./setup.sh --yes --share ~/work --harness claude --cpus 1 --memory 2G'
+		./aibox config set --global cpus 1 && ./aibox config set --global memory 2G
+		./setup.sh --yes --share ~/work --harness claude'
 	given_project old
 	boot=$(in_box 'echo released >~/note; cat /proc/sys/kernel/random/boot_id')
 	aibox snapshot create released
