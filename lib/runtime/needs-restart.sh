@@ -56,7 +56,9 @@ pending_keys() {
 # Prints a line for each kind of change that waits.
 pending_advice() {
 	local keys
-	marker_is_set layout || echo "aibox was updated while this box ran, and only a restart completes that: $(box_command restart)"
+	if [[ -f $BOX_RUN/settled ]] && ! marker_is_set layout; then
+		echo "aibox was updated while this box ran, and only a restart completes that: $(box_command restart)"
+	fi
 	pending_keys keys "${BOOT_KEYS[@]}"
 	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
 	pending_keys keys "${PROVISION_KEYS[@]}"

@@ -127,6 +127,9 @@ load ../support/config
 
 @test "a change that a started box cannot take says that it waits for a restart" {
 	in_library 'settings/read runtime/needs-restart' 'config_load; mkdir -p "$BOX_RUN"; pending_settle "${BOOT_KEYS[@]}" "${PROVISION_KEYS[@]}"'
+	run -0 aibox config set network open
+	equals "$output" 'aibox was updated while this box ran, and only a restart completes that: aibox restart'
+	in_library runtime/markers 'marker_set layout'
 	run -0 aibox config set network none
 	equals "$output" ''
 	run -0 aibox config set --global memory 1G

@@ -52,6 +52,23 @@ scripts_state() {
 	equals "$output" "scripts: $second is the newest"
 }
 
+@test "version 0.1.0 updates itself to this one, though its libraries have moved" {
+	local released
+	released=$(sed -n 's/^RELEASED_COMMIT=//p' "$BATS_TEST_DIRNAME/../support/prepare.bash")
+	git -C upstream rm -rq aibox lib services
+	git config --global safe.directory '*'
+	git -C "$BATS_TEST_DIRNAME/../.." archive "$released" aibox lib services | tar -x -C upstream
+	publish released
+	git -C "$AIBOX_ROOT" pull -q
+	git -C upstream revert --no-edit HEAD
+	publish present
+
+	run -0 aibox update scripts
+
+	contains "$output" 'Restart each box that is running'
+	equals "$(head_of "$AIBOX_ROOT") $(<"$AIBOX_ROOT/build/made")" "$(head_of upstream) present"
+}
+
 @test "a checkout with changes, or with commits of its own, is refused as it is" {
 	publish two
 	echo '# mine' >>"$AIBOX_ROOT/Makefile"

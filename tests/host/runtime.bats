@@ -24,6 +24,7 @@ is_found_guarded_and_stopped() {
 	before=$(disk_files)
 	equals "$(aibox status --json | jq -r '.state + " " + .problems[0].kind')" 'broken runtime'
 	equals "$(aibox box list --json | jq -r '.[0].state')" broken
+	lacks "$(aibox status)" 'was updated'
 	for command in start 'exec true' 'snapshot create live'; do
 		# shellcheck disable=SC2086 # A list of words.
 		run -1 aibox $command
