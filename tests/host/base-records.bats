@@ -192,7 +192,7 @@ still_found() {
 	each_case <<-END
 		$DATA/images/debian-13-20990101-000000/manifest.json | cut empty gone | aibox image list | aibox image prune; aibox box reset --yes
 		$IMAGE/manifest.json | cut gone | library image/store 'image_stage_boot_files "\$HOME/$IMAGE" "\$HOME/boot"' | aibox box reset --yes
-		$BOX_DATA/kernel.next/manifest.json | cut empty gone | library kernel 'kernel_choose _ ${IMAGE##*/}' | aibox status
+		$BOX_DATA/kernel.next/manifest.json | cut empty gone | library image/kernel 'kernel_choose _ ${IMAGE##*/}' | aibox status
 	END
 }
 

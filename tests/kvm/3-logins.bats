@@ -91,13 +91,19 @@ guest_has_work() {
 
 	examine 0 kvm
 	line_says kvm unavailable 'started before you joined the group kvm'
-	run -0 aibox start
-	contains "$output" 'Using emulation'
-	contains "$output" 'restart the computer'
-	box_runs_under qemu
+	# One emulator inside another takes over half an hour to boot, so the guest only has to begin.
+	ada_types 'aibox start'
+	guest_speaks() { as_ada 'sleep 3; [[ -s ~/.local/state/aibox/boxes/default/console.log ]] && pgrep -u ada -f "accel [t]cg"'; }
+	eventually "$PATIENCE" terminal_has_or_ended 'Starting box'
+	eventually "$PATIENCE" guest_speaks
+	terminal_has 'Using emulation'
+	terminal_has 'restart the computer'
+	equals "$(aibox status --json | jq -r .accelerator) $(kvm_vcpus)" 'emulation 0'
+	aibox shutdown --force
 }
 
 @test "a reboot keeps the guest's files, and then a box with 2 CPUs runs under KVM" {
+	given_groups sudo,kvm
 	given_ada_box
 	given_unsaved_work /var/tmp/friday
 
