@@ -90,3 +90,7 @@ vm_reclaim() {
 			"otherwise this names the program: fuser -v $(quoted "$BOX_DATA/state.qcow2")"
 	fi
 }
+
+vm_lost_share() {
+	[[ -e $BOX_RUN/virtiofsd.pid ]] && process_gone virtiofsd
+}

@@ -2,12 +2,15 @@
 # Waiting for a guest to shut down. It gets time for as long as it shows progress, up to a limit, since a hostile
 # guest can show progress for ever.
 
-use base/progress vm/signs-of-progress
+use base/progress runtime/running vm/signs-of-progress
 
 POWER_OFF_ANSWER_SECONDS=20
 POWER_OFF_QUIET_SECONDS=60
 # TimeoutStopSec in services/host/aibox-vm@.service must be longer.
 POWER_OFF_LIMIT_SECONDS=600
+# A guest cannot unmount a share whose daemon has ended, so it never finishes, while its journal goes on showing
+# progress. This is its time to stop its programs and write out its data.
+POWER_OFF_LOST_SHARE_SECONDS=60
 POWER_OFF_NOTICE_SECONDS=30
 
 # The link's socket. If the runtime folder was deleted, it is still reachable through its mount in QEMU's sandbox.
@@ -25,6 +28,8 @@ power_off_socket() {
 # shellcheck disable=SC2034 # Read by vm_power_off.
 power_off_wait() {
 	local socket first signs earlier round clock=0 waited=0 quiet=0 patience=$POWER_OFF_ANSWER_SECONDS asked=false told=false
+	local limit=$POWER_OFF_LIMIT_SECONDS
+	if vm_lost_share; then limit=$POWER_OFF_LOST_SHARE_SECONDS; fi
 	socket=$(power_off_socket)
 	POWER_OFF_FAULT='could not be asked to shut down'
 	[[ -S $socket ]] || return 0
@@ -50,12 +55,12 @@ power_off_wait() {
 		if ((quiet >= patience)); then
 			POWER_OFF_FAULT="did not shut down when asked, and made no progress for $patience s"
 			break
-		elif ((waited >= POWER_OFF_LIMIT_SECONDS)); then
-			POWER_OFF_FAULT="was still busy $POWER_OFF_LIMIT_SECONDS s after it was asked to shut down"
+		elif ((waited >= limit)); then
+			POWER_OFF_FAULT="was still busy $limit s after it was asked to shut down"
 			break
 		elif ! $told && ((waited >= POWER_OFF_NOTICE_SECONDS && quiet == 0)); then
 			progress_clear
-			note "Box '$BOX' is slow to shut down, but is making progress, so it gets up to $POWER_OFF_LIMIT_SECONDS s." \
+			note "Box '$BOX' is slow to shut down, but is making progress, so it gets up to $limit s." \
 				"to cut its power now: $(box_command shutdown --force)"
 			told=true
 		fi

@@ -5,10 +5,6 @@ use base/free-space runtime/markers runtime/running runtime/supervisors vm/healt
 
 VM_ROOM_TO_RESUME=$((16 << 20))
 
-vm_lost_share() {
-	[[ -e $BOX_RUN/virtiofsd.pid ]] && process_gone virtiofsd
-}
-
 vm_is_ending() {
 	marker_is_set stopping || vm_lost_share
 }

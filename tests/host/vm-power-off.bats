@@ -53,6 +53,13 @@ stop_within() {
 	[[ ! -e clean ]]
 }
 
+@test "one whose share has died gets a short limit, since it can never finish" {
+	given_ending_guest 1000 'echo >>"$DISK"'
+	echo '1 0 ended' >"$BOX_RUN/virtiofsd.pid"
+	run -0 in_library vm/state 'POWER_OFF_LOST_SHARE_SECONDS=3; vm_stop'
+	contains "$output" 'was still busy 3 s after'
+}
+
 @test "a forced shutdown does not wait behind one that is waiting for the guest" {
 	given_ending_guest 1000 'echo >>"$DISK"'
 	start aibox shutdown
