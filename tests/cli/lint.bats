@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Our own lints, and the assertions: each must be able to fail.
+# shellcheck disable=SC2030,SC2031 # layout_says runs in the test that calls it.
 
 load ../support/common
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What each kind of box gets.
+# shellcheck disable=SC2030,SC2031 # One test has an AIBOX_ROOT of its own.
 
 load ../support/common
 

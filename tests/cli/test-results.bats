@@ -6,6 +6,7 @@ load ../support/results
 
 setup() {
 	given_home
+	# shellcheck disable=SC2034 # Read by results_record.
 	RESULTS_RECORD=$HOME/results/commit
 }
 

@@ -11,7 +11,7 @@ from shell_syntax import AND, literal, parse_file, walk
 
 
 def is_empty(word):
-    return all(not part.get("Value") and not part.get("Parts") and part["Type"].endswith("Quoted") for part in word["Parts"])
+    return all(part["Type"].endswith("Quoted") and not part.get("Value", part.get("Parts")) for part in word["Parts"])
 
 
 def hides_a_failure(statements):

@@ -54,14 +54,14 @@ class Script:
         uses, needs = self.uses.setdefault(scope, set()), self.needs.setdefault(scope, set())
         needs |= assigned
         for node in walk(statement):
-            words = [literal(word) for word in node["Args"]] if node.get("Type") == "CallExpr" and "Args" in node else []
+            words = [literal(word) for word in node.get("Args", [])] if node.get("Type") == "CallExpr" else []
             if words[:1] == ["use"]:
                 uses |= set(filter(None, words[1:]))
             if words[:1] == ["source"]:
                 path = node["Args"][1]["Parts"][-1].get("Parts", [{}])[-1].get("Value", "")
                 uses |= set(re.findall(r"/lib/(\w+/[\w-]+)\.sh$", path))
             # Only a name with "_" counts as an argument, since "note" or "table" may be plain words there.
-            needs |= {word for index, word in enumerate(words) if word and (index == 0 or "_" in word or word.isupper())}
+            needs |= {*words[:1], *(word for word in words[1:] if word and ("_" in word or word.isupper()))}
             if node.get("Type") == "WordIter":
                 needs |= {word for word in map(literal, node.get("Items", [])) if word and "_" in word}
             if words[:1] == ["trap"]:
@@ -106,7 +106,9 @@ def check_direction(script, folders):
         folder = library.split("/")[0]
         if "." in library:
             yield f"it uses {library}, which only its hooks may lead to"
-        elif script.name not in ("core", "entry") and folder != script.folder and folder not in folders[:folders.index(own) + 1]:
+        elif script.name in ("core", "entry") or folder == script.folder:
+            continue
+        elif folder not in folders[:folders.index(own) + 1]:
             yield f"it uses {library}, and {folder}/ is not above {own}/ on the map"
 
 

@@ -8,6 +8,7 @@ source "${BASH_SOURCE[0]%/*}/namespace.bash"
 # A fixed place, where a later run finds a host that was kept up. It is short, since it holds sockets.
 MACHINE=/var/tmp/aibox-kvm-$UID
 # Only a fault takes this long, even with one emulator inside another.
+# shellcheck disable=SC2034 # Read by the tests.
 PATIENCE=1200
 
 machine_is_on() {
