@@ -34,7 +34,7 @@ life_of_a_box() {
 
 @test "with virtqemud alone a box is set up, saved while it runs, reverted and shut down" {
 	export -f aibox in_library life_of_a_box
-	run -0 unshare --map-root-user --mount sh -ec 'mount --bind sbin /usr/sbin
+	run -0 unshare --map-root-user --mount bash -ec 'mount --bind sbin /usr/sbin
 		exec unshare --map-user="$0" --map-group="$1" bash -ec life_of_a_box' "$EUID" "$(id -g)" 3>&-
 	contains "$output" 'daemon: virtqemud, note: before'
 	equals "$(aibox status --json | jq -r .state)" stopped
