@@ -12,7 +12,8 @@ load ../support/kvm
 
 	examine 1 namespaces apparmor
 	line_says apparmor failed 'aibox setup packages'
-	ada_types 'aibox setup packages'
+	# Named by itself, that step would also want the tools that build an image, which this host cannot get.
+	ada_types 'aibox setup'
 	answer 'Make that exception?' y
 	terminal_has 'Every user and program on this computer'
 	answer_sudo 1
