@@ -9,7 +9,8 @@ uninstalls() {
 	terminal_ends_well
 	terminal_stop
 	equals "$(box_processes)" ''
-	equals "$(as_ada 'find ~/.config ~/.local "$XDG_RUNTIME_DIR" -name "*aibox*"; systemctl --user list-units --no-legend "aibox*"')" ''
+	equals "$(as_ada 'find ~/.config ~/.local "$XDG_RUNTIME_DIR" -name inaccessible -prune -o -name "*aibox*" -print
+		systemctl --user list-units --no-legend "aibox*"')" ''
 }
 
 @test "uninstall stops the running box, and leaves her work and nothing of its own" {

@@ -153,6 +153,6 @@ teardown() {
 	terminal_stop
 	end_started
 	remove_home
-	[[ -n ${BATS_TEST_COMPLETED-} ]] || as_host_root 'tail -n 15 /home/ada/.local/state/aibox/logs/default/{vm,tunnel,console}.log' || true
+	[[ -n ${BATS_TEST_COMPLETED-} ]] || as_host_root 'tail -n 15 /home/ada/.local/state/aibox/boxes/default/{vm,tunnel,console}.log' || true
 	denials=$(apparmor_denials) && equals "$denials" ''
 }

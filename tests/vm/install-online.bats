@@ -7,6 +7,7 @@ setup() {
 	given_box
 }
 
+# bats test_tags=slow
 @test "the packages setting and apt-get install both work" {
 	aibox config add packages tree
 	aibox start

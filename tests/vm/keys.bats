@@ -57,6 +57,7 @@ connect_status() {
 	equals "$(wc -l <"$MODEL_LOG")" 2
 }
 
+# bats test_tags=slow
 @test "a key closes the direct way to its provider, and a subscription's token takes that way unchanged" {
 	local token=sk-ant-oat01-made-up-$SRANDOM mock=$BATS_TEST_TMPDIR
 	make_certificate "$mock" api.anthropic.com
