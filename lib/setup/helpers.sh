@@ -4,6 +4,8 @@
 
 helpers_step_run() (
 	umask "$CALLER_UMASK"
+	# That version runs this in the background, with no input, and a new package needs the user's consent.
+	if [[ -t 2 ]]; then exec </dev/tty; fi
 	"$AIBOX_ROOT/aibox" setup helpers || exit
 	echo 'Restart each box that is running: aibox restart. An agent or a task that is under way cannot close its records;' \
 		'"aibox undo" and "aibox tasks fetch" still work for it.' >&2
