@@ -8,17 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <yaml.h>
 
-struct encoding {
-	const char *mark, *name;
-};
-
-static const struct encoding encodings[] = {
-	{"\xef\xbb\xbf", "UTF-8"},
-	{"\xff\xfe", "UTF-16LE"},
-	{"\xfe\xff", "UTF-16BE"},
-	{"", "UTF-8"},
-};
+#define BYTE_ORDER_MARK "\ufeff"
 
 static bool is_line_break(char c)
 {
@@ -49,10 +41,6 @@ size_t line_number(const char *text, size_t offset)
 /* Append the converted bytes, or as many as could be converted. */
 static bool convert(struct buffer *result, const char *to, const char *from, const char *bytes, size_t length)
 {
-	if (strcmp(to, from) == 0) {
-		buffer_add_bytes(result, bytes, length);
-		return true;
-	}
 	size_t room = 2 * length;
 	char *input = pool_copy(bytes, length), *start = pool_alloc(room), *output = start;
 	iconv_t converter = iconv_open(to, from);
@@ -71,22 +59,37 @@ static void check_size(size_t length)
 		fault("a config file holds at most 1 MiB");
 }
 
+/* The encoding in which libyaml reads these bytes. Edits need the text itself, which libyaml does not hand out. */
+static const char *yaml_encoding(const char *bytes, size_t length)
+{
+	static const char *const names[] = {"UTF-8", "UTF-8", "UTF-16LE", "UTF-16BE"};
+	yaml_parser_t parser;
+	yaml_token_t start;
+
+	if (!yaml_parser_initialize(&parser))
+		die("out of memory");
+	yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, length);
+	yaml_parser_scan(&parser, &start);
+	const char *name = names[parser.encoding];
+
+	yaml_parser_delete(&parser);
+	return name;
+}
+
 struct source source_decode(const char *name, const char *bytes, size_t length)
 {
-	const struct encoding *encoding = encodings;
+	struct source source = {.name = name, .encoding = yaml_encoding(bytes, length), .line_end = "\n"};
 	struct buffer text = {0};
 
 	fault_place = (struct place){.file = name};
 	check_size(length);
-	while (length < strlen(encoding->mark) || memcmp(bytes, encoding->mark, strlen(encoding->mark)) != 0)
-		encoding++;
-	size_t skipped = strlen(encoding->mark);
-	bool whole = convert(&text, "UTF-8", encoding->name, bytes + skipped, length - skipped);
-	struct source source = {name, buffer_text(&text), encoding, "\n", {0}};
+	bool whole = convert(&text, "UTF-8", source.encoding, bytes, length);
 
-	if (!whole || strlen(source.text) != text.length) {
+	source.mark = after_prefix(buffer_text(&text), BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+	source.text = buffer_text(&text) + strlen(source.mark);
+	if (!whole || strlen(buffer_text(&text)) != text.length) {
 		fault_place.line = line_number(source.text, strlen(source.text));
-		fault("this is not %s text; save the file as UTF-8", encoding->name);
+		fault("this is not %s text; save the file as UTF-8", source.encoding);
 	}
 	const char *first_break = source.text + line_end(source.text, 0);
 	if (first_break[0] == '\r')
@@ -118,12 +121,12 @@ struct source source_read(const char *path)
 
 struct buffer source_encode(const struct source *source)
 {
+	const char *text = pool_format("%s%s", source->mark, source->text);
 	struct buffer bytes = {0};
 
 	fault_place = (struct place){.file = source->name};
-	buffer_add(&bytes, source->encoding->mark);
-	if (!convert(&bytes, source->encoding->name, "UTF-8", source->text, strlen(source->text)))
-		fault("the value cannot be written as %s", source->encoding->name);
+	if (!convert(&bytes, source->encoding, "UTF-8", text, strlen(text)))
+		fault("the value cannot be written as %s", source->encoding);
 	check_size(bytes.length);
 	return bytes;
 }

@@ -8,8 +8,7 @@ enum { SOURCE_MAX_BYTES = 1024 * 1024 };
 struct source {
 	const char *name;
 	const char *text;
-	const struct encoding *encoding;
-	const char *line_end;
+	const char *encoding, *mark, *line_end;
 	struct buffer edited; /* holds the text once it has been changed */
 };
 

@@ -56,7 +56,7 @@ saved_key() {
 	is_named $'ide: no\nMEMORY: 2G' "2: unknown key 'MEMORY'; did you mean 'memory'?"
 	is_named $'ide: no\nmemory: “2G”' '2: memory: '
 	contains "$stderr" 'curly quote'
-	is_named $'ide: no\n# caf\xe9 ' '2: invalid trailing UTF-8 octet; save the file as plain UTF-8'
+	is_named $'ide: no\n# caf\xe9 ' '2: this is not UTF-8 text; save the file as UTF-8'
 }
 
 @test "a key or a token is taken from a file in each form, and a command's key may have a BOM and CRLF" {

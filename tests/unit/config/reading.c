@@ -164,8 +164,7 @@ static void mistakes_in_yaml(void **state)
 	reads("guest-only: @types", NULL, "!f:1: put a value that starts with '@' in quotes");
 	reads("```yaml\nide: on\n```", NULL, "!f:1: ``` is Markdown");
 	reads("ide: on\n---\nide: off", NULL, "!f:3: a second YAML document");
-	reads("ide: on\n# caf\xe9 \n", NULL,
-	      "!f:2: invalid trailing UTF-8 octet; save the file as plain UTF-8");
+	reads("ide: on\n# caf\xe9 \n", NULL, "!f:2: this is not UTF-8 text; save the file as UTF-8");
 	reads("share: \"/a\\0b\"", NULL, "!f:1: a value cannot hold a NUL");
 }
 
