@@ -1,5 +1,6 @@
 # Each folder under helpers/ with a main.c becomes build/bin/aibox-FOLDER. Its helper.mk may set
 # FOLDER_PACKAGES (pkg-config names). Programs named guest-* run in the guest, so they are static.
+# A folder with a preload.c becomes the library build/bin/aibox-FOLDER.so.
 
 PREFIX ?= /usr/local
 TARGET = $(DESTDIR)$(PREFIX)
@@ -15,7 +16,8 @@ HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
 LINK_HARDENING := -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
 
 HELPERS := $(patsubst helpers/%/main.c,%,$(wildcard helpers/*/main.c))
-PROGRAMS := $(HELPERS:%=build/bin/aibox-%)
+PRELOADS := $(patsubst helpers/%/preload.c,%.so,$(wildcard helpers/*/preload.c))
+PROGRAMS := $(addprefix build/bin/aibox-,$(HELPERS) $(PRELOADS))
 objects = $(patsubst %.c,build/$(1)/%.o,$(wildcard helpers/$(2)/*.c))
 libraries = $(if $($(1)_PACKAGES),$(shell pkg-config --libs $($(1)_PACKAGES)))
 
@@ -39,6 +41,11 @@ build/obj/common.a: $(call objects,obj,common)
 build/bin/aibox-%: $$(call objects,obj,$$*) build/obj/common.a
 	@mkdir -p $(@D)
 	$(CC) $(if $(filter guest-%,$*),-static-pie,-pie) $(LINK_HARDENING) $(LDFLAGS) -o $@.new $^ $(call libraries,$*)
+	mv -f $@.new $@
+
+build/bin/aibox-%.so: helpers/%/preload.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(HARDENING) $(CFLAGS) -fPIC -shared $(LINK_HARDENING) $(LDFLAGS) -o $@.new $<
 	mv -f $@.new $@
 
 # Both targets begin by deleting lib/aibox. Some shells leave the "~" of PREFIX=~/.local as it is.

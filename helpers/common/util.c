@@ -1,6 +1,5 @@
 #include "common/util.h"
 
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -13,26 +12,6 @@
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
-
-void die(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vwarnx(format, arguments);
-	va_end(arguments);
-	exit(1);
-}
-
-void die_errno(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vwarn(format, arguments);
-	va_end(arguments);
-	exit(1);
-}
 
 void die_usage(const char *arguments)
 {

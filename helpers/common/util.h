@@ -1,6 +1,7 @@
 /* What libc lacks: fatal errors, checked allocation, whole writes and the like. */
 #pragma once
 
+#include <err.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
@@ -14,8 +15,8 @@
 #define LETTERS SMALL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* Print "program: message" on stderr and exit with status 1. */
-_Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
-_Noreturn void die_errno(const char *format, ...) PRINTF_LIKE(1, 2);
+#define die(...) errx(1, __VA_ARGS__)
+#define die_errno(...) err(1, __VA_ARGS__)
 /* Print "usage: program ARGUMENTS" on stderr and exit with status 2. */
 _Noreturn void die_usage(const char *arguments);
 

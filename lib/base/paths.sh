@@ -114,10 +114,20 @@ box_command() {
 	fi
 }
 
-box_names() {
-	local file
-	for file in "$CONFIG_DIR"/boxes/*.yaml; do
-		file=${file##*/}
-		if [[ ${file%.yaml} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${file%.yaml}"; fi
+# print_file_names FORM PATH...: the last part of each path that has that form, one a line.
+print_file_names() {
+	local path
+	for path in "${@:2}"; do
+		if [[ ${path##*/} =~ $1 ]]; then printf '%s\n' "${path##*/}"; fi
 	done
+}
+
+box_names() {
+	local files=("$CONFIG_DIR"/boxes/*.yaml)
+	print_file_names "$BOX_NAME_FORM" "${files[@]%.yaml}"
+}
+
+# The boxes that have data, with those whose settings are lost. Such a box may still be running.
+box_names_with_data() {
+	print_file_names "$BOX_NAME_FORM" "$DATA_DIR"/boxes/*
 }

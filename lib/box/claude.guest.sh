@@ -21,12 +21,11 @@ claude_guest_mounts() {
 # claude_may_copy FILE. Dotfiles are often links into a repository. If a box can write there, it can
 # put a link to any of the user's files in this one's place.
 claude_may_copy() {
-	local folder folders
+	local folder
 	[[ -f $1 && -r $1 ]] || return 1
 	[[ -L $1 || -L $CLAUDE_HOST_FOLDER ]] || return 0
-	use share/safety && vet_load_other_boxes || return 1
-	mapfile -d '' folders < <(print_writable_folders)
-	for folder in "${folders[@]}" "${OTHER_FOLDERS[@]}"; do
+	use share/safety && vet_load_other_boxes '' || return 1
+	for folder in "${OTHER_FOLDERS[@]}"; do
 		folder_steers "$folder" "$1" || continue
 		warn "$1 is not copied into the box: it leads into $folder, which a box can write"
 		return 1

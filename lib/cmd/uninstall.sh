@@ -34,22 +34,11 @@ cmd_uninstall() {
 	uninstall_announce
 	confirm 'Remove them for good?' || die 'nothing was changed'
 	uninstall_end_tasks
-	for name in $(uninstall_box_names); do (box_paths "$name" && box_delete); done
+	for name in $(sort -u <(box_names) <(box_names_with_data)); do (box_paths "$name" && box_delete); done
 	uninstall_units
 	ssh_entry_uninstall
 	uninstall_files
 	uninstall_farewell
-}
-
-# A box whose settings were deleted by hand may still be running.
-uninstall_box_names() {
-	local folder
-	{
-		box_names
-		for folder in "$DATA_DIR"/boxes/*; do
-			if [[ ${folder##*/} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
-		done
-	} | sort -u
 }
 
 # NAME\0FOLDER\0 for each folder that a box's settings name.

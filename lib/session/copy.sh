@@ -7,9 +7,8 @@ use base/confined base/path-identity share/safety vm/link
 # copy_anchor PATH: sets ANCHOR to the folder that a guest can write and PATH leads into, and BELOW to
 # the rest of PATH. Fails if PATH is in no such folder.
 copy_anchor() {
-	local folder own rest=${1#/}/ name links=0
-	vet_load_other_boxes
-	mapfile -d '' own < <(print_writable_folders)
+	local folder rest=${1#/}/ name links=0
+	vet_load_other_boxes ''
 	ANCHOR=
 	while [[ -n $rest ]]; do
 		name=${rest%%/*} rest=${rest#*/}
@@ -26,7 +25,7 @@ copy_anchor() {
 			continue
 		fi
 		ANCHOR+=/$name
-		for folder in "${own[@]}" "${OTHER_FOLDERS[@]}"; do
+		for folder in "${OTHER_FOLDERS[@]}"; do
 			if [[ $ANCHOR -ef $folder ]]; then BELOW=${rest%/} && return 0; fi
 		done
 	done

@@ -48,9 +48,7 @@ mounts_save() {
 
 # Fills the arrays with what the running box has. These host paths hold no link.
 mounts_load_running() {
-	if [[ ! -f $BOX_RUN/mounts ]]; then
-		vm_refuse_cut_off
-	fi
+	[[ -f $BOX_RUN/mounts ]] || vm_refuse_cut_off
 	mounts_load_file "$BOX_RUN/mounts"
 }
 

@@ -19,14 +19,6 @@ space_add() {
 	done
 }
 
-# The boxes that have data, with those whose settings are lost.
-space_box_names() {
-	local folder
-	for folder in "$DATA_DIR"/boxes/*; do
-		if [[ ${folder##*/} =~ $BOX_NAME_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
-	done
-}
-
 # A layer counts for the snapshots if one holds it, or if the disk does not rest on it.
 space_add_box() {
 	local file ids layer own
@@ -48,7 +40,7 @@ space_add_box() {
 space_add_all() {
 	local name later=()
 	for name in $(image_ids); do space_add image "$name" all "$IMAGES_DIR/$name"; done
-	for name in $(space_box_names); do
+	for name in $(box_names_with_data); do
 		box_paths "$name"
 		if box_gets long-life; then space_add_box; else later+=("$name"); fi
 	done
@@ -92,7 +84,7 @@ space_print_damaged_of_box() {
 
 space_print_damaged() (
 	local name
-	for name in $(space_box_names); do
+	for name in $(box_names_with_data); do
 		box_paths "$name"
 		space_print_damaged_of_box
 	done

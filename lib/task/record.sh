@@ -23,10 +23,7 @@ task_paths() {
 }
 
 task_ids() {
-	local folder
-	for folder in "$TASKS_DIR"/*; do
-		if [[ ${folder##*/} =~ $TASK_ID_FORM ]]; then printf '%s\n' "${folder##*/}"; fi
-	done
+	print_file_names "$TASK_ID_FORM" "$TASKS_DIR"/*
 }
 
 # task_name WORD: task_paths for an ID, or for the folder, box or branch that is named after it.

@@ -3,11 +3,8 @@
 # with "#:" lines: usage lines, then a one-line summary, then anything else.
 
 command_names() {
-	local file
-	for file in "$AIBOX_ROOT"/lib/cmd/*.sh; do
-		file=${file##*/}
-		printf '%s\n' "${file%.sh}"
-	done
+	local files=("$AIBOX_ROOT"/lib/cmd/*.sh)
+	print_file_names . "${files[@]%.sh}"
 }
 
 command_exists() {
