@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # The variables are read by the other libraries.
+# shellcheck disable=SC2034 # The variables are read by the other libraries.
 # What every script needs first: fixed settings and the library loader.
 
 AIBOX_BIN=$AIBOX_ROOT/build/bin

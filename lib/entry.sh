@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The start of every script that runs on the host. People type aibox inside a share, with a PATH and other
 # variables that may lead into it, so neither the folder nor the environment may have a say in what we run.
 #

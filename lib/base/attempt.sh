@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Going on after a failure. Everywhere else "set -e" ends the command. Bash switches that off in all that runs
 # under "if", "!", "&&" or "||", subshells and background jobs included, so those are only for single steps.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The folder and the environment that the user started us with (lib/entry.sh). Our own programs see
 # neither. The user's programs, such as an editor or a password manager, get the environment back.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The one way to run a program on a share. Everything in a share is the guest's, so the program
 # gets a file system that holds the host's programs and the named folders, and nothing else: a
 # planted link leads nowhere. It has no network, no home, no /etc and none of our environment.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Replacing a file in one step, so that a failure or a power cut leaves the old content whole.
 
 # The next step after any write that failed.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Questions about folders that need no program and read no file. lib/base/path-identity.sh sees through links and mounts.
 
 # path_within PATH FOLDER: by spelling alone.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How much disk space and memory the host has left.
 
 # free_bytes FOLDER

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Making JSON from shell words. jq_rows is the usual way. The other two need no jq, and are only for "aibox status" and
 # "aibox run", since jq 1.6 takes 30 ms to start, and for setup and doctor, which work before jq is installed.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Lists that are kept one item a line.
 
 # read_lines ARRAY FILE: a missing file has none.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Locks between aibox commands. Each is a file in STATE_DIR/locks, taken with flock, so it ends with its process.
 
 declare -gA TAKEN_LOCKS=()

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Noticing that a box's folder has a new path. A store that goes by paths keeps a record of what its folders were:
 #
 #   "aibox-folders 1", then IDENTITY and PATH for each folder that it has had, then "end", with NUL after each

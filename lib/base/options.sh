@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reading the arguments of a command. Every command does it here, so all take "--name=value" and -b alike.
 
 # By its long name, each option's last value, which is "true" for one that takes none; and NAME VALUE for each time

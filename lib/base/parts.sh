@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How a feature plugs in: it adds a part, lib/FOLDER/NAME.KIND.sh, whose functions NAME_KIND_HOOK are called by that name.
 # docs/contributing.md lists the kinds and their hooks. Parts of one kind are called in the order of their names.
 

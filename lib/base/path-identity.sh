@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Comparing folders by what they are, so that neither a link nor a bind mount makes one look like another.
 # A "place" is DEVICE:PATH, the path being the one inside that file system.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck disable=SC2034
 # Where aibox keeps things. docs/architecture.md maps each folder.
 
 [[ ${HOME-} == /* ]] || die "HOME is not set to a folder" "set it, for example: export HOME=~\$USER"

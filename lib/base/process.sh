@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Processes that we started. A record holds the pid with its start time and the host's boot ID,
 # so a record left by a crash never leads to a stranger that has the same pid.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Showing that a long step is alive. Of one whose output goes to a log, the user sees the stages ("==> " lines).
 
 # The folder of the console's job, if this command is one. Only our own runtime folder can hold it.

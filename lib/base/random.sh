@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Secrets and names that nobody can guess.
 
 # random_hex: 128 bits.

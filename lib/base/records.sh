@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reading many JSON records of one kind, so that one that is damaged hides no other.
 
 # The jq definitions. A record is readable if it is one object of version 1 for which "is_whole" holds.

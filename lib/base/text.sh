@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Text as people's editors save it.
 
 # Copies stdin as UTF-8, with plain line ends and no byte order mark. 8-bit text and binary data pass unchanged.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Talking to people. Results go to stdout; everything here goes to stderr.
 
 ASSUME_YES=false

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Comparing the versions of Debian's packages and of npm's.
 
 # shellcheck disable=SC2034 # Read by the callers.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Adding a harness to a box that exists.
 
 use base/progress settings/harness settings/read vm/link box/apply-settings box/change-settings box/lifecycle

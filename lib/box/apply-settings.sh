@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Carrying a change of settings into a box that is running.
 
 use settings/read box/doors box/forwards box/guest-settings

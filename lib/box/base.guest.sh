@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
 
 use base/parts settings/host-env settings/read share/certificates share/mounts vm/link

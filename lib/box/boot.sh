@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Booting a box, under its lock: check, write the runtime folder, hand over to the supervisors, wait.
 
 use base/free-space base/parts base/progress settings/host-env settings/kinds settings/read runtime/markers

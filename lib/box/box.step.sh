@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Make the box's disks
 
 use vm/disk vm/disk-record

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Replacing a config file: locked, checked, and in one rename. FOLDERS, in the functions here, is "existing", or
 # "planned" while the share is yet to be made.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The parts of the user's own Claude Code setup that a box is given. services/harness/claude/run takes them up.
 
 use base/path-identity settings/harness settings/read share/mounts

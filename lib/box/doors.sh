@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A door is a helper on the host that serves a running box, most often by answering the guest through the link. Its part,
 # lib/FOLDER/NAME.door.sh, has some of these hooks, which are called after config_load:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The link's forwards. They are added to a running master, so that one busy port breaks no other.
 # BOX_RUN/forwards lists those in place, as "-L SPEC" or "-R SPEC" lines.
 

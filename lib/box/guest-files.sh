@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What a guest finds at /aibox, read-only: our guest scripts and helpers, and its own settings.
 # It is a copy made at each start, so updating aibox does not disturb a running box.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # /aibox/settings: what a guest reads of its box's settings. Each NAME.guest.sh part adds its own.
 
 use base/parts

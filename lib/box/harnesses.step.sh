@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Install the chosen harnesses in the box
 
 use settings/read box/add-harness box/lifecycle

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Starting and deleting the current box. lib/vm/state.sh stops it.
 
 use settings/kinds settings/read runtime/markers runtime/running runtime/supervisors share/pins vm/health vm/libvirt

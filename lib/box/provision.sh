@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Installing in a running guest the packages, harnesses and authorities that its settings name.
 
 use vm/health vm/link

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # For the commands that stop a box and start it again: restart_check, restart_stop, their own work, restart_finish.
 # A box that could not start again is left running, and one that was stopped comes back whatever the work's outcome.
 

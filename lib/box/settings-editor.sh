@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Editing a config file by hand. The editor gets a draft, which is kept until it has been saved.
 
 use settings/read share/user-env box/change-settings

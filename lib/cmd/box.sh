@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox box list [--json]
 #: aibox box create NAME [--share DIR] [--yes]
 #: aibox box reset [NAME] [--logout] [--yes]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox check-updates [--all-boxes] [--json]
 #:
 #: Show what has a newer version.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox completion bash|zsh|fish
 #:
 #: Print the script that completes aibox's commands in a shell.

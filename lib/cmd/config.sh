@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox config show [--json]
 #: aibox config get KEY [--json]
 #: aibox config set KEY VALUE

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox cp SOURCE DESTINATION
 #:
 #: Copy a file or folder into or out of the running box.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox disk [list] [--json]
 #: aibox disk prune [--damaged] [--dry-run] [--yes]
 #:

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox doctor [--json] [--full] [GROUP|CHECK...]
 #:
 #: Check this host, and prove each protection of the box.

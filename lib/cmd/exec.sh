@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox exec [-t] [--] COMMAND [ARGUMENT...]
 #:
 #: Run one command in the running box.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox git list [--json]
 #: aibox git allow REMOTE [--push PATTERN]... [--approve] [--force-push] [--ci]
 #:                        [--no-fetch]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox help [COMMAND]
 #:
 #: List the commands, or explain one.

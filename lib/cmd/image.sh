@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox image list [--json]
 #: aibox image export FILE [--from ID] [--yes]
 #: aibox image import FILE|URL --sha256 SUM [--yes]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox key set PROVIDER [--command COMMAND]
 #: aibox key list [--json]
 #: aibox key remove PROVIDER

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox login claude
 #: aibox login claude --use key|subscription
 #: aibox login claude --remove

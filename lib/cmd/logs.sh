@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox logs [NAME...] [--lines N] [--follow] [--json]
 #:
 #: Show the box's logs.

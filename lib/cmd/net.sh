@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox net list [--json]
 #: aibox net allow RULE... [--for DURATION] [--private] [--global]
 #: aibox net remove RULE... [--global]

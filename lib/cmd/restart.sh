@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox restart [-f] [--yes] [--no-sandbox]
 #:
 #: Shut the box down and start it with its present settings.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox review [--since SNAPSHOT] [--risky] [--json] [PATH|ID...]
 #: aibox review --run RUN [--json] [PATH...]
 #: aibox review --accept [PATH|ID...] [--yes]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox run [--yes] [-p PORT]... [HARNESS] [-- ARGUMENT...]
 #:
 #: Run an agent in the current folder.

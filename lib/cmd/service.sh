@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox service list [--json]
 #: aibox service add NAME PORT|HOST_PORT:GUEST_PORT
 #: aibox service edit NAME PORT|HOST_PORT:GUEST_PORT

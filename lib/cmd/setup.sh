@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none]
 #:                       [--network MODE]
 #: aibox setup [STEP...] --image FILE|URL --sha256 SUM

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox [shell] [PORT|HOST_PORT:GUEST_PORT]...
 #:
 #: Open a shell in the box, starting it if needed.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox shutdown [BOX] [-f] [--yes]
 #:
 #: Shut the box down. Its disk is kept.

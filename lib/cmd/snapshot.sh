@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox snapshot create [NAME] [--disk-only]
 #: aibox snapshot list [--json]
 #: aibox snapshot diff NAME [--json]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox ssh-config [--install [--yes] | --uninstall]
 #:
 #: Print the box's host entry for ssh, scp, rsync and editors.

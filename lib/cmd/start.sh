@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox start [--no-sandbox]
 #:
 #: Start the box and its tunnel.

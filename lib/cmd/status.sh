@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox status [--json] [--check] [--resources]
 #:
 #: Show the state of the box.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox task [PROMPT...] [-f FILE] [OPTION...]
 #:
 #: Give an agent a job in a throw-away box.

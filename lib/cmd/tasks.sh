@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox tasks list [--json]
 #: aibox tasks show ID [--json | --follow]
 #: aibox tasks fetch ID

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox tunnel start|stop|restart
 #: aibox tunnel status [--json]
 #: aibox tunnel logs [--follow]

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox undo [RUN] [PATH...] [--force] [--dry-run] [--json] [--yes]
 #: aibox undo --list [--json]
 #:

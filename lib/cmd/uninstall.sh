@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox uninstall [--yes]
 #:
 #: Remove all your boxes, images, keys, settings and logs.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox update TARGET... [--all-boxes] [--yes]
 #:
 #: Update aibox, the guest's system, its kernel or a harness.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox version
 #:
 #: Print the version of aibox.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox vscode [DIR] [--browser [--no-open]] [--yes]
 #:
 #: Open a shared folder in VS Code, running inside the box.

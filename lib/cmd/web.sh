@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: aibox web [--port N] [--no-open]
 #:
 #: Open the web console.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Image paste. No helper runs for it: the terminal relay opens the socket for a moment after Ctrl+V.
 
 use settings/read desktop/terminal

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The IDE bridge's door. While it is off, it has no process and no port.
 
 use runtime/supervisors share/mounts desktop/ide

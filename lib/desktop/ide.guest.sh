@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The lock file by which Claude Code in the guest finds the IDE bridge. It holds no secret.
 
 use settings/read desktop/ide

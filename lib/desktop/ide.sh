@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck disable=SC2034
 # Whether a box has the IDE bridge. Needs config_load.
 
 use settings/kinds settings/read share/mounts

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The host entry "aibox-BOX", for the user's own ssh, scp, rsync and VS Code. It lives in the box's
 # folder, so it goes when the box does; one Include line in ~/.ssh/config finds those of all boxes.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The relay between a session and the user's terminal (helpers/terminal), and what it leaves behind.
 
 PASTE_SOCKET=doors/clipboard.sock

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The host's VS Code, and its Remote-SSH extension.
 
 use base/lines share/user-env

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Offer the Remote-SSH extension, if VS Code is installed
 
 use desktop/vscode

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck disable=SC2034
 # What doctor's probes aim at. All of it is made up and has a fixed place, so the next run removes
 # whatever a killed one left:
 #

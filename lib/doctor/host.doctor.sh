@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks of the host. They need no box, and most no helper.
 
 use base/folders base/free-space base/parts settings/read runtime/supervisors vm/accelerator vm/apparmor

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What the kernel says of a process of the box, for doctor.
 
 use doctor/verdicts

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks of the confinement of each process that reads a guest's bytes. The kernel does not
 # show a process's Landlock rules, so the host's check "landlock" tries those.
 

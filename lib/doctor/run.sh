@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Running the checks of "aibox doctor". The hook "checks" of a part, lib/FOLDER/NAME.doctor.sh, prints a group and
 # then its checks, and the part has a function check_CHECK for each. That runs in a subshell, and ends by calling
 # passed, failed or unavailable. One that ends in any other way has proved nothing, and counts as failed.

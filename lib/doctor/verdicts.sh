@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How a check of "aibox doctor" ends. Each of these prints the result and leaves the check's subshell.
 
 use settings/kinds

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The git gate's door. services/host/git-gate serves each connection, and reads the settings itself.
 
 use settings/read git/rules

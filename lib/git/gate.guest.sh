@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Git settings that send the guest's git to the gate, by rewriting the remotes' usual URLs. They are only a convenience:
 # the gate decides what is allowed.
 

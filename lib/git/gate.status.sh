@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How many pushes wait for the user.
 
 gate_status_json() {

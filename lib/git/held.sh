@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Pushes that wait for the user. A held push never changes, so its ID names what the user saw. Its folder has:
 #
 #   version, remote, updates   the format, the repository's name, and "OLD NEW REF" lines

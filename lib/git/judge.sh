@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The rules for a push. Its objects are the guest's, so a confined git reads them, and its refs
 # are taken from GATE_UPDATES alone. All need gate_find_rule and a fresh mirror.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The push that is being decided: the refs that it would move, and why it is refused. Only this file changes the two lists.
 
 # "OLD NEW REF" lines.

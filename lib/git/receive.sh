@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Taking a push. git receive-pack faces the guest, confined to a scratch repository that borrows the
 # mirror's objects. All that comes from that sandbox is the guest's: no unconfined git enters it.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck disable=SC2034
 # The host's own git, with the user's login. It runs unconfined and a guest sets it off, so it works only
 # in folders that no sandbox can write, and what it prints is not for the guest: it may hold a secret.
 # All need gate_find_rule first. A failure leaves GATE_PROBLEM for the guest and GATE_DETAIL for the user.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's check that the git gate serves only the remotes that a rule names.
 
 use git/rules doctor/fixtures doctor/verdicts

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck disable=SC2034
 # The git gate's rules and log. docs/git.md describes the gate. Under BOX_DATA/gate it keeps:
 #
 #   mirrors/NAME    a bare copy of a remote, which only the host's git writes, from the remote

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Keeping the guard's records in step with the box's folders, and mending them. Only a folder that no guest of this box
 # can have written is accepted as it is found. lib/guard/scan.sh holds the lock.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The repositories in a share, read by lib/guard/confined-git.sh. The commits that the user has accepted
 # are one list of IDs for the whole box, so a renamed folder, a clone or a worktree changes nothing.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs inside `confined`, on repositories that a hostile guest wrote.
 #
 # Git is never started in such a repository. It gets a git folder of our own, which borrows the objects

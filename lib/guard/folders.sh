@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The folders that the guard watches, and its helper and lock. helpers/guard/store.h maps what is kept for each box.
 
 use base/folders share/mounts share/pins

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The guard's watcher. It runs while the box does, and the guest has no way to talk to it.
 
 use guard/folders

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The guard's part of `aibox status`.
 
 use base/json runtime/running share/pins guard/scan

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Desktop notifications, for the findings that run unseen. Each is told once in a boot.
 
 use settings/host-env guard/scan

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Showing, accepting and restoring what the guard found. All of it needs a guard_scan first.
 
 use base/folders settings/read share/mounts share/user-env guard/baseline guard/commits guard/folders guard/scan

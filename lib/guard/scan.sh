@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The guard: which of the files that the host runs without asking differ from what the user accepted.
 
 use base/moved-folders settings/read guard/baseline guard/folders

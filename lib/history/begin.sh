@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Beginning and ending work on a box's history. What was never committed, or was dropped, is rubbish, so repairing what
 # an interrupted command left is the same as tidying up after a deletion.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Comparing checkpoints with their folders, and putting them back. A plan is the JSON
 # {"host": ROOT, "changes": [...], "kept": [...], "branches": [...]}; docs/snapshots.md describes it.
 # PLANS, as an argument, is any number of them, one after the other.

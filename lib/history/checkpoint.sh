@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Checkpoints: copies of a shared folder, in which unchanged files are hard links to earlier ones.
 # helpers/checkpoint decides what to copy and rsync copies it, both confined. A checkpoint holds:
 #

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # HISTORY is read by the other libraries.
+# shellcheck disable=SC2034 # HISTORY is read by the other libraries.
 # The folder of the current box's history, and the jq functions that read its records.
 
 HISTORY=

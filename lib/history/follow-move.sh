@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Taking a box's snapshots, runs and tasks along when one of its folders has moved. Each step can be repeated.
 
 use base/moved-folders base/parts base/records share/pins history/checkpoint history/folder history/store

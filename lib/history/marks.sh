@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which checkpoints may be deleted. That no record names one proves nothing, since the record may be lost or cut short.
 # So a commit leaves a mark, named-by.KIND.NAME, in each checkpoint that it names, and only a deliberate deletion takes
 # the mark away. A mark is an empty file, which cannot be cut short and needs no space on a full disk.

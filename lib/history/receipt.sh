@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What a run did, from the host's own records. A record that cannot be read is null, and shows as unknown.
 
 use keys/token-usage net/log guard/scan history/checkpoint history/folder

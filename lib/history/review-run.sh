@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # One run's diff. It is read from the run's two checkpoints, so nothing that happened before or after is in it.
 
 use base/confined base/progress settings/boxes settings/read vm/pause guard/commits guard/review history/begin

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which run "aibox undo" means when it is given no number. It stays in the current repository and box, and where
 # there is any doubt it asks for the number.
 

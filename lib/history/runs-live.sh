@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which runs are still going, and which repository a folder's run covers.
 
 use base/folders base/lines runtime/running vm/link history/checkpoint history/folder history/store

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs that go on at the same time in one repository. A checkpoint cannot tell whose change it holds, so each
 # run's record lists the others, as [{box, id, what}]. Two boxes may share a folder, so every box counts.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which runs are kept. All of this goes between history_begin and history_end.
 
 use settings/read history/folder history/runs-live history/store

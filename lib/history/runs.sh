@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
 # An undo is recorded as a run too, which is how it can be undone.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Throw-away boxes on a snapshot. One lives as long as the command that made it.
 
 use settings/kinds settings/read share/mounts vm/disk-lend vm/link box/lifecycle session/sessions history/begin

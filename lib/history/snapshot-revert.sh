@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Going back to a snapshot, wholly or in part. What is replaced is first saved as another snapshot.
 #
 # revert_choose or restore_choose comes first. It fills TARGETS with the checkpoints to return to, and TARGET_SCOPES_<n>

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Snapshots: a layer of the disk, and a checkpoint of each writable folder, from one moment.
 # lib/history/store.sh says where they are kept.
 

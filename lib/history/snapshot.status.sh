@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A revert, a restore or an undo that was interrupted stays in sight until it is finished or taken back.
 
 use base/json

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Where a box's snapshots and runs are kept, out of the guest's reach:
 #
 #   history/snapshots/NAME.json, history/runs/ID.json   the records; writing one is the commit

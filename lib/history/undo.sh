@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Taking back one run: each path that it changed returns to how the run found it, unless it has changed since.
 
 use base/json base/progress history/begin history/checkpoint history/checkpoint-restore history/folder history/runs

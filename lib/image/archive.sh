@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The file that an image is handed round in: a plain tar of five files, whose disk is a compressed qcow2.
 # One that arrives is hostile. tar and qemu-img read it only in a sandbox, and tar never writes a file.
 

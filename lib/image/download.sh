@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Fetching a large file whose SHA-256 sum is known, through the company's proxy if there is one. Needs config_load.
 
 use settings/company-proxy share/certificates

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which kernel a box boots: its image's, or a newer one that the host fetched. Each is a folder with
 # boot/ and manifest.json. In BOX_DATA a fetched one moves through three names:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Base images: read-only, shared by boxes, each with its boot files and a manifest of sums.
 
 use base/records

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Setup's uses of sudo. Each is one line of shell, which the user sees first.
 
 use base/options base/progress

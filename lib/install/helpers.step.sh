@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Build the helpers
 
 use base/progress

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Building a base image on the host, without root. The recipe is in services/image.
 
 use base/free-space base/progress settings/company-proxy settings/read share/certificates image/store

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Taking in an image that someone else built. Needs config_load.
 
 use base/free-space base/lines settings/read image/archive image/download image/store vm/disk-record

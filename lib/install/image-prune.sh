@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Removing the base images that nothing needs any more.
 
 use base/lines image/store vm/disk-record

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Build the base image
 
 use base/options settings/read image/store vm/disk-record install/image-build install/image-prune

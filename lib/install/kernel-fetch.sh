@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Fetching Debian's newest kernel on the host, in a fresh root where apt checks the signatures.
 
 use base/progress image/store install/image-build

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What aibox needs on the host, and which packages bring it.
 
 use image/store vm/apparmor vm/libvirt vm/virtiofs

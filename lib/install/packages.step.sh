@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Install the host's packages
 
 use vm/apparmor install/as-root install/packages

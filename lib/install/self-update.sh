@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # aibox's own code, when it is a git checkout.
 
 use share/user-env

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What is installed, and what is available. All that a guest says of it is checked, and only ever shown.
 
 use base/versions settings/boxes image/kernel vm/disk-record vm/link

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The key broker's door. helpers/broker/settings.h reads what is written here.
 
 use settings/company-proxy settings/read share/certificates keys/store keys/token-usage

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Running the user's command for a key, such as a password manager. It runs unconfined, and a guest's
 # request sets it off, so nothing that a guest can write may choose what it executes.
 

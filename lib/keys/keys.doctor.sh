@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks that no API key is where a guest can read it. The searches run on the host, since
 # one in the guest would put the key there. Keys reach grep through a pipe, and grep is confined.
 

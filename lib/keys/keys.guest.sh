@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What a guest is told about who pays: the providers that have a key, and the subscription's token.
 
 use settings/read keys/store

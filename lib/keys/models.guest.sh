@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Tells the guest which of the host's model servers it may reach, so that opencode can list their models.
 
 use settings/read

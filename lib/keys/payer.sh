@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Who pays for an agent's model calls, and saying so.
 
 use keys/store keys/token-usage

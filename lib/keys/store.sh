@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The secrets that pay for models, shared by all boxes. Each is a file in KEYS_DIR whose first line
 # is "aibox-secret 1 KIND" and whose rest is the content:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The tokens that a box has spent. Its broker keeps the ledger; docs/keys.md gives the formats.
 
 use settings/read keys/store

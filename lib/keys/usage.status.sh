@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Today's tokens, for each provider that has a key.
 
 use keys/token-usage

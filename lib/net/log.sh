@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reading the proxy's log. helpers/proxy/netlog.h describes it, and lib/net/log.awk does the work.
 
 # Under BOX_LOGS.

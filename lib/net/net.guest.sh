@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The guest's resolver and relay, for programs that ignore the proxy variables (helpers/guest-net).
 
 use settings/read vm/guest-units

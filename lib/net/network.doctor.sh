@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks of what the guest can reach.
 
 use settings/read vm/libvirt net/policy doctor/fixtures doctor/verdicts

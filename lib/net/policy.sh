@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A box's network rules, gathered from its settings, its harnesses and the rules with a time limit.
 # helpers/proxy/policy.h describes what the proxy is given. All need config_load.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Presets: named sets of hosts. Each is services/presets/NAME or a harness's services/harness/NAME/hosts,
 # with one rule a line, but for apt and npm, which stand for the mirrors in the image's manifest.
 # There, npm's include yarn's registry.

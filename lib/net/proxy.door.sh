@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The proxy: the guest's only way to the network. The helper may read the folder of its policy and
 # write the folder of its log, so neither holds anything else of the box.
 

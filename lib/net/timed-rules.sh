@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Rules with a time limit. They stay out of the user's config file, in FOLDER/timed-rules, where
 # FOLDER is BOX_DATA or, for all boxes, DATA_DIR. After the header, each line is "KIND RULE EXPIRY".
 

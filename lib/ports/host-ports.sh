@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The host's ports: who has which. A port stays a box's while the box is off, so that a bookmark
 # never leads to another box. Needs config_load.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Exposing a service on the LAN. BOX_RUN/lan/NAME records an exposure, so none outlives the box's
 # run unless the settings ask for it again. The tunnel runs a relay (helpers/lan) for each record.
 # The relay uses a socket of the link and not the port on 127.0.0.1, which another program may hold.

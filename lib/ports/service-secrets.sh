@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The password and the host's port of each built-in service. They are made at its first use, and kept in BOX_DATA/services.
 
 use base/random settings/harness-folders ports/host-ports ports/services

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Each service's URL, and whether anything answers there. The host's end of a forward always accepts,
 # so the guest is asked: once, however many services there are. Its answer is hostile.
 

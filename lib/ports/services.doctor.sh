@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's check that other computers cannot reach the guest's ports.
 
 use ports/lan doctor/verdicts

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The guest's side of the built-in services: a web login for each, and the secrets that it checks.
 
 use settings/harness-folders settings/read share/mounts ports/service-secrets ports/services

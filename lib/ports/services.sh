@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A box's services: the ports that its settings name, and the web UIs of its harnesses, which are
 # "built in". Such a harness has the files services/harness/NAME/{service,serve}. Needs config_load.
 

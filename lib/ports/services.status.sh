@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The services in "aibox status".
 
 use ports/service-state

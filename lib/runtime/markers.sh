@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The markers: files in a box's runtime folder by which its commands and supervisors tell each other its state.
 #
 #   ready       the first link of this boot came up. It stays until the box stops

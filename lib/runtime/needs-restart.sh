@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Settings that a running box does not take up at once. All need config_load.
 
 use settings/read runtime/markers

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Whether a box's VM runs. The runtime folder may have been deleted, or the XDG variables may differ from those of its
 # start, so these lead to it too:
 #

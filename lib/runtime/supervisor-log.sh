@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Where the output of a supervisor and its children goes.
 
 # log_to NAME: sends this process's output to the box's bounded log of that name.

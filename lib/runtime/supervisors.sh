@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Running a box's two supervisors, "vm" and "tunnel" (services/host): as systemd user units
 # where the user has a manager, else as plain background processes.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Install the systemd user units
 
 use runtime/supervisors

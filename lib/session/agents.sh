@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # An agent's session. On a terminal it runs detached in the guest, so that it outlives the link.
 # BOX_RUN/agents/ID.what describes it, ID.run names its run, and ID.pid is the attached command.
 

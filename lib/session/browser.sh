@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Opening a service in the user's browser.
 
 use base/random share/user-env vm/link ports/services box/forwards

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Copying between host and guest. The guest's archive is hostile, and so is any link in a shared
 # folder, so each step on the host sees only the one folder that it needs.
 

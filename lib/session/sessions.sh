@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What is running in a box for the user: shells and commands, recorded in BOX_RUN/sessions under
 # the pid of their aibox command, and agents, which live on in the guest without one.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Asking the user before a stop, for "aibox shutdown" and "aibox restart".
 
 use runtime/markers share/pins vm/state session/sessions

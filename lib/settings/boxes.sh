@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which boxes there are, and which one a command means.
 
 use settings/kinds

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The proxy through which a company's network reaches the internet, for the image build and for every helper.
 # All need config_load first.
 

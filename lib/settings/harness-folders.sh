@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The harnesses that this installation has. Each is a folder with an install script; docs/contributing.md lists its files.
 
 declare -ga HARNESSES=()

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Questions about harnesses, and about those that a box has.
 
 use settings/harness-folders settings/read

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Units do not see the user's shell, so what a box needs of it is captured at start and run.
 
 use settings/read

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The kinds of box, and what each gets, whatever its settings say. Two files in BOX_DATA tell the kind:
 #
 #   project       has neither. The user made it, and it lasts

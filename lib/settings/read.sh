@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reading and changing settings. The schema and all parsing are in helpers/config.
 
 use settings/harness-folders settings/kinds

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Setup's answers. Each is checked as it is given, and none reaches the settings until all have passed.
 # Meanwhile a draft holds them, so that a setup that was stopped asks only the rest.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Only aibox 0.1.0 loads this file. Its "update scripts" does so by this name, after it has fetched the new version,
 # and calls this function to build that. So the name is fixed, and the file may need no other library.
 

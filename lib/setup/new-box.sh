@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Making a box without the questions of setup, for "aibox box create" and "aibox run".
 
 use settings/read vm/disk-record box/change-settings setup/answers setup/offer-presets setup/steps

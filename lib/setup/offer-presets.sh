@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The questions that a new box gets about the presets that its project seems to need.
 
 use settings/read net/policy net/presets box/change-settings

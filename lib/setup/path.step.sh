@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Put aibox on PATH
 
 use setup/steps

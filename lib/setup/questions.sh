@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Setup's questions. A key that has an answer, or that a config file has, is not asked for.
 
 use base/free-space settings/harness settings/harness-folders settings/read setup/answers setup/steps

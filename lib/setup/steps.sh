@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Running setup steps. Each is a part, lib/FOLDER/NAME.step.sh, with its title in a "#:" line and the hooks "done" and "run".
 
 use base/parts base/progress

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The certificate authorities that a box and the host's helpers trust, beyond the usual ones. All need config_load.
 
 use settings/read

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks that a share has no say on the host, through the current folder or the environment.
 
 use share/user-env doctor/verdicts

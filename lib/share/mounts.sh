@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The folders that a box is given: its share, then its mounts. Needs config_load.
 
 use base/folders settings/kinds settings/read runtime/running

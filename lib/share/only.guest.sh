@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The share's guest-only folders (helpers/guest-only). A change to the list takes a restart.
 
 use settings/read share/mounts vm/guest-units

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A running box keeps the very folders that it was started with, while the host goes by their paths. When a folder
 # is moved or replaced the two part, and the guest would work where no checkpoint and no guard looks.
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which folders a box may be given. The guest is taken to do its worst with each of them.
 
 use base/folders base/path-identity settings/read share/mounts share/pins

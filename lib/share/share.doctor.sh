@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Doctor's checks of what the guest has of the host's files.
 
 use share/mounts doctor/fixtures doctor/proc doctor/verdicts

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Make the shared folder
 
 use settings/read share/mounts share/safety

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Keeps the guest's cache of shared files within virtiofsd's descriptors (helpers/guest-trim).
 
 use vm/guest-units

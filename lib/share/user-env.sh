@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The environment of the user's own programs. A variable that leads into a share is left out, since a guest
 # would choose what runs: an activated Python environment or node_modules/.bin on PATH is the usual case.
 

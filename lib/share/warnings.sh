@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Warnings about a share that is allowed, but will not behave as the user expects.
 
 use base/folders base/path-identity share/mounts

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What takes space on the host. Checkpoints, and boxes that rest on one another, share files through hard links. One du
 # counts each file once, for the first path that holds it, so what lasts longest comes first.
 

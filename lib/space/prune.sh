@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Freeing what can go. A plan is made first, to be shown. Each step then looks again under its lock, and removes only what
 # was in the plan and can still go.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A task's throw-away box.
 
 use settings/harness settings/kinds settings/read image/store vm/disk vm/disk-layers vm/disk-lend vm/disk-record

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Removing tasks, but never the only copy of some work without asking.
 
 use base/records task/box task/record

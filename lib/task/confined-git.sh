@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs inside `confined`: every use of git for a task. The user's repository may lie in a share, and a
 # result comes from a guest, so both are hostile. A failure's reason goes to stderr.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A commit on its way out of the user's repository, and a task's commits on their way in.
 # git itself only ever runs in lib/task/confined-git.sh.
 

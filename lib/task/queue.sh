@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The queue of tasks, for memory to run their boxes in.
 
 use base/free-space settings/read task/record

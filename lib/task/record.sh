@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A task's folder and its record, result.json. docs/tasks.md describes both. The host names and
 # writes every file there. While a task is under way, the folder .work also holds:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Starting, following and stopping the process that looks after a task (services/host/task).
 
 use task/record

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What the agent of a task should know beyond the note that every box has.
 
 use settings/kinds

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A task names its repository by its path, so that has to follow when one of a box's folders moves.
 
 use base/records task/record

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A task from the queue to its result, in the task's box. stderr is its progress.
 #
 # The guest never names a file or hands over an archive. The host asks for one stream at a time, and

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # KVM or emulation, decided anew at each start.
 
 use settings/read runtime/supervisors

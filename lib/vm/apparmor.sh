@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Where AppArmor stands in the way: libvirt's profile must allow our launcher, and Ubuntu restricts user namespaces.
 
 APPARMOR_FOLDER=/etc/apparmor.d

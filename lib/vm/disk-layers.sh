@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Adding to and pruning the tree of layers in lib/vm/disk-record.sh.
 # Every step leaves a tree that boots, so an interrupted one can simply be repeated.
 # Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.

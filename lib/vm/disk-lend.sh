@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Giving a throw-away box a disk that starts as the current box's. It gets hard links to the layers that nobody writes
 # any more, and while it has them their snapshots cannot be deleted, nor the layers merged.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The record of a box's system disk. That disk is a tree of qcow2 layers on a base image, and only the active
 # layer is ever written. BOX_DATA/disk.json describes the tree, and one rename changes it:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Making a box's two disks, and checking that they can boot. lib/vm/disk-record.sh describes the system disk.
 # state.qcow2 holds the harnesses' logins and conversations, and outlives a reset.
 

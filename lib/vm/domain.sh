@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The libvirt domain of a box, made afresh at each start. It has no network card.
 
 use settings/read vm/disk-record vm/qemu-access vm/virtiofs

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Putting the guest's own helpers and their units in its root.
 
 # guest_add_helper ROOT NAME: into the guest's memory, so that it does not keep a shared folder busy.

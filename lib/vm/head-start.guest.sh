@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # An emulated guest may have one thread for all its CPUs. There the rest of the boot waits for the link.
 
 head_start_guest_root() {

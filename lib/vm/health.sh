@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Why a box whose VM runs cannot be worked in, and the way back. BOX_RUN/fault.KIND holds one line on each kind:
 #
 #   link        the tunnel's SSH master keeps ending

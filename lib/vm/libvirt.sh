@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A box's own libvirt session daemon. Its files are private to the box, so the user's other
 # domains and settings have no effect, and its domain is transient: nothing outlives a stop.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The link: one SSH master on the VM's serial port, which every session and forward shares.
 
 use settings/kinds runtime/markers vm/sandbox

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # At logout and at the host's shutdown, systemd kills the user's units once user@UID.service has had its time to stop.
 # That is 2 minutes by default, and Ubuntu cuts it to 5 s, in which a guest can write out its data but may not shut down.
 

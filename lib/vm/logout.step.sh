@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Give boxes time to shut down at logout
 
 use vm/logout install/as-root setup/steps

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Holding a running box still for a moment. The host pauses the VM, which the guest cannot resist.
 # The guest freezes its file system, which only makes the saved disk tidier, so it may refuse.
 # Both end by themselves when this process does, however it ends.

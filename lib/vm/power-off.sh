@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Waiting for a guest to shut down. It gets time for as long as it shows progress, up to a limit, since a hostile
 # guest can show progress for ever.
 

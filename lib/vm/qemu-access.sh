@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which files a box's QEMU may open. Its sandbox starts with those that the domain names, and follows each change of layer.
 
 use vm/sandbox vm/virtiofs

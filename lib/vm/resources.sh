@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How much of its CPUs, memory and disk a box is using. The guest reports it, so only digits are believed.
 
 use vm/link

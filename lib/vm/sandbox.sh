@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The sandboxes of QEMU and the SSH master, the two large programs that parse a guest's bytes.
 # helpers/sandbox makes them. BOX_RUN/sandbox holds the Landlock ABI that they enforce, or "off".
 

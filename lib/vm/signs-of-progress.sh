@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Telling a slow guest from a stuck one. A hostile guest can show progress for ever, so each wait also has a limit.
 
 # Prints something else whenever the guest has written to a disk, used its share, or said more on its console. While

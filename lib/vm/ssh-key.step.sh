@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 #: Make the box's SSH keys
 
 use vm/link

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The state of a box's VM, and how it is stopped.
 
 use base/free-space runtime/markers runtime/running runtime/supervisors vm/health vm/libvirt vm/link vm/power-off

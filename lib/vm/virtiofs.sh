@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # virtiofsd, which acts for a hostile guest. It runs in a bubblewrap sandbox whose /export holds
 # the box's folders and nothing else, so the host's kernel decides what is read-only.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finding commands and their help. Each is lib/cmd/NAME.sh, which defines cmd_NAME and opens
 # with "#:" lines: usage lines, then a one-line summary, then anything else.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # `aibox git allow` and `remove`.
 
 use base/options settings/read git/remote git/rules box/apply-settings box/change-settings

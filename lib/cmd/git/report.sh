@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # `aibox git list`, `log`, and the commands for held pushes.
 
 use base/options settings/read git/held git/rules

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # "aibox net allow" and "aibox net remove".
 
 use base/options settings/read net/policy net/presets net/timed-rules box/apply-settings box/change-settings

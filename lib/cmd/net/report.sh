@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # "aibox net list", "check", "log" and "suggest".
 
 use base/folders base/json base/options settings/read net/log net/policy net/presets

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # "aibox service add", "edit" and "remove".
 
 use base/options settings/read vm/link ports/host-ports ports/lan ports/service-secrets ports/services

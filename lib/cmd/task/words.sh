@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Telling a task's prompt from a command. An agent costs money, so a doubt never starts one.
 
 use cmd/dispatch/commands cmd/tasks

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # "aibox tunnel lan on" and "off".
 
 use base/options settings/boxes settings/harness-folders settings/read runtime/supervisors vm/link ports/host-ports
