@@ -1,4 +1,4 @@
-# /aibox/settings: what a guest reads of its box's settings. Each NAME.guest.sh part adds its own.
+# What a guest reads of its box's settings, in /aibox/settings. Each NAME.guest.sh part adds its own.
 
 use base/parts
 

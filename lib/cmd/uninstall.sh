@@ -33,7 +33,7 @@ cmd_uninstall() {
 	uninstall_announce
 	confirm 'Remove them for good?' || die 'nothing was changed'
 	uninstall_end_tasks
-	for name in $(sort -u <(box_names) <(box_names_with_data)); do (box_paths "$name" && box_delete); done
+	for name in $({ box_names && box_names_with_data; } | sort -u); do (box_paths "$name" && box_delete); done
 	uninstall_units
 	ssh_entry_uninstall
 	uninstall_files
