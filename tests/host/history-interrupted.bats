@@ -125,8 +125,8 @@ with_every_amount_free() {
 		echo "$SAID"
 		rm "$HOME/filler"
 		((status <= 1))
-		((status == 0)) || contains "$SAID" 'free some'
-		[[ $SAID != *'free some'* ]] || failures=$((failures + 1))
+		((status == 0)) || contains "$SAID" 'aibox disk'
+		[[ $SAID != *'aibox disk'* ]] || failures=$((failures + 1))
 		"$2"
 	done
 	((status == 0 && failures > 0))
