@@ -13,11 +13,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static jmp_buf refused;
 
-/* die() calls this just before it would exit. */
-void vwarnx(const char *format, va_list arguments)
+/* Takes the place of libc's, with which die() would exit. */
+void errx(int status, const char *format, ...)
 {
+	(void)status;
 	(void)format;
-	(void)arguments;
 	longjmp(refused, 1);
 }
 
