@@ -12,12 +12,13 @@ declare -gA PRESET_OF_FILE=(
 	[go.mod]=go
 	[pom.xml]=maven [build.gradle]=maven [build.gradle.kts]=maven [build.sbt]=maven
 	[.github]=github
+	['.tool-versions']=mise [.nvmrc]=mise ['.node-version']=mise [mise.toml]=mise [.mise.toml]=mise
 	[Dockerfile]=docker [Containerfile]=docker [compose.yaml]=docker [compose.yml]=docker
 	['docker-compose.yaml']=docker ['docker-compose.yml']=docker
 )
 # Why anyone can receive data at a preset's hosts. One that only serves downloads has an empty entry.
 declare -gA PRESET_WAYS_OUT=(
-	[apt]='' [cargo]='' [pypi]=''
+	[apt]='' [cargo]='' [mise]='' [pypi]=''
 	[docker]='anyone can have an image pushed to their account on Docker Hub'
 	[github]='anyone can have a push or a gist sent to their account on GitHub'
 	[go]="large modules come from Google Cloud Storage, where anyone can have files uploaded to their bucket"

@@ -2,6 +2,9 @@
 # For each services/harness/NAME/install. A version is unpacked beside the one in use, and
 # /opt/aibox/NAME/current moves to it only once it has run, so a failure leaves the old one working.
 
+# An install uses the system's own programs, whichever Node or Python the user has put before them.
+PATH=/usr/sbin:/usr/bin
+
 # Debian's Node is too old for dsh and code-server. This is a third party's packaging of the
 # official build, so it is held to one archive.
 NODE_VERSION=24.23.0
