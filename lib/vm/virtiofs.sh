@@ -3,6 +3,10 @@
 
 use base/confined share/mounts
 
+# Only "user." attributes reach the host, since the others carry rights: capabilities, ACLs and labels. The daemon will
+# not start without a place for capabilities, so they get a name that means nothing to the host.
+XATTR_MAP=':prefix:all:security.capability:user.aibox.::ok:all:user.:user.::unsupported:client::::bad:server:::'
+
 virtiofs_socket() {
 	printf '%s/fs/sock' "$BOX_RUN"
 }
@@ -43,11 +47,12 @@ virtiofs_serve() {
 
 	if [[ $("$binary" --help 2>&1) == *--shared-dir* ]]; then
 		sandbox+=(--cap-drop ALL)
-		daemon=(--shared-dir /export --sandbox none --cache auto --announce-submounts --inode-file-handles=never --log-level warn)
+		daemon=(--shared-dir /export --sandbox none --cache auto --announce-submounts --inode-file-handles=never --log-level warn
+			--xattr --xattrmap "$XATTR_MAP" --killpriv-v2)
 	else
 		# QEMU's old C daemon insists on a chroot. These capabilities count only inside the sandbox.
 		sandbox+=(--cap-add ALL --tmpfs /var)
-		daemon=(-o 'source=/export,sandbox=chroot,cache=auto,announce_submounts,log_level=warn')
+		daemon=(-o 'source=/export,sandbox=chroot,cache=auto,announce_submounts,log_level=warn' -o "xattr,xattrmap=$XATTR_MAP,killpriv_v2")
 	fi
 	exec bwrap --die-with-parent "${sandbox[@]}" /virtiofsd --socket-path=/socket/sock --rlimit-nofile="$(ulimit -n)" "${daemon[@]}"
 }
