@@ -30,6 +30,16 @@ void keyboard_copy_size(const struct keyboard *keyboard)
 		ioctl(keyboard->master, TIOCSWINSZ, &size);
 }
 
+void keyboard_narrow(const struct keyboard *keyboard)
+{
+	struct winsize size;
+
+	if (ioctl(keyboard->master, TIOCGWINSZ, &size) < 0 || size.ws_col < 2)
+		return;
+	size.ws_col--;
+	ioctl(keyboard->master, TIOCSWINSZ, &size);
+}
+
 bool keyboard_is_wanted(const struct keyboard *keyboard)
 {
 	struct termios modes;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/util.h"
 #include "terminal/ascii.h"
 
 #define FIELDS 3
@@ -34,15 +35,22 @@ static bool read_parameters(const struct keys *keys, unsigned values[FIELDS][PAR
 	return keys->parameters_length < sizeof(keys->parameters);
 }
 
-static bool is_ctrl_v(unsigned key, unsigned modifiers)
+static enum key key_of(unsigned code, unsigned modifiers)
 {
-	return (key == 'v' || key == 'V') && ((modifiers - 1) & ~(unsigned)(CAPS_LOCK | NUM_LOCK)) == CONTROL;
+	bool with_control = ((modifiers - 1) & ~(unsigned)(CAPS_LOCK | NUM_LOCK)) == CONTROL;
+
+	if (with_control && (code == 'v' || code == 'V'))
+		return KEY_PASTE;
+	if (with_control && (code == 'y' || code == 'Y'))
+		return KEY_YES;
+	/* kitty reports a modifier as a key too, with a number that is no character's. */
+	return code > 0 && code < DEL ? KEY_OTHER : KEY_NONE;
 }
 
-static void press(struct keys *keys)
+static void press(struct keys *keys, enum key key)
 {
-	if (!keys->in_paste && !keys->in_reply)
-		keys->pressed = true;
+	if (!keys->in_paste && !keys->in_reply && key > keys->pressed)
+		keys->pressed = key;
 }
 
 static void end_csi(struct keys *keys, uint8_t final)
@@ -60,9 +68,10 @@ static void end_csi(struct keys *keys, uint8_t final)
 		keys->in_reply = false;
 		/* Counted as text, so a Ctrl+V after an end mark forged inside a paste is ignored. */
 		keys->text_bytes += keys->parameters_length;
-	} else if ((final == '~' && first == XTERM_OTHER_KEY && is_ctrl_v(values[2][0], modifiers)) ||
-	           (final == 'u' && event <= KITTY_PRESS && is_ctrl_v(key, modifiers))) {
-		press(keys);
+	} else if (final == '~' && first == XTERM_OTHER_KEY) {
+		press(keys, key_of(values[2][0], modifiers));
+	} else if (final == 'u' && event <= KITTY_PRESS) {
+		press(keys, key_of(key, modifiers));
 	}
 }
 
@@ -103,27 +112,44 @@ static void take(struct keys *keys, uint8_t byte)
 		in_escape(keys, byte);
 	} else if (keys->state == IN_CSI) {
 		in_csi(keys, byte);
-	} else if (byte == CTRL_V) {
-		press(keys);
+	} else if (byte == CTRL_V || byte == CTRL_Y) {
+		press(keys, byte == CTRL_V ? KEY_PASTE : KEY_YES);
 	} else {
 		keys->text_bytes++;
 		keys->in_reply &= byte != BEL;
 	}
 }
 
-bool keys_ask_for_paste(struct keys *keys, const uint8_t *data, size_t length, long long now)
+enum key keys_take(struct keys *keys, const uint8_t *data, size_t length, long long now)
 {
 	if (now - keys->last_read >= KEYS_SILENCE_MS)
 		*keys = (struct keys){0};
 	/* Escape in one read and Ctrl+V in the next are two keys. Alt+Ctrl+V comes in one read. */
-	if (keys->state == IN_ESCAPE && length > 0 && data[0] == CTRL_V)
+	if (keys->state == IN_ESCAPE && length > 0 && (data[0] == CTRL_V || data[0] == CTRL_Y))
 		keys->state = BETWEEN_KEYS;
 	keys->last_read = now;
 	keys->text_bytes = 0;
-	keys->pressed = false;
+	keys->pressed = KEY_NONE;
 	for (size_t index = 0; index < length; index++)
 		take(keys, data[index]);
 	if (keys->text_bytes > 1)
 		keys->burst_until = now + KEYS_BURST_MS;
-	return keys->pressed && keys->text_bytes == 0 && now >= keys->burst_until;
+	if (keys->text_bytes > 0 || (length == 1 && data[0] == ESC))
+		return KEY_OTHER;
+	return now >= keys->burst_until ? keys->pressed : KEY_NONE;
+}
+
+bool keys_may_be_drop(const uint8_t *data, size_t length)
+{
+	static const char *const paths[] = {"/?*", "['\"]/?*", "file:///?*", NULL};
+	char text[KEYS_DROP_BYTES + 1] = "";
+
+	if (length > KEYS_DROP_BYTES)
+		return false;
+	memcpy(text, data, length);
+	const char *pasted = after_prefix(text, "\033[200~");
+
+	/* A path has a second slash, which "/help" from a quick typist lacks. */
+	return matches_any(pasted ? pasted : text, paths, 0) && strchr(text, '/') != strrchr(text, '/') &&
+	       (!pasted || strstr(pasted, "\033[201~"));
 }

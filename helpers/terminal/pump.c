@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@
 #define CHUNK 16384
 
 enum { FROM = STDIN_FILENO, TO = STDOUT_FILENO, PARENT = 3 };
+
+static struct ask_scanner scanner;
 
 static size_t receive(uint8_t *data)
 {
@@ -40,7 +43,14 @@ static size_t filter_chunk(struct filter *filter)
 	static uint8_t data[CHUNK], out[FILTER_ROOM(CHUNK)];
 	size_t length = receive(data);
 
-	deliver(out, filter_pass(filter, data, length, out));
+	for (size_t done = 0, part; done < length; done += part) {
+		const char *notice;
+
+		part = ask_scan(&scanner, data + done, length - done, now_ms(), &notice);
+		deliver(out, filter_pass(filter, data + done, part, out));
+		if (notice)
+			deliver(out, filter_pass(filter, (const uint8_t *)notice, strlen(notice), out));
+	}
 	return length;
 }
 
@@ -62,17 +72,33 @@ static int copy_output(void)
 	return 0;
 }
 
+/* The message is in the byte before the data, and goes on for this length. */
+static bool relay_passes(uint8_t *data, uint8_t press, size_t length)
+{
+	uint8_t passes;
+
+	data[-1] = press;
+	if (!write_all(PARENT, data - 1, length + 1) || TEMP_FAILURE_RETRY(read(PARENT, &passes, 1)) != 1)
+		_exit(1);
+	return passes;
+}
+
 static int copy_keys(void)
 {
-	static uint8_t data[CHUNK];
+	static uint8_t message[1 + CHUNK];
+	uint8_t *data = message + 1;
 	struct keys keys = {0};
-	char signal = 0;
 
 	for (size_t length; (length = receive(data)) > 0;) {
-		if (keys_ask_for_paste(&keys, data, length, now_ms()) &&
-		    (!write_all(PARENT, &signal, 1) || TEMP_FAILURE_RETRY(read(PARENT, &signal, 1)) != 1))
-			break;
-		deliver(data, length);
+		enum key key = keys_take(&keys, data, length, now_ms());
+		bool passes = true;
+
+		if (key == KEY_PASTE || key == KEY_YES)
+			passes = relay_passes(data, key == KEY_PASTE ? PRESS_PASTE : PRESS_YES, 0);
+		else if (keys_may_be_drop(data, length))
+			passes = relay_passes(data, PRESS_DROP, length);
+		if (passes)
+			deliver(data, length);
 	}
 	return 1;
 }
@@ -95,8 +121,9 @@ static pid_t start(int (*copy)(void), int from, int to, int parent)
 	_exit(copy());
 }
 
-pid_t pump_output(int pipe_fd, int terminal, int finish)
+pid_t pump_output(int pipe_fd, int terminal, int finish, struct ask *ask)
 {
+	scanner.ask = ask;
 	return start(copy_output, pipe_fd, terminal, finish);
 }
 

@@ -15,13 +15,16 @@
 #include "common/util.h"
 #include "terminal/child.h"
 #include "terminal/keyboard.h"
+#include "terminal/keys.h"
 #include "terminal/pump.h"
+#include "terminal/question.h"
 
 /* No event reports a change of a pty's modes, so they are polled until the session begins. */
 #define MODES_POLL_MS 4
 /* For the command to end once it has been told to, and for a terminal that takes no more output. */
 #define GRACE_SECONDS 2
 #define OUTPUTS 2
+#define REDRAW_MICROSECONDS 200000
 
 /* stdout or stderr. */
 struct output {
@@ -34,6 +37,7 @@ struct relay {
 	struct output outputs[OUTPUTS];
 	struct keyboard keyboard;
 	struct offer *offer;
+	struct question question;
 	bool with_keys, cut_off;
 	pid_t command, keys_pump;
 	int signals, presses, finish, status;
@@ -76,7 +80,8 @@ static void start_outputs(struct relay *relay)
 			output->pipe_fd = relay->outputs[0].pipe_fd;
 		} else if (output->terminal >= 0) {
 			make_pipe(ends);
-			output->pump = pump_output(ends[0], fd, finish[0]);
+			output->pump =
+				pump_output(ends[0], fd, finish[0], index == 0 ? relay->question.ask : NULL);
 			output->pipe_fd = ends[1];
 			close(ends[0]);
 		}
@@ -110,7 +115,7 @@ static void start_keys(struct relay *relay)
 {
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		die_errno("cannot make a socket pair");
 	relay->keys_pump = pump_keys(STDIN_FILENO, relay->keyboard.master, ends[1]);
 	relay->presses = ends[0];
@@ -138,8 +143,36 @@ static void command_ended(struct relay *relay, int status)
 	relay->status = exit_status_of(status);
 	relay->cut_off |= !WIFEXITED(status);
 	send_signal(relay->keys_pump, SIGKILL);
+	send_signal(relay->question.process, SIGTERM);
 	offer_close(relay->offer);
 	close(relay->finish);
+}
+
+static void resize(const struct relay *relay)
+{
+	if (!relay->with_keys)
+		return;
+	keyboard_copy_size(&relay->keyboard);
+	/* Signal it again: it may have had the terminal's SIGWINCH before the pty had the new size. */
+	send_signal(relay->command, SIGWINCH);
+}
+
+static void answer_press(const struct relay *relay, bool passes)
+{
+	write_all(relay->presses, &(uint8_t){passes}, 1);
+}
+
+/* A full-screen program lost its picture to the question, and draws it again only when its size changes. */
+static void asker_ended(struct relay *relay, int status)
+{
+	question_ended(&relay->question);
+	if (status == QUESTION_TOOK_KEYS || status == QUESTION_LEFT_KEYS) {
+		keyboard_narrow(&relay->keyboard);
+		send_signal(relay->command, SIGWINCH);
+		usleep(REDRAW_MICROSECONDS);
+		resize(relay);
+	}
+	answer_press(relay, status != QUESTION_TOOK_KEYS);
 }
 
 static void reap(struct relay *relay)
@@ -151,6 +184,8 @@ static void reap(struct relay *relay)
 
 		if (pid == relay->command)
 			command_ended(relay, status);
+		if (pid == relay->question.process)
+			asker_ended(relay, exit_status_of(status));
 		for (size_t index = 0; index < COUNT_OF(pumps); index++) {
 			if (pid != *pumps[index])
 				continue;
@@ -159,15 +194,6 @@ static void reap(struct relay *relay)
 				end_early(relay, SIGHUP);
 		}
 	}
-}
-
-static void resize(const struct relay *relay)
-{
-	if (!relay->with_keys)
-		return;
-	keyboard_copy_size(&relay->keyboard);
-	/* Signal it again: it may have had the terminal's SIGWINCH before the pty had the new size. */
-	send_signal(relay->command, SIGWINCH);
 }
 
 static void resume(struct relay *relay)
@@ -215,16 +241,24 @@ static void handle_signals(struct relay *relay)
 /* The pump passes Ctrl+V on only after our answer, so the socket is ready when the guest asks. */
 static void handle_press(struct relay *relay)
 {
-	char byte;
+	char press[1 + KEYS_DROP_BYTES];
+	ssize_t length = read(relay->presses, press, sizeof(press));
+	struct question *question = &relay->question;
+	pid_t output = relay->outputs[0].pump;
+	bool may_ask = relay->command && question->ask && output;
 
-	if (read(relay->presses, &byte, 1) != 1) {
+	if (length < 1) {
 		close(relay->presses);
 		relay->presses = -1;
 		return;
 	}
-	if (relay->command)
+	if (press[0] == PRESS_PASTE && relay->command)
 		offer_open(relay->offer);
-	write_all(relay->presses, &byte, 1);
+	if (press[0] == PRESS_DROP && may_ask)
+		question_about_drop(question, output, relay->keyboard.master, press + 1, (size_t)length - 1);
+	else if (press[0] != PRESS_YES || !may_ask ||
+	         !question_about_ask(question, output, relay->keyboard.master))
+		answer_press(relay, true);
 }
 
 static int time_to_wait(const struct relay *relay)
@@ -282,7 +316,7 @@ static void clean_up(struct relay *relay)
 	}
 }
 
-int relay_run(char **command, bool with_keys, struct offer *offer)
+int relay_run(char **command, bool with_keys, struct offer *offer, char **asker)
 {
 	struct relay relay = {.with_keys = with_keys, .offer = offer, .presses = -1, .status = 128 + SIGKILL};
 
@@ -290,6 +324,8 @@ int relay_run(char **command, bool with_keys, struct offer *offer)
 	prctl(PR_SET_PDEATHSIG, SIGHUP);
 	if (with_keys)
 		keyboard_open(&relay.keyboard);
+	if (with_keys && asker)
+		question_prepare(&relay.question, asker);
 	start_outputs(&relay);
 	start_command(&relay, command);
 	while (!is_over(&relay)) {

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool feed(struct keys *keys, const char *text, long long now)
 {
-	return keys_ask_for_paste(keys, (const uint8_t *)text, strlen(text), now);
+	return keys_take(keys, (const uint8_t *)text, strlen(text), now) == KEY_PASTE;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bool may_end_paste = memmem(data, size, "201", 3);
 	long long now = 0;
 
-	if (keys_ask_for_paste(&typed, data, size, now))
+	if (keys_take(&typed, data, size, now) == KEY_PASTE)
 		assert(memchr(data, 026, size) || memmem(data, size, "118", 3) ||
 		       memmem(data, size, "86", 2));
 	assert(feed(&typed, "\026", KEYS_SILENCE_MS));
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	feed(&pasted, "\033[200~", now);
 	for (size_t at = 0; at < size; at++) {
 		now += KEYS_BURST_MS;
-		bool asks = keys_ask_for_paste(&pasted, data + at, 1, now);
+		bool asks = keys_take(&pasted, data + at, 1, now) == KEY_PASTE;
 
 		assert(!asks || may_end_paste);
 	}

@@ -15,7 +15,7 @@ static long long now;
 static bool after(long long milliseconds, const char *input)
 {
 	now += milliseconds;
-	return keys_ask_for_paste(&keys, (const uint8_t *)input, strlen(input), now);
+	return keys_take(&keys, (const uint8_t *)input, strlen(input), now) == KEY_PASTE;
 }
 
 static bool alone(const char *input)
