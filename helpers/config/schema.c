@@ -81,8 +81,10 @@ static const struct field claude[] = {
 	{"skills", BOOLEAN(true)},
 	{"agents", BOOLEAN(true)},
 	{"commands", BOOLEAN(true)},
+	{"rules", BOOLEAN(true)},
 	{"claude-md", BOOLEAN(true)},
 	{"settings", BOOLEAN(true)},
+	{"mcp", LIST_OF(read_server_name)},
 	{0},
 };
 
@@ -106,6 +108,8 @@ static const struct field settings[] = {
 	{"accelerator", CHOICE("auto,kvm,emulation"), .fallback = "auto"},
 	{"harnesses", LIST_OF(read_harness), .fallback = "[claude]"},
 	{"packages", LIST_OF(read_package)},
+	{"setup", LIST_OF(read_host_path), .additive = true},
+	{"dotfiles", LIST_OF(read_host_path), .additive = true},
 	{"env", LIST_OF(read_variable), .additive = true},
 	{"network", CHOICE("allowlist,open,none"), .fallback = "allowlist"},
 	{"allow", LIST_OF(read_rule), .additive = true, .fallback = "['preset:apt', 'preset:npm']"},
@@ -118,6 +122,7 @@ static const struct field settings[] = {
 	{"services", .shape = SHAPE_NAMED, .item = ITEM(RECORD(service))},
 	{"git", .shape = SHAPE_LIST, .item = ITEM(RECORD(git_remote)), .identity = "remote"},
 	{"claude", RECORD(claude)},
+	{"agent-setup", BOOLEAN(true)},
 	{"clipboard", BOOLEAN(true)},
 	{"ide", BOOLEAN(false)},
 	{"watch", LIST_OF(read_watched_path), .additive = true},

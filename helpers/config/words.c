@@ -90,6 +90,14 @@ const char *read_package(const struct field *field, const char *text)
 	return name;
 }
 
+const char *read_server_name(const struct field *field, const char *text)
+{
+	(void)field;
+	if (!made_of(text, LETTERS DIGITS "_.-") || !isalnum((unsigned char)*text))
+		fault("%s is not the name of an MCP server; 'claude mcp list' shows them", shown(text));
+	return text;
+}
+
 /* The ID goes into an HTTP header, so it is checked strictly. "none" drops the global setting. */
 const char *read_workspace(const struct field *field, const char *text)
 {

@@ -19,6 +19,7 @@ void check_entry_name(const char *name);
 const char *read_choice(const struct field *field, const char *text);
 const char *read_harness(const struct field *field, const char *text);
 const char *read_package(const struct field *field, const char *text);
+const char *read_server_name(const struct field *field, const char *text);
 const char *read_workspace(const struct field *field, const char *text);
 const char *read_variable(const struct field *field, const char *text);
 const char *read_folder_name(const struct field *field, const char *text);

@@ -1,4 +1,4 @@
-# The settings that every guest gets: variables, a git identity, packages, authorities and the agent's note.
+# The settings that every guest gets: variables, packages, authorities and the agent's note.
 
 use base/parts settings/host-env settings/read share/certificates share/mounts vm/link
 
@@ -15,17 +15,6 @@ print_guest_variables() {
 		shell_words words "$entry"
 		printf 'export %s\n' "$words"
 	done
-}
-
-# Only these two values: the rest of the user's git settings may name keys and credential helpers.
-write_guest_gitconfig() {
-	local name email
-	name=$(git -C / config --global --includes user.name 2>/dev/null) || name='aibox agent'
-	email=$(git -C / config --global --includes user.email 2>/dev/null) || email=agent@aibox.invalid
-	printf '[safe]\n\tdirectory = *\n' >"$1"
-	git -C / config --file "$1" user.name "$name"
-	git -C / config --file "$1" user.email "$email"
-	parts_call guest gitconfig >>"$1"
 }
 
 # The guest provisions again whenever this text changes.
@@ -67,7 +56,6 @@ print_agent_note() {
 
 base_guest_settings() {
 	print_guest_variables >"$1/env.sh"
-	write_guest_gitconfig "$1/gitconfig"
 	certificates_print_extra >"$1/ca.pem"
 	print_provision_settings "$1/ca.pem" >"$1/provision.sh"
 	print_agent_note >"$1/note.md"

@@ -73,11 +73,38 @@ config_change() {
 	config_locked config_replace "$1" "$folders" config_helper edit "$GLOBAL_CONFIG" "$box_file" "${@:2}"
 }
 
+# draft_edit FILE ACTION KEY [VALUE]: for a box's settings that are not in force yet, so its folders are not checked.
+draft_edit() {
+	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next"
+	mv -fT -- "$1.next" "$1"
+}
+
 print_mount_entries() {
 	local index
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		printf '%q %q %s\n' "${MOUNT_HOSTS[index]}" "${MOUNT_GUESTS[index]}" "${MOUNT_WRITABLE[index]}"
 	done
+}
+
+# print_own_files: "KEY PATH" for each set-up script and dotfile of the loaded settings.
+print_own_files() {
+	local key files
+	for key in setup dotfiles; do
+		config_list files "$key"
+		print_lines "${files[@]/#/$key }"
+	done
+}
+
+# config_vet_own_files GLOBAL_FILE BOX_FILE: those that the loaded candidate adds.
+config_vet_own_files() {
+	local known='' key file
+	((${CONFIG['setup.#']:-0} + ${CONFIG['dotfiles.#']:-0})) || return 0
+	use home/setup-scripts
+	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]]; then known=$( (config_load && print_own_files) 2>/dev/null) || true; fi
+	while read -r key file; do
+		if has_line "$known" "$key $file"; then continue; fi
+		if [[ $key == setup ]]; then setup_script_require "$file"; else dotfile_require "$file"; fi
+	done < <(print_own_files)
 }
 
 # config_vet GLOBAL_FILE BOX_FILE FOLDERS: for the loaded candidate. A change is checked only for what it adds,
@@ -97,6 +124,7 @@ config_vet() {
 	done
 	config_list entries ca-certs
 	for index in "${!entries[@]}"; do vet_out_of_reach "${entries[index]}" ca-certs; done
+	config_vet_own_files "$1" "$2"
 	use vm/disk
 	disk_refuse_shrinking
 }

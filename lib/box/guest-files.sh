@@ -3,7 +3,6 @@
 
 use base/parts settings/harness-folders share/certificates share/mounts
 
-GUEST_HOME=/home/agent
 GUEST_STATE=/var/lib/aibox/state
 
 fstab_line() {

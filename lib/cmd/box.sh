@@ -1,16 +1,23 @@
 #: aibox box list [--json]
-#: aibox box create NAME [--share DIR] [--yes]
+#: aibox box create NAME [--share DIR] [--from FILE] [--yes]
+#: aibox box clone FROM NEW [--share DIR] [--yes]
+#: aibox box export [FILE] [--yes]
 #: aibox box reset [NAME] [--logout] [--yes]
 #: aibox box remove NAME [--yes]
 #:
-#: List, make, reset and remove boxes.
+#: List, make, copy, reset and remove boxes.
 #:
 #: 'create' makes a stopped box with the default settings, and no share unless one
 #: is given. 'reset' takes a snapshot, then returns the disk to the newest clean
 #: image. It keeps logins and conversations, unless --logout is given. 'remove'
 #: deletes the box's disks, snapshots and settings. Neither touches the share.
 #:
+#: 'clone' copies a box's disk and settings, without its logins. 'export' writes
+#: a box's settings and set-up scripts as one file for others; 'create --from'
+#: shows all that such a file grants, and asks.
+#:
 #:   aibox box create shop --share ~/code/shop
+#:   aibox box clone shop blog --share ~/code/blog
 
 use base/json base/options settings/boxes settings/kinds settings/read image/store vm/disk vm/disk-layers
 use vm/disk-record vm/state install/image-prune box/lifecycle session/sessions setup/new-box
@@ -18,18 +25,21 @@ use vm/disk-record vm/state install/image-prune box/lifecycle session/sessions s
 # shellcheck disable=SC2034 # Read by action_read.
 declare -gA BOX_ACTIONS=(
 	[list]='--json,--yes 0 0'
-	[create]="--share,--yes 1 1 the box's name"
+	[create]="--share,--from,--yes 1 1 the box's name"
+	[clone]="--share,--yes 2 2 the box to copy, and a name for the new one"
+	[export]='--yes 0 1 a file'
 	[reset]="--logout,--yes 0 1 the box's name"
 	[remove]="--yes 1 1 the box's name"
 )
 
 cmd_box() {
-	options_read '--share= --logout --json --yes' "$@"
+	options_read '--share= --from= --logout --json --yes' "$@"
 	action_read BOX_ACTIONS
-	box_name_as_chosen "${OPERANDS[0]-$NAMED_BOX}"
+	[[ $ACTION == export ]] || box_name_as_chosen "${OPERANDS[1]-${OPERANDS[0]-$NAMED_BOX}}"
 	case $ACTION in
 	list) box_list "${OPTIONS['--json']-false}" ;;
-	create) box_make "${OPTIONS['--share']:-none}" ;;
+	export) box_export "${OPERANDS[0]:--}" ;;
+	create | clone) box_make "${OPTIONS['--share']:-none}" ;;
 	reset) box_reset "${OPTIONS['--logout']-false}" ;;
 	remove) box_remove ;;
 	esac
@@ -59,9 +69,37 @@ box_list() {
 }
 
 box_make() {
+	local file
 	box_paths "$NAMED_BOX"
-	box_create "$1"
+	if [[ $ACTION == clone ]]; then
+		use setup/clone
+		box_clone "${OPERANDS[0]}" "$1"
+	elif has_option --from; then
+		use setup/box-file
+		caller_path file "${OPTIONS['--from']}"
+		box_create_from "$file" "$1"
+	else
+		box_create "$1"
+	fi
 	note "Box '$BOX' is made. Open a shell in it: aibox -b $BOX"
+}
+
+# box_export FILE|-
+box_export() {
+	local text file partial
+	use setup/box-file
+	box_select
+	config_load
+	text=$(box_file_print)
+	box_file_tell_omissions
+	[[ $1 != - ]] || { printf '%s\n' "$text" && return; }
+	caller_path file "$1"
+	if [[ -e $file || -L $file ]] && ! confirm "Replace $file?"; then die 'nothing was changed'; fi
+	# The folder may be a share, so the file is made anew, and a link in its place is not followed.
+	partial=$file.$SRANDOM.partial
+	(umask "$CALLER_UMASK" && dd of="$partial" conv=excl status=none <<<"$text" && mv -fT -- "$partial" "$file") ||
+		{ rm -f -- "$partial" && die "cannot write $file" 'name a file in a folder of yours'; }
+	note "Wrote $file. To make a box from it: aibox box create NAME --share DIR --from $(quoted "${file##*/}")"
 }
 
 box_reset() {

@@ -47,7 +47,7 @@ completion_candidates() {
 	while read -r word; do
 		case "$1 ${2-} $word" in
 		'help '*' COMMAND') command_names ;;
-		'box reset NAME' | 'box remove NAME') box_names ;;
+		'box reset NAME' | 'box remove NAME' | 'box clone FROM') box_names ;;
 		'setup '*' STEP') use setup/steps && printf '%s\n' "${SETUP_STEPS[@]}" "${HARNESSES[@]}" ;;
 		*' HARNESS' | 'setup '*' A,B') printf '%s\n' "${HARNESSES[@]}" ;;
 		*) [[ $word == *[A-Z]* ]] || printf '%s\n' "$word" ;;

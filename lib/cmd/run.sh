@@ -15,7 +15,7 @@
 
 use base/folders base/options base/path-identity settings/boxes settings/harness settings/host-env settings/read
 use runtime/needs-restart share/mounts vm/link keys/payer ports/host-ports box/add-harness box/apply-settings
-use box/change-settings box/lifecycle session/agents session/sessions history/runs setup/new-box
+use vm/memory home/left-behind box/change-settings box/lifecycle box/provision session/agents session/sessions history/runs setup/new-box
 
 cmd_run() {
 	local harness='' ports pair own folder words
@@ -35,6 +35,7 @@ cmd_run() {
 	payer_choose "$(harness_provider "$harness")" "$harness"
 	host_env_capture
 	live_apply
+	if provision_is_due; then with_box_lock box_run_provisioner; fi
 	session_folder folder
 	guest_path_of folder "$CALLER_DIR" || note "This folder is not in box '$BOX', so $harness starts in $folder."
 
@@ -53,6 +54,8 @@ cmd_run() {
 	trap '' INT
 	trap session_end EXIT
 	runs_end "$RUN_ID"
+	# Told last, since an agent clears the screen as it starts.
+	left_behind_tell
 	return "$SESSION_STATUS"
 }
 
@@ -96,13 +99,14 @@ run_choose_box() {
 	vet_mounts existing 'go to a project folder and run this again, or name a box: aibox -b NAME run'
 	confirm "No box has this folder. Make box '$BOX', which shares $root?" yes ||
 		die 'no box has this folder' 'use one that there is: aibox -b NAME run'
-	box_create "$root"
+	box_create "$root" --for-agent
 	if [[ -n $1 ]] && ! harness_is_wanted "$1"; then config_change "$BOX_CONFIG" add harnesses "$1"; fi
 }
 
 run_begin() {
 	local host_folder=$CALLER_DIR
 	guest_path_of _ "$CALLER_DIR" || host_folder=${MOUNT_HOSTS[0]-}
+	memory_mark
 	runs_begin "$host_folder" "$1"
 	note "$PAYER_NOTICE"
 }

@@ -24,8 +24,8 @@
 #:   aibox setup codex
 
 use base/json base/options settings/boxes settings/harness settings/harness-folders settings/read
-use runtime/needs-restart vm/disk-record install/packages box/add-harness box/apply-settings box/lifecycle
-use setup/answers setup/offer-presets setup/questions setup/steps
+use runtime/needs-restart vm/disk-record install/packages home/left-behind box/add-harness box/apply-settings box/lifecycle
+use setup/answers setup/offers setup/questions setup/steps
 
 cmd_setup() {
 	local step steps
@@ -114,7 +114,7 @@ setup_enter_box() {
 		ask_questions
 	fi
 	answers_save
-	if $asks && $is_new; then net_offer_presets; fi
+	if $asks && $is_new; then offers_make; fi
 }
 
 setup_all() {
@@ -130,6 +130,7 @@ setup_all() {
 	fi
 	steps_complete "${SETUP_LAST_STEPS[@]}"
 	pending_advice >&2
+	left_behind_tell
 	setup_welcome
 }
 

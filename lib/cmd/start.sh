@@ -8,7 +8,7 @@
 #:   --no-sandbox   for debugging: until the box stops, QEMU and ssh run with all
 #:                  your rights
 
-use base/options settings/boxes settings/read runtime/markers runtime/running vm/sandbox vm/state box/lifecycle
+use base/options settings/boxes settings/read runtime/markers runtime/running vm/sandbox vm/state home/left-behind box/lifecycle
 
 cmd_start() {
 	options_read --no-sandbox "$@"
@@ -32,5 +32,6 @@ cmd_start() {
 	else
 		box_start
 	fi
+	left_behind_tell
 	note "Box '$BOX' is running."
 }

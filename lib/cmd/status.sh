@@ -10,6 +10,8 @@
 use base/json base/options base/parts settings/boxes settings/read runtime/needs-restart runtime/running share/pins
 use vm/health vm/link vm/resources vm/sandbox vm/state
 
+declare -gA STATUS_SIZE=()
+
 cmd_status() {
 	local format=text
 	options_read '--json --check --resources' "$@"
@@ -20,6 +22,7 @@ cmd_status() {
 	if ! has_option --check || has_option --json; then
 		parts_call status begin
 		config_load
+		status_read_size
 		"status_print_$format"
 	fi
 	if has_option --check; then [[ $STATUS_STATE == running && $STATUS_TUNNEL == up && ${#MOVED_PATHS[@]} == 0 ]]; fi
@@ -70,6 +73,15 @@ status_read() {
 	{ read -r STATUS_SUPERVISOR <"$BOX_RUN/supervisor" && read -r STATUS_ACCELERATOR <"$BOX_RUN/accelerator"; } 2>/dev/null || true
 }
 
+# What the VM has now, which a change to the settings does not alter until a restart.
+status_read_size() {
+	local key
+	for key in cpus memory disk; do
+		STATUS_SIZE[$key]=${CONFIG[$key]}
+		[[ $STATUS_STATE == stopped ]] || pending_in_force "STATUS_SIZE[$key]" "$key"
+	done
+}
+
 status_sandbox_json() {
 	case $SANDBOX in
 	'') echo null ;;
@@ -90,7 +102,7 @@ status_print_json() {
 	printf '{'
 	json_members box "$BOX" state "$STATUS_STATE" accelerator "$STATUS_ACCELERATOR" share "$share" network "${CONFIG[network]}"
 	printf ',"problems":[%s],"sandbox":%s' "${problems%,}" "$(status_sandbox_json)"
-	printf ',"cpus":%s,"memory":%s,"disk":%s,"tunnel":{' "${CONFIG[cpus]}" "${CONFIG[memory]}" "${CONFIG[disk]}"
+	printf ',"cpus":%s,"memory":%s,"disk":%s,"tunnel":{' "${STATUS_SIZE[cpus]}" "${STATUS_SIZE[memory]}" "${STATUS_SIZE[disk]}"
 	json_members state "$STATUS_TUNNEL" supervisor "$STATUS_SUPERVISOR"
 	local IFS=,
 	printf '},"restart_needed":[%s]%s}\n' "${pending[*]}" "$members"
@@ -106,7 +118,7 @@ status_print_text() {
 		status_each_problem status_problem_text
 		printf 'Tunnel\t%s\n' "$STATUS_TUNNEL${STATUS_SUPERVISOR:+ ($STATUS_SUPERVISOR)}"
 		[[ -z $SANDBOX ]] || printf 'Sandbox\t%s\n' "$(sandbox_describe)"
-		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${CONFIG[cpus]}" "$(human_size "${CONFIG[memory]}")" "$(human_size "${CONFIG[disk]}")"
+		printf 'Size\t%s CPUs, %s of memory, %s of disk\n' "${STATUS_SIZE[cpus]}" "$(human_size "${STATUS_SIZE[memory]}")" "$(human_size "${STATUS_SIZE[disk]}")"
 		if has_option --resources; then resources_text; fi
 		printf 'Share\t%s\nNetwork\t%s\n' "${CONFIG[share]}" "${CONFIG[network]}"
 		parts_call status text "$STATUS_STATE"

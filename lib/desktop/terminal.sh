@@ -1,18 +1,26 @@
 # The relay between a session and the user's terminal (helpers/terminal), and what it leaves behind.
 
 PASTE_SOCKET=doors/clipboard.sock
-TERMINAL_PASTES=false
+TERMINAL_PASTES=false TERMINAL_DROPS=false
+# What the clipboard's tools and the user's browser need of the session's environment. None is a secret.
+DESKTOP_VARIABLES=(DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS BROWSER PATH LANG KDE_SESSION_VERSION
+	XDG_{CURRENT_DESKTOP,SESSION_TYPE,DATA_DIRS,CONFIG_DIRS})
 TERMINAL_MODES='' TERMINAL_UNTIDY=false
 
-# For the sessions in which Ctrl+V offers an image.
+# For the sessions in which Ctrl+V offers an image, and the guest may ask to open a page or copy a text.
 terminal_allow_paste() {
 	TERMINAL_PASTES=true
+}
+
+# For an agent's session. In a shell, a pasted path is usually meant as text.
+terminal_allow_drops() {
+	TERMINAL_DROPS=true
 }
 
 # terminal_relay ARRAY -T|-tt: the words that go before ssh. None, where no output reaches a terminal.
 terminal_relay() {
 	local -n relay_words=$1
-	local name
+	local name desktop=(/usr/bin/env)
 	relay_words=()
 	[[ -t 1 || -t 2 ]] || return 0
 	[[ -x $AIBOX_BIN/aibox-terminal ]] || helper terminal
@@ -24,11 +32,11 @@ terminal_relay() {
 	relay_words=("$AIBOX_BIN/aibox-terminal" session)
 	if $TERMINAL_PASTES; then
 		[[ -d $BOX_RUN/${PASTE_SOCKET%/*} ]] || mkdir -p -- "$BOX_RUN/${PASTE_SOCKET%/*}"
-		relay_words+=("$BOX_RUN/$PASTE_SOCKET" /usr/bin/env)
-		for name in DISPLAY WAYLAND_DISPLAY XAUTHORITY; do
-			[[ -z ${CALLER_ENV[$name]-} ]] || relay_words+=("$name=${CALLER_ENV[$name]}")
+		for name in "${DESKTOP_VARIABLES[@]}"; do
+			[[ -z ${CALLER_ENV[$name]-} ]] || desktop+=("$name=${CALLER_ENV[$name]}")
 		done
-		relay_words+=("$AIBOX_ROOT/services/host/clipboard" "$BOX" "$BOX_RUN/sessions/$$.paste")
+		relay_words+=("$BOX_RUN/$PASTE_SOCKET" "${desktop[@]}" "$AIBOX_ROOT/services/host/clipboard" "$BOX" "$BOX_RUN/sessions/$$.paste"
+			--asker "${desktop[@]}" "$AIBOX_ROOT/services/host/ask" "$BOX" "$$" "$TERMINAL_DROPS")
 	fi
 	relay_words+=(--)
 }

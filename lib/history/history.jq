@@ -165,6 +165,8 @@ def receipt_lines($aibox; $box; $roots; $damaged):
 		| risky_line($aibox),
 		line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),
 		(.network.blocked // [] | select(. != []) | line("Blocked"; "\(hosts_text); look: \($aibox)net log --blocked")),
+		(.memory | select(.killed | length > 0)
+			| line("Memory"; "ran out, so \(.killed | unique | some(3)) was ended; give the box more: \(.fix), then \($aibox)restart")),
 		line("Tokens"; .tokens | if . == null then "unknown" elif . == 0 then "none through the key broker" else grouped end)),
 	if changed_nothing then empty
 	elif $damaged != "" then line("Undo"; "not possible: \($damaged) is missing or damaged")

@@ -18,7 +18,6 @@ services_ask_guest() {
 	while read -r line; do
 		if [[ $line == '-L 127.0.0.1:'* ]]; then FORWARDED[$line]=1; fi
 	done <"$BOX_RUN/forwards"
-	((${#FORWARDED[@]} > 1)) || return 0
 	exec {PROBE_ANSWER}< <(link_run "$SERVICE_PROBE_SECONDS" '. /aibox/services/guest/web-login/probe; printf "\0"' </dev/null 2>/dev/null)
 }
 
@@ -29,6 +28,7 @@ services_probe() {
 	# The read has its own time limit, since the SSH master keeps the pipe open for as long as the guest is silent. The
 	# answer ends in a NUL, so that the read need not wait for the guest's shell to exit.
 	read -r -d '' -t "$SERVICE_PROBE_SECONDS" -n "$SERVICE_PROBE_BYTES" -u "$PROBE_ANSWER" answer || true
+	PROBE_ANSWER=
 	while read -r line; do
 		if [[ $line =~ ^([0-9A-F]{4}|end)$ ]]; then
 			PROBED[$line]=up

@@ -1,6 +1,6 @@
 # The services in "aibox status".
 
-use ports/service-state
+use ports/listening ports/service-state
 
 services_status_begin() {
 	services_ask_guest
@@ -9,8 +9,11 @@ services_status_begin() {
 services_status_json() {
 	printf '"services":'
 	services_json
+	printf ,
+	listening_json
 }
 
 services_status_text() {
 	services_text
+	listening_text
 }

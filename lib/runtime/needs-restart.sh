@@ -3,7 +3,7 @@
 use settings/read runtime/markers
 
 BOOT_KEYS=(share mounts guest-only memory cpus disk accelerator claude)
-PROVISION_KEYS=(packages harnesses ca-certs)
+PROVISION_KEYS=(packages harnesses ca-certs setup dotfiles)
 
 # pending_describe VARIABLE KEY: the key's whole value as one line.
 pending_describe() {
@@ -12,6 +12,8 @@ pending_describe() {
 		for member in '' .host .guest .writable; do text+=" ${CONFIG[$2.$index$member]-}"; done
 	done
 	for member in skills agents commands; do text+=" ${CONFIG[$2.$member]-}"; done
+	# Named only when off, so that a box which started before this key came is not told to restart.
+	if [[ ${CONFIG[$2.rules]-} == false ]]; then text+=' no-rules'; fi
 	printf -v "$1" '%q' "$text"
 }
 
@@ -38,6 +40,12 @@ pending_is_settled() {
 	pending_read
 	pending_describe value "$1"
 	[[ $value == "${SETTLED[$1]-}" ]]
+}
+
+# pending_in_force VARIABLE memory|cpus|disk: the number that the box runs with, or else the one in its settings.
+pending_in_force() {
+	pending_read
+	if [[ ${SETTLED[$2]-} =~ ^[0-9]+ ]]; then printf -v "$1" '%s' "${BASH_REMATCH[0]}"; else printf -v "$1" '%s' "${CONFIG[$2]}"; fi
 }
 
 # pending_keys ARRAY KEY...: those that have changed since the box took them up.

@@ -31,6 +31,7 @@ agent_attach() {
 	shift 2
 	process_record "agents/$id" $$
 	terminal_allow_paste
+	terminal_allow_drops
 	# Ctrl-C is the agent's. One that comes just after it has ended must not keep the run from being closed.
 	trap '' INT
 	for ((losses = 0; losses < REATTACH_LIMIT; losses++)); do

@@ -4,10 +4,11 @@ use settings/read
 
 declare -gA HOST_ENV=()
 
-# Where the user's network, agent and password manager are found.
+# Where the user's network, agent, password manager, time zone and git settings are found.
 HOST_ENV_NAMES=(
 	{http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY SSH_AUTH_SOCK
 	DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS GNUPGHOME PASSWORD_STORE_DIR
+	TZ GIT_CONFIG_{GLOBAL,SYSTEM,NOSYSTEM}
 )
 
 # Those, and each that the loaded "env" setting passes on by name.

@@ -1,19 +1,36 @@
-# Making a box without the questions of setup, for "aibox box create" and "aibox run".
+# Making a box without the questions of setup, for "aibox box" and "aibox run".
 
-use settings/read vm/disk-record box/change-settings setup/answers setup/offer-presets setup/steps
+use settings/read vm/disk-record box/change-settings setup/answers setup/offers setup/steps
 
-# box_create SHARE: makes the current box with the settings of all boxes. Running it again completes an interrupted one.
+box_refuse_name() {
+	die "there is already a box '$BOX'" "see the boxes: aibox box list"
+}
+
+# Dies unless nothing has the current box's name yet, and takes its lock.
+box_claim_name() {
+	steps_complete "${SETUP_HOST_STEPS[@]}"
+	lock_box
+	if [[ -e $BOX_CONFIG || -e $BOX_DATA ]]; then box_refuse_name; fi
+}
+
+# Makes what the current box's settings call for.
+box_complete() {
+	config_load
+	steps_complete share image box ssh-key
+	unlock "box-$BOX"
+}
+
+# box_create SHARE [--for-agent]: makes the current box with the settings of all boxes. Running it again completes an
+# interrupted one.
 box_create() {
 	steps_complete "${SETUP_HOST_STEPS[@]}"
 	lock_box
-	if [[ -e $BOX_CONFIG ]] && disk_has_record; then die "there is already a box '$BOX'" "see the boxes: aibox box list"; fi
+	if [[ -e $BOX_CONFIG ]] && disk_has_record; then box_refuse_name; fi
 	share_check "$1"
 	[[ -e $BOX_CONFIG && $1 == none ]] || config_change --planned "$BOX_CONFIG" set share "$1"
 	answers_inherit
 	config_load
 	steps_complete share
-	net_offer_presets
-	config_load
-	steps_complete image box ssh-key
-	unlock "box-$BOX"
+	offers_make "${@:2}"
+	box_complete
 }

@@ -2,6 +2,9 @@
 
 use base/folders settings/kinds settings/read runtime/running
 
+# shellcheck disable=SC2034 # Read by the callers.
+GUEST_HOME=/home/agent
+
 declare -ga MOUNT_HOSTS=() MOUNT_GUESTS=() MOUNT_WRITABLE=()
 
 mounts_add() {

@@ -1,18 +1,12 @@
 # A task's throw-away box.
 
 use settings/harness settings/kinds settings/read image/store vm/disk vm/disk-layers vm/disk-lend vm/disk-record
-use vm/link keys/token-usage box/lifecycle history/begin history/snapshot history/snapshot-open history/store
-use task/record
+use vm/link keys/token-usage box/change-settings box/lifecycle history/begin history/snapshot history/snapshot-open history/store
+use task/git task/record
 
 TASK_COPY_BYTES=$((16 << 20))
 # Tasks leave the user some layers for snapshots and reverts.
 TASK_SPARED_LAYERS=20
-
-# task_box_edit FILE ACTION KEY VALUE
-task_box_edit() {
-	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next"
-	mv -fT -- "$1.next" "$1"
-}
 
 # Copies the project's settings and timed rules to the current box, the task's. lib/settings/kinds.sh says
 # which of them it does not get. A bare image is spared the install of agents that will not run.
@@ -27,8 +21,8 @@ task_box_copy_settings() {
 		[[ -e $BOX_DATA/bare && $name != docker && $name != "${TASK[harness]}" ]] || harnesses+=${harnesses:+,}$name
 	done
 	harness_is_wanted "${TASK[harness]}" || harnesses+=${harnesses:+,}${TASK[harness]}
-	task_box_edit "$draft" set share none
-	task_box_edit "$draft" set harnesses "[$harnesses]"
+	draft_edit "$draft" set share none
+	draft_edit "$draft" set harnesses "[$harnesses]"
 	if [[ -f $rules ]]; then write_file "$BOX_DATA/timed-rules" cat -- "$rules"; fi
 	write_file "$BOX_CONFIG" cat -- "$draft"
 }
@@ -58,10 +52,11 @@ task_box_lend_disk() {
 	disk_lend "$TASK_BOX" "$TASK_BOX"
 }
 
-# task_box_make CLEAN: called in the project's box, after config_load and task_load.
+# task_box_make CLEAN: called in the project's box, after config_load, task_load and task_open_repository.
 task_box_make() {
 	local data=$DATA_DIR/boxes/$TASK_BOX
 	kind_make_task "$data"
+	write_file "$data/clone" task_describe_clone
 	if $1 || ! disk_exists; then
 		image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
 		: >"$data/bare"

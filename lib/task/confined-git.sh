@@ -39,6 +39,11 @@ resolve() {
 	if project_git grep -q -e filter=lfs "$commit" -- .gitattributes '*/.gitattributes' 2>/dev/null; then echo lfs; fi
 }
 
+# The repository's own settings that say who commits and how lines end, and its remotes.
+own_settings() {
+	project_git config --local --no-includes --get-regexp '^(user\.(name|email)|core\.(autocrlf|eol|safecrlf)|remote\..*\.url)$' || (($? == 1))
+}
+
 uncommitted() {
 	project_git -c core.quotePath=false status --porcelain --untracked-files=normal --ignore-submodules=dirty
 }

@@ -100,6 +100,12 @@ task_resolve() {
 	if [[ $TASK_SAID == *$'\n'lfs* ]]; then warn 'this commit uses Git LFS, and the task gets the pointers, not the large files'; fi
 }
 
+# Prints what lib/home/git.guest.sh needs to give the task's clone the settings that the repository has on the host.
+task_describe_clone() {
+	task_in_repository --read -- own_settings || task_repository_fail
+	printf '%s\n' "${TASK_REPOSITORY//$'\n'/?}" "/home/agent/task-$TASK_ID" "$TASK_SAID"
+}
+
 task_list_uncommitted() {
 	local ignore options=() lines more=()
 	ignore=$(git -C / config --global --includes --path core.excludesFile 2>/dev/null) || ignore=$USER_CONFIG_DIR/git/ignore

@@ -108,10 +108,11 @@ disk_return_to() {
 	disk_add_layer "$layer" "$size" '.image = .layers[$layer].image'
 }
 
-# disk_borrowers LAYER: the other boxes that have it.
+# disk_borrowers LAYER: the other boxes that have that very file. A clone has a copy of the same name.
 disk_borrowers() {
 	local file
 	for file in "$DATA_DIR"/boxes/*/layers/"$1".qcow2; do
+		[[ $file -ef $BOX_DATA/layers/$1.qcow2 ]] || continue
 		file=${file%/layers/*}
 		[[ $file == "$BOX_DATA" ]] || printf '%s\n' "${file##*/}"
 	done

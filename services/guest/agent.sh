@@ -46,8 +46,9 @@ put_section() {
 	if [[ -n $text ]]; then put_text "$1" "$text"; else rm -f -- "$1"; fi
 }
 
-# put_note FILE: tells the agent where it is.
+# put_note FILE [HARNESS]: tells the agent where it is, after the user's own instructions for that harness.
 put_note() {
+	[[ -z ${2-} ]] || put_section "$1" "the host's instructions" "$SETTINGS/$2-instructions"
 	put_section "$1" 'this box' "$SETTINGS/note.md"
 }
 

@@ -152,10 +152,10 @@ given_log() {
 
 	equals "$(aibox net suggest --json | jq -c .)" \
 		'[{"rule":"preset:cargo","file":"Cargo.toml","warning":null},{"rule":"preset:pypi","file":"pyproject.toml","warning":null}]'
-	run -0 in_library setup/offer-presets 'config_load; net_offer_presets' </dev/null
+	run -0 in_library setup/offers 'config_load; offers_make' </dev/null
 	contains "$output" 'aibox net allow preset:cargo preset:pypi'
 	lacks "$(<"$BOX_FILE")" preset
-	in_library setup/offer-presets 'config_load; ASSUME_YES=true; net_offer_presets'
+	in_library setup/offers 'config_load; ASSUME_YES=true; offers_make'
 	equals "$(aibox net suggest --json)" '[]'
 }
 

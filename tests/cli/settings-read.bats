@@ -40,7 +40,7 @@ load ../support/config
 	given_box_config default 'memory: 2G' 'disk:' 'packages: [b]' 'allow: [b.org]' 'env: [B=2]' 'watch: [b]' \
 		'mounts: [/srv]' 'claude.agents: no'
 	equals "$(aibox config show --json | jq -c '[.memory, .disk, .packages, .allow, .env, .watch, [.mounts[].host], [.claude[]]]')" \
-		'[2147483648,9663676416,["b"],["a.org","b.org"],["A=1","B=2"],["a","b"],["/opt","/srv"],[false,false,true,true,true]]'
+		'[2147483648,9663676416,["b"],["a.org","b.org"],["A=1","B=2"],["a","b"],["/opt","/srv"],[false,false,true,true,true,true,[]]]'
 	equals "$(aibox config get --global memory)" 1G
 	setting mounts.1.host /srv
 	equals "$(aibox config get mirrors.apt --json)" null

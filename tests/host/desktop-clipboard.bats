@@ -63,7 +63,7 @@ teardown() {
 	run -1 ask 'xclip -selection clipboard -o'
 	contains "$output" 'only images'
 	run -1 ask 'echo x | xclip -selection clipboard'
-	contains "$output" 'cannot write'
+	contains "$output" 'no terminal on which to ask'
 }
 
 @test "clipboard: false holds at once in an open session" {

@@ -174,7 +174,7 @@ waits_for_a_key() {
 	equals "$(aibox config get network)" none
 }
 
-@test "Enter and --yes allow no host where anyone can receive data, and a typed yes does" {
+@test "Enter and --yes allow no host where anyone can receive data" {
 	mkdir -p {one,two}/.github
 	touch {one,two}/{Cargo.toml,go.mod}
 
@@ -184,15 +184,11 @@ waits_for_a_key() {
 	equals "$(aibox config get allow | xargs)" 'preset:apt preset:npm preset:cargo'
 
 	terminal_start "$AIBOX_ROOT/aibox" box create two --share two
-	terminal_shows 'reach cargo (for Cargo.toml)? [Y/n]'
-	terminal_type ''
-	terminal_shows 'reach github (for .github) all the same? [y/N]'
+	terminal_shows 'Set it up that way? [Y/n]'
 	terminal_has 'account on GitHub'
 	terminal_type ''
-	terminal_shows 'reach go (for go.mod) all the same? [y/N]'
-	terminal_type y
 	terminal_shows 'ended with 0'
-	equals "$(aibox -b two config get allow | xargs)" 'preset:apt preset:npm preset:cargo preset:go'
+	equals "$(aibox -b two config get allow | xargs)" 'preset:apt preset:npm preset:cargo'
 }
 
 @test "missing packages are named for apt, dnf and pacman" {

@@ -96,7 +96,8 @@ start_gate() {
 }
 
 write_guest_git_settings() {
-	in_library box/base.guest 'config_load; write_guest_gitconfig "$HOME/guest.gitconfig"'
+	in_library home/git.guest 'config_load; git_guest_settings "$HOME"'
+	mv "$HOME/gitconfig" "$HOME/guest.gitconfig"
 }
 
 # A git with the guest's settings and none of the user's.

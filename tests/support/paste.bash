@@ -47,7 +47,7 @@ sent() {
 }
 
 ask() {
-	guest "PATH=/aibox/services/guest/clipboard:\$PATH; { $1; } 2>&1"
+	guest "PATH=/aibox/services/guest/desktop:\$PATH; { $1; } 2>&1"
 }
 
 # answers KEYS SCRIPT TEXT. Under "eventually" the key is pressed again, should a slow machine miss the 5 s.

@@ -26,6 +26,8 @@ export interface Status {
   problems: { kind: string; cause: string; fixes: string[] }[];
   restart_needed: string[]; unfinished: string | null;
   guard: { state: string; risky: number | null; urgent: number | null };
+  listening: number[] | null; forwards: { host_port: number; guest_port: number }[];
+  out_of_memory: { killed: string; fix: string } | null;
   services: Service[]; usage: Usage[]; git: { held: number };
   resources?: { cpu_percent: number; memory_used: number; disk_used: number; disk_total: number } | null;
 }

@@ -54,6 +54,8 @@ function notices(status) {
       notice('warn', 'The box was started with no sandbox around QEMU and its link.', button('Restart with it', restart)),
     status.sandbox?.enabled && !status.sandbox.landlock_abi &&
       notice('warn', ['Landlock is missing or off in this kernel, so the sandbox around QEMU is weaker. See ', code('aibox doctor'), '.']),
+    status.out_of_memory &&
+      notice('warn', [`Memory ran out, so ${status.out_of_memory.killed} was ended. To give the box more: `, code(status.out_of_memory.fix), ', then restart it.']),
     status.restart_needed.length > 0 &&
       notice('warn', `Changes to ${status.restart_needed.join(', ')} wait for a restart.`, button('Restart now', restart)),
     status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy(...POWER_ROUTES) &&

@@ -95,13 +95,25 @@ function serviceRow(service) {
     button('Open', () => openInTab('service/open', { name }), { of: name, disabled: !url }));
 }
 
+/** @param {import('../types.js').Status} status */
+function otherPorts({ listening, forwards }) {
+  const rows = [
+    ...(listening ?? []).map(port => row(`port-${port}`, `Port ${port}`, 'A program in the box listens here.',
+      button('Forward', () => start('service/add', { name: `port-${port}`, ports: String(port) }), { of: `port ${port}` }))),
+    ...forwards.map(({ host_port: host, guest_port: guest }) =>
+      row(`forward-${host}`, outLink(`http://127.0.0.1:${host}`), `Leads to port ${guest} in the box, until its session ends.`)),
+  ];
+  return rows.length > 0 && card({ title: 'Other ports' }, list(rows, ''));
+}
+
 export function services() {
-  const stopped = useStatus().data?.state === 'stopped' &&
+  const known = useStatus().data;
+  const stopped = known?.state === 'stopped' &&
     notice('warn', 'The box is stopped, so nothing answers.', button('Start', () => start('start'), { disabled: isBusy('start') }));
   return [stopped, card({
     title: 'Forwarded ports',
     hint: 'Servers in the box, as this computer reaches them.',
     tools: button('Add a service', add, { kind: 'primary' }),
   }, when(useStatus(), status =>
-    list(status.services.map(serviceRow), 'No services yet', 'Add the port of a dev server in the box, to open it in your browser.')))];
+    list(status.services.map(serviceRow), 'No services yet', 'Add the port of a dev server in the box, to open it in your browser.'))), known && otherPorts(known)];
 }

@@ -5,10 +5,14 @@ case :$PATH: in
 *:"$HOME"/.local/bin:*) ;;
 *) PATH=$HOME/.local/bin:$HOME/.cargo/bin:$HOME/go/bin:$PATH:/usr/local/sbin:/usr/sbin ;;
 esac
+case :$PATH: in
+*:/run/aibox/path:*) ;;
+*) PATH=$HOME/.local/share/mise/shims:/run/aibox/path:$PATH ;;
+esac
 # Last, so that a real xclip or wl-paste which is installed here comes first.
 case :$PATH: in
-*:/aibox/services/guest/clipboard:*) ;;
-*) PATH=$PATH:/aibox/services/guest/clipboard ;;
+*:/aibox/services/guest/desktop:*) ;;
+*) PATH=$PATH:/aibox/services/guest/desktop ;;
 esac
 
 aibox_knows_terminal() {
@@ -30,4 +34,6 @@ elif [ "${NODE_EXTRA_CA_CERTS-}" = "$aibox_authorities" ]; then
 fi
 unset aibox_authorities
 
+export BROWSER="${BROWSER:-/aibox/services/guest/desktop/xdg-open}"
+[ ! -f /opt/aibox/tools.sh ] || . /opt/aibox/tools.sh
 . /aibox/settings/env.sh
