@@ -29,6 +29,11 @@ async function addService(page) {
   assert.deepEqual(await opened.evaluate(() => [window.opener, document.referrer, sessionStorage.length]), [null, '', 0]);
   await opened.close();
   inBox('kill $(</tmp/site.pid)');
+
+  inBox('timeout 600 socat TCP-LISTEN:3101,fork,reuseaddr SYSTEM:true </dev/null >/dev/null 2>&1 & echo $! >/tmp/site.pid');
+  await press(page, 'Forward: port 3101');
+  await row(page, 'port-3101').locator('.state.good').waitFor();
+  inBox('kill $(</tmp/site.pid)');
 }
 
 async function allowHost(page) {

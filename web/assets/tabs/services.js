@@ -98,7 +98,7 @@ function serviceRow(service) {
 /** @param {import('../types.js').Status} status */
 function otherPorts({ listening, forwards }) {
   const rows = [
-    ...(listening ?? []).map(port => row(`port-${port}`, `Port ${port}`, 'A program in the box listens here.',
+    ...(listening ?? []).map(port => row(`listening-${port}`, `Port ${port}`, 'A program in the box listens here.',
       button('Forward', () => start('service/add', { name: `port-${port}`, ports: String(port) }), { of: `port ${port}` }))),
     ...forwards.map(({ host_port: host, guest_port: guest }) =>
       row(`forward-${host}`, outLink(`http://127.0.0.1:${host}`), `Leads to port ${guest} in the box, until its session ends.`)),
