@@ -34,6 +34,7 @@ follow() {
 
 @test "Python" {
 	: >requirements.txt
+	aibox config add env PIP_DISABLE_PIP_VERSION_CHECK=1
 	printf '%s\n' 'import unittest' 'class T(unittest.TestCase):' '    def test(self): pass' >test_one.py
 	run -0 follow Python
 	contains "$output" 'Ran 1 test'

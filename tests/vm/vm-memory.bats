@@ -15,6 +15,7 @@ teardown() {
 	in_box 'echo tool >/var/tmp/cloned; touch ~/.claude/login'
 	aibox box clone default small --share "$BATS_TEST_TMPDIR/small"
 	in_box 'rm /var/tmp/cloned ~/.claude/login'
+	aibox shutdown --yes
 	export AIBOX_BOX=small
 	aibox config set memory 1G
 	aibox start
