@@ -34,6 +34,10 @@ elif [ "${NODE_EXTRA_CA_CERTS-}" = "$aibox_authorities" ]; then
 fi
 unset aibox_authorities
 
+# The guest has no signing key, and a repository's own settings may ask for one. Only a variable overrides those. Not
+# GIT_CONFIG_KEY_0, since dsh drops a variable with KEY in its name, and git then refuses to run.
+# shellcheck disable=SC2089,SC2090 # The quotes are git's.
+export GIT_CONFIG_PARAMETERS="${GIT_CONFIG_PARAMETERS:-"'commit.gpgSign=false' 'tag.gpgSign=false'"}"
 export BROWSER="${BROWSER:-/aibox/services/guest/desktop/xdg-open}"
 [ ! -f /opt/aibox/tools.sh ] || . /opt/aibox/tools.sh
 . /aibox/settings/env.sh
