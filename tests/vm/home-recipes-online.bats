@@ -55,6 +55,10 @@ follow() {
 }
 
 @test "C" {
+	# Autoconf refuses the punctuation in the share's path.
+	aibox config add mounts "{host: $BATS_TEST_TMPDIR, guest: /mnt/plain, writable: true}"
+	aibox restart
+	cd "$BATS_TEST_TMPDIR"
 	printf '%s\n' 'AC_INIT([one], [1])' 'AM_INIT_AUTOMAKE([foreign])' AC_PROG_CC 'AC_CONFIG_FILES([Makefile])' AC_OUTPUT >configure.ac
 	printf '%s\n' 'check_PROGRAMS = one' 'TESTS = one' >Makefile.am
 	echo 'int main(void) { return 0; }' >one.c
