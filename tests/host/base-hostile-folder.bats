@@ -90,6 +90,11 @@ work_through() {
 		grep -vE '^(Undoing run|Saving .*checkpoint|Reading the files)'
 }
 
+# A start does some steps side by side, so their lines come in any order.
+sort_each_command() {
+	awk '/^\$ aibox / { command = $0 } { print command ": " $0 }' | sort
+}
+
 @test "every command, run among a guest's plants, gives the clean result" {
 	local clean hostile command
 	for command in "$AIBOX_ROOT"/lib/cmd/*.sh; do
@@ -101,7 +106,7 @@ work_through() {
 
 	hostile=$(work_through among_plants)
 
-	diff <(echo "$clean") <(echo "$hostile")
+	diff <(sort_each_command <<<"$clean") <(sort_each_command <<<"$hostile")
 	SPRUNG=$BATS_TEST_TMPDIR/sprung nothing_planted_ran
 }
 
