@@ -1,7 +1,7 @@
 # A box file: a box's settings and set-up scripts, to hand to someone else. It may come from a repository, so it is
 # hostile: it is copied once, checked, shown and asked about, and only the copy is used.
 
-use base/lines base/text settings/read net/presets home/reach home/setup-scripts box/change-settings box/lifecycle setup/answers
+use base/lines base/text settings/read net/presets home/reach home/setup-scripts box/change-settings
 use setup/new-box
 
 BOX_FILE_BYTES=$((1 << 20))
@@ -114,16 +114,6 @@ box_file_fill() {
 
 # box_create_from FILE SHARE: makes the current box. A file that is refused leaves nothing behind.
 box_create_from() {
-	local status
-	box_claim_name
-	share_check "$2"
-	# Ctrl-C ends only the attempt, so that what it has made is removed.
-	trap : INT
-	attempt status box_file_fill "$@"
-	trap - INT
-	if ((status != 0)); then
-		box_delete
-		exit "$status"
-	fi
+	box_make_or_remove "$2" box_file_fill "$@"
 	box_complete
 }

@@ -1,7 +1,7 @@
 # Making a box that starts as a copy of another: its disk and its settings, but not its logins or its history.
 
 use base/free-space settings/kinds settings/read vm/disk vm/disk-lend vm/disk-record box/change-settings
-use box/lifecycle history/begin setup/answers setup/new-box
+use history/begin setup/new-box
 
 # clone_print_settings FROM SHARE: those of that box, for the current one. A folder, a port and the right to push each
 # belong to one box, so they stay behind.
@@ -59,20 +59,11 @@ clone_fill() {
 
 # box_clone FROM SHARE: makes the current box. A clone that fails leaves nothing behind.
 box_clone() {
-	local new=$BOX status
+	local new=$BOX
 	box_paths "$1"
 	[[ -f $BOX_CONFIG ]] || die "there is no box '$1'" 'see the boxes: aibox box list'
 	box_gets long-life || die "box '$1' is a throw-away box" "clone the project's: aibox box list"
 	disk_exists || die "box '$1' has no disk yet" "make it: $(box_command start)"
 	box_paths "$new"
-	box_claim_name
-	share_check "$2"
-	# Ctrl-C ends only the attempt, so that what it has made is removed.
-	trap : INT
-	attempt status clone_fill "$@"
-	trap - INT
-	if ((status != 0)); then
-		box_delete
-		exit "$status"
-	fi
+	box_make_or_remove "$2" clone_fill "$@"
 }
