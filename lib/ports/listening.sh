@@ -1,7 +1,7 @@
 # In "aibox status": the ports that a session forwards for now, and those of the guest that nothing forwards yet.
 # All need services_load and services_probe.
 
-use ports/service-state ports/services
+use base/lines ports/service-state ports/services
 
 LISTENING_MOST=20
 # From here on, the kernel chose the number, for a program that is not meant to be visited.
@@ -9,10 +9,11 @@ LISTENING_FIRST_RANDOM_PORT=32768
 
 # Prints "HOST_PORT GUEST_PORT" for each forward that is in place and belongs to no service.
 listening_print_temporary() {
-	local line
+	local line lasting=''
+	if [[ -f $BOX_RUN/forwards.settings ]]; then lasting=$(<"$BOX_RUN/forwards.settings"); fi
 	for line in "${!FORWARDED[@]}"; do
 		[[ $line =~ ^-L\ 127\.0\.0\.1:([0-9]+):localhost:([0-9]+)$ ]] || continue
-		grep -qsxF -- "$line" "$BOX_RUN/forwards.settings" || echo "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}"
+		has_line "$lasting" "$line" || echo "${BASH_REMATCH[1]} ${BASH_REMATCH[2]}"
 	done | sort -n
 }
 
