@@ -12,9 +12,9 @@
 #: image. It keeps logins and conversations, unless --logout is given. 'remove'
 #: deletes the box's disks, snapshots and settings. Neither touches the share.
 #:
-#: 'clone' copies a box's disk and settings, without its logins. 'export' writes
-#: a box's settings and set-up scripts as one file for others; 'create --from'
-#: shows all that such a file grants, and asks.
+#: 'clone' copies a box's disk and settings, without the agents' logins. 'export'
+#: writes a box's settings and set-up scripts as one file for others.
+#: 'create --from' shows all that such a file grants, and asks.
 #:
 #:   aibox box create shop --share ~/code/shop
 #:   aibox box clone shop blog --share ~/code/blog

@@ -66,8 +66,11 @@ offers_make() {
 		return
 	fi
 	for key in "${!OFFER_VALUES[@]}"; do
-		if [[ $key == allow ]]; then later+=("$(box_command net allow "${OFFER_VALUES[$key]}")"); fi
-		if [[ $key != allow ]]; then later+=("$(box_command config add "$key" "${OFFER_VALUES[$key]// /,}")"); fi
+		if [[ $key == allow ]]; then
+			later+=("$(box_command net allow "${OFFER_VALUES[$key]}")")
+		else
+			later+=("$(box_command config add "$key" "${OFFER_VALUES[$key]// /,}")")
+		fi
 	done
 	note 'To have any of it later:' "${later[@]}"
 }
