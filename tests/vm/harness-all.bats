@@ -105,6 +105,34 @@ asks_nothing_first() {
 	in_box 'rm ~/.config/opencode/opencode.json ~/.codex/config.toml'
 }
 
+@test "each other agent's model gets the user's instructions and skills for that agent" {
+	local agent
+	local -A folders=([codex]=.codex [opencode]=.config/opencode [dsh]=.dsh)
+	for agent in "${!folders[@]}"; do
+		mkdir -p "$HOME/${folders[$agent]}/skills/greet"
+		echo "Rule for $agent." >"$HOME/${folders[$agent]}/AGENTS.md"
+		printf '%s\n' --- 'name: greet' "description: A skill for $agent." --- 'Say hello.' >"$HOME/${folders[$agent]}/skills/greet/SKILL.md"
+	done
+	aibox start
+	for agent in "${!folders[@]}"; do
+		agent_task "$agent" hello
+		model_saw "Rule for $agent."
+		model_saw "A skill for $agent."
+		rm -r "${HOME:?}/${folders[$agent]}"
+	done
+	aibox start
+}
+
+@test "Claude Code obeys the user's permissions.deny" {
+	mkdir -p "$HOME/.claude"
+	echo '{"permissions": {"deny": ["Bash(touch denied)"]}}' >"$HOME/.claude/settings.json"
+	aibox start
+	agent_task claude $'RUN: touch denied\nTHEN: RUN: touch allowed'
+	rm -r "$HOME/.claude"
+	aibox start
+	equals "$(ls)" $'allowed\nanswer'
+}
+
 @test "the host's skills are there read-only, and go away when switched off" {
 	mkdir -p "$HOME/.claude/skills/greet"
 	printf '%s\n' --- 'name: greet' 'description: A skill of the host.' --- 'Say hello.' >"$HOME/.claude/skills/greet/SKILL.md"

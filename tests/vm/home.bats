@@ -63,6 +63,8 @@ given_repository() {
 @test "a new box has a current Node and the everyday tools" {
 	contains "$(in_box 'node --version')" v24.
 	in_box 'command -v corepack pnpm gh zip sqlite3 fd pipx python mise xdg-open'
+	echo 22.11.0 >.nvmrc
+	equals "$(in_box 'mise ls --current --json' | jq -r '.node[0].requested_version')" 22.11.0
 }
 
 @test "dotfiles follow the host, and a set-up script runs when it has changed and says when it fails" {
@@ -77,10 +79,14 @@ given_repository() {
 	aibox start
 	equals "$(in_box 'cd; cat .inputrc .edited ran' | xargs)" 'two own agent'
 
+	mv "$HOME/script" "$HOME/first-script"
 	echo 'echo no luck; exit 7' >"$HOME/script"
 	run -1 aibox run claude -- --version
 	contains "$output" 'no luck'
 	contains "$output" 'the set-up script script ended with status 7'
+	mv "$HOME/first-script" "$HOME/script"
+	aibox start
+	equals "$(in_box 'cat ~/ran' | xargs)" 'agent agent'
 
 	# As if it had been brought before its folder was shared.
 	echo mine >own

@@ -5,14 +5,21 @@
 load ../support/box
 load ../support/model
 
+teardown() {
+	rm -f "$HOME/.config/git/ignore"
+}
+
 @test "Claude Code completes a task with the project's tools, and the fetched branch holds its commit" {
 	given_box
 	git init -q
 	echo first >tracked && git add tracked && git commit -qm first
+	git config user.email work@example.org
+	mkdir -p "$HOME/.config/git"
+	echo .env >"$HOME/.config/git/ignore"
 	echo private >uncommitted
 	in_box 'echo tool >/var/tmp/task-tool'
 
-	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls >listing; git add seen; git commit -m look"
+	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls >listing; touch .env; git add seen; git commit -m look"
 	local id=${output##*/}
 
 	contains "$stderr" '?? uncommitted'
@@ -25,6 +32,7 @@ load ../support/model
 	equals "$(git log --format=%s "$output")" "Commit what task $id left uncommitted"$'\nlook\nfirst'
 	equals "$(git show "$output~:seen")" $'tool\nreference'
 	equals "$(git show "$output:listing")" $'listing\nseen\ntracked'
+	equals "$(git log -1 --format=%ae "$output~") $(git ls-tree --name-only "$output" | xargs)" 'work@example.org listing seen tracked'
 	lacks "$(ls "$HOME/.local/share/aibox/boxes")" "task-$id"
 	lacks "$(aibox snapshot list --json)" "task-$id"
 	in_box 'rm /var/tmp/task-tool'
