@@ -22,6 +22,7 @@ box_run_provisioner() {
 	use runtime/needs-restart base/progress home/setup-scripts
 	setup_scripts_require
 	sums=$(provision_print_sums)
+	if provision_is_due; then echo unfinished >"$BOX_RUN/provisioned"; fi
 	process_record provisioning "$BASHPID"
 	run_logged "Setting up box '$BOX'" "$BOX_LOGS/provision.log" "$(box_command start)" \
 		link_run 7200 /aibox/services/guest/provision
