@@ -7,7 +7,7 @@
 
 #include "common/util.h"
 #include "ide/content.h"
-#include "ide/journal.h"
+#include "ide/notice.h"
 
 #define NAME_LIMIT 1024
 #define OUTSIDE "it is not a plain path to a file in the share"
@@ -61,7 +61,7 @@ static void fail(struct bridge *bridge, enum side to, json_t *id, int code, cons
 
 static void refuse(struct bridge *bridge, json_t *id, int code, const char *what, const char *reason)
 {
-	journal("refused to the box: %.250s: %s", shown(what), reason);
+	notice("refused to the box: %.250s: %s", shown(what), reason);
 	fail(bridge, GUEST, id, code, reason);
 }
 
@@ -333,7 +333,7 @@ static void take_notification(struct bridge *bridge, const char *method, const j
 	bool is_selection = is(method, "selection_changed");
 
 	if (!is_selection && !is(method, "at_mentioned")) {
-		journal("kept from the box: %.200s: " NOT_ALLOWED, method);
+		notice("kept from the box: %.200s: " NOT_ALLOWED, method);
 		return;
 	}
 	json_t *built = (is_selection ? content_selection : content_mention)(&bridge->share, params);
@@ -343,8 +343,8 @@ static void take_notification(struct bridge *bridge, const char *method, const j
 		notify(bridge, GUEST, method, built);
 		return;
 	}
-	journal("kept from the box: %s in %.200s: " OUTSIDE, method,
-	        shown(content_string(params, "filePath")));
+	notice("kept from the box: %s in %.200s: " OUTSIDE, method,
+	       shown(content_string(params, "filePath")));
 	if (is_selection)
 		clear_selection(bridge);
 }
@@ -378,8 +378,8 @@ static void finish_call(struct bridge *bridge, struct call *call, const json_t *
 		return;
 	}
 	/* The IDE's error may name any file of the host, so it goes to the log and not to the guest. */
-	journal("kept from the box: the answer to %s: %s", call->is_diff ? "openDiff" : "getDiagnostics",
-	        error ? error : "it is an error, or has an unknown shape");
+	notice("kept from the box: the answer to %s: %s", call->is_diff ? "openDiff" : "getDiagnostics",
+	       error ? error : "it is an error, or has an unknown shape");
 	fail_call(bridge, call, "the IDE gave no usable answer; on the host, see: aibox logs tunnel");
 }
 
@@ -406,13 +406,13 @@ void bridge_from_ide(struct bridge *bridge, const char *text, size_t length)
 	if (!method && json_is_integer(id)) {
 		take_answer(bridge, json_integer_value(id), message);
 	} else if (!method) {
-		journal("kept from the box: a message that is not JSON-RPC with unique keys");
+		notice("kept from the box: a message that is not JSON-RPC with unique keys");
 	} else if (!id) {
 		take_notification(bridge, method, json_object_get(message, "params"));
 	} else if (is(method, "ping")) {
 		answer(bridge, IDE, id, json_object());
 	} else {
-		journal("kept from the box: %.200s: " NOT_ALLOWED, method);
+		notice("kept from the box: %.200s: " NOT_ALLOWED, method);
 		fail(bridge, IDE, id, NO_SUCH_METHOD, NOT_ALLOWED);
 	}
 	json_decref(message);

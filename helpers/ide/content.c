@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "ide/journal.h"
+#include "ide/notice.h"
 
 json_t *content_parse(const char *text, size_t length)
 {
@@ -163,8 +163,8 @@ static json_t *files_in_share(const struct share *share, const json_t *files, co
 		free(file);
 	}
 	if (refused > 0)
-		journal("kept from the box: diagnostics for %zu file(s) outside the share, such as %s",
-		        refused, first_refused ? first_refused : "one with no name");
+		notice("kept from the box: diagnostics for %zu file(s) outside the share, such as %s",
+		       refused, first_refused ? first_refused : "one with no name");
 	return built;
 }
 

@@ -16,7 +16,7 @@
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/content.h"
-#include "ide/journal.h"
+#include "ide/notice.h"
 #include "ide/websocket.h"
 
 #define LOCK_SIZE_LIMIT (64 * 1024)
@@ -176,8 +176,8 @@ static void grant(DIR *locks, const struct ide_wish *wish, int reply)
 			return;
 		}
 		if (index == 0)
-			journal("%s on port %d does not answer, or refuses the token in its lock file",
-			        offer->name, offer->port);
+			notice("%s on port %d does not answer, or refuses the token in its lock file",
+			       offer->name, offer->port);
 	}
 }
 
@@ -200,12 +200,12 @@ void keeper_serve(int channel, const char *lock_folder, const char *share)
 		DIR *locks = fd < 0 ? NULL : fdopendir(fd);
 
 		if (!locks && was_replaced(lock_folder)) {
-			journal("%s was replaced, so the bridge starts again", lock_folder);
+			notice("%s was replaced, so the bridge starts again", lock_folder);
 			return;
 		}
 		if (!locks && errno != ENOENT)
-			journal("cannot look for an IDE: %s is a link, or not a folder that you may read",
-			        lock_folder);
+			notice("cannot look for an IDE: %s is a link, or not a folder that you may read",
+			       lock_folder);
 		wish.folder[PATH_MAX - 1] = '\0';
 		if (locks && wish.fit >= 0 && path_below(wish.folder, share))
 			grant(locks, &wish, reply);

@@ -13,8 +13,8 @@
 #include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
-#include "ide/journal.h"
 #include "ide/keeper.h"
+#include "ide/notice.h"
 #include "ide/session.h"
 
 #define SESSION_LIMIT 16
@@ -69,7 +69,7 @@ int main(int count, char **words)
 	signal(SIGPIPE, SIG_IGN);
 	/* jansson seeds its hash tables from /dev/urandom, which cannot be opened once confined. */
 	json_object_seed(0);
-	journal_open();
+	notice_open();
 	int keeper = start_keeper(words[2], share.host);
 	int listener = unix_listen(words[1], SOCK_STREAM | SOCK_NONBLOCK);
 

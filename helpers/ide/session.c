@@ -12,8 +12,8 @@
 #include "common/unix_socket.h"
 #include "common/util.h"
 #include "ide/bridge.h"
-#include "ide/journal.h"
 #include "ide/keeper.h"
+#include "ide/notice.h"
 #include "ide/websocket.h"
 
 #define LOOK_EVERY_MS 1000
@@ -38,7 +38,7 @@ void session_turn_away(int guest, const char *status, const char *reason)
 	char *text = xasprintf("HTTP/1.1 %s\r\nConnection: close\r\nContent-Length: %zu\r\n\r\naibox: %s\n",
 	                       status, strlen("aibox: \n") + strlen(reason), reason);
 
-	journal("refused to the box: a connection: %s", reason);
+	notice("refused to the box: a connection: %s", reason);
 	send(guest, text, strlen(text), MSG_DONTWAIT);
 	free(text);
 }
@@ -125,7 +125,7 @@ static void leave_ide(struct session *session, const char *cause)
 	bridge_leave_ide(&session->bridge);
 	websocket_close(&session->sockets[IDE]);
 	session->wish.fit = 0;
-	journal("left %s on port %d: %s", session->ide.name, session->ide.port, cause);
+	notice("left %s on port %d: %s", session->ide.name, session->ide.port, cause);
 }
 
 /* Each drop doubles the pause, so we do not fight over an IDE that takes one client at a time. */
@@ -167,7 +167,7 @@ static void take_offer(struct session *session)
 	session->next_look = now_ms() + LOOK_EVERY_MS;
 	if (!offered) {
 		if (!session->settled && session->bridge.state == IDE_ABSENT)
-			journal("waiting for an IDE that has %s open", session->wish.folder);
+			notice("waiting for an IDE that has %s open", session->wish.folder);
 		return;
 	}
 	leave_ide(session, "another window is nearer to the project");
@@ -178,7 +178,7 @@ static void take_offer(struct session *session)
 	session->greeted_at = now_ms();
 	session->bridge.share.workspace = session->ide.workspace;
 	session->bridge.share.real_workspace = session->ide.real_workspace;
-	journal("connected to %s on port %d, which has %s open", offer.name, offer.port, offer.workspace);
+	notice("connected to %s on port %d, which has %s open", offer.name, offer.port, offer.workspace);
 	bridge_ide_found(&session->bridge);
 }
 
@@ -219,6 +219,6 @@ void session_serve(int guest, int keeper, const struct share *share)
 	while (take_turn(&session))
 		continue;
 	if (session.sockets[GUEST].fault)
-		journal("refused to the box: %s", session.sockets[GUEST].fault);
+		notice("refused to the box: %s", session.sockets[GUEST].fault);
 	leave_ide(&session, "the box closed the connection");
 }

@@ -3,9 +3,9 @@
 
 #include "common/util.h"
 
-#define JOURNAL_LINES_A_MINUTE 100
+#define NOTICE_LINES_A_MINUTE 100
 
 /* Call it before confining and forking: all processes share one allowance. Until then, nothing is written. */
-void journal_open(void);
+void notice_open(void);
 /* One line of plain ASCII, whatever the arguments hold. A repeat of this process's last line is left out. */
-void journal(const char *format, ...) PRINTF_LIKE(1, 2);
+void notice(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,4 +1,4 @@
-#include "ide/journal.h"
+#include "ide/notice.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -17,7 +17,7 @@ static struct allowance {
 	atomic_int lines;
 } * allowance;
 
-void journal_open(void)
+void notice_open(void)
 {
 	tzset();
 	allowance = mmap(NULL, sizeof(*allowance), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -39,7 +39,7 @@ static void write_line(const char *text)
 	write_all(STDERR_FILENO, line, length);
 }
 
-void journal(const char *format, ...)
+void notice(const char *format, ...)
 {
 	static char last[TEXT_SIZE];
 	char text[TEXT_SIZE];
@@ -57,8 +57,8 @@ void journal(const char *format, ...)
 	}
 	int written = allowance->lines++;
 
-	if (written < JOURNAL_LINES_A_MINUTE)
+	if (written < NOTICE_LINES_A_MINUTE)
 		write_line(text);
-	else if (written == JOURNAL_LINES_A_MINUTE)
+	else if (written == NOTICE_LINES_A_MINUTE)
 		write_line("too many lines: the rest of this minute's are left out");
 }
