@@ -1,6 +1,7 @@
 # Each folder under helpers/ with a main.c becomes build/bin/aibox-FOLDER. Its helper.mk may set
 # FOLDER_PACKAGES (pkg-config names). Programs named guest-* run in the guest, so they are static.
-# A folder with a preload.c becomes the library build/bin/aibox-FOLDER.so.
+# A folder with a preload.c becomes the library build/bin/aibox-FOLDER.so, with the files of
+# helpers/common that FOLDER_COMMON names.
 
 PREFIX ?= /usr/local
 TARGET = $(DESTDIR)$(PREFIX)
@@ -43,9 +44,14 @@ build/bin/aibox-%: $$(call objects,obj,$$*) build/obj/common.a
 	$(CC) $(if $(filter guest-%,$*),-static-pie,-pie) $(LINK_HARDENING) $(LDFLAGS) -o $@.new $^ $(call libraries,$*)
 	mv -f $@.new $@
 
-build/bin/aibox-%.so: helpers/%/preload.c
+build/pic/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(HARDENING) $(CFLAGS) -fPIC -shared $(LINK_HARDENING) $(LDFLAGS) -o $@.new $<
+	$(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $< \
+		$(if $(filter %/preload.c,$<),,-fvisibility=hidden)
+
+$(PRELOADS:%=build/bin/aibox-%): build/bin/aibox-%.so: $$(call objects,pic,$$*) $$(addprefix build/pic/helpers/common/,$$(addsuffix .o,$$($$*_COMMON)))
+	@mkdir -p $(@D)
+	$(CC) -shared $(LINK_HARDENING) $(LDFLAGS) -o $@.new $^ $(call libraries,$*)
 	mv -f $@.new $@
 
 # Both targets begin by deleting lib/aibox. Some shells leave the "~" of PREFIX=~/.local as it is.

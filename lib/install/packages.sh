@@ -40,6 +40,7 @@ lib libcurl >= '$LEAST_LIBCURL' | libcurl4-openssl-dev | libcurl-devel | curl
 lib jansson | libjansson-dev | jansson-devel | jansson
 lib libseccomp | libseccomp-dev | libseccomp-devel | libseccomp
 lib libmd | libmd-dev | libmd-devel | libmd
+lib libutf8proc | libutf8proc-dev | utf8proc-devel | libutf8proc
 lib libidn2 | libidn2-dev | libidn2-devel | libidn2'
 
 have_libvirt_daemon() {

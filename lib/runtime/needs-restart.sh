@@ -60,13 +60,20 @@ pending_keys() {
 	done
 }
 
+# pending_boot_keys ARRAY: those that wait for a restart. A daemon that has proved its rules follows "hide" at once.
+pending_boot_keys() {
+	local -n pending_for_boot=$1
+	pending_keys "$1" "${BOOT_KEYS[@]}"
+	if ((${CONFIG['hide.#']:-0})) && marker_is_set ready && ! marker_is_set share-rules; then pending_for_boot+=(hide); fi
+}
+
 # Prints a line for each kind of change that waits.
 pending_advice() {
 	local keys
 	if [[ -f $BOX_RUN/settled ]] && ! marker_is_set layout; then
 		echo "aibox was updated while this box ran, and only a restart completes that: $(box_command restart)"
 	fi
-	pending_keys keys "${BOOT_KEYS[@]}"
+	pending_boot_keys keys
 	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
 	pending_keys keys "${PROVISION_KEYS[@]}"
 	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait to be installed: $(box_command start)"

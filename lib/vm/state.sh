@@ -1,6 +1,7 @@
 # The state of a box's VM, and how it is stopped.
 
-use base/free-space runtime/markers runtime/running runtime/supervisors vm/health vm/libvirt vm/link vm/power-off
+use base/free-space runtime/markers runtime/running runtime/supervisors share/journal vm/health vm/libvirt vm/link
+use vm/power-off
 
 VM_ROOM_TO_RESUME=$((16 << 20))
 
@@ -81,6 +82,7 @@ vm_stop_helpers() {
 	# libvirt is killed at once when its VM has ended, since it has nothing to save and would take two seconds to exit.
 	if [[ -e $BOX_RUN/qemu.pid ]] && process_gone qemu; then process_stop libvirt 0; fi
 	for name in virtiofsd libvirt libvirt-filter console qemu-output; do process_stop "$name"; done
+	journal_end
 }
 
 # The lock lets a change of settings finish writing into the runtime folder before that is removed.

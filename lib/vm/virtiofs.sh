@@ -23,21 +23,23 @@ virtiofsd_find() {
 	return 1
 }
 
-# Becomes the sandbox with the daemon in it.
+# virtiofs_serve FOLDER JOURNAL: becomes the sandbox with the daemon in it. The folder has what a box's runtime folder
+# has for that: "mounts", "guest" and "hide". The socket is made in its "fs".
 virtiofs_serve() {
 	local binary index bind filter daemon
 	binary=$(virtiofsd_find) || die 'virtiofsd is not installed' 'install it: aibox setup packages'
-	mkdir -p -- "$BOX_RUN/fs"
-	helper share-filter >"$BOX_RUN/share.bpf"
-	exec {filter}<"$BOX_RUN/share.bpf"
+	mkdir -p -- "$1/fs"
+	helper share-filter >"$1/share.bpf"
+	exec {filter}<"$1/share.bpf"
 
 	# The user's files appear as uid 1000, which is the guest's "agent".
 	local sandbox=(--unshare-all --unshare-user --uid 1000 --gid 1000 --new-session --as-pid-1 --clearenv
-		--seccomp "$filter" --proc /proc --dev /dev --bind "$BOX_RUN/fs" /socket
-		--ro-bind "$binary" /virtiofsd --ro-bind "$AIBOX_BIN/aibox-share-modes.so" /modes.so --setenv LD_PRELOAD /modes.so
-		--tmpfs /export --ro-bind "$BOX_RUN/guest" /export/guest)
+		--seccomp "$filter" --proc /proc --dev /dev --bind "$1/fs" /socket --ro-bind "$binary" /virtiofsd
+		--ro-bind "$AIBOX_BIN/aibox-share-rules.so" /rules/library.so --setenv LD_PRELOAD /rules/library.so
+		--ro-bind "$1/mounts" /rules/mounts --ro-bind "$1/hide" /rules/hide --bind-try "$2" /journal
+		--tmpfs /export --ro-bind "$1/guest" /export/guest)
 	confined_system_folders sandbox
-	mounts_load_running
+	mounts_load_file "$1/mounts"
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		bind=--ro-bind
 		if [[ ${MOUNT_WRITABLE[index]} == true ]]; then bind=--bind; fi

@@ -14,8 +14,8 @@ setup() {
 	aibox box create default --share "$WORK"
 	given_linked_box default "share: $WORK" "mounts: [$HOME/current]"
 	mkdir "$BOX_RUN/guest"
-	in_library share/pins 'config_load; mounts_load; mounts_save; pins_save'
-	start in_library vm/virtiofs 'process_record virtiofsd $$; virtiofs_serve'
+	in_library 'share/hide share/pins' 'config_load; mounts_load; mounts_save; pins_save; hide_write_list'
+	start in_library vm/virtiofs 'process_record virtiofsd $$; virtiofs_serve "$BOX_RUN" "$BOX_DATA/journal"'
 	eventually 20 test -S "$BOX_RUN/fs/sock"
 	guest "mkdir -p '$WORK'"
 }

@@ -1,0 +1,1 @@
+hide_PACKAGES := libutf8proc

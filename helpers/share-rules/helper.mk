@@ -1,0 +1,2 @@
+share-rules_PACKAGES := libutf8proc
+share-rules_COMMON := hide journal number util
