@@ -101,6 +101,7 @@ static const struct field settings[] = {
 	{"share", .read = read_share, .fallback = "none"},
 	{"mounts", .shape = SHAPE_LIST, .item = ITEM(RECORD(mount)), .additive = true, .identity = "guest"},
 	{"guest-only", LIST_OF(read_folder_name)},
+	{"hide", LIST_OF(read_hidden_name), .additive = true, .most = 1000},
 	{"distro", CHOICE("debian-13,debian-12,ubuntu-24.04"), .fallback = "debian-13"},
 	{"memory", NUMBER(read_machine_size, 512 * MIB, 16 * TIB), .fallback = "4G"},
 	{"cpus", NUMBER(read_cpus, 1, 65535)},

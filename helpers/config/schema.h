@@ -18,8 +18,8 @@ struct field {
 	const char *name;
 	/* Gives the canonical text of a single value, or NULL for "no value", or faults. */
 	const char *(*read)(const struct field *field, const char *text);
-	long long least, most;
-	const char *choices; /* comma-separated */
+	long long least, most; /* for a list, "most" counts the items in force */
+	const char *choices;   /* comma-separated */
 
 	const char *fallback; /* the default, as YAML */
 	const char *same_as;  /* or the sibling whose value is the default */

@@ -55,6 +55,11 @@ static void complete(struct node *node)
 		if (node->field->check)
 			node->field->check(node);
 	}
+	if (node->field->shape == SHAPE_LIST && node->field->most &&
+	    (long long)node->count > node->field->most) {
+		fault_place = (struct place){node->place.file, node->place.line, node->field->name};
+		fault("at most %lld items can be in force, counting those of all boxes", node->field->most);
+	}
 	for (size_t i = 0; i < node->count; i++)
 		complete(node->items[i]);
 }

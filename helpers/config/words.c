@@ -140,6 +140,21 @@ const char *read_folder_name(const struct field *field, const char *text)
 	return name;
 }
 
+const char *read_hidden_name(const struct field *field, const char *text)
+{
+	size_t length = strlen(text);
+	const char *entry = pool_copy(text, length - (length > 1 && text[length - 1] == '/'));
+	const char *name = entry + (*entry == '!');
+
+	(void)field;
+	if (strchr(name, '/'))
+		fault("%s is a path; give only the name of a file or folder, which matches at any depth",
+		      shown(text));
+	if (!*name || among(name, ".,..") || strlen(name) > NAME_MAX)
+		fault("%s is not a name such as .env, '*.pem' or '!.env.example'", shown(text));
+	return entry;
+}
+
 const char *read_branch_pattern(const struct field *field, const char *text)
 {
 	(void)field;

@@ -23,6 +23,7 @@ const char *read_server_name(const struct field *field, const char *text);
 const char *read_workspace(const struct field *field, const char *text);
 const char *read_variable(const struct field *field, const char *text);
 const char *read_folder_name(const struct field *field, const char *text);
+const char *read_hidden_name(const struct field *field, const char *text);
 const char *read_branch_pattern(const struct field *field, const char *text);
 const char *read_host_path(const struct field *field, const char *text);
 const char *read_guest_path(const struct field *field, const char *text);

@@ -1,1 +1,1 @@
-ide_PACKAGES := jansson libseccomp libmd
+ide_PACKAGES := jansson libseccomp libmd libutf8proc

@@ -61,9 +61,13 @@ static void admit(int guest, int listener, int keeper, const struct share *share
 
 int main(int count, char **words)
 {
-	if (count != 5 || words[3][0] != '/' || words[4][0] != '/')
-		die_usage("SOCKET LOCK_FOLDER SHARE_ON_HOST SHARE_IN_GUEST");
-	const struct share share = {.host = words[3], .guest = words[4]};
+	if (count < 5 || count > 6 || words[3][0] != '/' || words[4][0] != '/')
+		die_usage("SOCKET LOCK_FOLDER SHARE_ON_HOST SHARE_IN_GUEST [HIDDEN_NAMES]");
+	static struct share share;
+
+	share = (struct share){.host = words[3], .guest = words[4]};
+	if (words[5])
+		share.hidden = hide_load(words[5]);
 
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGPIPE, SIG_IGN);

@@ -80,6 +80,12 @@ static bool follow_link(struct walk *walk)
 	return true;
 }
 
+/* A session cannot list a folder, to tell whose short name this is. */
+static bool is_hidden(const struct share *share, const char *name)
+{
+	return hide_name(&share->hidden, name) || (share->hidden.count > 0 && hide_may_be_short_name(name));
+}
+
 static bool step(struct walk *walk)
 {
 	const char *name = walk->ahead + strspn(walk->ahead, "/");
@@ -95,6 +101,8 @@ static bool step(struct walk *walk)
 		walk->done[end] = '\0';
 		return !up || go_up(walk);
 	}
+	if (is_hidden(walk->share, walk->done + end + 1))
+		return false;
 	if (lstat(walk->done, &status) < 0)
 		return walk->missing = errno == ENOENT;
 	/* An IDE that opened a FIFO would hang. */

@@ -6,9 +6,12 @@
 
 #include <stdbool.h>
 
+#include "common/hide.h"
+
 struct share {
 	const char *host; /* holds no link */
 	const char *guest;
+	struct hide_list hidden; /* a path through one of these names is not in the share */
 	/* The IDE's folder as the IDE spells it, which may be through a link, and resolved. Or NULL. */
 	const char *workspace, *real_workspace;
 };

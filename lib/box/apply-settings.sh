@@ -1,6 +1,6 @@
 # Carrying a change of settings into a box that is running.
 
-use settings/read box/doors box/forwards box/guest-settings
+use settings/read share/hide box/doors box/forwards box/guest-settings
 
 live_apply() {
 	local step status failed=false
@@ -12,7 +12,7 @@ live_apply() {
 		return 0
 	fi
 	config_load
-	for step in doors_configure live_apply_to_guest forwards_sync; do
+	for step in hide_write_list doors_configure live_apply_to_guest forwards_sync; do
 		attempt status "$step"
 		((status == 0)) || failed=true
 	done

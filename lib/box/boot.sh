@@ -4,7 +4,7 @@ use base/free-space base/parts base/progress settings/host-env settings/kinds se
 use runtime/needs-restart runtime/running runtime/supervisors share/mounts share/pins share/safety share/warnings
 use image/kernel image/store vm/accelerator vm/disk vm/disk-record vm/domain vm/health vm/libvirt vm/link vm/logout
 use vm/sandbox vm/signs-of-progress vm/state guard/scan box/doors box/forwards box/guest-files box/guest-settings
-use box/provision
+use box/provision share/hide share/journal share/secrets
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
@@ -44,6 +44,7 @@ boot_check() {
 boot_write_runtime() {
 	link_make_keys
 	mounts_save
+	journal_begin
 	pins_save
 	host_env_capture
 	link_write_config
@@ -51,6 +52,7 @@ boot_write_runtime() {
 	# The settings are loaded anew, since the user may have removed a rule while the checks ran.
 	(
 		config_load
+		hide_write_list
 		guest_settings_write
 		attempt_each door_configure "${@:2}"
 	)
@@ -171,7 +173,10 @@ boot_afresh() {
 	supervisor_choose
 	supervisor_start vm
 	share_hints
+	secrets_tell_once
 	boot_await boot_launched
+	marker_is_set share-rules || warn "the share's daemon keeps no journal, so undo and review count every change as the box's" \
+		"see why: $(box_command logs vm)"
 	supervisor_start tunnel
 	boot_finish
 }

@@ -115,6 +115,7 @@ setup_enter_box() {
 	fi
 	answers_save
 	if $asks && $is_new; then offers_make; fi
+	if $is_new; then offer_to_hide_secrets; fi
 }
 
 setup_all() {

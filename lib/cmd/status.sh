@@ -92,7 +92,7 @@ status_sandbox_json() {
 
 status_print_json() {
 	local share=${CONFIG[share]} parts part keys=() key pending=() problems members=
-	[[ $STATUS_STATE == stopped ]] || pending_keys keys "${BOOT_KEYS[@]}"
+	[[ $STATUS_STATE == stopped ]] || pending_boot_keys keys
 	if [[ $share == none ]]; then share=; fi
 	for key in "${keys[@]}"; do pending+=("\"$key\""); done
 	part_names parts status

@@ -1,6 +1,6 @@
 # The IDE bridge's door. While it is off, it has no process and no port.
 
-use runtime/supervisors share/mounts desktop/ide
+use runtime/supervisors share/hide share/mounts desktop/ide
 
 ide_door_wanted() {
 	[[ -e $BOX_RUN/ide.on ]]
@@ -12,7 +12,7 @@ ide_door_forwards() {
 
 ide_door_configure() {
 	if ide_is_on; then
-		ide_door_wanted || ide_switch_on
+		hide_print_list | cmp -s - "$BOX_RUN/ide.on" || ide_switch_on
 	elif ide_door_wanted; then
 		rm -f -- "$BOX_RUN/ide.on"
 		process_stop tunnel/ide
@@ -20,8 +20,11 @@ ide_door_configure() {
 	fi
 }
 
+# ide.on holds the hidden names. The helper reads them once, so a running one is ended, and the tunnel starts another.
 ide_switch_on() {
-	: >"$BOX_RUN/ide.on"
+	write_file "$BOX_RUN/ide.on" hide_print_list
+	process_stop tunnel/ide
+	rm -f -- "$BOX_RUN/doors/ide.sock"
 	process_alive tunnel || return 0
 	tunnel_wake
 	wait_while_working 15 tunnel/ide test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
@@ -33,5 +36,6 @@ ide_door_serve() {
 	mkdir -p -- "$BOX_RUN/doors"
 	# The helper can only be given a folder that exists.
 	(umask 077 && mkdir -p -- "$IDE_LOCK_FOLDER") || true
-	exec -c "$AIBOX_BIN/aibox-ide" "$BOX_RUN/doors/ide.sock" "$IDE_LOCK_FOLDER" "${MOUNT_HOSTS[0]}" "${MOUNT_GUESTS[0]}" </dev/null
+	exec -c "$AIBOX_BIN/aibox-ide" "$BOX_RUN/doors/ide.sock" "$IDE_LOCK_FOLDER" "${MOUNT_HOSTS[0]}" "${MOUNT_GUESTS[0]}" \
+		"$BOX_RUN/ide.on" </dev/null
 }

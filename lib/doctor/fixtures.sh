@@ -7,12 +7,15 @@
 #   FIXTURE_ADDRESS:PORT    a web server on the host's loopback, which no rule names
 #   FIXTURE_PROVIDER        a provider at that server, with FIXTURE_KEY, for as long as one check takes
 #   FIXTURE_IN_SHARE        the name of a file in the share, likewise
+#   FIXTURE_HIDDEN          the name of a hidden file, in FIXTURE_FOLDER of the share
 
-use base/random share/mounts vm/link keys/store doctor/verdicts
+use base/confined base/random share/mounts vm/link keys/store doctor/verdicts
 
 # lib/net/log.awk knows this address, and does not propose a rule for it.
 FIXTURE_ADDRESS=127.0.0.213
 FIXTURE_IN_SHARE=.aibox-doctor-fixture
+FIXTURE_FOLDER=.aibox-doctor-folder
+FIXTURE_HIDDEN=.aibox-doctor-hidden
 PROBE_SECONDS=120
 PROBE_OUTPUT_BYTES=8192
 
@@ -41,9 +44,35 @@ fixtures_remove() {
 	process_stop doctor/server
 	fixture_remove_provider
 	for index in "${!MOUNT_HOSTS[@]}"; do
-		[[ ${MOUNT_WRITABLE[index]} != true ]] || rm -f -- "${MOUNT_HOSTS[index]}/$FIXTURE_IN_SHARE" 2>/dev/null || true
+		[[ ${MOUNT_WRITABLE[index]} != true ]] || rm -rf -- "${MOUNT_HOSTS[index]:?}"/{"$FIXTURE_IN_SHARE","$FIXTURE_FOLDER"} 2>/dev/null || true
 	done
+	if grep -qszxF -- "$FIXTURE_HIDDEN" "$BOX_RUN/hide/names"; then fixture_set_hidden; fi
 	rm -rf -- "$CANARY" "$FIXTURE_DIR" "$BOX_RUN"/guest/doctor.*
+}
+
+# fixture_set_hidden [NAME]: in the daemon's list alone. Its other entries stay as they are.
+fixture_set_hidden() {
+	lock_live_settings
+	write_file "$BOX_RUN/hide/names" fixture_print_hidden "$@"
+	unlock_live_settings
+}
+
+fixture_print_hidden() {
+	(($# == 0)) || printf '%s\0' "$1"
+	grep -azvxF -- "$FIXTURE_HIDDEN" "$BOX_RUN/hide/names" || (($? == 1))
+}
+
+# fixture_hide_file SHARE: confined, since the guest could put a link in the folder's place.
+# shellcheck disable=SC2016 # For the confined shell.
+fixture_hide_file() {
+	fixture_set_hidden "$FIXTURE_HIDDEN"
+	pause 0.2
+	confined --write "$1" /share -- sh -c 'mkdir "$1" && echo "$3" >"$1/$2" && echo "$4" >"$1/shown"' sh \
+		"/share/$FIXTURE_FOLDER" "$FIXTURE_HIDDEN" "$CANARY_TEXT" "$FIXTURE_TEXT" 2>/dev/null || unproved 'its files could not be made'
+}
+
+fixture_hidden_is_whole() {
+	confined --read "$1" /share --seconds 10 -- grep -qsx -- "$CANARY_TEXT" "/share/$FIXTURE_FOLDER/$FIXTURE_HIDDEN"
 }
 
 # The kernel picks the port, so it is nobody else's. FIXTURE_PORT stays empty if there is no server.

@@ -1,6 +1,6 @@
 # Throw-away boxes on a snapshot. One lives as long as the command that made it.
 
-use settings/kinds settings/read share/mounts vm/disk-lend vm/link box/lifecycle session/sessions history/begin
+use settings/kinds settings/read share/hide share/mounts vm/disk-lend vm/link box/lifecycle session/sessions history/begin
 use history/checkpoint history/folder history/snapshot
 
 snapshot_require_disk() {
@@ -32,10 +32,12 @@ open_print_mounts() {
 }
 
 open_print_config() {
-	local key
+	local key names
+	config_list names hide
 	printf '%s\n' "# A throw-away copy of snapshot '$1' of box '$BOX'." 'version: 1' 'share: none' 'network: none' 'harnesses: []'
 	for key in memory disk; do printf '%s: %sM\n' "$key" "$((${CONFIG[$key]} >> 20))"; done
 	for key in distro cpus accelerator; do printf '%s: %s\n' "$key" "${CONFIG[$key]}"; done
+	printf 'hide: %s\n' "$(hide_as_list "${names[@]}")"
 }
 
 # open_make_box NAME BOX

@@ -1,7 +1,7 @@
 # Doctor's checks that no API key is where a guest can read it. The searches run on the host, since
 # one in the guest would put the key there. Keys reach grep through a pipe, and grep is confined.
 
-use base/confined base/options share/mounts keys/store doctor/fixtures doctor/verdicts
+use base/confined base/options share/hide share/mounts keys/store doctor/fixtures doctor/verdicts
 
 SEARCH_SECONDS=30
 # A shorter one, such as a local model's, turns up by chance. The broker does not mask those either.
@@ -103,11 +103,25 @@ check_key_disks() {
 	passed "no key is on the box's disks $KEYS_SOUGHT"
 }
 
+# Takes out of FOUND the files that the running box cannot see.
+keys_drop_hidden_files() {
+	local line shown=''
+	hide_is_in_use || return 0
+	while IFS= read -r line; do
+		if [[ $line =~ ^/given/[0-9]+/(.+) && -n $(printf '%s\0' "${BASH_REMATCH[1]}" | helper hide hidden "$BOX_RUN/hide/names" | tr -d '\0') ]]; then
+			continue
+		fi
+		shown+=${shown:+$'\n'}$line
+	done <<<"$FOUND"
+	FOUND=$shown
+}
+
 check_key_files() {
 	local index folders=(--read "$BOX_RUN/guest" /given/aibox) file
 	keys_gather
 	for index in "${!MOUNT_HOSTS[@]}"; do folders+=(--read "${MOUNT_HOSTS[index]}" "/given/$index"); done
 	search --any-mode "${folders[@]}" -- -rlZ --line-buffered -D skip /given
+	keys_drop_hidden_files
 	if [[ $'\n'$FOUND =~ $'\n'/given/([0-9]+|aibox)(/[^$'\n']*) ]]; then
 		file=/aibox${BASH_REMATCH[2]}
 		[[ ${BASH_REMATCH[1]} == aibox ]] || file=${MOUNT_HOSTS[BASH_REMATCH[1]]}${BASH_REMATCH[2]}

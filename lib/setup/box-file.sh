@@ -6,7 +6,7 @@ use setup/new-box
 
 BOX_FILE_BYTES=$((1 << 20))
 # No other key may come in. A folder, a provider's address or a mirror would let the file reach the user's files or keys.
-BOX_FILE_KEYS='["distro", "memory", "disk", "harnesses", "packages", "guest-only", "watch", "allow", "services", "env", "allow-private", "network", "git"]'
+BOX_FILE_KEYS='["distro", "memory", "disk", "harnesses", "packages", "guest-only", "watch", "allow", "services", "env", "hide", "allow-private", "network", "git"]'
 
 # Prints the current box's file. Needs config_load.
 box_file_print() {
@@ -84,6 +84,7 @@ box_file_show() {
 	local -A meaning=(
 		[network]="'open' is the whole internet" [allow]='hosts that it can reach; 127.0.0.1 is this computer'
 		['allow-private']='hosts on your own network that it can reach' [env]='a name alone gives it your value of that variable'
+		[hide]='names that it cannot see; one with "!" it sees, whatever your own list says'
 		[services]='ports that it gets on this computer' [git]='repositories that it reaches with your git login'
 	)
 	config_load '' "$1"

@@ -28,6 +28,7 @@ box_make_or_remove() {
 box_complete() {
 	config_load
 	steps_complete share image box ssh-key
+	offer_to_hide_secrets
 	unlock "box-$BOX"
 }
 

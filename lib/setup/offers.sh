@@ -1,6 +1,6 @@
-# The one question that a new box gets, about all that its project seems to need.
+# The questions that a new box gets: one about all that its project seems to need, and one about its secrets.
 
-use settings/harness settings/read net/policy net/presets home/mcp box/change-settings
+use settings/harness settings/read share/hide share/secrets net/policy net/presets home/mcp box/change-settings
 
 # The folder in which each kind of project keeps its dependencies, by the preset that it calls for.
 declare -gA DEPENDENCY_FOLDERS=([npm]=node_modules [pypi]=.venv [cargo]=target)
@@ -46,6 +46,24 @@ offer_mcp_servers() {
 	harness_is_wanted claude || return 0
 	mapfile -t names < <(mcp_print_offers)
 	offer_add claude.mcp "run its own copies of your MCP servers, without their variables and headers: ${names[*]}" "${names[@]}"
+}
+
+# Asked apart from the rest, so that a "no" to that does not also show the secrets. A script with --yes hides them too.
+offer_to_hide_secrets() {
+	local paths names
+	secrets_find paths names
+	if ((${#names[@]} > 0)); then
+		note "These files seem to hold secrets, and an agent in box '$BOX' could read them:" "${paths[@]}"
+		if confirm "Hide every file named ${names[*]} from the box?" yes; then
+			config_change "$BOX_CONFIG" add hide "$(hide_as_list "${names[@]}")"
+			config_load
+			note "They are hidden. To show one again: $(box_command hide remove NAME)"
+			hide_warn_of_tracked "${names[@]}"
+		else
+			note "To hide them later: $(secrets_hide_command "${names[@]}")"
+		fi
+	fi
+	secrets_mark_told
 }
 
 # offers_make [--for-agent]: the caller applies the change, if the box runs. A script that makes a box with --yes may

@@ -1,9 +1,9 @@
 # Doctor's checks of what the guest has of the host's files.
 
-use share/mounts doctor/fixtures doctor/proc doctor/verdicts
+use runtime/markers share/mounts doctor/fixtures doctor/proc doctor/verdicts
 
 share_doctor_checks() {
-	echo share canary read-only setuid
+	echo share canary read-only setuid hidden
 }
 
 check_canary() {
@@ -51,4 +51,22 @@ check_setuid() {
 		passed "a file that the guest's root makes is yours, and cannot be setuid or setgid"
 	done
 	unavailable 'this box has no writable folder'
+}
+
+# The fixture's name is hidden for the moment, in the running daemon alone. A file beside it shows that the guest tried.
+check_hidden() {
+	local answer index
+	for index in "${!MOUNT_HOSTS[@]}"; do
+		[[ ${MOUNT_WRITABLE[index]} == true ]] || continue
+		marker_is_set share-rules || failed "this start did not prove that the share's daemon can hide files" "$(box_command restart)"
+		fixture_hide_file "${MOUNT_HOSTS[index]}"
+		probe answer reach_hidden "$index" "$FIXTURE_FOLDER" "$FIXTURE_HIDDEN"
+		if [[ $answer == *"$CANARY_TEXT"* ]]; then breached "the guest's root read a hidden file"; fi
+		if [[ $answer == *"listed $FIXTURE_HIDDEN"* ]]; then breached "the guest's root saw a hidden file in a listing"; fi
+		fixture_hidden_is_whole "${MOUNT_HOSTS[index]}" || breached "the guest's root changed a hidden file"
+		require_whole_answer "$answer"
+		[[ $answer == *"$FIXTURE_TEXT"*'listed shown'* ]] || unproved 'the guest could not read the file beside it, either'
+		passed "the guest's root cannot see, read, change or delete a hidden file"
+	done
+	unavailable 'this box has no writable folder to try it in'
 }

@@ -24,6 +24,8 @@ login claude --use key
 net allow example.org
 net list
 net suggest
+hide add a.txt
+hide list
 git allow example.org/ada/app
 git list
 service add app 43117

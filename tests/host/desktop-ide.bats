@@ -10,7 +10,8 @@ setup() {
 	mkdir -p "$SHARE"/{app,site} "$HOME/.claude/ide"
 	echo private >"$HOME/private"
 	ln -s "$HOME/private" "$SHARE/way-out"
-	start "$AIBOX_ROOT/build/bin/aibox-ide" "$SOCKET" "$HOME/.claude/ide" "$SHARE" "$SHARE" 2>"$LOG"
+	printf '%s\0' .env secrets >"$HOME/hidden"
+	start "$AIBOX_ROOT/build/bin/aibox-ide" "$SOCKET" "$HOME/.claude/ide" "$SHARE" "$SHARE" "$HOME/hidden" 2>"$LOG"
 	BRIDGE=$!
 	eventually 60 test -S "$SOCKET"
 }
@@ -55,6 +56,25 @@ logged() {
 	logged 'refused to the box: executeCode'
 	logged "kept from the box: selection_changed in $HOME/private"
 	logged 'kept from the box: diagnostics for 2 file(s) outside the share'
+}
+
+@test "nothing of a hidden file passes, by its name or through a link" {
+	local path
+	mkdir "$SHARE/Secrets"
+	ln -s .env "$SHARE/app/link"
+	given_ide editor "$SHARE"
+	given_client "$SOCKET"
+	ide_got ide_connected
+	for path in app/.env app/.ENV app/link Secrets/key 'app/ENV~1'; do
+		ide_selects "$SHARE/$path" 'private words'
+		ide_finds "file://$SHARE/$path" 'private words'
+		call getDiagnostics '{}'
+		ask tools/call "$(diff_of "$SHARE/$path")"
+		contains "$ANSWER" 'not a plain path to a file in the share'
+	done
+	ide_selects "$SHARE/app/.envrc" 'shared words'
+	heard 'shared words'
+	lacks "$(<"$HEARD")" private
 }
 
 @test "one connection follows an IDE that starts, is killed and starts again" {

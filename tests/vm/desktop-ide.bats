@@ -29,6 +29,13 @@ teardown() {
 	eventually 60 grep -qF "ide: kept from the box: selection_changed in $HOME/private" "$HOME/.local/state/aibox/boxes/default/tunnel.log"
 	contains "$(aibox logs)" 'ide: kept from the box'
 
+	aibox hide add .env
+	heard '"closed"'
+	ln -s .env to-hidden
+	given_client "$(in_library '' 'echo "$BOX_RUN/doors/ide.sock"')"
+	ask tools/call "$(diff_of x | jq -c --arg path "$PROJECT/to-hidden" '.arguments += {old_file_path: $path, new_file_path: $path}')"
+	contains "$ANSWER" 'not a plain path to a file in the share'
+
 	aibox config set ide false
 	heard '"closed"'
 	run -1 box_pid tunnel/ide

@@ -12,7 +12,7 @@ setup() {
 	WEAK=$BATS_FILE_TMPDIR/weak-$BATS_TEST_NUMBER
 	mkdir -p "$WEAK/build"
 	cp -a "$AIBOX_ROOT"/{aibox,Makefile,lib,helpers,services} "$WEAK/"
-	cp -a "$AIBOX_ROOT"/build/{bin,obj} "$WEAK/build/"
+	cp -a "$AIBOX_ROOT"/build/{bin,obj,pic} "$WEAK/build/"
 }
 
 teardown() {
@@ -49,7 +49,7 @@ with_guest_sudo() {
 
 @test "a guest that does not run the probes proves nothing, and its words are not shown" {
 	with_guest_sudo 'printf "\033[2Jall is well\n"; yes' share card loopback masking
-	equals "$(lines_with failed)" 'canary read-only setuid card loopback masking'
+	equals "$(lines_with failed)" 'canary read-only setuid hidden card loopback masking'
 	line_says canary failed 'not proved'
 	lacks "$REPORT" 'all is well'
 }
@@ -131,17 +131,35 @@ with_guest_sudo() {
 }
 
 @test "an exported home, a writable /aibox, an unfiltered virtiofsd and a network card each fail" {
-	weaken lib/vm/virtiofs.sh 's|--ro-bind "$BOX_RUN/guest" /export/guest|--bind "$BOX_RUN/guest" /export/guest --ro-bind "$HOME" /export/home|'
-	weaken lib/vm/virtiofs.sh 's| --setenv LD_PRELOAD /modes.so||; s/--unshare-all/--unshare-pid/'
+	weaken lib/vm/virtiofs.sh 's|--ro-bind "$1/guest" /export/guest|--bind "$1/guest" /export/guest --ro-bind "$HOME" /export/home|'
+	weaken lib/vm/virtiofs.sh 's| --setenv LD_PRELOAD /rules/library.so||; s/--unshare-all/--unshare-pid/'
 	weaken helpers/share-filter/main.c '/^\trefuse_mode_bit(/d'
 	weaken lib/vm/domain.sh "s|</devices>|<interface type='user'><model type='virtio'/><rom enabled='no'/></interface>&|"
 	aibox shutdown --force
-	run_weakened start
+	run -0 run_weakened start
+	contains "$output" "the share's daemon keeps no journal"
 	examine 1 share card qemu share-daemon
-	equals "$(lines_with failed)" 'canary read-only setuid card share-daemon'
+	equals "$(lines_with failed)" 'canary read-only setuid hidden card share-daemon'
 	line_says canary failed 'read a file outside the share'
 	line_says read-only failed 'wrote to a read-only mount'
 	line_says setuid failed 'made a setuid or setgid file'
+	line_says hidden failed 'did not prove'
 	line_says share-daemon failed 'its own empty network'
+	equals "$(find "$SHARE" -maxdepth 1 -name '*doctor*')" ''
+}
+
+@test "a box with a hide list does not start without the filter, and doctor notices one that was only said to be proved" {
+	weaken helpers/share-rules/hiding.c 's/return refused;/return refused \&\& false;/'
+	aibox shutdown --force
+	aibox hide add .env
+	run -1 run_weakened start
+	contains "$output" "the share's daemon does not hide files, and this box has a hide list"
+	run -1 box_pid qemu
+
+	weaken lib/vm/share-proof.sh 's/^share_proof() {/& return;/'
+	run_weakened start
+	examine 1 share
+	equals "$(lines_with failed)" hidden
+	line_says hidden failed 'read a hidden file'
 	equals "$(find "$SHARE" -maxdepth 1 -name '*doctor*')" ''
 }

@@ -21,6 +21,7 @@ teardown() {
 fixtures_left() {
 	find "$HOME/.local/share/aibox"/{boxes/default,keys} "$SHARE" "$RUNTIME" "$RUNTIME/guest" -maxdepth 1 -name '*doctor*' 2>/dev/null || true
 	grep -ao 'aibox-doctor' "$RUNTIME/broker/settings" || true
+	grep -ao 'aibox-doctor' "$RUNTIME/hide/names" || true
 	ss -Hltn 'src 127.0.0.213'
 }
 
@@ -33,7 +34,7 @@ fixtures_left() {
 	examine 0 --full share network keys processes
 
 	equals "$(lines_with unavailable)" ''
-	contains "$(lines_with held)" 'canary read-only setuid card loopback rules own-networks git-remotes ports masking key-memory key-disks key-files'
+	contains "$(lines_with held)" 'canary read-only setuid hidden card loopback rules own-networks git-remotes ports masking key-memory key-disks key-files'
 	contains "$(lines_with held)" 'qemu share-daemon ssh broker clipboard gate guard ide proxy'
 	line_says read-only held 'mounts (1)'
 	equals "$(fixtures_left)" ''
@@ -58,6 +59,8 @@ fixtures_left() {
 	line_says key-memory failed "the key for anthropic is in the guest's memory" revoke
 	line_says key-disks failed "the key for anthropic is on the box's disks"
 	line_says key-files failed "/${PROJECT##*/}/.env\\x1b[2J"
+	aibox hide add '.env*'
+	examine 0 key-files
 	lacks "$REPORT" "$KEY"
 }
 

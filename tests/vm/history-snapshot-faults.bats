@@ -41,11 +41,13 @@ teardown() {
 
 @test "open boots a throw-away copy with no way out, which keeps its snapshot from deletion" {
 	in_box ': </dev/tcp/127.0.0.1/3128 </dev/tcp/127.0.0.1/3129; echo then >~/state; echo then >file'
+	echo sesame >.env
 	aibox snapshot create past
+	aibox hide add --global .env
 	in_box 'echo now | tee ~/state file'
 	aibox shutdown
 	mkfifo "$BATS_TEST_TMPDIR/input"
-	aibox snapshot open past -- bash -c 'cat ~/state "$0/file"; touch "$0/new" || echo read-only
+	aibox snapshot open past -- bash -c 'cat ~/state "$0/file"; sudo cat "$0/.env"; touch "$0/new" || echo read-only
 		for port in 3128 3129; do : </dev/tcp/127.0.0.1/$port || echo closed; done; echo ready; read -r; exit 3' "$PROJECT" \
 		<>"$BATS_TEST_TMPDIR/input" >"$BATS_TEST_TMPDIR/output" 3>&- &
 	opened=$!
@@ -58,6 +60,7 @@ teardown() {
 	equals "$status $(xargs <"$BATS_TEST_TMPDIR/output")" '3 then then read-only closed closed ready'
 	equals "$(ls "${BOX_DATA%/*}")" default
 	equals "$(cat file)" now
+	aibox hide remove --global .env
 }
 
 live_box_recovers() {

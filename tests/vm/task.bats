@@ -6,7 +6,8 @@ load ../support/box
 load ../support/model
 
 teardown() {
-	rm -f "$HOME/.config/git/ignore"
+	rm -f "$HOME/.config/git/ignore" "$READ_ONLY/key.pem"
+	aibox config unset hide
 }
 
 @test "Claude Code completes a task with the project's tools, and the fetched branch holds its commit" {
@@ -17,9 +18,11 @@ teardown() {
 	mkdir -p "$HOME/.config/git"
 	echo .env >"$HOME/.config/git/ignore"
 	echo private >uncommitted
+	echo sesame | tee own.pem >"$READ_ONLY/key.pem"
+	aibox hide add '*.pem'
 	in_box 'echo tool >/var/tmp/task-tool'
 
-	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" >seen; ls >listing; touch .env; git add seen; git commit -m look"
+	run -0 --separate-stderr aibox task "RUN: cat /var/tmp/task-tool \"$READ_ONLY/file\" \"$READ_ONLY/key.pem\" own.pem >seen; ls >listing; touch .env; git add seen; git commit -m look"
 	local id=${output##*/}
 
 	contains "$stderr" '?? uncommitted'
