@@ -1,7 +1,8 @@
 #include "checkpoint/draft.h"
 
+#include "checkpoint/delta.h"
 #include "checkpoint/report.h"
-#include "checkpoint/tree.h"
+#include "checkpoint/stored.h"
 #include "common/util.h"
 
 #include <err.h>
@@ -19,7 +20,8 @@
 #define RESERVE_BYTES (512ULL << 20)
 #define RESERVE_PART 20
 
-struct base {
+/* An earlier checkpoint to hard-link from. If it is damaged, files are copied instead. */
+struct source {
 	const char *folder; /* NULL once it has been opened */
 	struct checkpoint checkpoint;
 };
@@ -27,8 +29,8 @@ struct base {
 struct draft {
 	struct manifest manifest;
 	struct tree tree, share;
-	struct base *bases;
-	size_t base_count;
+	struct source *sources;
+	size_t source_count;
 	bool cannot_clone;
 };
 
@@ -65,17 +67,10 @@ static void write_draft(const struct manifest *manifest)
 {
 	FILE *out = create("manifest"), *wanted = create("wanted");
 
-	manifest_write_head(out, &manifest->scopes);
-	for (size_t i = 0; i < manifest->count; i++) {
-		const struct entry *entry = &manifest->entries[i];
-
-		if (!entry->path)
-			continue;
-		manifest_write_entry(out, entry);
-		if (entry->flags & ENTRY_WANTED)
-			report_for_rsync(wanted, entry->path);
-	}
-	manifest_write_end(out);
+	manifest_write(out, manifest);
+	for (size_t i = 0; i < manifest->count; i++)
+		if (manifest->entries[i].flags & ENTRY_WANTED)
+			report_for_rsync(wanted, manifest->entries[i].path);
 	finish(out, "manifest");
 	finish(wanted, "wanted");
 	write_summary(manifest);
@@ -102,27 +97,35 @@ static void keep_from_last_pass(struct draft *draft)
 	manifest_free(&last);
 }
 
-/* A base is an earlier checkpoint to hard-link from. If it is damaged, files are copied instead. */
-static struct checkpoint *open_base(struct base *base)
+/* What is in a delta differs from a whole checkpoint, so for that only another delta is worth reading. */
+static struct checkpoint *open_source(const struct draft *draft, struct source *source)
 {
-	if (base->folder && !checkpoint_try_open(&base->checkpoint, base->folder))
-		warnx("%s/manifest is missing or damaged, so that checkpoint cannot be used", base->folder);
-	base->folder = NULL;
-	return &base->checkpoint;
+	const char *folder = source->folder;
+	char *base = folder ? delta_base_folder(folder) : NULL;
+	bool opened = true;
+
+	if (folder && !draft->manifest.is_delta)
+		opened = checkpoint_try_open(&source->checkpoint, folder);
+	else if (base)
+		opened = checkpoint_try_open_own(&source->checkpoint, folder);
+	if (!opened)
+		warnx("%s/manifest is missing or damaged, so that checkpoint cannot be used", folder);
+	source->folder = NULL;
+	free(base);
+	return &source->checkpoint;
 }
 
 /* False if no link is made, as when a file has too many links. The file is then copied. */
-static bool link_from_base(struct draft *draft, const struct entry *entry)
+static bool link_from_source(struct draft *draft, const struct entry *entry)
 {
-	for (size_t i = 0; i < draft->base_count; i++) {
-		struct checkpoint *base = open_base(&draft->bases[i]);
+	for (size_t i = 0; i < draft->source_count; i++) {
+		struct checkpoint *source = open_source(draft, &draft->sources[i]);
+		const struct entry *copy = manifest_find(&source->manifest, entry->path);
 		const char *name = path_name(entry->path);
 
-		if (base->tree.root >= 0 &&
-		    same_leaf(&base->tree, manifest_find(&base->manifest, entry->path), &draft->share,
-		              entry) &&
-		    tree_has_copy(&base->tree, entry) &&
-		    linkat(tree_parent(&base->tree, entry->path), name,
+		if (source->tree.root >= 0 && same_leaf(&source->tree, copy, &draft->share, entry) &&
+		    tree_has_copy(&source->tree, copy) &&
+		    linkat(tree_parent(tree_holding(&source->tree, copy), entry->path), name,
 		           tree_parent(&draft->tree, entry->path), name, 0) == 0)
 			return true;
 	}
@@ -174,7 +177,7 @@ static bool clone_from_share(struct draft *draft, struct entry *entry)
 static bool store(struct draft *draft, struct entry *entry)
 {
 	if (!entry_is_folder(entry))
-		return link_from_base(draft, entry) || clone_from_share(draft, entry);
+		return link_from_source(draft, entry) || clone_from_share(draft, entry);
 	/* A folder's real mode is only in the manifest, so that a checkpoint can always be removed. */
 	if (mkdirat(tree_parent(&draft->tree, entry->path), path_name(entry->path), 0700) < 0)
 		fail("copy", entry->path);
@@ -195,7 +198,7 @@ static bool has_room(const struct draft *draft)
 	return needed == 0 || (unsigned long long)needed + reserve <= available;
 }
 
-int draft_fill(const char *share, long long limit, char **bases)
+int draft_fill(const char *share, long long limit, char **sources)
 {
 	struct draft draft = {.share = tree_at(share, true)};
 	struct manifest *manifest = &draft.manifest;
@@ -209,9 +212,9 @@ int draft_fill(const char *share, long long limit, char **bases)
 	if (mkdir("tree", 0700) < 0 && errno != EEXIST)
 		fail("make", "tree");
 	draft.tree = tree_at("tree", false);
-	for (; *bases; bases++) {
-		draft.bases = xreallocarray(draft.bases, draft.base_count + 1, sizeof(*draft.bases));
-		draft.bases[draft.base_count++] = (struct base){.folder = *bases};
+	for (; *sources; sources++) {
+		draft.sources = xreallocarray(draft.sources, draft.source_count + 1, sizeof(*draft.sources));
+		draft.sources[draft.source_count++] = (struct source){.folder = *sources};
 	}
 	for (size_t i = 1; i < manifest->count; i++)
 		if (entry_is_folder(&manifest->entries[i]) || entry_is_leaf(&manifest->entries[i]))
@@ -241,13 +244,19 @@ static void settle_for(struct draft *draft, struct entry *entry, const struct en
 		fail("remove the copy of", entry->path);
 	if (tree_look(&draft->share, entry->path, &now))
 		*entry = (struct entry){.path = entry->path, .kind = KIND_UNSAVED};
+	else if (draft->manifest.is_delta)
+		*entry = (struct entry){.path = entry->path, .kind = KIND_GONE};
 	else
 		*entry = (struct entry){0};
 }
 
 void draft_seal(const char *share, bool last)
 {
-	struct checkpoint stored = checkpoint_open(".");
+	static struct checkpoint stored;
+
+	if (!checkpoint_try_open_own(&stored, "."))
+		die("the draft's manifest is damaged");
+
 	struct draft draft = {
 		.manifest = stored.manifest, .tree = stored.tree, .share = tree_at(share, true)};
 

@@ -12,10 +12,10 @@
 enum { EXIT_OVER_LIMIT = 3, EXIT_NO_SPACE = 4 };
 
 /*
- * Makes the tree agree with the scan, as far as links to the bases and clones of the share can.
- * bases ends with NULL, and a negative limit is none. Returns the exit status.
+ * Makes the tree agree with the scan, as far as links to the sources and clones of the share can.
+ * sources ends with NULL, and a negative limit is none. Returns the exit status.
  */
-int draft_fill(const char *share, long long limit, char **bases);
+int draft_fill(const char *share, long long limit, char **sources);
 
 /* Checks rsync's copies. The last pass accepts a copy of a file that the host keeps changing. */
 void draft_seal(const char *share, bool last);

@@ -122,6 +122,29 @@ void git_choose_objects(struct plan *plan)
 	}
 }
 
+static bool host_moved_a_branch(const struct plan *plan, const struct step *git_folder)
+{
+	for (const struct step *step = git_folder; plan_within(plan, step, git_folder); step++)
+		if (step->git_folder == git_folder && step->edited &&
+		    (is_under(step, "HEAD") || is_under(step, "refs/heads") || is_under(step, "reftable")))
+			return true;
+	return false;
+}
+
+void git_claim_indexes(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		struct step *step = &plan->steps[i];
+
+		if (step->kept == KEPT_BOTH && step->git_folder &&
+		    strcmp(path_name(step->path), "index") == 0 &&
+		    !host_moved_a_branch(plan, step->git_folder)) {
+			step->kept = KEPT_NOT;
+			step->edited = false;
+		}
+	}
+}
+
 static void find_later_work(struct plan *plan)
 {
 	for (size_t i = plan->count; i-- > 1;) {

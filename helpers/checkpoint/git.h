@@ -6,6 +6,12 @@
 /* Sets each step's git_folder. */
 void git_find_folders(struct plan *plan);
 
+/*
+ * An editor's "git status" rewrites the index all the time. So an index that both sides wrote goes back with
+ * the guest's commits, unless the host has moved a branch too.
+ */
+void git_claim_indexes(struct plan *plan);
+
 /* Drops the steps of an undo that would damage what was committed after the run. */
 void git_protect_history(struct plan *plan);
 

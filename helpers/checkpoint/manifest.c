@@ -7,11 +7,13 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define HEAD "aibox-manifest 2"
 /* The last record, without which a manifest that was cut short would say that files did not exist. */
 #define END "."
+#define HEAD_OF_DELTA "aibox-manifest 3"
 #define HEAD_WITHOUT_END "aibox-manifest 1"
 #define SCOPE_PREFIX "= "
 
@@ -37,6 +39,14 @@ bool path_within(const char *path, const char *folder)
 	size_t length = strlen(folder);
 
 	return length == 0 || (strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/'));
+}
+
+const char *path_from(const char *root, const char *path)
+{
+	if (!path_within(path, root))
+		return NULL;
+	path += strlen(root);
+	return path + (*path == '/');
 }
 
 const char *path_name(const char *path)
@@ -124,7 +134,7 @@ bool entry_is_folder(const struct entry *entry)
 bool entry_is_leaf(const struct entry *entry)
 {
 	return entry && entry->kind != KIND_FOLDER && entry->kind != KIND_SKIPPED &&
-	       entry->kind != KIND_UNSAVED && entry->kind != KIND_OUTSIDE;
+	       entry->kind != KIND_UNSAVED && entry->kind != KIND_OUTSIDE && entry->kind != KIND_GONE;
 }
 
 bool entry_same_identity(const struct entry *a, const struct entry *b)
@@ -133,24 +143,31 @@ bool entry_same_identity(const struct entry *a, const struct entry *b)
 	       a->mode == b->mode && a->size == b->size && same_time(a->mtime, b->mtime);
 }
 
-void manifest_write_head(FILE *out, const struct scopes *scopes)
-{
-	fwrite(HEAD, 1, sizeof(HEAD), out);
-	for (size_t i = 0; i < scopes->count; i++)
-		fprintf(out, SCOPE_PREFIX "%s%c", scopes->paths[i], '\0');
-}
-
 /* Numbers are in hexadecimal, and a time before 1970 is in two's complement. */
-void manifest_write_entry(FILE *out, const struct entry *entry)
+static void write_entry(FILE *out, const struct entry *entry)
 {
 	fprintf(out, "%c %x %x %llx %llx %lx %lx %lx %lx %s%c", entry->kind, entry->mode, entry->flags,
 	        entry->size, entry->inode, entry->mtime.tv_sec, entry->mtime.tv_nsec, entry->ctime.tv_sec,
 	        entry->ctime.tv_nsec, entry->path, '\0');
 }
 
-void manifest_write_end(FILE *out)
+void manifest_write(FILE *out, const struct manifest *manifest)
 {
+	fwrite(manifest->is_delta ? HEAD_OF_DELTA : HEAD, 1, sizeof(HEAD), out);
+	for (size_t i = 0; i < manifest->scopes.count; i++)
+		fprintf(out, SCOPE_PREFIX "%s%c", manifest->scopes.paths[i], '\0');
+	for (size_t i = 0; i < manifest->count; i++)
+		if (manifest->entries[i].path)
+			write_entry(out, &manifest->entries[i]);
 	fwrite(END, 1, sizeof(END), out);
+}
+
+struct entry *manifest_add(struct manifest *manifest, struct entry entry)
+{
+	if (powerof2(manifest->count))
+		manifest->entries = xreallocarray(manifest->entries, 2 * manifest->count + 1, sizeof(entry));
+	manifest->entries[manifest->count] = entry;
+	return &manifest->entries[manifest->count++];
 }
 
 static bool take_number(const char **text, uint64_t *number)
@@ -167,7 +184,7 @@ static bool parse_entry(const char *record, struct entry *entry)
 {
 	uint64_t fields[FIELD_COUNT];
 
-	if (!*record || !strchr("dflps-!o", *record) || record[1] != ' ')
+	if (!*record || !strchr("dflps-!ox", *record) || record[1] != ' ')
 		return false;
 
 	const char *rest = record + 2;
@@ -190,39 +207,62 @@ static bool parse_entry(const char *record, struct entry *entry)
 
 static bool add_record(struct manifest *manifest, const char *record)
 {
-	struct entry *entry = &manifest->entries[manifest->count];
+	struct entry entry;
 
 	if (strncmp(record, SCOPE_PREFIX, strlen(SCOPE_PREFIX)) == 0) {
 		scopes_add(&manifest->scopes, record + strlen(SCOPE_PREFIX));
 		return true;
 	}
-	if (!parse_entry(record, entry))
+	if (!parse_entry(record, &entry) || (entry.kind == KIND_GONE && !manifest->is_delta))
 		return false;
-	if (manifest->count++ == 0)
-		return !*entry->path && entry_is_folder(entry);
-	return path_order(entry[-1].path, entry->path) < 0;
+
+	const struct entry *added = manifest_add(manifest, entry);
+
+	if (manifest->count == 1)
+		return !*entry.path && entry_is_folder(&entry);
+	return path_order(added[-1].path, entry.path) < 0;
 }
 
-bool manifest_parse(struct manifest *manifest, char *text, size_t length)
+/* NULL if the record is no entry. */
+static const char *path_in(const char *record)
 {
-	size_t records = 0;
+	size_t spaces = 0;
 
+	if (*record == *SCOPE_PREFIX)
+		return NULL;
+	while (*record && spaces <= FIELD_COUNT)
+		spaces += *record++ == ' ';
+	return spaces > FIELD_COUNT ? record : NULL;
+}
+
+bool manifest_parse_where(struct manifest *manifest, const char *text, size_t length,
+                          bool (*filter)(const void *context, enum kind kind, const char *path),
+                          const void *context)
+{
 	*manifest = (struct manifest){0};
-	manifest->text = text;
 	if (length < sizeof(HEAD) || text[length - 1])
 		return false;
-	if (strcmp(text, HEAD) == 0 &&
+	manifest->is_delta = strcmp(text, HEAD_OF_DELTA) == 0;
+	if ((manifest->is_delta || strcmp(text, HEAD) == 0) &&
 	    memcmp(text + length - sizeof("\0" END), "\0" END, sizeof("\0" END)) == 0)
 		length -= sizeof(END);
 	else if (strcmp(text, HEAD_WITHOUT_END) != 0)
 		return false;
-	for (size_t at = 0; at < length; at += strlen(text + at) + 1)
-		records++;
-	manifest->entries = xcalloc(records, sizeof(*manifest->entries));
-	for (size_t at = sizeof(HEAD); at < length; at += strlen(text + at) + 1)
-		if (!add_record(manifest, text + at))
+	for (size_t at = sizeof(HEAD); at < length; at += strlen(text + at) + 1) {
+		const char *path = filter ? path_in(text + at) : NULL;
+
+		if ((!path || filter(context, (enum kind)text[at], path)) && !add_record(manifest, text + at))
 			return false;
+	}
 	return manifest->count > 0;
+}
+
+bool manifest_parse(struct manifest *manifest, char *text, size_t length)
+{
+	bool parsed = manifest_parse_where(manifest, text, length, NULL, NULL);
+
+	manifest->text = text;
+	return parsed;
 }
 
 bool manifest_try_load(struct manifest *manifest, const char *file)
@@ -270,5 +310,16 @@ struct entry *manifest_find(struct manifest *manifest, const char *path)
 		found = bsearch(path, manifest->entries, manifest->count, sizeof(*found), compare_with_entry);
 	if (found)
 		manifest->next = (size_t)(found - manifest->entries) + 1;
+	return found;
+}
+
+struct entry *manifest_find_nearest(struct manifest *manifest, const char *path)
+{
+	char *above = xstrdup(path);
+	struct entry *found;
+
+	while (!(found = manifest_find(manifest, above)) && *above)
+		*(strchr(above, '/') ? strrchr(above, '/') : above) = '\0';
+	free(above);
 	return found;
 }

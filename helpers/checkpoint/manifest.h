@@ -18,12 +18,16 @@ enum kind {
 	KIND_SKIPPED = '-', /* a folder that can be rebuilt */
 	KIND_UNSAVED = '!', /* unreadable, too deep, or a device */
 	KIND_OUTSIDE = 'o', /* a folder beside the scopes, listed only so that its loss shows */
+	KIND_GONE = 'x',    /* only in a delta: the base has this path, and the delta has not */
 };
 
 enum entry_flag {
 	ENTRY_UNSETTLED = 1, /* changed so lately that a further change might have kept its ctime */
 	ENTRY_WANTED = 2,    /* not in the checkpoint's tree yet */
 	ENTRY_FRESH = 4,     /* copied for this checkpoint, not shared with an earlier one */
+	ENTRY_IN_BASE = 8,   /* never stored: the copy is in the tree of the delta's base */
+	ENTRY_BY_HOST = 16,  /* these two are for authors.h */
+	ENTRY_BY_BOTH = 32,
 };
 
 struct entry {
@@ -48,10 +52,15 @@ struct manifest {
 	struct entry *entries;
 	size_t count, next;
 	char *text;
+	bool is_delta; /* see delta.h */
 };
 
 /* Takes over text, which is from malloc. After a failure the manifest still has to be freed. */
 bool manifest_parse(struct manifest *manifest, char *text, size_t length);
+/* The same for a text that stays the caller's. With a filter, it has only the entries that pass. */
+bool manifest_parse_where(struct manifest *manifest, const char *text, size_t length,
+                          bool (*filter)(const void *context, enum kind kind, const char *path),
+                          const void *context);
 /* False if the file is missing, unreadable or damaged, and the manifest is then empty. */
 bool manifest_try_load(struct manifest *manifest, const char *file);
 /* False if there is no such file. A damaged one is fatal. */
@@ -59,10 +68,12 @@ bool manifest_load(struct manifest *manifest, const char *file);
 void manifest_free(struct manifest *manifest);
 /* Quickest when paths are asked for in order. */
 struct entry *manifest_find(struct manifest *manifest, const char *path);
-
-void manifest_write_head(FILE *out, const struct scopes *scopes);
-void manifest_write_entry(FILE *out, const struct entry *entry);
-void manifest_write_end(FILE *out);
+/* The entry for the path, or else for the nearest folder above it that has one. */
+struct entry *manifest_find_nearest(struct manifest *manifest, const char *path);
+/* At the end. The path is not copied, and the result lasts until the next call. */
+struct entry *manifest_add(struct manifest *manifest, struct entry entry);
+/* Leaves out the entries that have no path. */
+void manifest_write(FILE *out, const struct manifest *manifest);
 
 struct entry entry_from_stat(const char *path, const struct stat *status);
 bool entry_is(const struct entry *entry, enum kind kind);
@@ -74,6 +85,8 @@ bool entry_same_identity(const struct entry *a, const struct entry *b);
 
 int path_order(const char *a, const char *b);
 bool path_within(const char *path, const char *folder);
+/* The rest of an absolute path below the root, which is "" for the root itself. NULL if it lies outside. */
+const char *path_from(const char *root, const char *path);
 const char *path_name(const char *path);
 /* Relative, with no empty, "." or ".." part. */
 bool path_is_plain(const char *path);

@@ -62,6 +62,8 @@ void plan_pair(struct plan *plan)
 	const struct manifest *from = &plan->from.manifest, *to = &plan->to.manifest;
 	size_t f = 0, t = 0;
 
+	free(plan->steps);
+	plan->count = 0;
 	plan->steps = xcalloc(from->count + to->count, sizeof(*plan->steps));
 	while (f < from->count || t < to->count) {
 		struct step *step = &plan->steps[plan->count++];
@@ -102,6 +104,13 @@ static bool is_unknown(const struct entry *entry)
 	return entry_is(entry, KIND_SKIPPED) || entry_is(entry, KIND_UNSAVED);
 }
 
+static unsigned author_flags(struct checkpoint *run_end, const struct step *step)
+{
+	const struct entry *entry = manifest_find(&run_end->authors, step->path);
+
+	return entry ? entry->flags : 0;
+}
+
 static void limit_to_run(struct plan *plan, struct step *step)
 {
 	if (!change_matters(step->change)) {
@@ -110,12 +119,16 @@ static void limit_to_run(struct plan *plan, struct step *step)
 	}
 
 	const struct entry *end = manifest_find(&plan->run_end->manifest, step->path);
+	unsigned authors = author_flags(plan->run_end, step);
 
 	step->edited = change_matters(difference(plan->run_end, end, &plan->from, step->from));
-	if (!change_matters(difference(&plan->to, step->to, plan->run_end, end)))
+	if (authors & ENTRY_BY_HOST || !change_matters(difference(&plan->to, step->to, plan->run_end, end)))
 		step->change = CHANGE_NONE;
 	if (step->edited)
 		step_keep(step, KEPT_EDITED);
+	if (authors & ENTRY_BY_BOTH)
+		step_keep(step, KEPT_BOTH);
+	step->edited |= authors != 0;
 }
 
 static void decide(struct plan *plan, struct step *step)
@@ -146,13 +159,22 @@ static void decide(struct plan *plan, struct step *step)
 	step->change = step->difference = difference(&plan->from, step->from, &plan->to, step->to);
 	if (plan->run_end)
 		limit_to_run(plan, step);
+	else if (author_flags(&plan->to, step) & ENTRY_BY_HOST)
+		step->change = CHANGE_NONE;
 }
 
 static void force_edited(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->count; i++)
-		if (plan->steps[i].kept == KEPT_EDITED && git_may_force(&plan->steps[i]))
-			step_force(&plan->steps[i]);
+	for (size_t i = plan->count; i-- > 0;) {
+		struct step *step = &plan->steps[i];
+
+		if ((step->kept == KEPT_EDITED || step->kept == KEPT_BOTH) && git_may_force(step))
+			step_force(step);
+		/* A file needs its folder, also if it was the host that deleted that. */
+		if (step->forced && step->to && step->parent && !step->parent->from && !step->parent->kept &&
+		    !step_acts(step->parent))
+			step_force(step->parent);
+	}
 }
 
 /* Drops the steps that the user did not choose, except folders needed to reach a chosen path. */
@@ -222,6 +244,7 @@ void plan_make(struct plan *plan)
 	git_find_folders(plan);
 	databases_find(plan);
 	if (plan->run_end) {
+		git_claim_indexes(plan);
 		others = worktrees_protect(plan);
 		git_protect_history(plan);
 	}

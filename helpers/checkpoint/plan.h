@@ -1,7 +1,7 @@
 /* The changes that turn one state of a folder into another. */
 #pragma once
 
-#include "checkpoint/tree.h"
+#include "checkpoint/stored.h"
 #include "common/util.h"
 
 enum change { CHANGE_NONE, CHANGE_ADDED, CHANGE_DELETED, CHANGE_MODIFIED, CHANGE_TOUCHED };
@@ -16,7 +16,8 @@ enum kept {
 	KEPT_FAILED,
 	KEPT_DATABASE,
 	KEPT_WORKTREE,
-	KEPT_DAMAGED
+	KEPT_DAMAGED,
+	KEPT_BOTH
 };
 
 struct step {
@@ -30,7 +31,7 @@ struct step {
 	enum kept kept;
 	bool inside;        /* within both sides' scopes */
 	bool blind;         /* one side did not record what is here */
-	bool edited;        /* changed after the run ended */
+	bool edited;        /* changed after the run ended, or during it by the host */
 	bool forced;        /* edited, and to be replaced all the same */
 	bool holds_edits;   /* this path, or one below it, is edited */
 	bool tangled;       /* a git folder whose history moved on after the run */

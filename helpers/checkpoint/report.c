@@ -69,7 +69,7 @@ void report_summary(FILE *out, const struct manifest *manifest)
 
 static const char *const CHANGES[] = {NULL, "added", "deleted", "modified", "touched"};
 static const char *const REASONS[] = {NULL,     "edited",   "history",   "unsaved", "blocked",
-                                      "failed", "database", "work-tree", "damaged"};
+                                      "failed", "database", "work-tree", "damaged", "both"};
 
 static const char *kind_name(enum kind kind)
 {

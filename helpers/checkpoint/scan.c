@@ -21,11 +21,10 @@
 
 struct walk {
 	const struct scan *scan;
-	FILE *out;
+	struct manifest found;
 	time_t settled_before;
 	uid_t user;
 	gid_t group;
-	size_t count;
 	char path[PATH_MAX];
 };
 
@@ -38,11 +37,11 @@ struct place {
 
 static void emit(struct walk *walk, struct entry *entry)
 {
-	if (++walk->count > ENTRIES_MAX)
+	if (walk->found.count == ENTRIES_MAX)
 		die("there are more than %d files", ENTRIES_MAX);
 	if (entry->ctime.tv_sec >= walk->settled_before)
 		entry->flags |= ENTRY_UNSETTLED;
-	manifest_write_entry(walk->out, entry);
+	manifest_add(&walk->found, *entry)->path = xstrdup(entry->path);
 }
 
 static int is_child(const struct dirent *child)
@@ -146,6 +145,8 @@ static void visit_children(struct walk *walk, int folder, struct place place)
 	place.depth++;
 	for (int i = 0; i < count; i++) {
 		stpcpy(stpcpy(walk->path + length, length ? "/" : ""), children[i]->d_name);
+		if (focus_reach(walk->scan->focus, walk->path) == REACH_OUTSIDE)
+			continue;
 		if (scopes_reach(&walk->scan->scopes, walk->path) != REACH_OUTSIDE)
 			visit(walk, folder, children[i]->d_name, place);
 		else
@@ -208,15 +209,15 @@ static void visit(struct walk *walk, int parent, const char *name, struct place 
 		emit(walk, &entry);
 }
 
-void scan_share(const struct scan *scan, FILE *out)
+struct manifest scan_share(const struct scan *scan)
 {
-	struct walk walk = {scan, out, time(NULL) - SETTLE_SECONDS, geteuid(), getegid(), 0, ""};
+	struct walk walk = {scan, {.scopes = scan->scopes}, time(NULL) - SETTLE_SECONDS, geteuid(), getegid(),
+	                    ""};
 	struct repository unseen = {.folder = -1};
 
 	if (faccessat(AT_FDCWD, scan->root, R_OK | X_OK, AT_EACCESS) < 0)
 		die_errno("cannot read %s", scan->root);
-	manifest_write_head(out, &scan->scopes);
 	visit(&walk, AT_FDCWD, scan->root,
 	      (struct place){.repository = scan->in_repository ? &unseen : NULL});
-	manifest_write_end(out);
+	return walk.found;
 }

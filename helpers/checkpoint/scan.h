@@ -1,7 +1,7 @@
 /* Listing a share, which a guest wrote and may be writing. */
 #pragma once
 
-#include "checkpoint/manifest.h"
+#include "checkpoint/focus.h"
 
 struct scan {
 	const char *root;
@@ -14,7 +14,9 @@ struct scan {
 	size_t like_count;
 	/* The root is part of a repository that we cannot see, so anything might be tracked. */
 	bool in_repository;
+	/* If set, only these paths and the folders above them are listed. */
+	const struct focus *focus;
 };
 
-/* Writes the manifest. */
-void scan_share(const struct scan *scan, FILE *out);
+/* The paths of its entries are from malloc. */
+struct manifest scan_share(const struct scan *scan);

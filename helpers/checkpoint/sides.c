@@ -2,6 +2,7 @@
 
 #include "checkpoint/git.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static void make_folder(struct tree *side, const struct step *step)
@@ -23,7 +24,8 @@ static void link_copy(struct tree *side, const struct step *step, struct tree *c
 	if (!entry_is(entry, KIND_FILE) && !entry_is(entry, KIND_LINK))
 		return;
 	make_folder(side, step->parent);
-	if (linkat(tree_parent(copies, step->path), name, tree_parent(side, step->path), name, 0) < 0)
+	if (linkat(tree_parent(tree_holding(copies, entry), step->path), name, tree_parent(side, step->path),
+	           name, 0) < 0)
 		die_errno("cannot read the copy of '%s'", step->path);
 }
 
@@ -45,6 +47,27 @@ void sides_link(struct plan *plan)
 
 		if (!step_acts(step) || !change_matters(step->change) || git_is_bookkeeping(step))
 			continue;
+		link_copy(&a, step, &plan->from.tree, step->from);
+		link_copy(&b, step, &plan->to.tree, step->to);
+	}
+}
+
+void sides_link_git(struct plan *plan)
+{
+	static struct tree a, b;
+
+	a = make_side("git-a");
+	b = make_side("git-b");
+	git_find_folders(plan);
+	for (size_t i = 1; i < plan->count; i++) {
+		const struct step *step = &plan->steps[i];
+
+		if (!step->git_folder && strcmp(path_name(step->path), ".git") != 0)
+			continue;
+		if (entry_is_folder(step->from))
+			make_folder(&a, step);
+		if (entry_is_folder(step->to))
+			make_folder(&b, step);
 		link_copy(&a, step, &plan->from.tree, step->from);
 		link_copy(&b, step, &plan->to.tree, step->to);
 	}

@@ -23,6 +23,11 @@ struct tree tree_at(const char *root, bool live)
 	return tree;
 }
 
+struct tree *tree_holding(struct tree *tree, const struct entry *entry)
+{
+	return tree->base && entry->flags & ENTRY_IN_BASE ? tree->base : tree;
+}
+
 int tree_parent(struct tree *tree, const char *path)
 {
 	struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
@@ -71,13 +76,15 @@ bool tree_has_copy(struct tree *tree, const struct entry *entry)
 {
 	struct entry copy;
 
-	return tree_look(tree, entry->path, &copy) && copy.kind == entry->kind &&
+	return tree_look(tree_holding(tree, entry), entry->path, &copy) && copy.kind == entry->kind &&
 	       (copy.kind != KIND_FILE || copy.size == entry->size);
 }
 
 char *tree_read(struct tree *tree, const struct entry *entry, long long limit)
 {
-	int file = entry_is(entry, KIND_FILE) && entry->size <= limit ? tree_open(tree, entry->path) : -1;
+	int file = entry_is(entry, KIND_FILE) && entry->size <= limit
+	                   ? tree_open(tree_holding(tree, entry), entry->path)
+	                   : -1;
 
 	if (file < 0)
 		return NULL;
@@ -160,6 +167,7 @@ static bool same_target(int a, int b)
 
 static int open_leaf(struct tree *tree, const struct entry *entry)
 {
+	tree = tree_holding(tree, entry);
 	if (entry->kind == KIND_FILE)
 		return tree_open(tree, entry->path);
 	return openat(tree_parent(tree, entry->path), path_name(entry->path),
@@ -194,25 +202,4 @@ bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, 
 	if (entry_same_identity(a, b) && (settled || a_tree->root < 0 || b_tree->root < 0))
 		return true;
 	return same_content(a_tree, a, b_tree, b);
-}
-
-bool checkpoint_try_open(struct checkpoint *checkpoint, const char *folder)
-{
-	char *manifest = xasprintf("%s/manifest", folder), *tree = xasprintf("%s/tree", folder);
-	struct stat status;
-	bool loaded = manifest_try_load(&checkpoint->manifest, manifest);
-
-	checkpoint->tree = tree_at(tree, lstat(tree, &status) == 0 && S_ISLNK(status.st_mode));
-	free(manifest);
-	free(tree);
-	return loaded;
-}
-
-struct checkpoint checkpoint_open(const char *folder)
-{
-	struct checkpoint checkpoint;
-
-	if (!checkpoint_try_open(&checkpoint, folder))
-		die("%s/manifest is missing or damaged, or was written by a newer aibox", folder);
-	return checkpoint;
 }

@@ -8,15 +8,12 @@ struct tree {
 	bool live; /* a share, which may change while it is read */
 	int parent;
 	char *parent_path;
-};
-
-/* A folder with "manifest" and "tree" in it. For a share as it is now, "tree" is a link to the share. */
-struct checkpoint {
-	struct manifest manifest;
-	struct tree tree;
+	struct tree *base; /* of a delta */
 };
 
 struct tree tree_at(const char *root, bool live);
+/* The tree that has the copy of this entry: the given one, or its base. */
+struct tree *tree_holding(struct tree *tree, const struct entry *entry);
 /* The folder that holds path, or -1. The descriptor is the tree's, and lasts until the next call. */
 int tree_parent(struct tree *tree, const char *path);
 /* Opens for reading, and never waits on a pipe. */
@@ -34,7 +31,3 @@ bool tree_remove(struct tree *tree, const char *path);
 bool same_content(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
 /* Also compares modes. Reads nothing if inode and ctime show one file, unchanged. */
 bool same_leaf(struct tree *a_tree, const struct entry *a, struct tree *b_tree, const struct entry *b);
-
-/* False if the manifest is missing or damaged, which for checkpoint_open is fatal. */
-bool checkpoint_try_open(struct checkpoint *checkpoint, const char *folder);
-struct checkpoint checkpoint_open(const char *folder);

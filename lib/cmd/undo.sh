@@ -1,17 +1,17 @@
 #: aibox undo [RUN] [PATH...] [--force] [--dry-run] [--json] [--yes]
 #: aibox undo --list [--json]
 #:
-#: Take back the file changes of one 'aibox run'.
+#: Take back the box's file changes in one 'aibox run'.
 #:
 #:   --list      show the runs, and what each changed
 #:   --dry-run   show what would change, and change nothing
-#:   --force     also take back paths that have changed since the run
+#:   --force     also take back paths that you changed too, or changed since
 #:
 #: Without RUN, it takes the current repository's newest run that is not undone
-#: yet. With a PATH, only that file or folder goes back. Paths that have changed
-#: since the run are left alone, and named. Later commits, other worktrees'
-#: branches and the box's disk are never touched. An undo is listed as a run of
-#: its own, so it can be undone too.
+#: yet. With a PATH, only that file or folder goes back. Your own files stay. A
+#: path that both changed, or that has changed since the run, is left and named.
+#: Later commits, other worktrees' branches and the box's disk are never touched.
+#: An undo is listed as a run of its own, so it can be undone too.
 #:
 #:   aibox undo
 #:   aibox undo 12 --dry-run
@@ -66,7 +66,7 @@ undo_list() {
 
 # undo_show PLAN [LINES]
 undo_show() {
-	history_jq 'run_title + ", " + (.started | age), overlap_line($box), gone_line' -r --arg box "$BOX" <<<"$RUN_VIEW" | printable_stream
+	history_jq 'run_title + ", " + (.started | age), overlap_line($box), gone_line, elsewhere_line' -r --arg box "$BOX" <<<"$RUN_VIEW" | printable_stream
 	plans_show "$1" todo "${2-}"
 	plans_change_nothing "$1" || return 0
 	history_jq 'if changed_nothing then "Run \(.id) changed nothing that undo covers." else "Nothing is left to take back." end' -r <<<"$RUN_VIEW"
@@ -75,7 +75,9 @@ undo_show() {
 # undo_advise PLAN: names what else the user can do about a plan that leaves something, or changes nothing.
 undo_advise() {
 	local earlier
-	if [[ $1 == *'"reason":"'@(edited|database)'"'* && $UNDO_WORDS != *' --force' ]]; then
+	if [[ $1 == *'"reason":"both"'* && $UNDO_WORDS != *' --force' ]]; then
+		note "To take back the files that you changed too, and your changes in them: $(box_command "$UNDO_WORDS" --force)"
+	elif [[ $1 == *'"reason":"'@(edited|database)'"'* && $UNDO_WORDS != *' --force' ]]; then
 		note "To take back what has changed since as well: $(box_command "$UNDO_WORDS" --force)"
 	elif plans_change_nothing "$1" && [[ $UNDO_ONLY == null ]]; then
 		earlier=$(history_query runs 'map(select(.kind == "run" and .folder == $run.folder and .id < $run.id and .undone_by == null and

@@ -2,7 +2,8 @@
 # {"host": ROOT, "changes": [...], "kept": [...], "branches": [...]}; docs/snapshots.md describes it.
 # PLANS, as an argument, is any number of them, one after the other.
 
-use base/folders base/json settings/read runtime/running share/mounts share/pins history/checkpoint history/folder
+use base/folders base/json settings/read runtime/running share/mounts share/pins history/checkpoint history/delta
+use history/folder
 
 # A question shows this many changes, and says how to see the rest.
 # shellcheck disable=SC2034 # Read by the commands.
@@ -80,16 +81,19 @@ checkpoint_require_saved() {
 
 # checkpoint_gather STAGING SAVED TO [RUN_END] [OPTION...]: copies what is to come back into a folder in the share.
 checkpoint_gather() {
-	local wanted=$HISTORY/checkpoints/$2/wanted root report words
+	local wanted=$HISTORY/checkpoints/$2/wanted root report words base source
 	checkpoint_plan_words words "${@:2}"
 	checkpoint_root root "$2"
-	write_file "$HISTORY/staging" printf '%s\0' "$root" "$1" &&
-		checkpoint_helper --write "$2" wanted "${words[@]}" >"$wanted" || return
-	if [[ -s $wanted ]] && ! report=$(checkpoint_rsync /tree "/share/$1" --read "$HISTORY/checkpoints/$3/tree" /tree \
-		--write "$root" /share <"$wanted" 2>&1); then
-		note "${report:0:1000}"
-		return 1
-	fi
+	delta_base base "$3"
+	write_file "$HISTORY/staging" printf '%s\0' "$root" "$1" || return
+	for source in "wanted $3" ${base:+"wanted-of-base $base"}; do
+		checkpoint_helper --write "$2" "${source% *}" "${words[@]}" >"$wanted" || return
+		if [[ -s $wanted ]] && ! report=$(checkpoint_rsync /tree "/share/$1" --read "$HISTORY/checkpoints/${source#* }/tree" /tree \
+			--write "$root" /share <"$wanted" 2>&1); then
+			note "${report:0:1000}"
+			return 1
+		fi
+	done
 	rm -f -- "$wanted"
 }
 

@@ -6,11 +6,13 @@
 #   tree/      the files
 #   like       the checkpoint that it is compared with, if any
 #   pin        which folder was at the root's path (lib/share/pins.sh)
+#   base, mark if it is a delta (lib/history/delta.sh)
+#   authors    if it ends a run: which of the run's changes the host made (lib/history/authors.sh)
 #
 # A share is only ever bound by its root, as the guest decides where the paths below that lead.
 
 use base/confined base/folders base/json base/progress settings/read runtime/running share/mounts share/pins
-use vm/pause history/folder
+use vm/pause history/delta history/folder
 
 # By ID, why a checkpoint of this command could not be made: limit, space or error.
 declare -gA CHECKPOINT_FAULT=()
@@ -123,7 +125,7 @@ checkpoint_helper() {
 # checkpoint_scan ID FILE: lists the folder. This runs git, so nothing can be written, and the
 # folder has its real path, by which worktrees name their repositories.
 checkpoint_scan() {
-	local folder=$HISTORY/checkpoints/$1 words=() names guest_only name like key above status=0
+	local folder=$HISTORY/checkpoints/$1 words=() sandbox=() names guest_only name like key above status=0
 	checkpoint_key key "$1"
 	above=${key[0]}
 	[[ -x $AIBOX_BIN/aibox-checkpoint ]] || helper checkpoint
@@ -132,28 +134,29 @@ checkpoint_scan() {
 	for name in "${names[@]}" "${guest_only[@]}"; do words+=(--skip "$name"); done
 	for name in "${key[@]:1}"; do words+=(--scope "$name"); done
 	read -r like <"$folder/like"
-	[[ -z $like ]] || words+=(--like "/checkpoints/$like/manifest")
-	if [[ -s $folder/manifest ]]; then words+=(--like "/checkpoints/$1/manifest"); fi
+	[[ -z $like ]] || words+=(--like "/checkpoints/$like")
+	if [[ -s $folder/manifest ]]; then words+=(--like "/checkpoints/$1"); fi
+	delta_scan_options sandbox words "$1"
 	while [[ $above == */* ]]; do
 		above=${above%/*}
 		if [[ -e $above/.git ]]; then words+=(--in-repository); fi
 	done
 	confined --any-mode --read "$AIBOX_BIN/aibox-checkpoint" /aibox-checkpoint --read "${key[0]}" "${key[0]}" \
-		--read "$HISTORY/checkpoints" /checkpoints -- /aibox-checkpoint scan "${key[0]}" "${words[@]}" \
+		--read "$HISTORY/checkpoints" /checkpoints "${sandbox[@]}" -- /aibox-checkpoint scan "${key[0]}" "${words[@]}" \
 		>"$folder/$2" 2> >(checkpoint_messages) || status=$?
 	((status == 0)) || rm -f -- "$folder/$2"
 	return "$status"
 }
 
-# checkpoint_bases ARRAY ID: the checkpoints to link to: the newest of each overlapping part of the
+# checkpoint_sources ARRAY ID: the checkpoints to link to: the newest of each overlapping part of the
 # folder, and the one that each was compared with, which a revert may have brought back since.
-checkpoint_bases() {
-	local -n found_bases=$1
+checkpoint_sources() {
+	local -n found_sources=$1
 	local -A seen=()
 	local all=("$HISTORY"/checkpoints/*) index key like root scope part
 	checkpoint_key key "$2"
 	root=${key[0]} scope=/${key[1]-}
-	found_bases=()
+	found_sources=()
 	for ((index = ${#all[@]} - 1; index >= 0; index--)); do
 		[[ -d ${all[index]}/tree && ${all[index]##*/} != "$2" ]] || continue
 		if ! checkpoint_read_key key "${all[index]##*/}"; then
@@ -164,12 +167,12 @@ checkpoint_bases() {
 		[[ ${key[0]} == "$root" && -z ${seen[$part]-} ]] || continue
 		path_within "$part" "$scope" || path_within "$scope" "$part" || continue
 		seen[$part]=1
-		found_bases+=("/checkpoints/${all[index]##*/}")
+		found_sources+=("/checkpoints/${all[index]##*/}")
 		{ read -r like <"${all[index]}/like"; } 2>/dev/null || continue
-		if [[ -n $like && -d $HISTORY/checkpoints/$like/tree ]]; then found_bases+=("/checkpoints/$like"); fi
+		if [[ -n $like && -d $HISTORY/checkpoints/$like/tree ]]; then found_sources+=("/checkpoints/$like"); fi
 	done
 	read -r like <"$HISTORY/checkpoints/$2/like"
-	[[ -z $like ]] || found_bases+=("/checkpoints/$like")
+	[[ -z $like ]] || found_sources+=("/checkpoints/$like")
 }
 
 # checkpoint_rsync FROM TO SANDBOX_OPTION...: copies the paths on stdin, whatever their size and time.
@@ -178,15 +181,16 @@ checkpoint_rsync() {
 		--no-implied-dirs --from0 --files-from=- "$1/" "$2/"
 }
 
-# checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, and 4 with too little space.
+# checkpoint_pass ID first|last LIMIT: the status is 3 over the limit, 4 with too little space, and 5 for a delta
+# that has to be whole.
 checkpoint_pass() {
-	local folder=$HISTORY/checkpoints/$1 bases root report bytes status=0
+	local folder=$HISTORY/checkpoints/$1 sources root report bytes status=0
 	checkpoint_root root "$1"
 	progress_stage 'listing the files'
 	checkpoint_scan "$1" scan || return
-	checkpoint_bases bases "$1"
+	checkpoint_sources sources "$1"
 	progress_stage 'looking for changes'
-	checkpoint_helper "$1" fill /share "$3" "${bases[@]}" || return
+	checkpoint_helper "$1" fill /share "$3" "${sources[@]}" || return
 	[[ -s $folder/wanted ]] || return 0
 	checkpoint_number bytes "$1" added_bytes
 	progress_stage "copying $(human_size "$bytes")"
@@ -199,6 +203,19 @@ checkpoint_pass() {
 	fi
 	progress_stage 'checking the copies'
 	checkpoint_helper "$1" seal /share "$2"
+}
+
+# checkpoint_pass_or_whole ID first|last LIMIT: a delta's size is known only roughly, so a whole one judges the limit.
+checkpoint_pass_or_whole() {
+	local base bytes status=0
+	delta_base base "$1"
+	if [[ -n $base ]]; then
+		checkpoint_number bytes "$base" bytes
+		checkpoint_pass "$1" "$2" "$(($3 < 0 ? -1 : $3 > bytes ? $3 - bytes : 0))" || status=$?
+		((status == 3 || status == 5)) || return "$status"
+		delta_give_up "$1"
+	fi
+	checkpoint_pass "$@"
 }
 
 # checkpoint_number VARIABLE ID NAME: from its summary.
@@ -214,7 +231,7 @@ checkpoint_fill() {
 	for id in "${@:3}"; do
 		[[ -z ${CHECKPOINT_FAULT[$id]-} ]] || continue
 		status=0
-		checkpoint_pass "$id" "$1" "$limit" || status=$?
+		checkpoint_pass_or_whole "$id" "$1" "$limit" || status=$?
 		case $status in
 		0) ;;
 		3) CHECKPOINT_FAULT[$id]=limit ;;

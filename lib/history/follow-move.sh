@@ -23,11 +23,12 @@ history_print_stamps() {
 	find "$1" -type f -printf '%s %T@ %P\0' 2>/dev/null | sort -z
 }
 
-# history_is_copy OLD NEW: whether most files of OLD's last checkpoint are in NEW with the same size and time, as after
+# history_is_copy OLD NEW: whether most files of OLD's last whole checkpoint are in NEW with the same size and time, as after
 # a move to another disk. Another clone has other times, and must not be reverted to this one's snapshots.
 history_is_copy() {
 	local folders all same
 	history_checkpoints_of folders "$1"
+	while ((${#folders[@]} > 0)) && [[ -e ${folders[-1]}/base ]]; do unset 'folders[-1]'; done
 	((${#folders[@]} > 0)) || return 1
 	all=$(history_print_stamps "${folders[-1]}/tree" | grep -zc '') || return 1
 	same=$(comm -z -12 <(history_print_stamps "${folders[-1]}/tree") <(history_print_stamps "$2") | grep -zc '') || return 1
@@ -45,7 +46,7 @@ history_move_fields() {
 history_move_records() {
 	local name names
 	# shellcheck disable=SC2016 # For jq.
-	local move='def moved: (.folder, .folders[]?.host, .receipt.risky[]?.path | select(type == "string")) |= moved_path($old; $new);'
+	local move='def moved: (.folder, .folders[]?.host, .receipt.risky[]?.path, .elsewhere.paths[]?.path | select(type == "string")) |= moved_path($old; $new);'
 	names=$(history_query "$1" "$RECORDS_MOVE_JQ $move"' .[] | select(moved != .) | .id // .name' --arg old "$2" --arg new "$3")
 	for name in $names; do
 		history_commit "$HISTORY/$1/$name.json" jq -c "$RECORDS_MOVE_JQ $move moved" --arg old "$2" --arg new "$3" "$HISTORY/$1/$name.json"

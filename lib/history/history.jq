@@ -30,6 +30,7 @@ def kept_words: {
 	failed: "could not be written",
 	database: "its database cannot go back as a whole",
 	"work-tree": "another worktree is using it",
+	both: "you changed it too, during the run",
 	damaged: "its saved copy is missing or damaged"
 }[.reason];
 
@@ -77,6 +78,11 @@ def run_outcome($uncovered): {
 	uncovered: (.host as $host | $uncovered + {$host})
 };
 
+# A run's record at its end. $reports are what it changed elsewhere and, if it has an end, its plan and what is uncovered.
+def run_closed($after; $journal; $reports):
+	. + (if $after == "" then {after: null} else $reports[1] | run_outcome($reports[2]) + {$after} end)
+	+ {ended: (now | ceil), elsewhere: $reports[0], journal: (if $journal == "" then null else $journal end)};
+
 def counts_text:
 	[(to_entries[] | select(.key | IN("added", "modified", "deleted")) | select(.value > 0) | "\(.value) \(.key)"),
 		if .git then "git data" else empty end] as $parts
@@ -94,7 +100,7 @@ def covers: [if .disk then "disk" else empty end, (.folders[] | folder_text)] | 
 def run_view($live): {
 	id, kind, harness, folder, started: .created, ended, undoes, undone_by,
 	state: (if .undone_by then "undone" elif .ended then "ended" elif .id | IN($live[]) then "running" else "interrupted" end),
-	covered: (.before != null), reason, files, branches, uncovered, overlaps, only, receipt
+	covered: (.before != null), reason, files, branches, uncovered, overlaps, only, receipt, journal, elsewhere
 };
 
 def within($folder): . + "/" | startswith($folder + "/");
@@ -130,8 +136,19 @@ def gone_line:
 	.uncovered | select(.gone > 0) | .gone as $all
 	| line("Gone"; "\(.paths[:$all] | map(uncovered_text) | some_of(10; $all)) in \(.host | shown): not covered, so undo cannot restore that");
 
+def elsewhere_line:
+	.elsewhere | select(.count > 0) | .count as $all
+	| .paths | map((.path | shown) + if .changes > 1 then "/ (\(.changes | count("path")))" else "" end)
+	| line("Elsewhere"; "\(some_of(6; $all)): changed by the box, and undo cannot take that back");
+
+def journal_line:
+	select(.journal == "incomplete")
+	| line("Journal"; "incomplete, so every change counts as the box's, yours too, and what it changed elsewhere is unknown");
+
 def overlap_line($box):
-	.overlaps | select(length > 0) | line("Overlaps"; "\(overlaps_text($box)): changes made there meanwhile count as this run's too");
+	(.journal == "complete") as $journal | .overlaps | select(length > 0)
+	| line("Overlaps"; "\(overlaps_text($box)): changes made there meanwhile count as "
+		+ if $journal and all(.[]; .box != $box) then "yours" else "this run's too" end);
 
 # $roots are the box's writable folders.
 def uncovered_line($roots):
@@ -160,7 +177,7 @@ def risky_line($aibox):
 # $aibox is the start of a command for this box, and $damaged a file of its first checkpoint, or "".
 def receipt_lines($aibox; $box; $roots; $damaged):
 	"\(run_title), \(.ended - .created | duration)",
-	line("Files"; files_text), branches_line, gone_line, uncovered_line($roots), overlap_line($box),
+	line("Files"; files_text), branches_line, gone_line, elsewhere_line, uncovered_line($roots), journal_line, overlap_line($box),
 	(.receipt
 		| risky_line($aibox),
 		line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),

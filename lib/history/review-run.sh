@@ -1,7 +1,7 @@
 # One run's diff. It is read from the run's two checkpoints, so nothing that happened before or after is in it.
 
-use base/confined base/progress settings/boxes settings/read vm/pause guard/commits guard/review history/begin
-use history/checkpoint history/checkpoint-restore history/folder history/runs
+use base/confined base/progress settings/boxes settings/read vm/pause guard/commits guard/review history/authors
+use history/begin history/checkpoint history/checkpoint-restore history/folder history/runs
 
 # review_run ID JSON [PATH...]
 review_run() {
@@ -31,12 +31,17 @@ review_run_save_present() {
 	local root lines
 	checkpoint_root root "$RUN_BEFORE"
 	checkpoint_is_shared "$RUN_BEFORE" || die "run $2 has no recorded end, and $root is no longer a folder of box '$BOX'"
-	warn "run $2 has no recorded end, so this is every change since its start, yours too"
 	checkpoint_new_like "$1" "$RUN_BEFORE"
 	progress_begin 'Reading the files as they are now'
 	checkpoint_capture "${CONFIG['snapshots.share-limit']}" "${!1}"
+	[[ -n ${CHECKPOINT_FAULT[${!1}]-} ]] || authors_record "$RUN_BEFORE" "${!1}" "$RUN_MARK"
 	vm_resume
 	progress_end
+	if authors_are_known "${!1}"; then
+		warn "run $2 has no recorded end, so this is every change that the box has made since its start"
+	else
+		warn "run $2 has no recorded end, so this is every change since its start, yours too"
+	fi
 	[[ -n ${CHECKPOINT_FAULT[${!1}]-} ]] || return 0
 	checkpoint_explain lines "${!1}"
 	die "the present files cannot be compared: ${lines[0]}" "${lines[@]:1}"
@@ -69,12 +74,18 @@ review_run_parts() {
 # review_run_commits AFTER PLAN: those that the end has and the start had not, in each repository whose git data changed.
 # shellcheck disable=SC2034 # The repositories are passed by name.
 review_run_commits() {
-	local root repositories
+	local root repositories sides='' start=$HISTORY/checkpoints/$RUN_BEFORE/tree end=$HISTORY/checkpoints/$1/tree
 	checkpoint_root root "$1"
 	mapfile -d '' repositories < <(history_jq '.host as $host | [.changes[] | select(.change != "deleted") | .git | values | "\($host)/\(.)"] |
 		unique[] | select(endswith("/.git")) | .[:-5] | ., shown | . + "\u0000"' -j <<<"$2")
-	review_tips repositories --read "$HISTORY/checkpoints/$RUN_BEFORE/tree" "$root" >"$REVIEW_WORK/accepted"
-	review_git repositories "$REVIEW_WORK/accepted" --read "$HISTORY/checkpoints/$1/tree" "$root" -- commits
+	if [[ -e ${start%/*}/base || -e ${end%/*}/base ]]; then
+		checkpoint_new_like sides "$RUN_BEFORE"
+		checkpoint_confined --chdir "/checkpoints/$sides" -- git-sides "/checkpoints/$RUN_BEFORE" "/checkpoints/$1"
+		start=$HISTORY/checkpoints/$sides/git-a end=$HISTORY/checkpoints/$sides/git-b
+	fi
+	review_tips repositories --read "$start" "$root" >"$REVIEW_WORK/accepted"
+	review_git repositories "$REVIEW_WORK/accepted" --read "$end" "$root" -- commits
+	[[ -z $sides ]] || checkpoint_forget "$sides"
 }
 
 # review_run_show JSON
@@ -88,7 +99,7 @@ review_run_show() {
 		return
 	fi
 	if [[ -t 1 ]]; then colour=$FANCY; fi
-	history_jq '(.run | run_title + ", " + (.started | age), overlap_line($box), gone_line, (.receipt | values | risky_line($aibox))),
+	history_jq '(.run | run_title + ", " + (.started | age), overlap_line($box), gone_line, elsewhere_line, journal_line, (.receipt | values | risky_line($aibox))),
 		(.folders[0] | .changes |= map(select(.change != "touched")) | plan_lines("since"; null) // "No covered file changed.")' \
 		-r --arg box "$BOX" --arg aibox "$(box_command)" "$REVIEW_WORK/document" | helper guard visible >"$REVIEW_WORK/text"
 	REVIEW_COLOUR=$colour review_jq show_run --raw-output <"$REVIEW_WORK/document" >>"$REVIEW_WORK/text"

@@ -1,6 +1,6 @@
 # Which runs are kept. All of this goes between history_begin and history_end.
 
-use settings/read history/folder history/runs-live history/store
+use settings/read history/delta history/folder history/runs-live history/store
 
 # A run is spare unless it is still going, is the newest of its kind in its repository, or belongs to an undo that was
 # interrupted. Undos, runs that changed files and other runs are counted apart, so that none pushes out another kind.
@@ -35,10 +35,19 @@ runs_remove() {
 # runs_own_bytes VARIABLE CHECKPOINT NEXT: the space that deleting it would free, which is what it does not share with
 # the next checkpoint of its folder. Measuring reads every name in both, so the figure is cached until NEXT changes.
 runs_own_bytes() {
-	local folder=$HISTORY/checkpoints/$2 beside='' own_bytes=''
+	local folder=$HISTORY/checkpoints/$2 beside='' own_bytes='' base next_base
 	{ read -r beside own_bytes <"$folder/size"; } 2>/dev/null || beside=''
 	if [[ $beside != "$3" || ! $own_bytes =~ ^(0|[1-9][0-9]*)$ ]]; then
-		own_bytes=$(env -C "${folder%/*}" du -sB1 -- "$3" "$2" 2>/dev/null | awk -v name="$2" '$2 == name { print $1 }') || true
+		delta_base base "$2"
+		delta_base next_base "$3"
+		# A base counts for the last delta that rests on it, and is not even read for the others.
+		if [[ $next_base == "$2" ]]; then
+			printf -v "$1" 0
+			return
+		fi
+		if [[ $next_base == "$base" ]]; then base='' next_base=''; fi
+		own_bytes=$(env -C "${folder%/*}" du -sB1 -- "$3" ${next_base:+"$next_base"} "$2" ${base:+"$base"} 2>/dev/null |
+			awk -v kept=" $3 $next_base " '!index(kept, " " $2 " ") { sum += $1 } END { printf "%.0f", sum }') || true
 		{ echo "$3 ${own_bytes:=0}" >"$folder/size"; } 2>/dev/null || true
 	fi
 	printf -v "$1" '%d' "${own_bytes:-0}"

@@ -1,9 +1,9 @@
 # Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
 # An undo is recorded as a run too, which is how it can be undone.
 
-use base/folders base/json base/progress base/records settings/read share/pins vm/pause history/begin
-use history/checkpoint history/checkpoint-restore history/folder history/runs-live history/runs-overlap
-use history/runs-prune history/store
+use base/folders base/json base/progress base/records settings/read share/journal share/pins vm/pause
+use history/authors history/begin history/checkpoint history/checkpoint-restore history/delta history/folder
+use history/runs-live history/runs-overlap history/runs-prune history/store
 
 # runs_update ID FILTER [JQ ARGUMENT...]: changes that run's record.
 runs_update() {
@@ -35,7 +35,8 @@ runs_check_number() {
 	[[ $1 =~ ^[1-9][0-9]{0,8}$ ]] || usage_error "'$1' is not the number of a run"
 }
 
-# runs_load ID: sets RUN_FILE, RUN_VIEW (its JSON), RUN_STATE, RUN_BEFORE and RUN_AFTER, which is empty if its end is unknown.
+# runs_load ID: sets RUN_FILE, RUN_VIEW (its JSON), RUN_STATE, RUN_MARK, RUN_BEFORE and RUN_AFTER, which is empty if its
+# end is unknown.
 # shellcheck disable=SC2034 # Read by the callers.
 runs_load() {
 	local live facts damaged
@@ -43,8 +44,8 @@ runs_load() {
 	history_require runs "$1"
 	[[ -f $RUN_FILE ]] || die "box '$BOX' has no run $1" "see its runs: $(box_command undo --list)"
 	live=$(runs_live)
-	facts=$(history_jq 'run_view($live) as $view | "\($view.state)/\(.before // "")/\(.after // "")/\($view | tojson)"' -r --argjson live "$live" "$RUN_FILE")
-	IFS=/ read -r RUN_STATE RUN_BEFORE RUN_AFTER RUN_VIEW <<<"$facts"
+	facts=$(history_jq 'run_view($live) as $view | "\($view.state)/\(.mark // 0)/\(.before // "")/\(.after // "")/\($view | tojson)"' -r --argjson live "$live" "$RUN_FILE")
+	IFS=/ read -r RUN_STATE RUN_MARK RUN_BEFORE RUN_AFTER RUN_VIEW <<<"$facts"
 	[[ -n $RUN_BEFORE ]] || return 0
 	checkpoint_damage damaged "$RUN_BEFORE"
 	[[ -z $damaged ]] || die "$damaged is missing or damaged, so what run $1 changed is unknown" \
@@ -93,15 +94,17 @@ runs_list_json() {
 
 # runs_begin HOST_FOLDER HARNESS: sets RUN_ID, or dies if there is no cover and the user wants one. Needs config_load.
 runs_begin() {
-	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members
+	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members mark
 	checkpoint_require_reachable_guest
 	history_begin
 	history_warn_unfinished
 	history_warn_damaged runs
+	mark=$(journal_mark)
 	if runs_scope "$folder"; then
 		# The starting folder is kept relative to the root, so that it stays right when the share is moved.
 		start=${folder#"$RUN_ROOT"}
 		checkpoint_new before '' "$RUN_ROOT" ${RUN_SCOPE:+"$RUN_SCOPE"}
+		delta_choose_base "$before" "$mark"
 		checkpoint_folder folder "$before"
 		runs_find_repository repository "$RUN_ROOT" "$RUN_SCOPE"
 		overlaps=$(runs_overlaps_at_start "$RUN_ROOT" "$folder" "$repository")
@@ -120,18 +123,19 @@ runs_begin() {
 		confirm "Run $2 anyway, with no way to undo what it does?" || die 'nothing was started'
 		history_begin
 	fi
-	members=$(json_members harness "$2" reason "$reason" called_from "$CALLER_DIR" start "${start:-/}" repository "$repository")
+	members=$(json_members harness "$2" reason "$reason" called_from "$CALLER_DIR" start "${start:-/}" repository "$repository" mark "$mark")
 	runs_add RUN_ID run "$folder" "$before" "$members,\"undoes\":null,\"overlaps\":$overlaps"
 	history_end
 }
 
-# runs_close ID BEFORE: records how that run left its folder. The guest may be paused already.
+# runs_close ID BEFORE [MARK]: records how that run left its folder. The guest may be paused already. An undo has no mark
+# of the journal, since all its changes are the host's.
 runs_close() {
-	local after='' outcome='{}' plan uncovered
+	local after='' outcome='{}' journal='' elsewhere=null
 	if [[ -n $2 ]]; then
 		checkpoint_new_like after "$2"
+		[[ -z ${3-} ]] || delta_choose_base "$after" "$3"
 		if vm_is_paused_by_us; then checkpoint_fill last -1 "$after"; else checkpoint_capture "${CONFIG['snapshots.share-limit']}" "$after"; fi
-		vm_resume
 	fi
 	# If the files could not be copied, their list is kept. It still tells what the run changed, and what has changed
 	# since.
@@ -139,13 +143,18 @@ runs_close() {
 		checkpoint_forget "$after"
 		after=
 	fi
+	[[ -z $after ]] || authors_record "$2" "$after" "${3-}"
+	vm_resume
 	if [[ -n $after ]]; then
-		plan=$(checkpoint_plan "$2" "$after")
-		uncovered=$(checkpoint_confined -- uncovered "/checkpoints/$2" "/checkpoints/$after")
-		outcome=$(history_jq 'run_outcome(input)' -c <<<"$plan$uncovered")
+		outcome=$(checkpoint_confined -- outcome "/checkpoints/$2" "/checkpoints/$after") || die "cannot compare the checkpoints in $HISTORY"
+		outcome=$(checkpoint_with_host "$2" "$outcome")
 	fi
-	runs_update "$1" '. + $outcome[0] | .ended = (now | ceil) | .after = (if $after == "" then null else $after end)' \
-		--arg after "$after" --slurpfile outcome /dev/stdin <<<"$outcome"
+	if [[ -n ${3-} ]]; then
+		if [[ -z $after || -e $HISTORY/checkpoints/$after/authors ]]; then elsewhere=$(authors_elsewhere_json "$3" "$2" "$after"); fi
+		if [[ $elsewhere == null ]]; then journal=incomplete; else journal=complete; fi
+	fi
+	runs_update "$1" 'run_closed($after; $journal; $reports)' --arg after "$after" --arg journal "$journal" \
+		--slurpfile reports /dev/stdin <<<"$elsewhere $outcome"
 }
 
 # runs_end RUN_ID: prints the receipt on stderr. People leave an agent by pressing Ctrl-C until it goes, so the work
@@ -172,7 +181,7 @@ runs_end() {
 }
 
 runs_finish() {
-	local file facts started before root damaged='' receipt overlaps=null
+	local file facts started mark before root damaged='' receipt overlaps=null
 	trap '' HUP TTOU
 	use history/receipt
 	history_paths
@@ -182,8 +191,8 @@ runs_finish() {
 		return 0
 	fi
 	history_begin
-	facts=$(history_jq '"\(.created) \(.before // "")"' -r "$file")
-	read -r started before <<<"$facts"
+	facts=$(history_jq '"\(.created) \(.mark // 0) \(.before // "")"' -r "$file")
+	read -r started mark before <<<"$facts"
 	[[ -z $before ]] || checkpoint_damage damaged "$before"
 	[[ -z $damaged ]] || before=''
 	if [[ -n $before ]]; then
@@ -192,7 +201,7 @@ runs_finish() {
 		if pins_folder_has_moved "$root"; then before=''; fi
 	fi
 	progress_begin "Saving the closing checkpoint of run $1"
-	runs_close "$1" "$before"
+	runs_close "$1" "$before" "$mark"
 	progress_stage 'gathering the receipt'
 	receipt=$(receipt_gather "$started")
 	if runs_any_written_since "$file" "$before"; then overlaps=$(runs_overlaps_until_now "$file"); fi

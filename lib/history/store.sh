@@ -9,7 +9,7 @@
 #
 # Whatever a damaged or missing record stood for is kept: see lib/history/marks.sh.
 
-use base/lines base/records vm/disk-record history/folder history/marks
+use base/lines base/records vm/disk-record history/delta history/folder history/marks
 
 declare -gA HISTORY_IS_WHOLE=(
 	[runs]='[.id, .created, .kind, .folder | type] == ["number", "number", "string", "string"]'
@@ -112,13 +112,20 @@ history_drop() {
 }
 
 history_collect_checkpoints() {
-	local file folder
+	local file folder base
 	local -A named=()
 	for file in "$HISTORY"/{snapshots,runs}/*.json; do history_mark "$file"; done
 	history_load_named named
 	# Deleted records are synced first. One that came back after a power cut would name a checkpoint that is gone.
 	sync -- "$HISTORY"/{snapshots,runs}
 	rm -f -- "$HISTORY"/{,snapshots/,runs/}*.partial "$BOX_DATA"/disk.*.partial
+	for folder in "$HISTORY"/checkpoints/*/base; do
+		folder=${folder%/base} folder=${folder##*/}
+		if [[ -n ${named[$folder]-} ]] || history_is_marked "$folder"; then
+			delta_base base "$folder"
+			[[ -z $base ]] || named[$base]=1
+		fi
+	done
 	for folder in "$HISTORY"/checkpoints/*; do
 		[[ -n ${named[${folder##*/}]-} ]] || history_is_marked "${folder##*/}" || rm -rf -- "$folder"
 	done

@@ -1,7 +1,7 @@
 # Taking back one run: each path that it changed returns to how the run found it, unless it has changed since.
 
-use base/json base/progress history/begin history/checkpoint history/checkpoint-restore history/folder history/runs
-use history/runs-choose history/runs-prune history/store
+use base/json base/progress history/authors history/begin history/checkpoint history/checkpoint-restore history/delta
+use history/folder history/runs history/runs-choose history/runs-prune history/store
 
 # undo_choose ID FORCE [PATH...]: loads the run, or with ID '' the one that the user means. Sets UNDO_ID, UNDO_OPTIONS
 # for the helper, UNDO_ONLY and UNDO_START for the undo's record, and UNDO_WORDS, which ask for the same again.
@@ -19,9 +19,8 @@ undo_choose() {
 	fi
 	checkpoint_root root "$RUN_BEFORE"
 	checkpoint_is_shared "$RUN_BEFORE" || die "$root is no longer a writable folder of box '$BOX'" \
-		"the files from before the run are in $HISTORY/checkpoints/$RUN_BEFORE/tree"
+		"the files from before the run are in $(delta_describe_tree "$RUN_BEFORE")"
 	[[ -n $1 ]] || runs_refuse_if_newer_is_damaged "$UNDO_ID"
-	[[ -n $RUN_AFTER ]] || warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
 
 	UNDO_WORDS="undo $UNDO_ID" UNDO_ONLY=''
 	runs_resolve_paths paths "${@:3}"
@@ -38,10 +37,23 @@ undo_choose() {
 	if [[ $RUN_VIEW == *'"overlaps":[{'* ]]; then UNDO_OPTIONS+=(--overlapped); fi
 }
 
+# undo_warn_of_doubt END: says so if the changes up to that checkpoint are more than the run's own.
+undo_warn_of_doubt() {
+	if [[ -z $RUN_AFTER ]] && authors_are_known "$1"; then
+		warn "the end of run $UNDO_ID was not recorded, so every change that the box has made since its start counts as its own"
+	elif [[ -z $RUN_AFTER ]]; then
+		warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
+	elif [[ $RUN_VIEW == *'"kind":"run"'* ]] && ! authors_are_known "$1"; then
+		warn "run $UNDO_ID has no complete journal, so every change during it counts as the box's, yours too"
+	fi
+}
+
 # Prints the plan of what the undo would do.
 undo_compare() {
 	local now plan
 	checkpoint_look now "$RUN_BEFORE"
+	[[ -n $RUN_AFTER ]] || authors_record "$RUN_BEFORE" "$now" "$RUN_MARK"
+	undo_warn_of_doubt "${RUN_AFTER:-$now}"
 	plan=$(checkpoint_plan "$now" "$RUN_BEFORE" "${RUN_AFTER:-$now}" "${UNDO_OPTIONS[@]}")
 	checkpoint_forget "$now"
 	[[ $UNDO_ONLY == null ]] || runs_require_known_paths "$UNDO_ID" "$plan"
@@ -73,6 +85,7 @@ undo_apply() {
 	progress_begin "Undoing run $UNDO_ID"
 	checkpoint_capture -1 "$saved"
 	checkpoint_require_saved "$saved"
+	[[ -n $RUN_AFTER ]] || authors_record "$RUN_BEFORE" "$saved" "$RUN_MARK"
 	members=$(json_members harness '' reason '' start "$UNDO_START")
 	runs_add own undo "$folder" "$saved" "$members,\"undoes\":$UNDO_ID,\"only\":$UNDO_ONLY"
 	history_mark_unfinished "the undo of run $UNDO_ID" "$UNDO_WORDS" "undo $own"

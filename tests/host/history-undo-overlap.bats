@@ -110,7 +110,7 @@ is_clean() {
 @test "a branch that was checked out after the run stays, also in a rebase or when it is packed" {
 	agent_run app "git switch -qc fix; $(commit_of one); git switch -q main; git pack-refs --all"
 	git -C app worktree add -q "$HOME/mine" fix
-	run -0 aibox undo 1 --dry-run --json
+	run -0 --separate-stderr aibox undo 1 --dry-run --json
 	equals "$(jq -c '.folders[0].branches | map(select(.reason == null))' <<<"$output")" '[]'
 	GIT_SEQUENCE_EDITOR='sed -i s/^pick/edit/' git -C "$HOME/mine" rebase -qi HEAD~
 	aibox undo 1 --yes

@@ -55,7 +55,7 @@ run_ids() {
 	agent_run app 'echo agent | tee a.txt b.txt; mkdir new; touch new/one new/two'
 	echo mine | tee app/{a.txt,new/one}
 	touch app/b.txt
-	run -0 aibox undo --dry-run --json
+	run -0 --separate-stderr aibox undo --dry-run --json
 	equals "$(jq -c '.folders[0].kept | map([.path, .reason])' <<<"$output")" '[["app/a.txt","edited"],["app/new/one","edited"]]'
 	run -0 aibox undo --yes
 	contains "$output" 'leave     app/a.txt: changed since'

@@ -18,13 +18,15 @@ static bool round_trip(struct manifest *manifest, const char *const *paths)
 	size_t length;
 	FILE *out = open_memstream(&text, &length);
 
-	manifest_write_head(out, &(struct scopes){0});
+	struct manifest written = {0};
+
 	for (size_t i = 0; paths[i]; i++)
-		manifest_write_entry(out, &(struct entry){.path = paths[i],
-		                                          .kind = i ? KIND_FILE : KIND_FOLDER,
-		                                          .size = i ? LLONG_MAX : 0,
-		                                          .mtime = {-5, 7}});
-	manifest_write_end(out);
+		manifest_add(&written, (struct entry){.path = paths[i],
+		                                      .kind = i ? KIND_FILE : KIND_FOLDER,
+		                                      .size = i ? LLONG_MAX : 0,
+		                                      .mtime = {-5, 7}});
+	manifest_write(out, &written);
+	manifest_free(&written);
 	fclose(out);
 	return manifest_parse(manifest, text, length);
 }

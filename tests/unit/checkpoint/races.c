@@ -43,8 +43,12 @@ static int remove_home(void **state)
 static void scan_and_fill(void)
 {
 	FILE *out = fopen("scan", "we");
+	struct manifest found = scan_share(&(struct scan){.root = share});
 
-	scan_share(&(struct scan){.root = share}, out);
+	manifest_write(out, &found);
+	for (size_t i = 0; i < found.count; i++)
+		free((char *)found.entries[i].path);
+	manifest_free(&found);
 	fclose(out);
 	assert_int_equal(draft_fill(share, -1, (char *[]){NULL}), 0);
 }
