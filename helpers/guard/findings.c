@@ -1,10 +1,8 @@
 #include "guard/findings.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "common/util.h"
 #include "guard/checkouts.h"
@@ -31,30 +29,17 @@ static bool is_urgent(const struct state *before, const struct state *after)
 	return *after->alarm.hex && !(before && digest_equal(&before->alarm, &after->alarm));
 }
 
-static bool exists(const char *path)
-{
-	char *parent = path_parent(path);
-	int fd = open_folder(parent, O_PATH);
-	struct stat status;
-	bool found = fd >= 0 && fstatat(fd, strrchr(path, '/') + 1, &status, AT_SYMLINK_NOFOLLOW) == 0;
-
-	if (fd >= 0)
-		close(fd);
-	free(parent);
-	return found;
-}
-
 /* A removed file is no finding if its whole project is gone, or if it is no longer watched. */
 static bool removal_matters(const struct state *before, const struct words *roots)
 {
 	const char *root = words_holding(roots, before->path);
 
-	if (!root || !*before->meaning.hex || kinds[before->kind].passing || exists(before->path))
+	if (!root || !*before->meaning.hex || kinds[before->kind].passing || path_look(before->path).exists)
 		return false;
 	const char *below = path_below(before->path, root), *hidden = strstr(below, "/.");
 	const char *end = hidden ? hidden : strrchr(before->path, '/');
 	char *project = xasprintf("%.*s", (int)(end - before->path), before->path);
-	bool matters = exists(project);
+	bool matters = path_look(project).exists;
 
 	free(project);
 	return matters;

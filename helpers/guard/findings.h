@@ -3,12 +3,16 @@
 
 #include "guard/tree.h"
 
+enum author { AUTHOR_UNKNOWN, AUTHOR_BOX, AUTHOR_HOST };
+
 struct finding {
 	const struct state *before, *after; /* NULL for a file that was added, or removed */
 	const char *path;
 	enum kind kind;
 	char id[33]; /* names this version of this path */
 	long long since;
+	long long clean; /* the journal's mark when a scan last found the path unchanged */
+	enum author author;
 	bool urgent, accepted;
 };
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/util.h"
+#include "guard/authors.h"
 #include "guard/baseline.h"
 #include "guard/report.h"
 #include "guard/sandbox.h"
@@ -72,6 +73,7 @@ static void publish(struct watcher *watcher)
 	struct text *published = &watcher->published, report;
 
 	report_recall_times(&findings);
+	authors_find(&findings);
 	report_fields(&report, &findings, watcher->scan_seconds);
 	if (report.length != published->length || memcmp(report.data, published->data, report.length) != 0) {
 		store_write(SEEN_BY_WATCHER, report.data, report.length, false);

@@ -9,8 +9,10 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/journal.h"
 #include "common/number.h"
 #include "common/util.h"
+#include "guard/authors.h"
 #include "guard/baseline.h"
 #include "guard/live.h"
 #include "guard/report.h"
@@ -18,7 +20,7 @@
 #include "guard/sandbox.h"
 #include "guard/visible.h"
 
-static const char usage[] = "scan FOLDER SINCE | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | "
+static const char usage[] = "scan FOLDER SINCE [own] | adopt FOLDER | accept FOLDER <IDS | watch FOLDER | "
 			    "roots FOLDER | cover FOLDER ROOT | carry FOLDER FROM TO | "
 			    "restore FOLDER PATH SAVED | classify [WATCH...] <PATHS | visible";
 
@@ -97,6 +99,7 @@ static const struct findings *scan(FILE *accepted_ids)
 	static struct states present;
 	static struct findings findings;
 	struct text report;
+	long long mark = journal_set_mark(AUTHORS_JOURNAL);
 
 	sandbox_enter(&settings, ".");
 	tree_start(&tree, &settings, true);
@@ -113,6 +116,8 @@ static const struct findings *scan(FILE *accepted_ids)
 	findings = findings_between(&baseline.states, &present, &settings.roots);
 	forget_damaged_copies(&findings);
 	report_recall_times(&findings);
+	authors_find(&findings);
+	authors_remember(&findings, mark);
 	report_fields(&report, &findings, 0);
 	store_write(SEEN_BY_SCAN, report.data, report.length, true);
 	free(report.data);
@@ -147,7 +152,7 @@ static void run_on_baseline(const char *action, char **words)
 	settings_load(&settings);
 	baseline_load(&baseline);
 	if (strcmp(action, "scan") == 0 && words[0])
-		report_json(stdout, scan(NULL), number_or(words[0], LLONG_MAX, 0));
+		report_json(stdout, scan(NULL), number_or(words[0], LLONG_MAX, 0), words[1] != NULL);
 	else if (strcmp(action, "cover") == 0 && words[0])
 		baseline_cover(&baseline, &settings, words[0]);
 	else if (strcmp(action, "carry") == 0 && words[0] && words[1])

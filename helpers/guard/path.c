@@ -77,3 +77,15 @@ int open_folder(const char *path, int flags)
 	free(copy);
 	return fd;
 }
+
+struct journal_file path_look(const char *path)
+{
+	char *parent = path_parent(path);
+	int fd = open_folder(parent, O_PATH);
+	struct journal_file file = journal_look(fd, strrchr(path, '/') + 1);
+
+	if (fd >= 0)
+		close(fd);
+	free(parent);
+	return file;
+}

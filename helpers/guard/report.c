@@ -15,6 +15,17 @@
 
 enum { HEADER_FIELDS = 3, FIELD_ID = 0, FIELD_SINCE = 1, FIELD_PATH = 6, FINDING_FIELDS = 12 };
 
+static const char *const AUTHORS[] = {"unknown", "box", "host"};
+
+enum rank { RANK_URGENT, RANK_RISKY, RANK_OWN, RANK_COUNT };
+
+static enum rank rank_of(const struct finding *finding)
+{
+	if (finding->author == AUTHOR_HOST)
+		return RANK_OWN;
+	return finding->urgent ? RANK_URGENT : RANK_RISKY;
+}
+
 static long long modified_ns(const char *path)
 {
 	struct stat status;
@@ -57,7 +68,8 @@ static void put_finding(FILE *out, const struct finding *finding)
 {
 	field_put(out, finding->id);
 	field_put_number(out, finding->since);
-	field_put(out, finding->urgent ? "true" : "false");
+	fputs(finding->urgent ? "true " : "false ", out);
+	field_put(out, AUTHORS[finding->author]);
 	field_put(out, finding_change(finding));
 	field_put(out, kinds[finding->kind].name);
 	field_put(out, kinds[finding->kind].reason);
@@ -70,18 +82,18 @@ static void put_finding(FILE *out, const struct finding *finding)
 
 void report_fields(struct text *text, const struct findings *findings, long long scan_seconds)
 {
-	long long urgent_count = 0;
+	long long counts[RANK_COUNT] = {0};
 
 	for (size_t index = 0; index < findings->count; index++)
-		urgent_count += findings->at[index].urgent;
+		counts[rank_of(&findings->at[index])]++;
 	text_start(text);
 	field_put(text->stream, SEEN_FORMAT);
 	field_put_number(text->stream, scan_seconds);
-	field_put_number(text->stream, (long long)findings->count);
-	field_put_number(text->stream, urgent_count);
-	for (int urgent = 1; urgent >= 0; urgent--)
+	field_put_number(text->stream, counts[RANK_URGENT] + counts[RANK_RISKY]);
+	field_put_number(text->stream, counts[RANK_URGENT]);
+	for (enum rank rank = 0; rank < RANK_COUNT; rank++)
 		for (size_t index = 0; index < findings->count; index++)
-			if (findings->at[index].urgent == urgent)
+			if (rank_of(&findings->at[index]) == rank)
 				put_finding(text->stream, &findings->at[index]);
 	text_finish(text);
 }
@@ -151,11 +163,11 @@ static json_t *details_of(const struct finding *finding)
 static void write_finding_json(FILE *out, const struct finding *finding)
 {
 	char *path = visible_word(finding->path);
-	json_t *object = json_pack("{ss ss ss ss sb ss sI so sb}", "id", finding->id, "path", path, "kind",
+	json_t *object = json_pack("{ss ss ss ss sb ss sI so sb ss}", "id", finding->id, "path", path, "kind",
 	                           kinds[finding->kind].name, "change", finding_change(finding), "urgent",
 	                           finding->urgent, "reason", kinds[finding->kind].reason, "since",
 	                           (json_int_t)finding->since, "details", details_of(finding), "restorable",
-	                           finding_restorable(finding));
+	                           finding_restorable(finding), "by", AUTHORS[finding->author]);
 
 	if (!object || json_dumpf(object, out, JSON_COMPACT) < 0)
 		die_errno("cannot write a finding");
@@ -163,14 +175,14 @@ static void write_finding_json(FILE *out, const struct finding *finding)
 	free(path);
 }
 
-void report_json(FILE *out, const struct findings *findings, long long since)
+void report_json(FILE *out, const struct findings *findings, long long since, bool with_own)
 {
 	const char *separator = "";
 
 	fputc('[', out);
-	for (int urgent = 1; urgent >= 0; urgent--) {
+	for (enum rank rank = 0; rank < (with_own ? RANK_COUNT : RANK_OWN); rank++) {
 		for (size_t index = 0; index < findings->count; index++) {
-			if (findings->at[index].urgent != urgent || findings->at[index].since < since)
+			if (rank_of(&findings->at[index]) != rank || findings->at[index].since < since)
 				continue;
 			fputs(separator, out);
 			write_finding_json(out, &findings->at[index]);

@@ -5,6 +5,7 @@
  *   baseline     the accepted state of each watched file
  *   objects/     contents, named by their digest
  *   folders      the identity of each root, from lib/base/moved-folders.sh
+ *   other-box    exists while another box can write one of the roots
  *   saved/       what a restore replaced
  *   seen/        the results of the last scan
  *   live/        the watcher's results: a link into the runtime folder, which a guest cannot fill

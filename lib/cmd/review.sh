@@ -8,6 +8,7 @@
 #: A risky change is one to a file that this computer runs without asking, such as
 #: a git hook. After those come each repository's new commits and uncommitted
 #: changes. None of it is run. The status is 1 until each risky change is accepted.
+#: Your own changes to such files are listed apart, and do not count.
 #:
 #:   --since SNAPSHOT   commits and files since then, and not since --accept
 #:   --run RUN          only what that run changed, whatever has happened since;
@@ -107,6 +108,7 @@ review_ask_each() {
 	local index answer accept=() restore=()
 	for index in "${REVIEW_CHOSEN[@]}"; do
 		guard_finding "$index"
+		if [[ ${FINDING[by]} == host ]]; then continue; fi
 		read -r -p "$BOLD${FINDING[change]} ${FINDING[shown]}$PLAIN: [a]ccept, [r]estore, [S]kip, [q]uit? " answer || break
 		case ${answer,,} in
 		a | accept) accept+=("${FINDING[id]}") ;;

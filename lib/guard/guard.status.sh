@@ -38,7 +38,7 @@ guard_status_json() {
 	for ((index = 0; index < GUARD_LOADED; index++)); do
 		guard_finding "$index"
 		printf '%s{' "$separator"
-		json_members id "${FINDING[id]}" path "${FINDING[shown]}" kind "${FINDING[kind]}" change "${FINDING[change]}"
+		json_members id "${FINDING[id]}" path "${FINDING[shown]}" kind "${FINDING[kind]}" change "${FINDING[change]}" by "${FINDING[by]}"
 		if [[ ${FINDING[urgent]} == true ]]; then printf ',"urgent":true}'; else printf ',"urgent":false}'; fi
 		separator=,
 	done
@@ -63,6 +63,6 @@ guard_status_text() {
 	esac
 	for ((index = 0; index < GUARD_LOADED; index++)); do
 		guard_finding "$index"
-		printf '\t%s %s\n' "${FINDING[change]}" "${FINDING[shown]}"
+		printf '\t' && guard_finding_line && echo
 	done
 }

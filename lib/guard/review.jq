@@ -31,8 +31,9 @@ def new_repository($path):
 def document($findings; $box; $since):
 	[parts] as $parts
 	| ([$parts[] | select(.name == "finding") | .text | {key: .[1:33], value: (.[33:] | patch)}] | from_entries) as $diffs
+	| [$findings[] | select($diffs[.id]) | .diff = $diffs[.id]] as $chosen
 	| {$box, since: (if $since == "" then null else $since end),
-	   risky: [$findings[] | select($diffs[.id]) | .diff = $diffs[.id]],
+	   risky: ($chosen | map(select(.by != "host"))), own: ($chosen | map(select(.by == "host"))),
 	   repositories: (reduce ($parts[] | select(.name != "finding")) as $part ([];
 		if $part.name == "repository" then . + [new_repository($part.text | words)]
 		else .[length - 1] |= add_part($part.name; $part.text) end))};
@@ -47,9 +48,13 @@ def show_diff:
 		  elif startswith("+") then paint(32) elif startswith("-") then paint(31) else . end
 	  end;
 
+def author_text: {box: "made by the box", host: "made on this computer", unknown: "counted as the box's, since the journal does not cover it"}[.by];
+
 def show_finding:
-	(if .urgent then "!! \(.change) \(.path)" | paint("1;31") else " ! \(.change) \(.path)" | paint("1;33") end),
-	"   \(.reason)", "     \(.details[])", (.diff | show_diff), "";
+	(if .urgent then "!! \(.change) \(.path)" | paint("1;31")
+	 elif .by == "host" then "   \(.change) \(.path)" | paint(1)
+	 else " ! \(.change) \(.path)" | paint("1;33") end),
+	"   \(.reason); \(author_text)", "     \(.details[])", (.diff | show_diff), "";
 
 def show_commit:
 	("commit \(.id)" | paint(33)), "\(.author), \(.date)", "", "    \(.message | split("\n")[])", "", (.diff | show_diff), "";
@@ -73,6 +78,7 @@ def show:
 	.since as $since
 	| (if .risky == [] then "No risky changes." else "== Risky changes: \(.risky | length)" | paint(1) end), "",
 	  (.risky[] | show_finding),
+	  (.own | select(. != []) | ("== Your own changes to such files: \(length)" | paint(1)), "", (.[] | show_finding)),
 	  (.repositories[] | select(has_news) | show_repository($since)),
 	  (.repositories | map(select(has_news | not)) | length | select(. > 0) | "Repositories with nothing new: \(.)");
 

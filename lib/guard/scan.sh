@@ -26,12 +26,25 @@ guard_prepare() {
 	guard_lock
 	guard_load_roots
 	[[ -d $folder/seen && -d $folder/objects ]] || mkdir -p -- "$folder"/{objects,seen} || guard_fail
+	guard_note_other_boxes
 	guard_mend_commits
 	guard_find_moves
 	if [[ ! -f $folder/baseline || -e $folder/adopting ]] || ((${#MOVES[@]} > 0)) || ! guard_settings_print | cmp -s - "$folder/settings"; then
 		guard_adopt
 	fi
 	moves_save "$folder/folders"
+}
+
+guard_note_other_boxes() {
+	local file others=() note=$BOX_DATA/guard/other-box
+	for file in "$DATA_DIR"/boxes/*/guard/settings; do
+		[[ $file == "$BOX_DATA/guard/settings" ]] || others+=("$file")
+	done
+	if ((${#others[@]} > 0 && ${#GUARD_ROOTS[@]} > 0)) && grep -qszxF "${GUARD_ROOTS[@]/#/--regexp=}" -- "${others[@]}"; then
+		: >>"$note"
+	elif [[ -e $note ]]; then
+		rm -- "$note"
+	fi
 }
 
 guard_adopt() {
@@ -70,13 +83,14 @@ guard_sees_every_folder() {
 	done
 }
 
-# guard_findings_json [SINCE_EPOCH]: scans, and prints the findings that first appeared at or after then.
+# guard_findings_json [SINCE_EPOCH]: scans, and prints the risky changes that first appeared at or after then.
 guard_findings_json() (
 	guard_prepare
 	guard_sees_every_folder && guard_helper scan "${1:-0}"
 )
 
-# guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT findings.
+# guard_read scan|live [LIMIT]: loads a report (helpers/guard/report.h), or its first LIMIT risky changes.
+# The user's own changes come last, and GUARD_COUNT leaves them out.
 # Sets GUARD_COUNT, GUARD_URGENT_COUNT, GUARD_SCAN_SECONDS and GUARD_LOADED.
 # shellcheck disable=SC2034 # Read by the callers.
 guard_read() {
@@ -88,6 +102,7 @@ guard_read() {
 	[[ ${GUARD_FIELDS[0]-} == 'aibox-guard-seen 1' && ${GUARD_FIELDS[*]:1:3} =~ ^[0-9]+\ [0-9]+\ [0-9]+$ ]] || return 1
 	GUARD_SCAN_SECONDS=${GUARD_FIELDS[1]} GUARD_COUNT=${GUARD_FIELDS[2]} GUARD_URGENT_COUNT=${GUARD_FIELDS[3]}
 	GUARD_LOADED=$(((${#GUARD_FIELDS[@]} - 4) / 12))
+	if [[ -n ${2-} ]] && ((GUARD_LOADED > GUARD_COUNT)); then GUARD_LOADED=$GUARD_COUNT; fi
 }
 
 # guard_finding INDEX: fills FINDING from the loaded report. "shown" is the path, made safe to print.
@@ -96,6 +111,18 @@ guard_finding() {
 	for name in id since urgent change kind reason path shown {before,after}_{mode,object}; do
 		FINDING[$name]=${GUARD_FIELDS[field++]}
 	done
+	case ${FINDING[urgent]} in
+	*' box') FINDING[by]=box ;;
+	*' host') FINDING[by]=host ;;
+	*) FINDING[by]=unknown ;;
+	esac
+	FINDING[urgent]=${FINDING[urgent]% *}
+}
+
+# The loaded finding in a few words. Nothing is said of an author who is unknown.
+guard_finding_line() {
+	printf '%s %s' "${FINDING[change]}" "${FINDING[shown]}"
+	[[ ${FINDING[by]} != box ]] || printf ' (by the box)'
 }
 
 # guard_scan [JSON_FILE]: scans and loads the report. The lock stays held.
@@ -103,7 +130,7 @@ guard_finding() {
 guard_scan() {
 	guard_prepare
 	guard_sees_every_folder || true
-	guard_helper scan 0 >"${1:-/dev/null}" || guard_fail
+	guard_helper scan 0 own >"${1:-/dev/null}" || guard_fail
 	guard_read scan || guard_fail
 }
 
@@ -118,7 +145,7 @@ guard_notice() (
 	((GUARD_COUNT > 0)) || return 0
 	for ((index = 0; index < GUARD_LOADED; index++)); do
 		guard_finding "$index"
-		lines+=("${FINDING[change]} ${FINDING[shown]}")
+		lines+=("$(guard_finding_line)")
 	done
 	((GUARD_COUNT == GUARD_LOADED)) || lines+=("and $((GUARD_COUNT - GUARD_LOADED)) more")
 	warn "$(counted "$GUARD_COUNT" 'risky change') to files that this computer runs without asking:" \

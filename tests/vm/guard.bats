@@ -26,7 +26,7 @@ status_shows() {
 	in_box 'cd "$1"; git config core.fsmonitor "touch $2"' "$PROJECT" "$HOME/marker"
 	as_box_root 'echo "touch $2" >"$1/.git/hooks/pre-push"' "$PROJECT" "$HOME/marker"
 	eventually 10 status_shows '.urgent == 2'
-	contains "$(aibox status)" "added $PROJECT/.git/hooks/pre-push"
+	contains "$(aibox status)" "added $PROJECT/.git/hooks/pre-push (by the box)"
 	run -1 aibox review
 	contains "$output" 'core.fsmonitor = touch'
 

@@ -34,6 +34,7 @@ export interface Status {
 
 export interface Finding {
   id: string; path: string; change: string; urgent: boolean; reason: string; details: string[]; restorable: boolean; diff: string;
+  by: string;
 }
 
 export interface Commit { id: string; author: string; date: string; message: string; diff: string }
@@ -56,6 +57,8 @@ export interface Run {
   branches: { name: string; change: string }[] | null;
   overlaps: { box: string; id: number; what: string }[] | null;
   uncovered: { paths: { path: string }[]; count: number; gone: number } | null;
+  journal: string | null;
+  elsewhere: { paths: { path: string; changes: number }[]; count: number } | null;
   receipt: {
     risky: { path: string }[] | null; tokens: number | null;
     network: { allowed: { host: string }[]; blocked: { host: string }[] } | null;

@@ -46,7 +46,8 @@ function examine({ id, path, change, reason, details, restorable, diff: text }) 
 
 /** @param {Finding} finding */
 function fileRow(finding) {
-  return row(finding.id, [code(inShare(finding.path)), tag(capital(finding.change)), finding.urgent && tag('Urgent', 'bad')],
+  return row(finding.id, [code(inShare(finding.path)), tag(capital(finding.change)), finding.by === 'box' && tag('By the box'),
+    finding.urgent && tag('Urgent', 'bad')],
     capital(finding.reason), button('Review', () => examine(finding), { of: inShare(finding.path) }));
 }
 

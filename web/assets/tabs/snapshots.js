@@ -21,6 +21,7 @@ const TO_DO = { added: ['Restore', 'good'], deleted: ['Delete', 'bad'], modified
 const KEPT = {
   edited: 'changed since', history: 'the history has moved on', unsaved: 'could not be saved', blocked: 'something is in the way',
   database: 'its database cannot go back as a whole', 'work-tree': 'another worktree is using it', damaged: 'its saved copy is damaged',
+  both: 'you changed it too, during the run',
 };
 
 /** @param {import('../types.js').Branch} branch @param {Words} words */
@@ -145,7 +146,9 @@ function receiptView(run) {
     ['Files', files ? changes || (files.paths ? 'Folders only' : 'None of those covered') : 'Unknown'],
     branches?.length ? ['Branches', some(branches.map(branch => branch.name))] : null,
     gone !== '' && ['Gone, not covered', gone],
+    run.elsewhere?.count ? ['Changed elsewhere, beyond undo', some(run.elsewhere.paths.map(each => inShare(each.path)))] : null,
     ['Not covered', uncoveredText(run)],
+    run.journal === 'incomplete' && ['Journal', 'Incomplete, so your own changes count as the box’s too'],
     overlaps !== '' && ['Overlaps', overlaps],
     receipt && ['Risky', some(receipt.risky?.map(finding => inShare(finding.path)))],
     receipt && ['Reached', some(receipt.network?.allowed.map(each => each.host))],
