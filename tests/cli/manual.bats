@@ -79,6 +79,8 @@ unknown_words() {
 		{"id": 7, "kind": "run", "harness": "claude", "folder": "/home/ada/work/app", "created": 0, "ended": 720, "before": "x",
 		 "files": {"added": 2, "modified": 5, "git": true, "paths": 8},
 		 "branches": [{"name": "fix", "change": "added"}, {"name": "main", "change": "modified"}],
+		 "elsewhere": {"count": 2, "paths": [{"path": "/home/ada/work/app/node_modules", "changes": 312},
+		                                     {"path": "/home/ada/work/lib/x.c", "changes": 1}]},
 		 "uncovered": {"host": "/home/ada/work", "count": 2, "gone": 1,
 		               "paths": [{"path": "app/data/target"}, {"path": "app/node_modules", "change": "modified"}]},
 		 "receipt": {"risky": [{"path": "/home/ada/work/app/.envrc"}], "tokens": 184220,
