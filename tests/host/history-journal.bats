@@ -183,22 +183,21 @@ counts_as_guests() {
 	counts_as_guests 'path=lib; for _ in {1..18}; do path+=/$(printf %0250d 0); guest mkdir "$path"; done'
 }
 
-# flood COUNT: changes of that many new paths, each of nearly 4,000 bytes.
+# flood COUNT: moves one file through that many paths, each of nearly 4,000 bytes. New files would use up the daemon's
+# descriptors, since the client never lets go of one.
 flood() {
 	local name
 	name=$(printf %0240d 0)
 	guest hold "lib$(printf "/$name%.0s" {1..15})" folder
-	seq -f $'mkdir\theld/'"$SRANDOM%g" "$1" | sed 'p; s/mkdir\(.*\)/look\1\nrmdir\1/' >"$GUEST/in" &
-	head -n $((3 * $1)) "$GUEST/out" | uniq | grep -x ok
+	guest create held/0
+	seq "$1" | awk -v OFS='\t' '{ print "rename", "held/" $1 - 1, "held/" $1 }' >"$GUEST/in" &
+	[[ $(head -n "$1" "$GUEST/out" | uniq) == ok ]]
 }
 
 # bats test_tags=slow
 @test "the journal is bounded, and a run that overflows it says so" {
 	mkdir -p "../lib$(printf "/$(printf %0240d 0)%.0s" {1..15})"
 	export -f flood
-	end_served_share
-	ulimit -n "$(ulimit -Hn)"
-	given_served_share
 	counts_as_guests 'flood 150000'
 	(($(du -sm "$BOX_DATA/journal" | cut -f 1) <= 2 * 256 + 2))
 	run -0 agent_run . 'echo mine >mine'
