@@ -55,11 +55,17 @@ void delta_add_to_focus(struct focus *focus, const struct manifest *manifest)
 }
 
 /* Besides the focus, a plan needs what is not covered, and what tells a git folder and its branches. */
-static bool is_needed(const void *focus, enum kind kind, const char *path)
+static bool is_needed_anywhere(enum kind kind, const char *path)
 {
-	return !*path || (kind != KIND_FILE && kind != KIND_FOLDER) || strstr(path, "refs") ||
-	       strcmp(path_name(path), "HEAD") == 0 || strcmp(path_name(path), "objects") == 0 ||
-	       focus_reach(focus, path) != REACH_OUTSIDE;
+	const char *name = path_name(path);
+
+	return (kind != KIND_FILE && kind != KIND_FOLDER) || strstr(path, "refs") ||
+	       strcmp(name, "HEAD") == 0 || strcmp(name, "objects") == 0;
+}
+
+static bool is_in_focus(const void *focus, const char *path)
+{
+	return focus_reach(focus, path) != REACH_OUTSIDE;
 }
 
 /* Mapped, since most of it is only passed over. A checkpoint is not written again once it is a base. */
@@ -69,13 +75,13 @@ bool delta_load_base(struct manifest *base, const char *folder, const struct foc
 	int fd = open(file, O_RDONLY | O_CLOEXEC);
 	off_t length = lseek(fd, 0, SEEK_END);
 	const char *text = mmap(NULL, (size_t)length, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+	struct manifest_filter filter = {is_in_focus, focus, is_needed_anywhere};
 
 	*base = (struct manifest){0};
 	close(fd);
 	free(file);
 	return text != MAP_FAILED &&
-	       manifest_parse_where(base, text, (size_t)length, focus ? is_needed : NULL, focus) &&
-	       !base->is_delta;
+	       manifest_parse_where(base, text, (size_t)length, focus ? &filter : NULL) && !base->is_delta;
 }
 
 struct manifest delta_apply(const struct manifest *base, const struct manifest *delta)

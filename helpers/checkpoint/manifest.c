@@ -235,10 +235,45 @@ static const char *path_in(const char *record)
 	return spaces > FIELD_COUNT ? record : NULL;
 }
 
-bool manifest_parse_where(struct manifest *manifest, const char *text, size_t length,
-                          bool (*filter)(const void *context, enum kind kind, const char *path),
-                          const void *context)
+/* The first record after those in a folder, found by halving the text from its first to the end. */
+static const char *after_folder(const char *folder, const char *first, const char *end)
 {
+	while (first < end) {
+		const char *middle = first + (end - first) / 2;
+		const char *record = (const char *)memrchr(first - 1, '\0', (size_t)(middle - first) + 1) + 1;
+		const char *path = path_in(record);
+
+		if (path && path_within(path, folder))
+			first = record + strlen(record) + 1;
+		else
+			end = record;
+	}
+	return first;
+}
+
+/* The records before *unreached_end are in a folder that the filter does not reach. */
+static bool passes(const struct manifest_filter *filter, const char *record, const char *end,
+                   const char **unreached_end)
+{
+	enum kind kind = (enum kind)record[0];
+
+	if (record < *unreached_end)
+		return filter->is_needed_anywhere(kind, record);
+
+	const char *path = path_in(record);
+
+	if (!path || !*path || filter->reaches(filter->context, path))
+		return true;
+	if (kind == KIND_FOLDER)
+		*unreached_end = after_folder(path, path + strlen(path) + 1, end);
+	return filter->is_needed_anywhere(kind, path);
+}
+
+bool manifest_parse_where(struct manifest *manifest, const char *text, size_t length,
+                          const struct manifest_filter *filter)
+{
+	const char *unreached_end = text;
+
 	*manifest = (struct manifest){0};
 	if (length < sizeof(HEAD) || text[length - 1])
 		return false;
@@ -248,18 +283,16 @@ bool manifest_parse_where(struct manifest *manifest, const char *text, size_t le
 		length -= sizeof(END);
 	else if (strcmp(text, HEAD_WITHOUT_END) != 0)
 		return false;
-	for (size_t at = sizeof(HEAD); at < length; at += strlen(text + at) + 1) {
-		const char *path = filter ? path_in(text + at) : NULL;
-
-		if ((!path || filter(context, (enum kind)text[at], path)) && !add_record(manifest, text + at))
+	for (const char *record = text + sizeof(HEAD); record < text + length; record += strlen(record) + 1)
+		if ((!filter || passes(filter, record, text + length, &unreached_end)) &&
+		    !add_record(manifest, record))
 			return false;
-	}
 	return manifest->count > 0;
 }
 
 bool manifest_parse(struct manifest *manifest, char *text, size_t length)
 {
-	bool parsed = manifest_parse_where(manifest, text, length, NULL, NULL);
+	bool parsed = manifest_parse_where(manifest, text, length, NULL);
 
 	manifest->text = text;
 	return parsed;

@@ -55,12 +55,20 @@ struct manifest {
 	bool is_delta; /* see delta.h */
 };
 
+/* An entry passes if either function says so. */
+struct manifest_filter {
+	/* Where this is false for a folder, it must be false for all in that folder, and is not asked. */
+	bool (*reaches)(const void *context, const char *path);
+	const void *context;
+	/* Asked of every other entry. For one inside a folder, the entry's numbers may precede the path. */
+	bool (*is_needed_anywhere)(enum kind kind, const char *path);
+};
+
 /* Takes over text, which is from malloc. After a failure the manifest still has to be freed. */
 bool manifest_parse(struct manifest *manifest, char *text, size_t length);
 /* The same for a text that stays the caller's. With a filter, it has only the entries that pass. */
 bool manifest_parse_where(struct manifest *manifest, const char *text, size_t length,
-                          bool (*filter)(const void *context, enum kind kind, const char *path),
-                          const void *context);
+                          const struct manifest_filter *filter);
 /* False if the file is missing, unreadable or damaged, and the manifest is then empty. */
 bool manifest_try_load(struct manifest *manifest, const char *file);
 /* False if there is no such file. A damaged one is fatal. */
