@@ -25,8 +25,8 @@ static _Noreturn void become_git(const struct repository *repository, const stru
 		words[COUNT_OF(start) + i] = xasprintf(":(glob)**/%s/**", scan->skip[i]);
 	setenv("GIT_ALLOW_PROTOCOL", "none", 1);
 	alarm(GIT_SECONDS);
-	if (fchdir(repository->folder) == 0 && dup2(output, STDOUT_FILENO) >= 0 &&
-	    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) >= 0)
+	if (fchdir(tree_open_folder(repository->share, repository->path)) == 0 &&
+	    dup2(output, STDOUT_FILENO) >= 0 && dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) >= 0)
 		execvp(words[0], (char *const *)words);
 	_exit(1);
 }
@@ -48,14 +48,31 @@ static bool ask_git(struct repository *repository, const struct scan *scan)
 	return git > 0 && waitpid(git, &status, 0) == git && status == 0 && repository->tracked;
 }
 
+struct repository *repository_new(const struct tree *share, const char *path)
+{
+	struct repository *repository = xcalloc(1, sizeof(*repository));
+
+	*repository = (struct repository){.share = share, .path = path};
+	return repository;
+}
+
+void repository_free(struct repository *repository)
+{
+	if (repository)
+		free(repository->tracked);
+	free(repository);
+}
+
 bool repository_tracks(struct repository *repository, const struct scan *scan, const char *path)
 {
-	if (!repository->asked)
-		repository->answered = repository->folder >= 0 && ask_git(repository, scan);
-	repository->asked = true;
+#pragma omp critical
+	if (!repository->asked) {
+		repository->answered = ask_git(repository, scan);
+		repository->asked = true;
+	}
 	if (!repository->answered)
 		return true;
-	path += repository->path_length + (repository->path_length > 0);
+	path = path_from(repository->path, path);
 	for (size_t at = 0; at < repository->tracked_length; at += strlen(repository->tracked + at) + 1)
 		if (path_within(repository->tracked + at, path))
 			return true;

@@ -28,10 +28,21 @@ struct tree *tree_holding(struct tree *tree, const struct entry *entry)
 	return tree->base && entry->flags & ENTRY_IN_BASE ? tree->base : tree;
 }
 
+static int open_folder(const struct tree *tree, const char *path, unsigned access)
+{
+	struct open_how how = {.flags = access | O_DIRECTORY | O_CLOEXEC,
+	                       .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
+
+	return (int)syscall(SYS_openat2, tree->root, *path ? path : ".", &how, sizeof(how));
+}
+
+int tree_open_folder(const struct tree *tree, const char *path)
+{
+	return open_folder(tree, path, O_RDONLY);
+}
+
 int tree_parent(struct tree *tree, const char *path)
 {
-	struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-	                       .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
 	size_t length = (size_t)(path_name(path) - path);
 
 	if (tree->parent >= 0 && strncmp(tree->parent_path, path, length) == 0 && !tree->parent_path[length])
@@ -40,8 +51,7 @@ int tree_parent(struct tree *tree, const char *path)
 		close(tree->parent);
 	free(tree->parent_path);
 	tree->parent_path = xasprintf("%.*s", (int)length, path);
-	tree->parent =
-		(int)syscall(SYS_openat2, tree->root, length ? tree->parent_path : ".", &how, sizeof(how));
+	tree->parent = open_folder(tree, tree->parent_path, O_PATH);
 	return tree->parent;
 }
 

@@ -16,6 +16,8 @@ struct tree tree_at(const char *root, bool live);
 struct tree *tree_holding(struct tree *tree, const struct entry *entry);
 /* The folder that holds path, or -1. The descriptor is the tree's, and lasts until the next call. */
 int tree_parent(struct tree *tree, const char *path);
+/* Opens a folder for listing. Unlike the others, this may be called from several threads. */
+int tree_open_folder(const struct tree *tree, const char *path);
 /* Opens for reading, and never waits on a pipe. */
 int tree_open(struct tree *tree, const char *path);
 bool tree_look(struct tree *tree, const char *path, struct entry *entry);

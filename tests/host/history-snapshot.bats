@@ -107,6 +107,20 @@ given_awkward_files() {
 	git -C app rev-parse --verify target/x
 }
 
+@test "many repositories that are listed at once each answer for their own folders" {
+	local n
+	for n in {1..40}; do
+		given_repository "$n"
+		mkdir -p "$n"/{1..4}/target
+		touch "$n"/{1..4}/target/file
+		git -C "$n" add "$((n % 4 + 1))"
+	done
+	aibox snapshot create one
+	rm -r ./*/[1-4]/target
+	aibox snapshot revert one --yes
+	equals "$(printf '%s\n' ./*/*/target/file | sort)" "$(for n in {1..40}; do echo "./$n/$((n % 4 + 1))/target/file"; done | sort)"
+}
+
 @test "a repository that git cannot read has nothing skipped" {
 	mkdir -p app/{.git,target}
 	echo kept >app/target/file
