@@ -23,6 +23,21 @@ async function looks(page) {
   await firstLoad(page);
 }
 
+async function authors(page) {
+  const [risky, own] = ['Risky files', 'Your own changes'].map(name => page.getByRole('region', { name }));
+  await visit(page, 'Inbox');
+  await sees(row(risky, 'app/.envrc'), 'By the box');
+  await sees(own, 'app/.npmrc');
+  assert.doesNotMatch(await risky.innerText(), /npmrc/);
+  assert.doesNotMatch(await own.innerText(), /envrc/);
+  await inspect(page, 'own-changes');
+  await press(own, 'Review: app/.npmrc');
+  await sees(dialog(page), '+mine');
+  await press(dialog(page), 'Accept');
+  await gone(own);
+  await sees(risky, 'app/.envrc');
+}
+
 async function inbox(page) {
   await visit(page, 'Inbox');
   await staysText(page.getByRole('region', { name: 'Risky files' }));
@@ -278,4 +293,4 @@ async function sudo(page) {
   process.kill(Number(process.env.WEB_PID), 'SIGSTOP');
 }
 
-await play({ looks, inbox, changes, lifetime, update, noBox, sudo });
+await play({ looks, inbox, authors, changes, lifetime, update, noBox, sudo });

@@ -2,6 +2,7 @@
 # The console in Chromium, on a stopped box. The scenes are in tests/browser/console-stopped.js.
 
 load ../support/common
+load ../support/share-daemon
 load ../support/snapshot
 load ../support/web
 
@@ -11,6 +12,7 @@ setup() {
 
 teardown() {
 	remove_console
+	end_served_share
 	remove_stopped_box
 }
 
@@ -61,6 +63,19 @@ given_used_box() {
 @test "the inbox restores, accepts and allows, and markup stays text" {
 	given_used_box
 	in_browser console-stopped inbox
+}
+
+@test "the inbox lists the user's own changes apart from the box's" {
+	given_stopped_box
+	given_repository app
+	given_served_share
+	in_library 'settings/read guard/scan' 'config_load; guard_baseline'
+	aibox review --accept --yes
+	a_moment
+	guest create app/.envrc planted
+	echo mine >app/.npmrc
+	given_console --no-open
+	in_browser console-stopped authors
 }
 
 @test "undo, services and the network mode act on the chosen box" {

@@ -104,7 +104,7 @@ export interface Answers {
   status: Status;
   'box/list': { name: string }[];
   logs: Record<string, string[]>;
-  review: { risky: Finding[]; repositories: Repository[] };
+  review: { risky: Finding[]; own: Finding[]; repositories: Repository[] };
   'service/logs': { text: string };
   'snapshot/list': Snapshot[];
   'snapshot/diff': Plan;

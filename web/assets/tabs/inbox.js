@@ -51,6 +51,22 @@ function fileRow(finding) {
     capital(finding.reason), button('Review', () => examine(finding), { of: inShare(finding.path) }));
 }
 
+/** @param {Finding[]} findings @param {string} ifEmpty @param {string} [hint] */
+function fileList(findings, ifEmpty, hint) {
+  return [
+    list(findings.slice(0, FILE_LIMIT).map(fileRow), ifEmpty, hint),
+    findings.length > FILE_LIMIT && h('p.more', null, `${findings.length - FILE_LIMIT} more follow once these are decided.`),
+  ];
+}
+
+function ownChanges() {
+  const own = use('review', 10, { risky: true }).data?.own ?? [];
+  return own.length > 0 && card({
+    title: 'Your own changes',
+    hint: 'Made on this computer, so they raise no alarm. A file that you copied from the box is here too.',
+  }, fileList(own, ''));
+}
+
 /** @param {import('../types.js').Repository} repository */
 function repositoryView({ path, branch, commits, staged, unstaged, flagged, notes, problems }) {
   /** @param {import('../dom.js').Child} title @param {string} text @param {string} [message] */
@@ -88,10 +104,9 @@ export function inbox() {
       title: 'Risky files',
       hint: 'Changes to files that this computer runs without asking, such as git hooks.',
       tools: button('Commits and other changes', showAllChanges),
-    }, when(use('review', 10, { risky: true }), ({ risky }) => [
-      list(risky.slice(0, FILE_LIMIT).map(fileRow), 'No risky changes', 'aibox watches the shared folder while the box runs.'),
-      risky.length > FILE_LIMIT && h('p.more', null, `${risky.length - FILE_LIMIT} more follow once these are decided.`),
-    ])),
+    }, when(use('review', 10, { risky: true }), ({ risky }) =>
+      fileList(risky, 'No risky changes', 'aibox watches the shared folder while the box runs.'))),
+    ownChanges(),
     heldPushes(),
   ];
 }
