@@ -109,15 +109,16 @@ asks_nothing_first() {
 	local agent
 	local -A folders=([codex]=.codex [opencode]=.config/opencode [dsh]=.dsh)
 	for agent in "${!folders[@]}"; do
-		mkdir -p "$HOME/${folders[$agent]}/skills/greet"
+		mkdir -p "$HOME/${folders[$agent]}/skills/greet-$agent"
 		echo "Rule for $agent." >"$HOME/${folders[$agent]}/AGENTS.md"
-		printf '%s\n' --- 'name: greet' "description: A skill for $agent." --- 'Say hello.' >"$HOME/${folders[$agent]}/skills/greet/SKILL.md"
+		printf '%s\n' --- "name: greet-$agent" 'description: Greets.' --- 'Say hello.' >"$HOME/${folders[$agent]}/skills/greet-$agent/SKILL.md"
 	done
 	aibox start
 	for agent in "${!folders[@]}"; do
 		agent_task "$agent" hello
 		model_saw "Rule for $agent."
-		model_saw "A skill for $agent."
+		# Codex may list its skills without their descriptions.
+		model_saw "greet-$agent"
 		rm -r "${HOME:?}/${folders[$agent]}"
 	done
 	aibox start
