@@ -3,48 +3,15 @@
 # The guest never names a file or hands over an archive. The host asks for one stream at a time, and
 # cuts each at its limit, so no link, path or device can come back.
 
-use settings/read runtime/running vm/link vm/state keys/token-usage net/log box/lifecycle task/box task/git
-use task/queue task/record
+use settings/read runtime/running vm/state keys/token-usage net/log box/lifecycle task/ask-guest task/box task/git
+use task/queue task/record task/timeout-and-cancel
 
-TASK_TRANSCRIPT_BYTES=$((256 << 20))
-TASK_PROGRESS_BYTES=$((19 << 20))
 TASK_CLAIMS_BYTES=$((1 << 20))
-TASK_TRANSFER_SECONDS=900
-TASK_ANSWER_SECONDS=60
-TASK_STOPPED_BY=
-
-# task_guest SECONDS ACTION [ARGUMENT...]: services/guest/task-session.
-task_guest() {
-	local words
-	shell_words words /aibox/services/guest/task-session "$TASK_ID" "${TASK[base]}" "${@:2}"
-	link_run "$1" ". /run/aibox/enter.sh; exec $words"
-}
-
-# Keeps the start of what a guest says on stderr, and takes the rest so that it does not block.
-task_keep_complaint() {
-	head -c 2000 | tr -d '\0' >"$TASK_WORK/complaint"
-	cat >/dev/null
-}
 
 # task_fail CAUSE: records it and dies.
 task_fail() {
 	task_update '.host.error = $error' --arg error "$1"
 	die "$1"
-}
-
-# The guest may lie about why it failed, so its reason is recorded under "guest", apart from the host's facts.
-task_record_complaint() {
-	task_update '.guest.error = (($said | select(. != "")) // null)' --rawfile said "$TASK_WORK/complaint"
-}
-
-# Notes in TASK_STOPPED_BY who wants the task stopped. Fails if nobody does.
-task_take_stop_request() {
-	if [[ -e $TASK_WORK/cancel ]]; then
-		TASK_STOPPED_BY=cancel
-	elif [[ -e $TASK_WORK/owner.pid ]] && process_gone "$TASK_WORK/owner"; then
-		TASK_STOPPED_BY=command-ended
-	fi
-	[[ -n $TASK_STOPPED_BY ]]
 }
 
 task_wait_for_memory() {
@@ -78,61 +45,6 @@ task_hand_over() {
 		task_keep_complaint && return
 	task_record_complaint
 	die "the task's box could not make its clone"
-}
-
-task_transcript_size() {
-	stat -c %s -- "$TASK_DIR/transcript.jsonl"
-}
-
-# Whoever follows the progress holds its file open, so it is cut off instead of being rotated.
-task_show_progress() {
-	local room=$((TASK_PROGRESS_BYTES - $(stat -c %s -- "$TASK_DIR/progress.log")))
-	if ((room > 0)); then
-		stdbuf -o0 head -c "$room"
-		if IFS= read -r -n 1 _; then
-			printf '\n%s\n' "The progress is at its limit of $(human_size "$TASK_PROGRESS_BYTES"). The rest is in transcript.jsonl."
-		fi
-	fi >&2
-	cat >/dev/null
-}
-
-# Appends to the transcript from where it ends, and shows it as progress. Succeeds when the guest says that the agent
-# has ended.
-task_read_events() {
-	local size
-	size=$(task_transcript_size)
-	task_guest "$((TASK['seconds'] + TASK_TRANSFER_SECONDS))" follow "$size" </dev/null 2>/dev/null |
-		stdbuf -o0 head -c "$((TASK_TRANSCRIPT_BYTES + 1 - size))" | tee -a -- "$TASK_DIR/transcript.jsonl" |
-		stdbuf -oL cut -b 1-1000000 | task_jq progress -Rr --unbuffered | printable_stream | task_show_progress
-}
-
-# The agent runs apart from the link, so a lost link costs nothing but a new reader.
-task_read_to_end() {
-	until task_read_events; do
-		(($(task_transcript_size) <= TASK_TRANSCRIPT_BYTES)) && vm_running || return 0
-		pause 1
-	done
-}
-
-# Returns when the agent has ended, or has to be stopped.
-task_watch() {
-	local deadline=$((EPOCHSECONDS + TASK['seconds']))
-	task_read_to_end &
-	process_record "$TASK_WORK/reader" $!
-	while process_alive "$TASK_WORK/reader" && ! task_take_stop_request; do
-		((EPOCHSECONDS < deadline)) || { TASK_STOPPED_BY=timeout && return; }
-		task_box_follow_settings
-		pause 0.1
-	done
-	if [[ -n $TASK_STOPPED_BY ]]; then
-		:
-	elif ! vm_running; then
-		TASK_STOPPED_BY=box-ended
-	elif (($(task_transcript_size) > TASK_TRANSCRIPT_BYTES)); then
-		truncate -s "$TASK_TRANSCRIPT_BYTES" -- "$TASK_DIR/transcript.jsonl"
-		note "The transcript has passed its limit of $(human_size "$TASK_TRANSCRIPT_BYTES")."
-		TASK_STOPPED_BY=transcript-limit
-	fi
 }
 
 # task_refuse CAUSE: the disk is kept, since the cause may be an accident that the user can mend.

@@ -7,7 +7,7 @@ load ../support/saved-as
 
 setup_file() {
 	given_stand_in_install
-	echo 'TASK_PROGRESS_BYTES=20480' >>"$BATS_FILE_TMPDIR/aibox/lib/task/work.sh"
+	echo 'TASK_PROGRESS_BYTES=20480' >>"$BATS_FILE_TMPDIR/aibox/lib/task/transcript.sh"
 	echo 'TASK_BUNDLE_BYTES=${CALLER_ENV[BUNDLE_BYTES]:-$TASK_BUNDLE_BYTES}' >>"$BATS_FILE_TMPDIR/aibox/lib/task/git.sh"
 	printf '%s\n' '#!/bin/bash' 'tee prompt | sed -n "1s/^run //p" | bash' >"$BATS_FILE_TMPDIR/aibox/services/claude/task"
 }

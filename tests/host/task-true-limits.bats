@@ -8,7 +8,7 @@ load ../support/task
 
 setup_file() {
 	given_stand_in_install
-	cp "$AIBOX_ROOT/lib/task/work.sh" "$BATS_FILE_TMPDIR/aibox/lib/task/"
+	cp "$AIBOX_ROOT/lib/task/transcript.sh" "$BATS_FILE_TMPDIR/aibox/lib/task/"
 }
 
 setup() { given_project; }

@@ -10,7 +10,7 @@ given_stand_in_install() {
 	cp -R "$AIBOX_ROOT"/{aibox,lib,services} "$root/"
 	ln -s "$AIBOX_ROOT/build" "$root/build"
 	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/box/lifecycle.sh"
-	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task/work.sh"
+	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task/transcript.sh"
 	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/harness/claude/task"
 	# Where a guest has it.
 	ln -s harness/claude "$root/services/claude"
