@@ -8,8 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "broker/items.h"
 #include "broker/names.h"
+#include "broker/stored_items.h"
 #include "broker/tools.h"
 
 #define MAX_FIELDS 128
@@ -166,7 +166,7 @@ static void visit(void *context, const struct json_scanner *json, enum json_toke
 		seen->facts.outside_field = outside_field(json, token);
 	seen->unseen_input |= is_unseen_input(json);
 	tools_visit(&seen->tools, json, token);
-	items_visit(&seen->items, json, token);
+	stored_items_visit(&seen->items, json, token);
 	if (token == TOKEN_OPEN && is_free_form(json))
 		seen->skipped_depth = json->depth;
 }

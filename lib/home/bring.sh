@@ -1,7 +1,7 @@
 # Copying the user's files for a box. They go to /aibox/settings/files, each under the path that it is to have in the
 # guest, and services/guest/take-files puts them there.
 
-use base/folders base/path-identity share/mounts home/left-behind home/reach
+use base/folders base/path-identity share/mounts home/left-behind home/off-limits
 
 # The copies lie in the runtime folder, which is in memory.
 BRING_MIB=16
@@ -22,7 +22,7 @@ bring_text() {
 	local bring_obstacle
 	printf -v "$1" ''
 	[[ -e $3 ]] || return 0
-	reach_find_obstacle bring_obstacle "$3"
+	off_limits_find_obstacle bring_obstacle "$3"
 	if [[ -n $bring_obstacle ]]; then
 		leave_behind "$2" "$3" "$bring_obstacle"
 	elif [[ -f $3 && -r $3 ]]; then
@@ -34,7 +34,7 @@ bring_text() {
 bring() {
 	local obstacle real
 	if is_mounted_in_guest "$3"; then return 0; fi
-	reach_find_obstacle obstacle "$2"
+	off_limits_find_obstacle obstacle "$2"
 	real=${RESOLVED[$2]}
 	[[ -n $obstacle || (-r $real && (-f $real || -d $real)) ]] || obstacle='it is missing, or cannot be read'
 	((${4:-0} <= BRING_LINK_DEPTH)) || obstacle="it lies behind more than $BRING_LINK_DEPTH links"

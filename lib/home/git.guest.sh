@@ -4,7 +4,7 @@
 # BOX_DATA/clone, in a box that has a clone and no share, holds the repository's path on the host, its path in the
 # guest, and "KEY VALUE" for some of its own settings, one a line.
 
-use base/parts settings/host-env home/bring home/git-conditions home/left-behind home/reach
+use base/parts settings/host-env home/bring home/git-conditions home/left-behind home/off-limits
 
 # None of these names a program or holds a secret.
 GIT_HARMLESS_KEYS='@(@(user|author|committer).@(name|email)|init.defaultbranch|core.@(autocrlf|eol|safecrlf|whitespace|quotepath|commentchar|abbrev)|pull.@(rebase|ff)|merge.@(ff|conflictstyle|renormalize)|rebase.@(autosquash|autostash|updaterefs)|push.@(default|autosetupremote)|fetch.prune|diff.@(algorithm|renames|colormoved|mnemonicprefix)|rerere.@(enabled|autoupdate)|branch.@(autosetupmerge|autosetuprebase|sort)|tag.sort|log.date|submodule.recurse|commit.@(verbose|cleanup)|format.signoff)'
@@ -63,7 +63,7 @@ git_print_conditional() {
 git_print_harmless() {
 	local writer entries entry key value path condition
 	[[ -e $2 && $3 -le $GIT_INCLUDE_DEPTH ]] || return 0
-	reach_find_writer writer "$2"
+	off_limits_find_writer writer "$2"
 	[[ -z $writer ]] || { leave_behind "$1" "$2" "it leads into $writer, which a box can write" && return; }
 	# Even with --file, git would first read the user's settings, with all their includes.
 	mapfile -d '' entries < <(GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 git -C / config --file "$2" --no-includes --null --list 2>/dev/null || printf 'unread\0')

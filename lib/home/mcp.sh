@@ -1,6 +1,6 @@
 # The user's MCP servers for Claude Code. Those that "claude.mcp" names are defined in the box too, and run there.
 
-use settings/read home/left-behind home/reach
+use settings/read home/left-behind home/off-limits
 
 MCP_HOST_FILE=$HOME/.claude.json
 
@@ -9,7 +9,7 @@ mcp_query() {
 	local writer
 	# The file is large, and jq is slow to start.
 	grep -qsE '"mcpServers": ?\{("|$)' -- "$MCP_HOST_FILE" || return 0
-	reach_find_writer writer "$MCP_HOST_FILE"
+	off_limits_find_writer writer "$MCP_HOST_FILE"
 	[[ -z $writer ]] || return 0
 	jq -r "$(<"$AIBOX_ROOT/lib/home/mcp.jq") | $1" --arg share "${CONFIG[share]}" --arg secret "$SECRET_TEXT" "${@:2}" \
 		<"$MCP_HOST_FILE" 2>/dev/null || true

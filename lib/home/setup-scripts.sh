@@ -1,11 +1,11 @@
 # The settings "setup" and "dotfiles". services/guest/provision runs each script that it has not run yet.
 
-use base/folders base/path-identity base/text settings/read share/mounts home/bring home/left-behind home/reach
+use base/folders base/path-identity base/text settings/read share/mounts home/bring home/left-behind home/off-limits
 
 # setup_script_obstacle VARIABLE FILE: why it cannot be run, or nothing.
 setup_script_obstacle() {
 	local script_writer
-	reach_find_writer script_writer "$2"
+	off_limits_find_writer script_writer "$2"
 	if [[ -n $script_writer ]]; then
 		printf -v "$1" 'is reached through %s, where a guest can change it' "$script_writer"
 	elif [[ ! -f $2 || ! -r $2 ]]; then
@@ -48,7 +48,7 @@ setup_scripts_bring() {
 dotfile_require() {
 	local obstacle known
 	path_within "$1" "$HOME" || die "$1 is not in your home, so it has no place in the guest's" "copy it once: $(box_command cp "$(quoted "$1")" box:PATH)"
-	reach_find_obstacle obstacle "$1"
+	off_limits_find_obstacle obstacle "$1"
 	secret_places_load
 	for known in "${SECRET_PLACES[@]}"; do
 		if [[ -z $obstacle && -e $known ]] && path_within "$known" "${RESOLVED[$1]}"; then obstacle="it holds $known, where logins or keys are kept"; fi

@@ -1,7 +1,7 @@
 # A file that is dropped on the terminal arrives as its path, pasted. So does text that the guest chose and the user
 # copied, and nothing tells the two apart. The user is therefore always asked before the file is read.
 
-use base/path-identity base/random share/mounts vm/link home/reach session/question
+use base/path-identity base/random share/mounts vm/link home/off-limits session/question
 
 DROP_MIB=32
 # For helpers/terminal/question.h.
@@ -29,7 +29,7 @@ drop_offer() {
 	drop_read_path path "${text%"$PASTE_END"}"
 	[[ $path == /* && $path != *[[:cntrl:]]* && -f $path && -r $path ]] || exit 1
 	if guest_path_of copy "$path" && [[ $copy == "$path" ]]; then exit 1; fi
-	reach_find_obstacle obstacle "$path"
+	off_limits_find_obstacle obstacle "$path"
 	size=$(stat -L -c %s -- "$path")
 	((size <= DROP_MIB << 20)) || obstacle="it has more than $DROP_MIB MiB; put it in the share"
 	question_begin

@@ -1,7 +1,7 @@
 # A box file: a box's settings and set-up scripts, to hand to someone else. It may come from a repository, so it is
 # hostile: it is copied once, checked, shown and asked about, and only the copy is used.
 
-use base/lines base/text settings/read net/presets home/reach home/setup-scripts box/change-settings
+use base/lines base/text settings/read net/presets home/off-limits home/setup-scripts box/change-settings
 use setup/new-box
 
 BOX_FILE_BYTES=$((1 << 20))

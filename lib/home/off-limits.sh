@@ -15,8 +15,8 @@ SECRET_NAMES='@(.env|.env.!(example|sample|template)|.envrc|*.pem|*.key|*.p12|*.
 # shellcheck disable=SC2034 # Read by the callers.
 SECRET_TEXT='-----BEGIN [A-Z ]*PRIVATE KEY-----|\b(sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[abp]-)[A-Za-z0-9_-]{20,}|\bAKIA[A-Z0-9]{16}'
 
-declare -ga SECRET_PLACES=() REACH_FOLDERS=()
-REACH_SURVEYED=false
+declare -ga SECRET_PLACES=() OFF_LIMITS_FOLDERS=()
+OFF_LIMITS_SURVEYED=false
 
 # Fills SECRET_PLACES with those paths and aibox's own, and with where each really is if a link leads there.
 secret_places_load() {
@@ -40,37 +40,37 @@ path_is_secret() {
 	return 1
 }
 
-# reach_find_writer VARIABLE PATH: a folder in which a box can write, and so change or redirect the path; or nothing.
+# off_limits_find_writer VARIABLE PATH: a folder in which a box can write, and so change or redirect the path; or nothing.
 # Dotfiles are often links into a repository. A guest that had it could point such a link at any file of the user's.
-reach_find_writer() {
-	local reach_folder
+off_limits_find_writer() {
+	local off_limits_folder
 	printf -v "$1" ''
 	identity_resolve "$2"
 	# No box may write in a dot-folder of the home, so the usual case needs no look at the boxes.
 	if [[ ${RESOLVED[$2]} == "$2" && $2 == "$HOME"/.* ]]; then return 0; fi
-	if ! $REACH_SURVEYED; then
+	if ! $OFF_LIMITS_SURVEYED; then
 		vet_load_other_boxes ''
-		REACH_SURVEYED=true REACH_FOLDERS=("${OTHER_FOLDERS[@]}")
+		OFF_LIMITS_SURVEYED=true OFF_LIMITS_FOLDERS=("${OTHER_FOLDERS[@]}")
 	fi
-	for reach_folder in "${REACH_FOLDERS[@]}"; do
-		if folder_steers "$reach_folder" "$2" || folders_overlap "$reach_folder" "$2"; then
-			printf -v "$1" '%s' "$reach_folder"
+	for off_limits_folder in "${OFF_LIMITS_FOLDERS[@]}"; do
+		if folder_steers "$off_limits_folder" "$2" || folders_overlap "$off_limits_folder" "$2"; then
+			printf -v "$1" '%s' "$off_limits_folder"
 			return 0
 		fi
 	done
 }
 
-# reach_find_obstacle VARIABLE PATH: why a box must not get that file or folder; or nothing.
-reach_find_obstacle() {
-	local reach_writer reach_real
-	reach_find_writer reach_writer "$2"
+# off_limits_find_obstacle VARIABLE PATH: why a box must not get that file or folder; or nothing.
+off_limits_find_obstacle() {
+	local off_limits_writer off_limits_real
+	off_limits_find_writer off_limits_writer "$2"
 	identity_resolve "$HOME"
-	reach_real=${RESOLVED[$2]}
-	if path_is_secret "$2" || path_is_secret "$reach_real"; then
+	off_limits_real=${RESOLVED[$2]}
+	if path_is_secret "$2" || path_is_secret "$off_limits_real"; then
 		printf -v "$1" 'it usually holds logins or keys'
-	elif [[ -n $reach_writer ]]; then
-		printf -v "$1" 'it leads into %s, which a box can write' "$reach_writer"
-	elif [[ ${RESOLVED[$HOME]}/ == "${reach_real%/}"/* ]]; then
+	elif [[ -n $off_limits_writer ]]; then
+		printf -v "$1" 'it leads into %s, which a box can write' "$off_limits_writer"
+	elif [[ ${RESOLVED[$HOME]}/ == "${off_limits_real%/}"/* ]]; then
 		printf -v "$1" 'it is your whole home'
 	else
 		printf -v "$1" ''

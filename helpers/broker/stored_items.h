@@ -12,4 +12,4 @@ struct item_survey {
 };
 
 /* Takes each token of the body, starting from a zeroed survey. */
-void items_visit(struct item_survey *survey, const struct json_scanner *json, enum json_token token);
+void stored_items_visit(struct item_survey *survey, const struct json_scanner *json, enum json_token token);

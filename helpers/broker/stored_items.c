@@ -1,4 +1,4 @@
-#include "broker/items.h"
+#include "broker/stored_items.h"
 
 #include "broker/names.h"
 
@@ -31,7 +31,7 @@ static bool is_reference(const struct item *item)
 	return item->says_reference || (item->has_id && !(item->has_kind && item->has_content));
 }
 
-void items_visit(struct item_survey *survey, const struct json_scanner *json, enum json_token token)
+void stored_items_visit(struct item_survey *survey, const struct json_scanner *json, enum json_token token)
 {
 	if (json->depth < ITEM_DEPTH || !among(json->levels[0].key, NAMES("input")))
 		return;
