@@ -18,7 +18,7 @@ teardown() {
 given_shell() {
 	terminal_start "${HOST[@]}" "$AIBOX_ROOT/aibox"
 	terminal_type "PATH=/aibox/services/guest/desktop:\$PATH; clear; $1; stty raw -echo; : >typed; echo \$((6 * 7))x; cat >>typed"
-	terminal_shows 42x
+	await_recording
 }
 
 # A session as "aibox run" makes it.
@@ -38,14 +38,15 @@ show() {
 	terminal_shows "$1"
 }
 
-# A press that comes too soon after the question, or after another press, does not count.
+# agree [CHECK...]: presses until the check passes, or the question is over. A press that comes too soon after the
+# question, or after another press, does not count.
 agree() {
-	eventually 30 press_slowly
+	eventually 30 press_slowly "${@:-question_is_over}"
 }
 
 press_slowly() {
 	sleep 1
-	question_is_over || { terminal send-keys C-y && sleep 0.5 && question_is_over; }
+	"$@" || { terminal send-keys C-y && sleep 0.5 && "$@"; }
 }
 
 decline() {
@@ -118,17 +119,13 @@ drop() {
 	given_host_server 9090
 	given_shell 'xdg-open http://localhost:9090/admin/delete'
 	show 'Port 9090'
-	sleep 1
-	terminal send-keys C-y
-	terminal_shows 'port 9090 is taken on this computer'
+	agree terminal_has 'port 9090 is taken on this computer'
 	terminal_stop
 	start "${HOST[@]}" socat 'TCP6-LISTEN:9091,bind=[::1]' SYSTEM:true
 	eventually 5 host_listens '[::1]:9091'
 	given_shell 'xdg-open http://localhost:9091/'
 	show 'Port 9091'
-	sleep 1
-	terminal send-keys C-y
-	terminal_shows 'port 9091 is taken on this computer'
+	agree terminal_has 'port 9091 is taken on this computer'
 	[[ ! -e opened ]]
 }
 

@@ -36,7 +36,13 @@ given_session() {
 record_keys() {
 	# shellcheck disable=SC2016 # For the guest's shell.
 	terminal_type 'stty raw -echo; : >typed; echo $((6 * 7))x; timeout --foreground 600 cat >>typed'
+	await_recording
+}
+
+# The pause outlasts KEYS_BURST_MS, within which a key counts as the rest of the line that was just typed.
+await_recording() {
 	terminal_shows 42x
+	sleep 0.1
 }
 
 # sent TMUX_COMMAND...: returns once the guest has the keys.
