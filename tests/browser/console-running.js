@@ -118,7 +118,7 @@ async function power(page) {
 async function builtInService(page) {
   await visit(page, 'Services');
   await sees(row(page, 'opencode'), 'built in');
-  const password = aibox('service password', 'opencode').trim();
+  const password = aibox('service', 'password', 'opencode').trim();
   assert.ok(!(await page.content()).includes(password));
   await press(page, 'Password: opencode');
   await sees(dialog(page), password);
