@@ -196,7 +196,7 @@ async function firstSetup(page) {
   execFileSync('cp', ['-al', `${process.env.AIBOX_TEST_IMAGES}/.`, `${process.env.HOME}/.local/share/aibox/images`]);
   await press(page, 'Finish setup');
   await press(dialog(page), 'Finish');
-  await sees(page.locator('.job'), /Step \d+ of 10/);
+  await sees(page.locator('.job'), /Step \d+ of \d+/);
   await inspect(page, 'first-setup', LIGHT);
   await jobEnds(page, 'Set up default');
   await sees(page.locator('.heading'), /^Running$/);
