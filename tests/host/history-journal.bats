@@ -294,6 +294,7 @@ random_runs() {
 	random_runs {1..4}
 }
 
+# bats test_tags=slow
 @test "the same in a large repository" {
 	given_large_repository
 	random_runs {11..13}

@@ -38,6 +38,7 @@ state_is() {
 }
 
 # This image has no web UI, so a small server stands in opencode's place. ports-web-pages.bats has the real ones.
+# bats test_tags=slow
 @test "a built-in service starts at its first use, behind its password, and says when it fails" {
 	as_box_root 'mkdir -p /opt/aibox/opencode/current/bin; cd /opt/aibox/opencode/current/bin; cat >opencode; chmod +x opencode' <<-'END'
 		#!/bin/sh

@@ -16,6 +16,7 @@ install_stays_in_guest() {
 }
 
 # npm cannot name a local package whose path holds "%", as this share's does: hence /tmp, and no workspaces.
+# bats test_tags=slow
 @test "npm installs, and installs again after a delete, while the host sees only an empty folder" {
 	mkdir -p dep packages/app
 	echo '{"name": "dep", "version": "1.0.0"}' >dep/package.json

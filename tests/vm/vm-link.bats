@@ -35,6 +35,7 @@ teardown() {
 	eventually 60 clock_is_right
 }
 
+# bats test_tags=slow
 @test "an interactive Claude Code outlives a killed master and a closed terminal" {
 	terminal_start "$AIBOX_ROOT/aibox" run claude
 	terminal_shows 'Claude Code' 300
