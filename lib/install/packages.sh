@@ -32,7 +32,7 @@ have_bootstrap_tool | mmdebstrap | debootstrap wget gnupg2 | debootstrap wget gn
 have_debian_keyring | debian-archive-keyring | debian-keyring | debian-archive-keyring'
 
 BUILD_NEEDS='
-have_static_libc | gcc libc6-dev | gcc glibc-static | gcc
+have_compiler | gcc libc6-dev | gcc glibc-static | gcc
 make | make | make | make
 pkg-config | pkg-config | pkgconf-pkg-config | pkgconf
 lib yaml-0.1 | libyaml-dev | libyaml-devel | libyaml
@@ -73,8 +73,10 @@ have_debian_keyring() {
 	vendor_keyring debian
 }
 
-have_static_libc() {
-	have cc && [[ $(cc -print-file-name=libc.a) == /* ]]
+# The helpers need a static libc and OpenMP. gcc brings OpenMP's library, and a cc that is clang often lacks it.
+have_compiler() {
+	have cc && [[ $(cc -print-file-name=libc.a) == /* ]] &&
+		cc -fopenmp -x c -o /dev/null - <<<'int main(void) { return 0; }'
 }
 
 need_is_met() {

@@ -200,6 +200,19 @@ waits_for_a_key() {
 	equals "$(missing pacman)" 'pacman -S --needed --noconfirm bubblewrap qemu-img'
 }
 
+@test "gcc is asked for where cc cannot link OpenMP, and not where it can" {
+	mkdir bin
+	cat >bin/cc <<-END
+		#!/bin/sh
+		case " \$* " in *' -fopenmp '*) exit 1 ;; esac
+		exec $(command -v cc) "\$@"
+	END
+	chmod +x bin/cc
+	equals "$(in_library install/packages 'PATH=$HOME/bin:$PATH; missing_packages apt' | xargs)" 'gcc libc6-dev'
+	run -0 in_library install/packages 'missing_packages apt'
+	equals "$output" ''
+}
+
 @test "a system that is too old is refused before anything runs as root" {
 	mkdir bin
 	given_system() {
