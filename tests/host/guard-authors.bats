@@ -94,8 +94,8 @@ authors_are() {
 
 	id=$(echo packed | git hash-object -w --stdin)
 	echo "$id" | git pack-objects -q --stdout >"$HOME/new.pack"
-	git index-pack -o made "$HOME/new.pack" >/dev/null
-	guest rename app/made app/.git/objects/pack/pack-1.idx
+	git index-pack -o made.idx "$HOME/new.pack" >/dev/null
+	guest rename app/made.idx app/.git/objects/pack/pack-1.idx
 	a_moment
 	put justfile packed
 	authors_are '.envrc box' '.npmrc host' 'justfile box'
