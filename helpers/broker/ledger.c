@@ -48,10 +48,27 @@ static void append_entry(struct ledger_entry **entries, size_t *count, const str
 	(*entries)[(*count)++] = *entry;
 }
 
+/* An attempt spends as "GROUP.ID", so the name "GROUP" stands for all the attempts of a group. */
+static bool is_spent_by(const struct spender *spender, const char *task)
+{
+	size_t length = strlen(task);
+
+	return strncmp(spender->task, task, length) == 0 && strchr(".", spender->task[length]);
+}
+
 static bool matches(const struct spender *spender, const char *provider, const char *task)
 {
 	return (!provider || strcmp(spender->provider, provider) == 0) &&
-	       (!task || strcmp(spender->task, task) == 0);
+	       (!task || is_spent_by(spender, task));
+}
+
+/* What counts against that spender's limit: its own tokens, or those of its whole group. */
+static struct tally budget_tally(const struct ledger_day *day, const struct spender *spender)
+{
+	char group[NAME_SIZE];
+
+	snprintf(group, sizeof(group), "%.*s", (int)strcspn(spender->task, "."), spender->task);
+	return ledger_day_tally(day, NULL, group);
 }
 
 static void add_settled(struct ledger_day *day, const struct ledger_entry *entry)
@@ -61,7 +78,8 @@ static void add_settled(struct ledger_day *day, const struct ledger_entry *entry
 			day->reservations[index] = day->reservations[--day->reservation_count];
 	for (struct ledger_entry *sum = day->sums; sum && sum < day->sums + day->sum_count; sum++) {
 		if (sum->hour == entry->hour &&
-		    matches(&sum->spender, entry->spender.provider, entry->spender.task)) {
+		    strcmp(sum->spender.provider, entry->spender.provider) == 0 &&
+		    strcmp(sum->spender.task, entry->spender.task) == 0) {
 			sum->tokens.input += entry->tokens.input;
 			sum->tokens.output += entry->tokens.output;
 			return;
@@ -251,7 +269,7 @@ static bool add_earlier_days(const struct ledger *ledger, const struct ledger_en
 			continue;
 		memcpy(last, name, sizeof(last));
 		readable = ledger_day_load(&day, ledger->folder, name, 0, 0) && ledger_day_freeze(&day);
-		struct tally earlier = ledger_day_tally(&day, NULL, entry->spender.task);
+		struct tally earlier = budget_tally(&day, &entry->spender);
 
 		tally->spent += earlier.spent;
 		tally->reserved += earlier.reserved;
@@ -269,7 +287,7 @@ static enum admission judge(const struct ledger *ledger, const struct limits *li
                             const struct ledger_entry *entry)
 {
 	struct tally daily = ledger_day_tally(&ledger->today, entry->spender.provider, NULL);
-	struct tally task = ledger_day_tally(&ledger->today, NULL, entry->spender.task);
+	struct tally task = budget_tally(&ledger->today, &entry->spender);
 
 	if (limits->task >= 0 && !add_earlier_days(ledger, entry, limits->task_start, &task))
 		return LEDGER_BROKEN;

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static const char usage[] =
-	"[--harnesses A,B] [--presets A,B] [--folder DIR] COMMAND\n"
+	"[--harnesses A,B] [--presets A,B] [--folder DIR] [--project FILE] COMMAND\n"
 	"  pairs GLOBAL BOX             the settings, as KEY\\0VALUE\\0 and a last \"end\\0\"\n"
 	"  json|text GLOBAL BOX [KEY]   the settings, or one of them\n"
 	"  shares GLOBAL BOX...         NAME\\0SHARE\\0 for each box that has a share\n"
@@ -24,18 +24,32 @@ static const char usage[] =
 	"                               the new content of BOX, or of GLOBAL if BOX is empty\n"
 	"  given FILE...                the top-level keys that the files set\n"
 	"  keys                         every key of the schema\n"
+	"With --project, BOX is a workspace's file, and is read over that one.\n"
 	"An empty or missing file has no settings.";
 
 struct request {
 	char **words;
 	int count;
-	const char *folder;
+	const char *folder, *project;
 	struct buffer out;
 };
 
+static struct source read_global(const struct request *request)
+{
+	struct source global = source_read(request->words[1]);
+
+	if (request->project && *request->words[2]) {
+		struct source *project = pool_alloc(sizeof(*project));
+
+		*project = source_read(request->project);
+		global.project = project;
+	}
+	return global;
+}
+
 static struct node *load(const struct request *request)
 {
-	struct source global = source_read(request->words[1]), box = source_read(request->words[2]);
+	struct source global = read_global(request), box = source_read(request->words[2]);
 
 	return settings_load(&global, &box);
 }
@@ -134,7 +148,7 @@ static const char *edit_value(const struct request *request)
 static void print_edited(struct request *request)
 {
 	char **words = request->words;
-	struct source global = source_read(words[1]);
+	struct source global = read_global(request);
 	struct edit edit = {words[3], words[4], edit_value(request), request->folder, global, NULL, NULL};
 
 	if (!among(edit.action, edit.value ? "set,add,remove" : "unset"))
@@ -209,9 +223,10 @@ static void read_options(struct request *request, int argc, char **argv)
 		{"harnesses", required_argument, NULL, 0},
 		{"presets", required_argument, NULL, 0},
 		{"folder", required_argument, NULL, 0},
+		{"project", required_argument, NULL, 0},
 		{0},
 	};
-	const char **targets[] = {&host.harnesses, &host.presets, &request->folder};
+	const char **targets[] = {&host.harnesses, &host.presets, &request->folder, &request->project};
 	int found, index;
 
 	while ((found = getopt_long(argc, argv, "+", options, &index)) != -1) {

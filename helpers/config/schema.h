@@ -36,6 +36,7 @@ struct field {
 	bool required;
 	bool secret;   /* may hold a password */
 	bool additive; /* a box's list adds to the global one */
+	bool own;      /* a workspace has it only if its own file says so */
 };
 
 extern const struct field schema;

@@ -64,6 +64,16 @@ static void complete(struct node *node)
 		complete(node->items[i]);
 }
 
+static void drop_own_keys(struct node *settings)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < settings->count; i++)
+		if (!settings->items[i]->field->own)
+			settings->items[kept++] = settings->items[i];
+	settings->count = kept;
+}
+
 struct node *settings_load(const struct source *global, const struct source *box)
 {
 	struct node *settings = layer_container(&schema);
@@ -72,6 +82,11 @@ struct node *settings_load(const struct source *global, const struct source *box
 	/* The global file replaces a default list, which is how a default preset is turned off. */
 	if (global)
 		merge(settings, layer_read(global), false);
+	if (global && global->project) {
+		merge(settings, layer_read(global->project), true);
+		drop_own_keys(settings);
+		complete(settings);
+	}
 	if (box)
 		merge(settings, layer_read(box), true);
 	complete(settings);

@@ -1,4 +1,4 @@
-/* The settings in force: the defaults, then the global file, then a box's file. */
+/* The settings in force: the defaults, the global file, for a workspace its project's, then a box's. */
 #pragma once
 
 #include "config/layer.h"

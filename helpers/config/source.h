@@ -10,6 +10,8 @@ struct source {
 	const char *text;
 	const char *encoding, *mark, *line_end;
 	struct buffer edited; /* holds the text once it has been changed */
+	/* For the global file: that of the project's box, when a workspace's file is read over both. */
+	const struct source *project;
 };
 
 /* A file that does not exist is empty. */

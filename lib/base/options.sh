@@ -1,4 +1,4 @@
-# Reading the arguments of a command. Every command does it here, so all take "--name=value" and -b alike.
+# Reading the arguments of a command. Every command does it here, so all take "--name=value", -b and -w alike.
 
 # By its long name, each option's last value, which is "true" for one that takes none; and NAME VALUE for each time
 # that one was given.
@@ -19,7 +19,7 @@ declare -gA ACTION_ALIASES=([ls]=list [rm]='remove delete clean' [stop]=cancel)
 options_read() {
 	local option name
 	local -A known=()
-	for option in ${1/--yes/-y,--yes} -b,--box=; do
+	for option in ${1/--yes/-y,--yes} -b,--box= -w,--workspace=; do
 		name=${option%=}
 		known[${name%,*}]=${option#*,} known[${name#*,}]=${option#*,}
 	done
@@ -50,6 +50,7 @@ options_read() {
 
 options_add() {
 	if [[ $1 == --box ]]; then box_name_as_chosen "$2" && return; fi
+	if [[ $1 == --workspace ]]; then workspace_name_as_chosen "$2" && return; fi
 	if [[ $1 == --yes ]]; then assume_yes; fi
 	OPTIONS[$1]=$2
 	OPTIONS_IN_ORDER+=("$1" "$2")
@@ -76,6 +77,10 @@ options_count() {
 		if has_option "$option"; then count=$((count + 1)); fi
 	done
 	echo "$count"
+}
+
+operands_add() {
+	OPERANDS+=("$@")
 }
 
 operands_at_most() {

@@ -59,11 +59,19 @@ fi
 
 # The box that the user named, with -b or AIBOX_BOX, if any.
 NAMED_BOX=${CALLER_ENV[AIBOX_BOX]-}
+# The workspace that the user named, with -w, if any.
+NAMED_WORKSPACE=
 BOX_NAME_FORM='^[a-z0-9][a-z0-9-]{0,39}$'
 
 # box_name_as_chosen NAME: as if the user had given it with -b.
 box_name_as_chosen() {
 	NAMED_BOX=$1
+}
+
+# workspace_name_as_chosen NAME: as if the user had given it with -w.
+workspace_name_as_chosen() {
+	[[ -n $1 ]] || usage_error "-w needs a workspace's name, and was given an empty word"
+	NAMED_WORKSPACE=$1
 }
 
 # box_paths NAME: points the BOX variables at that box, which need not exist.

@@ -1,8 +1,15 @@
 # Carrying a change of settings into a box that is running.
 
-use settings/read share/hide box/doors box/forwards box/guest-settings
+use settings/read settings/workspaces share/hide box/doors box/forwards box/guest-settings
 
+# For the current box, and for its workspaces, whose settings are read over its own.
 live_apply() {
+	local names=("$BOX")
+	workspace_add_boxes_of names "$BOX"
+	if ((${#names[@]} == 1)); then live_apply_alone; else attempt_each live_apply_to_box "${names[@]}"; fi
+}
+
+live_apply_alone() {
 	local step status failed=false
 	[[ -d $BOX_RUN ]] || return 0
 	lock_live_settings
@@ -26,7 +33,7 @@ live_apply_to_guest() {
 
 live_apply_to_box() {
 	box_paths "$1"
-	live_apply
+	live_apply_alone
 }
 
 # After a change to what all boxes share. One box's fault does not hold back the others.

@@ -3,7 +3,7 @@
 use base/free-space base/parts base/progress settings/host-env settings/kinds settings/read runtime/markers
 use runtime/needs-restart runtime/running runtime/supervisors share/mounts share/pins share/safety share/warnings
 use image/kernel image/store vm/accelerator vm/disk vm/disk-record vm/domain vm/health vm/libvirt vm/link vm/logout
-use vm/sandbox vm/signs-of-progress vm/state guard/scan box/doors box/forwards box/guest-files box/guest-settings
+use vm/room vm/sandbox vm/signs-of-progress vm/state guard/scan box/doors box/forwards box/guest-files box/guest-settings
 use box/provision share/hide share/journal share/secrets
 
 # For the copy of the boot files, and what a guest writes as it starts.
@@ -161,6 +161,7 @@ boot_afresh() {
 	logout_warn_after_kill
 	vm_stop
 	boot_check
+	room_require
 	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
 	attempt status boot_prepare
@@ -175,6 +176,7 @@ boot_afresh() {
 	share_hints
 	secrets_tell_once
 	boot_await boot_launched
+	room_release_own
 	marker_is_set share-rules || warn "the share's daemon keeps no journal, so undo and review count every change as the box's" \
 		"see why: $(box_command logs vm)"
 	supervisor_start tunnel

@@ -41,8 +41,9 @@ box_refuse_fault() {
 	fi
 }
 
-# For commands that do not start a box. They serve to repair it too.
+# For commands that do not start a box, except a workspace, which stops by itself. They serve to repair a box too.
 box_require_up() {
+	if box_gets start-on-use && ! vm_running; then box_start --to-repair; fi
 	if link_is_up; then
 		if vm_may_be_paused; then vm_resume_after_full_disk; fi
 	else

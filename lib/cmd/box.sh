@@ -19,7 +19,7 @@
 #:   aibox box create shop --share ~/code/shop
 #:   aibox box clone shop blog --share ~/code/blog
 
-use base/json base/options settings/boxes settings/kinds settings/read image/store vm/disk vm/disk-layers
+use base/json base/options settings/boxes settings/kinds settings/read settings/workspaces image/store vm/disk vm/disk-layers
 use vm/disk-record vm/state install/image-prune box/lifecycle session/sessions setup/new-box
 
 # shellcheck disable=SC2034 # Read by action_read.
@@ -106,6 +106,7 @@ box_reset() {
 	local image lost='everything installed in it'
 	use box/restart history/snapshot
 	box_select
+	box_refuse_workspace
 	config_load
 	image_warn_damaged "${CONFIG[distro]}"
 	image=$(image_newest "${CONFIG[distro]}") || die 'there is no base image to reset to' 'build it: aibox setup image'
@@ -128,8 +129,19 @@ box_reset() {
 	note "Box '$BOX' is reset."
 }
 
+box_refuse_workspace() {
+	local name
+	kind_read_workspace name _ || return 0
+	die "box '$BOX' is the workspace '$name', and holds its clone" "to give that up: aibox workspace remove ${BOX#ws-}"
+}
+
 box_remove() {
+	local workspaces=()
 	box_select
+	box_refuse_workspace
+	workspace_add_boxes_of workspaces "$BOX"
+	((${#workspaces[@]} == 0)) || die "box '$BOX' has $(counted "${#workspaces[@]}" workspace), whose settings build on its own" \
+		"see them: $(box_command workspace list)" 'remove each: aibox workspace remove NAME'
 	# Risky changes and unfinished work are reported now, since the records that show them go with the box.
 	use guard/scan history/store
 	guard_notice

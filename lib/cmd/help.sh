@@ -5,7 +5,7 @@
 use base/options cmd/dispatch/commands
 
 HELP_GROUPS=(
-	'Working in a box: run shell exec cp web vscode ssh-config'
+	'Working in a box: run workspace shell exec cp web vscode ssh-config'
 	'Boxes: setup start shutdown restart status box config'
 	'What a box may reach: net hide key login git'
 	"The agent's work: review undo snapshot task tasks"
@@ -26,7 +26,7 @@ cmd_help() {
 	cat <<-END
 		aibox gives a coding agent a VM, one shared folder and an allow-listed network.
 
-		Usage: aibox [-b BOX] [COMMAND] [ARGUMENT...]
+		Usage: aibox [-b BOX] [-w WORKSPACE] [COMMAND] [ARGUMENT...]
 	END
 	local group name
 	for group in "${HELP_GROUPS[@]}"; do

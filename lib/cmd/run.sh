@@ -1,4 +1,5 @@
 #: aibox run [--yes] [-p PORT]... [HARNESS] [-- ARGUMENT...]
+#: aibox run -w NAME [--from REF | --dirty] [HARNESS] [-- ARGUMENT...]
 #:
 #: Run an agent in the current folder.
 #:
@@ -7,19 +8,24 @@
 #: agent outlives a lost link or a closed window, and the next run in that folder
 #: offers to reattach. Ctrl+V pastes an image.
 #:
+#:   -w NAME              work in a workspace: the agent's own clone, in a copy of
+#:                        the box. It is made if need be, and else resumed. With a
+#:                        task's ID, takes that task over. See: aibox workspace -h
+#:   --from REF           the commit that a new workspace starts from
+#:   --dirty              take your uncommitted work into a new workspace
 #:   -p PORT|HOST:GUEST   forward a port from 127.0.0.1 on the host while it runs
 #:   --yes                agree to each question, but allow no host where anyone
 #:                        can receive data
 #:
 #:   aibox run claude -- --continue
 
-use base/folders base/options base/path-identity settings/boxes settings/harness settings/host-env settings/read
+use base/folders base/options base/path-identity settings/boxes settings/harness settings/harness-folders settings/host-env settings/kinds settings/read
 use runtime/needs-restart share/mounts vm/link keys/payer ports/host-ports box/add-harness box/apply-settings
 use vm/memory home/left-behind box/change-settings box/lifecycle box/provision session/agents session/sessions history/runs setup/new-box
 
 cmd_run() {
 	local harness='' ports pair own folder words
-	options_read '-p,--port= --yes PASSES_ON' "$@"
+	options_read '-p,--port= --from= --dirty --yes PASSES_ON' "$@"
 	option_values ports --port
 	for pair in "${ports[@]}"; do parse_port_pair "$pair"; done
 	own=$((${#OPERANDS[@]} - OPERANDS_AFTER_DASHES))
@@ -27,7 +33,12 @@ cmd_run() {
 	if ((own == 1)); then harness=${OPERANDS[0]}; fi
 	set -- "${OPERANDS[@]:own}"
 	[[ -z $harness ]] || harness_check_agent "$harness"
-	run_choose_box "$harness"
+	if [[ -n $NAMED_WORKSPACE ]]; then
+		run_choose_workspace harness
+	else
+		(($(options_count --from --dirty) == 0)) || usage_error '--from and --dirty are for a workspace: add -w NAME'
+		run_choose_box "$harness"
+	fi
 	config_load
 	[[ -n $harness ]] || harness=$(harness_default_agent)
 	box_start
@@ -56,6 +67,7 @@ cmd_run() {
 	runs_end "$RUN_ID"
 	# Told last, since an agent clears the screen as it starts.
 	left_behind_tell
+	if kind_read_workspace words _; then note "See its work: aibox workspace diff $words" "take it: aibox workspace fetch $words"; fi
 	return "$SESSION_STATUS"
 }
 
@@ -81,7 +93,7 @@ free_box_name() {
 run_choose_box() {
 	local root
 	if [[ -n $NAMED_BOX ]] || box_of_folder _ "$CALLER_DIR"; then
-		box_select
+		box_select_project
 		return
 	fi
 	use setup/steps share/safety
@@ -89,7 +101,7 @@ run_choose_box() {
 	# Setup leaves the user in the checkout, and a terminal opens in the home. Neither can be shared, so the default box
 	# is used there.
 	if [[ -f $CONFIG_DIR/boxes/default.yaml ]] && { [[ $root -ef $HOME ]] || folder_holds "$AIBOX_ROOT" "$root"; }; then
-		box_select
+		box_select_project
 		return
 	fi
 	box_paths "$(free_box_name "${root##*/}")"
@@ -103,6 +115,31 @@ run_choose_box() {
 	if [[ -n $1 ]] && ! harness_is_wanted "$1"; then config_change "$BOX_CONFIG" add harnesses "$1"; fi
 }
 
+# run_choose_workspace HARNESS_VARIABLE: an empty harness becomes the one that last ran there.
+run_choose_workspace() {
+	local -n run_harness=$1
+	local exists
+	use fork/record workspace/make cmd/workspace/create
+	workspace_open exists "$NAMED_WORKSPACE"
+	if $exists; then
+		workspace_refuse_start_options
+	else
+		workspace_check_request "$NAMED_WORKSPACE"
+		run_choose_box "$run_harness"
+		workspace_create "$NAMED_WORKSPACE"
+	fi
+	run_harness=${run_harness:-${FORK[harness]}}
+}
+
+# run_find_starter VARIABLE HARNESS ARGUMENT...: in a workspace, the same command goes on with the last conversation.
+run_find_starter() {
+	printf -v "$1" '%s' "/aibox/services/$2/run"
+	[[ -n $NAMED_WORKSPACE ]] || return 0
+	use fork/record
+	if (($# == 2)) && [[ ${FORK[harness]} == "$2" ]] && harness_has "$2" resume; then printf -v "$1" '%s' "/aibox/services/$2/resume"; fi
+	[[ ${FORK[harness]} == "$2" ]] || fork_update '.harness = $harness' --arg harness "$2"
+}
+
 run_begin() {
 	local host_folder=$CALLER_DIR
 	guest_path_of _ "$CALLER_DIR" || host_folder=${MOUNT_HOSTS[0]-}
@@ -112,7 +149,7 @@ run_begin() {
 }
 
 run_on_terminal() {
-	local harness=$1 folder=$2 id
+	local harness=$1 folder=$2 id starter
 	shift 2
 	if id=$(agent_find_detached "$harness" "$folder") && confirm "$harness is still running here. Reattach?" yes; then
 		RUN_ID=$(<"$BOX_RUN/agents/$id.run")
@@ -122,5 +159,6 @@ run_on_terminal() {
 	id=$EPOCHSECONDS-$$
 	run_begin "$harness"
 	agent_register "$id" "$harness" "$folder" "$RUN_ID"
-	agent_attach "$id" "$folder" "$PAYER_NOTICE" "/aibox/services/$harness/run" "$@"
+	run_find_starter starter "$harness" "$@"
+	agent_attach "$id" "$folder" "$PAYER_NOTICE" "$starter" "$@"
 }

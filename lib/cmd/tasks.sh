@@ -1,19 +1,27 @@
 #: aibox tasks list [--json]
 #: aibox tasks show ID [--json | --follow]
+#: aibox tasks diff ID [--stat | --json]
+#: aibox tasks compare ID [--json]
+#: aibox tasks continue ID PROMPT... [OPTION...]
 #: aibox tasks fetch ID
 #: aibox tasks cancel ID
 #: aibox tasks clean [ID...] [--yes]
 #:
-#: List tasks, take in their commits, stop them and remove them.
+#: List, review, continue, fetch, stop and remove tasks.
 #:
-#: 'fetch' checks a result's objects, makes the one branch aibox/task-ID in the
-#: task's repository, and names the risky files that it touches. For an interrupted
-#: task it first salvages the commits from the task's disk. 'cancel' keeps the work
-#: so far. 'clean' removes the tasks that have ended, but spares work that was not
-#: fetched, unless you name that task and agree. With -b, 'list' and 'clean' keep
-#: to the tasks of that box.
+#: 'diff' shows a result as text, and changes nothing. 'compare' sets the attempts
+#: of a task side by side. 'continue' goes on with the same conversation and files,
+#: and takes -f, --check, --model, --detach and the limits of 'aibox task'. To take
+#: a task over by hand: aibox run -w ID
+#:
+#: 'fetch' checks a result's objects, makes or advances the branch aibox/task-ID in
+#: the task's repository, and names the risky files that it touches. For an
+#: interrupted task it first salvages the commits from the task's disk. 'cancel'
+#: keeps the work so far. 'clean' removes the tasks that have ended, but spares
+#: work that was not fetched, unless you name that task and agree. With -b, 'list'
+#: and 'clean' keep to the tasks of that box.
 
-use base/options base/records settings/read runtime/running task/record task/spawn
+use base/options base/records settings/read runtime/running fork/record task/record task/spawn
 
 TASK_PROGRESS_LINES=200
 
@@ -21,18 +29,27 @@ TASK_PROGRESS_LINES=200
 declare -gA TASKS_ACTIONS=(
 	[list]='--json,--yes 0 0'
 	[show]="--json,--follow,--yes 1 1 the task's ID"
+	[diff]="--json,--stat,--yes 1 1 the task's ID"
+	[compare]="--json,--yes 1 1 the task's ID"
+	[continue]="--file,--check,--model,--timeout,--max-tokens,--max-turns,--detach,--yes 1 any the task's ID"
 	[fetch]="--yes 1 1 the task's ID"
 	[cancel]="--yes 1 1 the task's ID"
 	[clean]="--yes 0 any the task's ID"
 )
 
 cmd_tasks() {
-	options_read '--json --follow --yes' "$@"
+	options_read '--json --follow --stat -f,--file= --check= --model= --timeout= --max-tokens= --max-turns= --detach --yes' "$@"
 	action_read TASKS_ACTIONS
-	[[ $ACTION == @(list|clean) ]] || task_select "${OPERANDS[0]}"
+	[[ $ACTION == @(list|clean|compare) ]] || task_select "${OPERANDS[0]}"
 	case $ACTION in
 	list) tasks_list "${OPTIONS['--json']-false}" ;;
 	show) tasks_show "${OPTIONS['--json']-false}" "${OPTIONS['--follow']-false}" ;;
+	diff) tasks_diff "${OPTIONS['--json']-false}" "${OPTIONS['--stat']-false}" ;;
+	compare) tasks_compare "${OPERANDS[0]}" "${OPTIONS['--json']-false}" ;;
+	continue)
+		use cmd/task/continue
+		task_continue "${OPERANDS[@]:1}"
+		;;
 	fetch) tasks_fetch ;;
 	cancel) tasks_cancel ;;
 	clean) tasks_clean "${OPERANDS[@]}" ;;
@@ -42,7 +59,10 @@ cmd_tasks() {
 tasks_list() {
 	local rows id damaged
 	damaged=$(task_damaged_ids)
-	for id in $damaged; do warn "$(record_fault "$TASKS_DIR/$id/result.json"), so task $id is left out" "$(task_advice "$id")"; done
+	for id in $damaged; do
+		task_paths "$id"
+		warn "$(record_fault "$FORK_DIR/result.json"), so task $id is left out" "$(fork_advice)"
+	done
 	if $1; then task_query_all "$NAMED_BOX" . && return; fi
 	rows=$(task_query_all "$NAMED_BOX" '.[] | row')
 	if [[ -n $rows ]]; then
@@ -54,68 +74,79 @@ tasks_list() {
 
 # tasks_print_file NAME: one that the task can do without.
 tasks_print_file() {
-	if [[ -e $TASK_DIR/$1 ]]; then cat -- "$TASK_DIR/$1"; else warn "$TASK_DIR/$1 is missing"; fi
+	if [[ -e $FORK_DIR/$1 ]]; then cat -- "$FORK_DIR/$1"; else warn "$FORK_DIR/$1 is missing"; fi
 }
 
 # tasks_show JSON FOLLOW
 tasks_show() {
 	if $2; then
-		: >>"$TASK_DIR/progress.log"
+		: >>"$FORK_DIR/progress.log"
 		task_follow
 	fi
 	if $1; then
-		task_json '. + {folder: $folder, prompt: $prompt, progress: ($progress | rtrimstr("\n") / "\n")}' -c --arg folder "$TASK_DIR" \
+		task_json '. + {folder: $folder, prompt: $prompt, progress: ($progress | rtrimstr("\n") / "\n")}' -c --arg folder "$FORK_DIR" \
 			--rawfile prompt <(tasks_print_file prompt.txt) --rawfile progress <(tasks_print_file progress.log | tail -n "$TASK_PROGRESS_LINES")
 	else
-		task_json 'details, "Folder\t\($folder)"' -r --arg folder "$TASK_DIR" | table
+		task_json 'details, "Folder\t\($folder)"' -r --arg folder "$FORK_DIR" | table
 	fi
 }
 
 tasks_progress_size() {
-	: >>"$TASK_DIR/progress.log"
-	stat -c %s -- "$TASK_DIR/progress.log"
+	: >>"$FORK_DIR/progress.log"
+	stat -c %s -- "$FORK_DIR/progress.log"
 }
 
 tasks_salvage() {
 	local shown
-	task_has_disk || die "the disk of task $TASK_ID is gone, and its work with it" "remove the task: aibox tasks clean $TASK_ID"
+	fork_has_disk || die "the disk of task $FORK_ID is gone, and its work with it" "remove the task: aibox tasks clean $FORK_ID"
 	shown=$(tasks_progress_size)
 	task_spawn salvage
 	task_follow "$shown"
-	task_load
-	[[ ${TASK[work]} == bundle || ${TASK[work]} == none ]] ||
-		die "the commits of task $TASK_ID could not be salvaged" "its disk is kept; look at ~/$TASK_BOX in it: aibox -b $TASK_BOX" \
-			"then try again, or give it up: aibox tasks clean $TASK_ID"
+	fork_load
+	[[ ${FORK[work]} == bundle || ${FORK[work]} == none ]] ||
+		die "the commits of task $FORK_ID could not be salvaged" "its disk is kept; look into it: aibox -b $FORK_BOX" \
+			"then try again, or give it up: aibox tasks clean $FORK_ID"
+}
+
+# Leaves the task with its work collected, and its project's settings loaded.
+tasks_open_result() {
+	use fork/result
+	task_lock_ended
+	[[ ${FORK[work]} == bundle || ${FORK[work]} == none ]] || tasks_salvage
+	box_paths "${FORK[box]}"
+	config_load
+	trap fork_tidy EXIT
+}
+
+# tasks_diff JSON STAT
+tasks_diff() {
+	use fork/diff fork/result
+	tasks_open_result
+	[[ ${FORK[work]} == bundle ]] || { fork_show_no_diff "$1" && return; }
+	fork_check_kept
+	fork_show_diff "$@"
 }
 
 tasks_fetch() {
-	local risky
-	use task/git
-	lock "task-$TASK_ID" "task $TASK_ID"
-	if task_is_live; then
-		die "task $TASK_ID has not ended" "wait for it: aibox tasks show $TASK_ID --follow" "or stop it: aibox tasks cancel $TASK_ID"
-	fi
-	task_load
-	[[ ${TASK[work]} == bundle || ${TASK[work]} == none ]] || tasks_salvage
-	[[ ${TASK[work]} == bundle ]] || die "task $TASK_ID changed nothing, so there is nothing to fetch" "see why: aibox tasks show $TASK_ID"
-	box_paths "${TASK[box]}"
-	config_load
-	trap 'rm -rf -- "$TASK_WORK"/{base,out}' EXIT
-	task_open_repository "${TASK[repository]}"
-	task_export "${TASK[base]}"
-	[[ -s $TASK_DIR/result.bundle ]] || die "$(record_fault "$TASK_DIR/result.bundle"), and with it the work of task $TASK_ID"
-	task_check "$TASK_DIR/result.bundle" || die "$TASK_DIR/result.bundle: $(task_refusal)" 'your repository is unchanged'
-	task_import
-	task_update '.host.fetched = now'
-	printf '%s\n' "$TASK_BRANCH"
-	risky=$(task_query risky_lines -r)
-	[[ -z $risky ]] || warn 'it touches files that this computer or your CI may run without asking:' "$risky"
-	note "Read it before you check it out: git log -p ${TASK[base]:0:12}..$TASK_BRANCH"
+	use fork/result
+	tasks_open_result
+	[[ ${FORK[work]} == bundle ]] || die "task $FORK_ID changed nothing, so there is nothing to fetch" "see why: aibox tasks show $FORK_ID"
+	fork_check_kept
+	fork_import
+}
+
+# tasks_compare WORD JSON: WORD names any of the attempts. Their group has the ID of the first, which may be gone.
+tasks_compare() {
+	local group
+	task_name "$1"
+	group=$FORK_ID
+	if task_was_made; then group=$(fork_query '.group // .id' -r); fi
+	if $2; then task_query_attempts "$group" .; else task_print_attempts "$group"; fi
 }
 
 tasks_cancel() {
 	use vm/state
-	box_paths "$TASK_BOX"
+	box_paths "$FORK_BOX"
 	if task_is_live; then
 		task_ask_to_stop
 		task_follow "$(tasks_progress_size)"
@@ -123,7 +154,7 @@ tasks_cancel() {
 		lock_box
 		vm_stop
 	else
-		note "Task $TASK_ID had ended already."
+		note "Task $FORK_ID had ended already."
 	fi
 	task_json details -r | table >&2
 }
@@ -134,8 +165,8 @@ tasks_clean() {
 	use task/clean
 	for word; do
 		task_name "$word"
-		[[ -d $TASK_DIR ]] || task_select "$word"
-		ids+=("$TASK_ID")
+		[[ -d $FORK_DIR ]] || task_select "$word"
+		ids+=("$FORK_ID")
 	done
 	if (($# == 0)); then
 		named=false

@@ -10,7 +10,7 @@
 
 use base/options base/path-identity settings/boxes settings/read runtime/supervisors share/mounts vm/apparmor
 use vm/logout vm/state install/image-build guard/scan desktop/ssh-entry box/lifecycle history/store task/record
-use task/spawn
+use settings/kinds settings/workspaces task/spawn
 
 # Each path is named, and not the folders above them, since people keep files of their own there, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
@@ -74,13 +74,18 @@ uninstall_check() {
 }
 
 uninstall_announce() {
-	local name path lines=() tasks
+	local name path lines=() tasks workspaces=()
 	for name in $(lasting_box_names); do
 		box_paths "$name"
 		# Risky changes and unfinished work are reported now, since the records that show them go with the box.
 		guard_notice
 		history_warn_unfinished
 		lines+=("box '$name' ($(vm_state)), with its settings, disks, logins, snapshots, undo history and held pushes")
+	done
+	workspace_add_boxes_of workspaces ''
+	for path in "${workspaces[@]}"; do
+		kind_read_workspace name _ "$DATA_DIR/boxes/$path"
+		lines+=("workspace '$name', with any work that was not fetched")
 	done
 	tasks=$(task_ids | paste -sd ' ')
 	[[ -z $tasks ]] || lines+=("these tasks, with any work that was not fetched: $tasks")

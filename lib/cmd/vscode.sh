@@ -9,7 +9,7 @@
 #: the current folder when it is shared, else the share. Remote-SSH trusts the box
 #: with your desktop; the browser does not.
 
-use base/options settings/read share/mounts share/user-env net/presets ports/services desktop/ssh-entry
+use base/options settings/read settings/workspaces share/mounts share/user-env net/presets ports/services desktop/ssh-entry
 use desktop/vscode box/add-harness box/apply-settings box/change-settings box/lifecycle session/browser
 
 cmd_vscode() {
@@ -47,7 +47,7 @@ vscode_guest_folder() {
 	elif ! guest_path_of guest "$CALLER_DIR"; then
 		[[ -z $1 ]] || die "$CALLER_DIR is not shared with box '$BOX'" \
 			"share it: $(box_command config add mounts "$(quoted "{host: $CALLER_DIR, writable: true}")")"
-		if has_share; then guest=${CONFIG[share]}; else guest=/home/agent; fi
+		if has_share; then guest=${CONFIG[share]}; else clone_read _ guest || guest=/home/agent; fi
 	fi
 	printf %s "$guest"
 }

@@ -105,7 +105,7 @@ def run_view($live): {
 
 def within($folder): . + "/" | startswith($folder + "/");
 
-def changed_nothing: .reason == "read-only" or .files.paths == 0;
+def changed_nothing: (.reason | IN("read-only", "clone")) or .files.paths == 0;
 
 def run_name: if .kind == "undo" then "undo of \(if .only then "part of " else "" end)\(.undoes)" else .harness end;
 
@@ -167,6 +167,7 @@ def branches_line:
 
 def files_text:
 	if .reason == "read-only" then "none in this folder, which is read-only"
+	elif .reason == "clone" then "none of yours, since the agent has a clone"
 	elif .files == null then "unknown: they were not checked"
 	elif .files.paths == 0 then "none of those that are covered"
 	else .files | counts_text end;

@@ -1,7 +1,7 @@
 # Runs: each "aibox run" has a checkpoint of its repository from its start, and one from its end.
 # An undo is recorded as a run too, which is how it can be undone.
 
-use base/folders base/json base/progress base/records settings/read share/journal share/pins vm/pause
+use base/folders base/json base/progress base/records settings/read settings/workspaces share/journal share/pins vm/pause
 use history/authors history/begin history/checkpoint history/checkpoint-restore history/delta history/folder
 use history/runs-live history/runs-overlap history/runs-prune history/store
 
@@ -100,6 +100,7 @@ runs_begin() {
 	history_warn_unfinished
 	history_warn_damaged runs
 	mark=$(journal_mark)
+	if clone_read _ _; then reason=clone; fi
 	if runs_scope "$folder"; then
 		# The starting folder is kept relative to the root, so that it stays right when the share is moved.
 		start=${folder#"$RUN_ROOT"}

@@ -115,18 +115,14 @@ snapshot_take() {
 	((${#CHECKPOINT_FAULT[@]} == 0)) || history_collect_checkpoints
 }
 
-# snapshot_borrowers NAME: the boxes that rest on its disk.
+# snapshot_borrowers NAME: the boxes that have it open. A fork needs only the layers, to which it has links of its own.
 snapshot_borrowers() {
-	local layer
+	local layer name
 	disk_exists || return 0
 	layer=$(disk_layer_of_snapshot "$1")
-	[[ -z $layer ]] || disk_borrowers "$layer"
-}
-
-snapshot_drop_unless_borrowed() {
-	local borrowers
-	borrowers=$(snapshot_borrowers "$1")
-	[[ -n $borrowers ]] || history_drop snapshots "$1"
+	for name in ${layer:+$(disk_borrowers "$layer")}; do
+		[[ $name =~ ^(task|ws)-[0-9a-f]{8}$ ]] || printf '%s\n' "$name"
+	done
 }
 
 # snapshot_spare [KEEP]: those that may go, one a line: the tasks', and the automatic ones but for the newest KEEP (1).

@@ -1,8 +1,7 @@
 # The harmless part of the user's git settings, as /aibox/settings/gitconfig. Each file is read by itself, so that an
 # include which a guest could write is never opened.
-#
-# BOX_DATA/clone, in a box that has a clone and no share, holds the repository's path on the host, its path in the
-# guest, and "KEY VALUE" for some of its own settings, one a line.
+# A fork also gets some of its repository's own settings, from
+# BOX_DATA/clone (lib/settings/workspaces.sh).
 
 use base/parts settings/host-env home/bring home/git-conditions home/left-behind home/off-limits
 

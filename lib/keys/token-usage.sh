@@ -5,13 +5,13 @@ use settings/read keys/store
 declare -gA USAGE_CAPS=()
 USAGE_TASK_FORM='^[A-Za-z0-9][A-Za-z0-9._-]{0,94}$'
 
-# usage_charge_to PROJECT_BOX TASK_ID [TOKENS]: before the current box starts, makes it a task that
-# spends from that box's daily caps, and at most TOKENS in all. After a project's cap changes,
-# live_apply on the task's box carries it over.
+# usage_charge_to PROJECT_BOX SPENDER [TOKENS [SINCE]]: before the current box starts, makes it a fork that spends from
+# that box's daily caps, and at most TOKENS in all since that time. SPENDER is its ID, or GROUP.ID for attempts that
+# share those tokens. After a project's cap changes, live_apply on the fork's box carries it over.
 usage_charge_to() {
 	[[ $1 =~ $BOX_NAME_FORM && $2 =~ $USAGE_TASK_FORM ]] || die "cannot count task '$2' against box '$1': bad name"
 	[[ ${3-} =~ ^[0-9]{0,16}$ ]] || die "'$3' is not a number of tokens"
-	write_file "$BOX_DATA/account" printf 'aibox-account 1 %s %s %s %s\n' "$1" "$2" "$EPOCHSECONDS" "${3-}"
+	write_file "$BOX_DATA/account" printf 'aibox-account 1 %s %s %s %s\n' "$1" "$2" "${4:-$EPOCHSECONDS}" "${3-}"
 }
 
 # Sets USAGE_BOX (whose ledger and caps apply), USAGE_LEDGER, USAGE_TASK ("-" for a box's own

@@ -1,11 +1,11 @@
 # A box's network rules, gathered from its settings, its harnesses and the rules with a time limit.
 # helpers/proxy/policy.h describes what the proxy is given. All need config_load.
 
-use settings/harness-folders settings/read net/presets net/timed-rules
+use settings/harness-folders settings/kinds settings/read net/presets net/timed-rules
 
 # One "KIND RULE EXPIRY SOURCE" line for each rule, with tabs between. KIND is allow or private.
 policy_rules() {
-	local rules rule harnesses harness
+	local rules rule harnesses harness project
 	config_list rules allow
 	((${#rules[@]} == 0)) || printf 'allow\t%s\t0\tconfig\n' "${rules[@]}"
 	config_list rules allow-private
@@ -15,6 +15,7 @@ policy_rules() {
 		if harness_has "$harness" hosts; then printf 'allow\tpreset:%s\t0\tharness\n' "$harness"; fi
 	done
 	timed_rules "$DATA_DIR" global
+	if kind_read_workspace _ project; then timed_rules "$DATA_DIR/boxes/$project" project; fi
 	timed_rules "$BOX_DATA" box
 }
 

@@ -1,7 +1,7 @@
 # What is running in a box for the user: shells and commands, recorded in BOX_RUN/sessions under
 # the pid of their aibox command, and agents, which live on in the guest without one.
 
-use runtime/running share/mounts share/pins vm/link ports/host-ports desktop/terminal
+use settings/workspaces runtime/running share/mounts share/pins vm/link ports/host-ports desktop/terminal
 
 AGENTS_IN_GUEST=/run/aibox/agents
 SESSION_CLIENT=
@@ -46,18 +46,24 @@ session_forward() {
 	done
 }
 
-# session_folder VARIABLE: the current folder when the box has it, else the share, else the guest's home.
+# session_folder VARIABLE: the current folder when the box has it, else the share or the clone, else the guest's home.
 # Dies if the guest has another folder there than the host.
 session_folder() {
 	pins_require
 	guest_path_of "$1" "$CALLER_DIR" && return 0
+	clone_read _ "$1" && return 0
 	if [[ ${MOUNT_WRITABLE[0]-} == true ]]; then printf -v "$1" '%s' "${MOUNT_GUESTS[0]}"; else printf -v "$1" /home/agent; fi
 }
 
 # session_script VARIABLE FOLDER SCRIPT: SCRIPT, run in that folder with the box's variables.
 session_script() {
-	local session_words
+	local session_words session_clone
 	shell_words session_words "$2"
+	# A clone lacks the folders that git does not track.
+	if clone_read _ session_clone; then
+		shell_words session_clone "$session_clone"
+		session_words+=" 2>/dev/null || cd -- $session_clone"
+	fi
 	printf -v "$1" '. /run/aibox/enter.sh; cd -- %s || exit 125; %s' "$session_words" "$3"
 }
 

@@ -13,6 +13,16 @@ lasting_box_names() (
 
 # Points the BOX variables at the box that the user means, which need not exist.
 box_choose() {
+	if [[ -n $NAMED_WORKSPACE ]]; then
+		use settings/workspaces
+		workspace_choose_box "$NAMED_WORKSPACE"
+	else
+		box_choose_project
+	fi
+}
+
+# The same, whatever -w says.
+box_choose_project() {
 	local name=$NAMED_BOX files=("$CONFIG_DIR"/boxes/*.yaml)
 	if [[ -z $name && ${files[*]} != "$CONFIG_DIR/boxes/default.yaml" ]]; then box_of_folder name "$CALLER_DIR" || true; fi
 	box_paths "${name:-default}"
@@ -38,6 +48,16 @@ box_of_folder() {
 box_select() {
 	paths_warn_if_followed
 	box_choose
+	box_require
+}
+
+box_select_project() {
+	paths_warn_if_followed
+	box_choose_project
+	box_require
+}
+
+box_require() {
 	[[ -f $BOX_CONFIG ]] && return 0
 	if [[ $BOX == default ]]; then die "there is no box yet" "make one: aibox setup"; fi
 	die "there is no box '$BOX'" "see the boxes: aibox box list" "or make it: aibox box create $BOX"

@@ -1,42 +1,51 @@
-# The kinds of box, and what each gets, whatever its settings say. Two files in BOX_DATA tell the kind:
+# The kinds of box, and what each gets, whatever its settings say. Files in BOX_DATA tell the kind:
 #
-#   project       has neither. The user made it, and it lasts
+#   project       has none of these. The user made it, and it lasts
+#   workspace     has "workspace/name", and is named ws-ID. Its settings are read over its project's
 #   task          has "task". The throw-away box of a task, with a copy of its project's settings
 #   opened        has "sealed". A throw-away copy of a snapshot, for study
-#   sealed-task   has both. A task's box whose agent was stopped, kept until its commits are collected
+#   sealed-task   has "task" and "sealed". A task's box whose agent has ended or was stopped
 #
 # What this table does not name, no box gets. So a new door stays shut until it is listed here.
 
 declare -gA KINDS_THAT_GET=(
-	['door-proxy']='project task'
-	['door-broker']='project task'
-	['door-gate']='project'
-	['door-ide']='project'
-	['door-clipboard']='project'
-	['door-guard']='project task opened sealed-task'
+	['door-proxy']='project workspace task'
+	['door-broker']='project workspace task'
+	# A workspace does not inherit the settings that open these three (helpers/config/schema.c).
+	['door-gate']='project workspace'
+	['door-ide']='project workspace'
+	['door-clipboard']='project workspace'
+	['door-guard']='project workspace task opened sealed-task'
 	# The folder of the doors' sockets, in the sandbox of the SSH master.
-	['door-sockets']='project task'
+	['door-sockets']='project workspace task'
 	['writable-folders']='project'
-	['services']='project'
+	['services']='project workspace'
 	# The settings of all boxes, the configured mounts, and the installing of packages and harnesses.
-	['settings']='project task'
+	['settings']='project workspace task'
 	# Without systemd units, a VM stays among its task's own processes, so that whatever ends those ends it too.
-	['units']='project opened'
+	['units']='project workspace opened'
 	# A task works on its own clone, and must be able to hand that over when a mounted folder has moved.
 	['moved-folder-check']='project opened'
 	# A shell is let in although the guest is in emergency mode, since the box is there to be looked into.
 	['study']='opened sealed-task'
-	# A task's box is listed, counted and removed with its task.
+	# A fork's box is listed, counted, reset and removed only with its task or workspace.
 	['own-listing']='project opened'
 	# It is updated, can start tasks, and keeps logins that are worth a warning when they are lost.
 	['long-life']='project'
 	['task-note']='task sealed-task'
+	['workspace-note']='workspace'
+	# It stops when idle, so a command that needs it starts it.
+	['start-on-use']='workspace'
+	# It may start although the host has too little memory left for it.
+	['overcommit']='project opened sealed-task'
 )
 
 # box_gets NAME: for the current box.
 box_gets() {
 	local kind=project data=${BOX_DATA-/nonexistent}
-	if [[ -f $data/task && -f $data/sealed ]]; then
+	if [[ ${BOX-} == ws-* && -f $data/workspace/name ]]; then
+		kind=workspace
+	elif [[ -f $data/task && -f $data/sealed ]]; then
 		kind=sealed-task
 	elif [[ -f $data/task ]]; then
 		kind=task
@@ -51,9 +60,26 @@ kind_make_task() {
 	write_file "$1/task" echo 'aibox-task 1'
 }
 
+# kind_make_workspace DATA_FOLDER NAME PROJECT_BOX
+kind_make_workspace() {
+	write_file "$1/workspace/name" echo "aibox-workspace 1 $2 $3"
+}
+
+# kind_read_workspace NAME_VARIABLE PROJECT_VARIABLE [DATA_FOLDER]: by default of the current box. Fails if it is no
+# workspace.
+kind_read_workspace() {
+	local workspace_data=${3-${BOX_DATA-}}
+	[[ ${workspace_data##*/} == ws-* && -f $workspace_data/workspace/name ]] || return 1
+	read -r _ _ "$1" "$2" <"$workspace_data/workspace/name" || true
+}
+
 # kind_seal DATA_FOLDER COMMAND...: the command prints the only folders that the box gets, as mounts_save writes them.
 kind_seal() {
 	write_file "$1/sealed" "${@:2}"
+}
+
+kind_unseal() {
+	rm -f -- "$BOX_DATA/sealed"
 }
 
 kind_sealed_mounts_file() {

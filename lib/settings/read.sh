@@ -7,7 +7,7 @@ declare -gA CONFIG=()
 # config_command ARRAY: the helper's command line, with the names that this installation offers.
 config_command() {
 	local -n config_words=$1
-	local name harnesses='' presets=apt,npm
+	local name project harnesses='' presets=apt,npm
 	for name in "${HARNESSES[@]}"; do
 		harnesses+=${harnesses:+,}$name
 		if harness_has "$name" hosts; then presets+=,$name; fi
@@ -16,6 +16,11 @@ config_command() {
 	[[ -x $AIBOX_BIN/aibox-config ]] || helper config
 	# shellcheck disable=SC2034 # The caller's array.
 	config_words=("$AIBOX_BIN/aibox-config" --harnesses "$harnesses" --presets "$presets" --folder "$CALLER_DIR")
+	kind_read_workspace _ project || return 0
+	# Without that file, the workspace would have the default rules in the place of stricter ones.
+	[[ -f $CONFIG_DIR/boxes/$project.yaml ]] || die "box '$BOX' is a workspace of box '$project', whose settings are missing" \
+		"make that box again: aibox box create $project"
+	config_words+=(--project "$CONFIG_DIR/boxes/$project.yaml")
 }
 
 # config_fail MESSAGE: dies with the helper's message, and with the way to the file that it names.

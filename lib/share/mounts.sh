@@ -1,6 +1,6 @@
 # The folders that a box is given: its share, then its mounts. Needs config_load.
 
-use base/folders settings/kinds settings/read runtime/running
+use base/folders settings/kinds settings/read settings/workspaces runtime/running
 
 # shellcheck disable=SC2034 # Read by the callers.
 GUEST_HOME=/home/agent
@@ -62,9 +62,13 @@ mounts_load_file() {
 	done <"$1"
 }
 
-# guest_path_of VARIABLE HOST_PATH: where a resolved host path is in the running box, if it is there.
+# guest_path_of VARIABLE HOST_PATH: where a resolved host path is in the running box, if it or its clone is there.
 guest_path_of() {
-	local index
+	local index clone_source clone_folder
+	if clone_read clone_source clone_folder && path_within "$2" "$clone_source"; then
+		printf -v "$1" '%s' "$clone_folder${2#"$clone_source"}"
+		return 0
+	fi
 	mounts_load_running
 	for index in "${!MOUNT_HOSTS[@]}"; do
 		path_within "$2" "${MOUNT_HOSTS[index]}" || continue

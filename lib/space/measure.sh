@@ -45,8 +45,8 @@ space_add_all() {
 	done
 	for name in $(task_ids); do
 		task_paths "$name"
-		box_paths "$TASK_BOX"
-		space_add task "$name" all "$TASK_DIR" "$BOX_DATA" "$BOX_LOGS"
+		box_paths "$FORK_BOX"
+		space_add task "$name" all "$FORK_DIR" "$BOX_DATA" "$BOX_LOGS"
 	done
 	for name in "${later[@]}"; do
 		box_paths "$name"

@@ -85,7 +85,7 @@ prune_find_damaged_tasks() {
 	if ! $PRUNE_DAMAGED || [[ -n $NAMED_BOX ]]; then return 0; fi
 	for id in $(task_damaged_ids); do
 		task_paths "$id"
-		if ! task_is_live && ! record_is_newer "$TASK_DIR/result.json"; then echo "$id"; fi
+		if ! task_is_live && ! record_is_newer "$FORK_DIR/result.json"; then echo "$id"; fi
 	done
 }
 

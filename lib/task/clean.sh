@@ -1,25 +1,25 @@
 # Removing tasks, but never the only copy of some work without asking.
 
-use base/records task/box task/record
+use base/records fork/box fork/record task/record
 
 # Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
 task_holds_work() {
 	task_was_made || return 1
-	task_is_readable || return 0
-	task_load
-	case ${TASK[work]} in
+	fork_is_readable || return 0
+	fork_load
+	case ${FORK[work]} in
 	none) return 1 ;;
-	bundle) [[ -z ${TASK[fetched]} ]] ;;
-	*) task_has_disk ;;
+	bundle) [[ -z ${FORK[fetched]} ]] ;;
+	*) fork_has_disk ;;
 	esac
 }
 
 task_remove() {
-	task_box_remove "${TASK[box]-}"
+	fork_remove_box "${FORK[box]-}"
 	# The record goes last, since files without one count as a task whose record was lost.
-	find "$TASK_DIR" -mindepth 1 -maxdepth 1 ! -name result.json -exec rm -rf -- {} +
-	rm -rf -- "$TASK_DIR" "$STATE_DIR/locks/$TASK_BOX"
-	note "Task $TASK_ID is removed."
+	find "$FORK_DIR" -mindepth 1 -maxdepth 1 ! -name result.json -exec rm -rf -- {} +
+	rm -rf -- "$FORK_DIR" "$STATE_DIR/locks/$FORK_BOX"
+	note "Task $FORK_ID is removed."
 }
 
 # task_clean ID NAMED
@@ -30,8 +30,8 @@ task_clean() (
 		if $2; then die "task $1 has not ended" "stop it first: aibox tasks cancel $1"; fi
 	elif ! task_holds_work; then
 		task_remove
-	elif ! task_is_readable; then
-		warn "$(record_fault "$TASK_DIR/result.json"), so task $1 may hold work that was not fetched"
+	elif ! fork_is_readable; then
+		warn "$(record_fault "$FORK_DIR/result.json"), so task $1 may hold work that was not fetched"
 		$2 || { note "It is kept. To throw it away: aibox tasks clean $1" && return; }
 		confirm 'Throw it away?' || die 'nothing was changed'
 		task_remove

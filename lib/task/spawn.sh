@@ -14,24 +14,24 @@ task_print_environment() {
 
 # Stopping the unit cancels the task. Needs config_load.
 task_start_unit() {
-	local file=$RUN_DIR/$TASK_BOX.environment status=0
+	local file=$RUN_DIR/$FORK_BOX.environment status=0
 	write_file "$file" task_print_environment
 	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
-	systemd-run --user --quiet --collect "--unit=aibox-$TASK_BOX" "--description=aibox: task $TASK_ID" --service-type=exec \
+	systemd-run --user --quiet --collect "--unit=aibox-$FORK_BOX" "--description=aibox: task $FORK_ID" --service-type=exec \
 		--property={"EnvironmentFile=$file",KillMode=mixed,TimeoutStopSec=900,TasksMax=infinity} \
-		/bin/bash -p '${AIBOX_ROOT}/services/host/task' "$TASK_BOX" run || status=$?
+		/bin/bash -p '${AIBOX_ROOT}/services/host/task' "$FORK_BOX" run || status=$?
 	rm -f -- "$file"
-	((status == 0)) || die "systemd could not start aibox-$TASK_BOX" 'leave out --detach'
+	((status == 0)) || die "systemd could not start aibox-$FORK_BOX" 'leave out --detach'
 }
 
 # task_spawn run|salvage [--detach]: hands the task to services/host/task, out of reach of our terminal's signals.
 task_spawn() {
 	local name
 	use runtime/supervisors
-	mkdir -p -- "$TASK_WORK"
-	process_record "$TASK_WORK/starter" $$
-	rm -f -- "$TASK_WORK"/{cancel,owner.pid,runner.pid}
-	[[ ${2-} == --detach ]] || process_record "$TASK_WORK/owner" $$
+	mkdir -p -- "$FORK_WORK"
+	process_record "$FORK_WORK/starter" $$
+	rm -f -- "$FORK_WORK"/{cancel,owner.pid,runner.pid}
+	[[ ${2-} == --detach ]] || process_record "$FORK_WORK/owner" $$
 	if [[ ${2-} == --detach ]] && have_user_systemd; then
 		task_start_unit
 	else
@@ -40,21 +40,21 @@ task_spawn() {
 			umask "$CALLER_UMASK"
 			# The runner reads these as data, for the box's capture. The loader would obey its own.
 			for name in "${!CALLER_ENV[@]}"; do if [[ $name == @(LD_*|GCONV_PATH|LOCPATH) ]]; then unset "CALLER_ENV[$name]"; fi; done
-			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$TASK_BOX" "$1"
-		) </dev/null >>"$TASK_DIR/progress.log" 2>&1
+			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$FORK_BOX" "$1"
+		) </dev/null >>"$FORK_DIR/progress.log" 2>&1
 	fi
-	wait_until 120 test -s "$TASK_WORK/runner.pid" || die "task $TASK_ID did not start" "$(tail -n 5 -- "$TASK_DIR/progress.log")"
-	rm -f -- "$TASK_WORK/starter.pid"
+	wait_until 120 test -s "$FORK_WORK/runner.pid" || die "task $FORK_ID did not start" "$(tail -n 5 -- "$FORK_DIR/progress.log")"
+	rm -f -- "$FORK_WORK/starter.pid"
 }
 
 task_ask_to_stop() {
-	{ : >"$TASK_WORK/cancel"; } 2>/dev/null || true
+	{ : >"$FORK_WORK/cancel"; } 2>/dev/null || true
 }
 
 # task_follow [SKIPPED_BYTES]: shows the progress until the task has ended.
 task_follow() {
 	local log line live=true
-	exec {log}<"$TASK_DIR/progress.log"
+	exec {log}<"$FORK_DIR/progress.log"
 	head -c "${1:-0}" <&"$log" >/dev/null
 	while $live; do
 		task_is_live || live=false

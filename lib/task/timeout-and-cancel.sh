@@ -1,14 +1,14 @@
 # What stops a task before its agent ends: its time limit, a cancel, the end of its command or box, or a full transcript.
 
-use runtime/running task/box task/record task/transcript
+use runtime/running fork/record task/box task/transcript
 
 TASK_STOPPED_BY=
 
 # Notes in TASK_STOPPED_BY who wants the task stopped. Fails if nobody does.
 task_take_stop_request() {
-	if [[ -e $TASK_WORK/cancel ]]; then
+	if [[ -e $FORK_WORK/cancel ]]; then
 		TASK_STOPPED_BY=cancel
-	elif [[ -e $TASK_WORK/owner.pid ]] && process_gone "$TASK_WORK/owner"; then
+	elif [[ -e $FORK_WORK/owner.pid ]] && process_gone "$FORK_WORK/owner"; then
 		TASK_STOPPED_BY=command-ended
 	fi
 	[[ -n $TASK_STOPPED_BY ]]
@@ -16,10 +16,10 @@ task_take_stop_request() {
 
 # Returns when the agent has ended, or has to be stopped.
 task_watch() {
-	local deadline=$((EPOCHSECONDS + TASK['seconds']))
+	local deadline=$((EPOCHSECONDS + FORK['seconds']))
 	task_read_to_end &
-	process_record "$TASK_WORK/reader" $!
-	while process_alive "$TASK_WORK/reader" && ! task_take_stop_request; do
+	process_record "$FORK_WORK/reader" $!
+	while process_alive "$FORK_WORK/reader" && ! task_take_stop_request; do
 		((EPOCHSECONDS < deadline)) || { TASK_STOPPED_BY=timeout && return; }
 		task_box_follow_settings
 		pause 0.1
@@ -29,7 +29,7 @@ task_watch() {
 	elif ! vm_running; then
 		TASK_STOPPED_BY=box-ended
 	elif (($(task_transcript_size) > TASK_TRANSCRIPT_BYTES)); then
-		truncate -s "$TASK_TRANSCRIPT_BYTES" -- "$TASK_DIR/transcript.jsonl"
+		truncate -s "$TASK_TRANSCRIPT_BYTES" -- "$FORK_DIR/transcript.jsonl"
 		note "The transcript has passed its limit of $(human_size "$TASK_TRANSCRIPT_BYTES")."
 		TASK_STOPPED_BY=transcript-limit
 	fi

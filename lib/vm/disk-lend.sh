@@ -1,7 +1,7 @@
-# Giving a throw-away box a disk that starts as the current box's. It gets hard links to the layers that nobody writes
-# any more, and while it has them their snapshots cannot be deleted, nor the layers merged.
+# Giving another box a disk that starts as the current box's. It gets hard links to the layers that nobody writes any
+# more, and while it has them those layers cannot be merged.
 
-use base/free-space vm/disk vm/disk-layers vm/disk-record vm/pause
+use base/free-space runtime/markers runtime/running vm/disk vm/disk-layers vm/disk-record vm/pause
 
 # disk_lend_below BOX PARENT TOP ENTRY: links the chain from PARENT down, if there is one, and makes TOP that box's active
 # layer. TOP's file is there already, and ENTRY is the layer of this box whose image and size it has.
@@ -26,14 +26,36 @@ disk_lend_begin() (
 	mkdir -p -- "$BOX_DATA/layers"
 )
 
+# disk_lend_layer LAYER SIZE BOX
+disk_lend_layer() {
+	disk_lend_begin "$3"
+	disk_make_layer "$DATA_DIR/boxes/$3" "$1" "$2"
+	disk_lend_below "$3" "$1" "$DISK_NEW_LAYER" "$1"
+}
+
 # disk_lend SNAPSHOT BOX: an overlay on the snapshot's disk.
 disk_lend() {
 	local layer size
 	disk_require_snapshot layer "$1"
 	size=$(disk_query '.layers[$layer].size' --arg layer "$layer")
-	disk_lend_begin "$2"
-	disk_make_layer "$DATA_DIR/boxes/$2" "$layer" "$size"
-	disk_lend_below "$2" "$layer" "$DISK_NEW_LAYER" "$layer"
+	disk_lend_layer "$layer" "$size" "$2"
+}
+
+# disk_lend_active BOX: an overlay on the disk as it is now. The current box goes on in a new layer, which is merged
+# back once nothing else rests on the old one.
+disk_lend_active() {
+	local facts active size
+	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
+	read -r active size <<<"$facts"
+	guest_prepare_freeze
+	if vm_running; then marker_set switching; fi
+	disk_add_layer "$active" "$size"
+	guest_freeze
+	vm_pause
+	disk_switch
+	vm_resume
+	guest_thaw
+	disk_lend_layer "$active" "$size" "$1"
 }
 
 # disk_lend_copy BOX: the disk as it is now, with a copy of the active layer, so that neither disk gets deeper.

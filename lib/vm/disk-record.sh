@@ -126,11 +126,6 @@ disk_layer_of_snapshot() {
 	disk_query '.holds[$name] // empty' --arg name "$1"
 }
 
-# The snapshots of the layer that the active one rests on, one a line.
-disk_snapshots_below_active() {
-	disk_query '.layers[.active].parent as $parent | .holds // {} | to_entries[] | select(.value == $parent).key'
-}
-
 # The layers that the disk rests on and no snapshot has, one a line. Fails if the record cannot be read.
 disk_own_layers() {
 	disk_read "$BOX_DATA/disk.json" '.layers as $all | [.active | recurse($all[.].parent; . != null)] - [.holds[]?] | .[]'

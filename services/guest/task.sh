@@ -1,20 +1,22 @@
 # shellcheck shell=bash
 # For each services/harness/NAME/task, the form of an agent that needs nobody at a terminal:
 #
-#   task [--model MODEL] [--max-turns N] [--answer FILE] <PROMPT
+#   task [--model MODEL] [--max-turns N] [--answer FILE] [--continue] <PROMPT
 #
 # stdout is the harness's own events, one JSON object a line, and FILE gets its last message.
+# --continue goes on with the folder's last conversation, and is for a harness that has a "resume" script.
 # Status 0: the agent finished. 1: it failed. 2: bad usage. 3: it still wanted tools after N turns.
 
 source "${BASH_SOURCE[0]%/*}/agent.sh"
 
 TASK_OUT_OF_TURNS=3
 
-# Sets MODEL_OPTION, MAX_TURNS, ANSWER_FILE, and TASK_FOLDER, which holds the file "prompt".
+# Sets MODEL_OPTION, MAX_TURNS, ANSWER_FILE, STARTER (run or resume), and TASK_FOLDER, which holds the file "prompt".
 # shellcheck disable=SC2034 # Read by the scripts.
 task_begin() {
-	MODEL_OPTION=() MAX_TURNS='' ANSWER_FILE=/dev/null
+	MODEL_OPTION=() MAX_TURNS='' ANSWER_FILE=/dev/null STARTER=run
 	while (($#)); do
+		if [[ $1 == --continue ]]; then STARTER=resume && shift && continue; fi
 		[[ $1 =~ ^--(model|max-turns|answer)$ ]] || fail "unexpected argument '$1': the prompt goes on stdin" 2
 		[[ -n ${2-} ]] || fail "$1 needs a value" 2
 		case $1 in

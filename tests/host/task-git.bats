@@ -24,15 +24,17 @@ round_trip() {
 	round_trip
 }
 
-@test "SHA-256 works, and submodules and LFS are named" {
+@test "SHA-256 works, and a submodule or a large file that the repository lacks is named" {
 	git init -q --object-format=sha256 "$HOME/share/new"
 	cd "$HOME/share/new"
 	commit_file .gitattributes '*.bin filter=lfs'
+	printf '%s\n' 'version https://git-lfs.github.com/spec/v1' "oid sha256:$(printf %064d 7)" 'size 10' >absent.bin
+	git add absent.bin
 	git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),vendored"
 	commit_file tracked first
 	round_trip
-	contains "$stderr" 'has submodules'
-	contains "$stderr" 'uses Git LFS'
+	contains "$stderr" 'the submodule vendored is left empty'
+	contains "$stderr" 'lacks 1 file of Git LFS'
 	equals "$(task_fact "$output" .host.files)" 1
 }
 
@@ -119,7 +121,7 @@ fetch_refuses() {
 	OBJECTS=$good forge "$good" | fetch_refuses 'it holds a corrupt or malformed object'
 	forge "$good" "$good refs/heads/main" | fetch_refuses "it holds a ref other than $BRANCH"
 	BRANCH=main forge "$good" | fetch_refuses "it holds a ref other than $BRANCH"
-	forge "$(git commit-tree -m alone "$good^{tree}")" | fetch_refuses "its branch does not build on the task's commit"
+	forge "$(git commit-tree -m alone "$good^{tree}")" | fetch_refuses 'its branch does not build on the commit that it was given'
 	truncate -s 2049M "$BUNDLE"
 	run -1 aibox tasks fetch "$BRANCH"
 	contains "$output" 'larger than 2.0G'

@@ -8,7 +8,7 @@ load ../support/saved-as
 setup_file() {
 	given_stand_in_install
 	echo 'TASK_PROGRESS_BYTES=20480' >>"$BATS_FILE_TMPDIR/aibox/lib/task/transcript.sh"
-	echo 'TASK_BUNDLE_BYTES=${CALLER_ENV[BUNDLE_BYTES]:-$TASK_BUNDLE_BYTES}' >>"$BATS_FILE_TMPDIR/aibox/lib/task/git.sh"
+	echo 'FORK_BUNDLE_BYTES=${CALLER_ENV[BUNDLE_BYTES]:-$FORK_BUNDLE_BYTES}' >>"$BATS_FILE_TMPDIR/aibox/lib/fork/result.sh"
 	printf '%s\n' '#!/bin/bash' 'tee prompt | sed -n "1s/^run //p" | bash' >"$BATS_FILE_TMPDIR/aibox/services/claude/task"
 }
 
@@ -17,7 +17,7 @@ teardown() { remove_project; }
 
 # Prints the prompt that the agent would get for stdin.
 prompt_of() {
-	in_library cmd/task 'TASK_DIR=$HOME; TASK_REQUEST[file]=-; task_save_prompt; cat "$HOME/prompt.txt"'
+	in_library cmd/task/request 'FORK_WORK=$HOME; TASK_REQUEST[file]=-; task_save_prompt; cat "$HOME/prompt"'
 }
 
 # refused_prompt STATUS MESSAGE: for the one on stdin.

@@ -47,6 +47,7 @@ is_under_way() {
 	git fsck --strict
 	aibox tasks clean
 	equals "$(aibox tasks list --json)" '[]'
+	equals "$(disks_left)" ''
 }
 
 @test "a failed agent, one out of turns, a wrecked clone and a failed boot each give status 1 and their cause" {
@@ -124,6 +125,7 @@ is_under_way() {
 	second=$(aibox task --detach true 3>&-)
 	third=$(aibox task --detach true 3>&-)
 	eventually 30 grep -q 'Waiting until other tasks' "$second/progress.log" "$third/progress.log"
+	contains "$(<"$second/progress.log")" "it needs 8.0T of memory"
 	echo 'allow: [late.example.org]' >>"$HOME/.config/aibox/boxes/default.yaml"
 	eventually 30 grep -q late.example.org "$HOME/.config/aibox/boxes/task-${first##*/}.yaml"
 	equals "$(aibox box list --json | jq -r '.[].name')" default
@@ -153,16 +155,6 @@ is_under_way() {
 	equals "$(AIBOX_BOX=task-0 in_library 'share/mounts box/doors ports/services' "$facts")" 'data//3129 3128'
 }
 
-@test "a task's snapshot of the project's disk lasts only as long as the task" {
-	in_library 'settings/read vm/disk' 'config_load; disk_create'
-
-	run -0 --separate-stderr aibox task 'ls "$HOME/../layers" "$HOME/../../default/history/snapshots" >"$2"'
-
-	equals "$(task_fact "$output" '.guest.answer | [scan("qcow2|json")]')" '["json","qcow2","qcow2"]'
-	equals "$(aibox snapshot list --json)" '[]'
-	equals "$(find "$HOME/.local/share/aibox/boxes/default/layers" -type f | wc -l)" 1
-}
-
 # refused STATUS MESSAGE ARGUMENT...
 refused() {
 	run "-$1" aibox task "${@:3}"
@@ -176,6 +168,10 @@ refused() {
 	refused 2 "--max-tokens takes a number" --max-tokens 'a[$(id)]' x
 	refused 2 '--max-turns takes a number above 0' --max-turns 0 x
 	refused 2 "did you mean 'claude'" --harness claud x
+	refused 2 '--attempts takes a number from 1 to 32' --attempts 33 x
+	refused 2 'too few for that many' --attempts 1 --model a --model b x
+	refused 2 'does not go with --from' --dirty --from HEAD x
+	refused 1 'aibox key set openai' --attempts 2 --harness claude --harness codex x
 	refused 1 'longer than 1 MiB' -f /dev/zero
 	refused 1 'is not in a git repository' -C / x
 	refused 1 "'--all' is not a commit in it" --from --all x
@@ -186,5 +182,5 @@ refused() {
 	run -2 aibox tasks show ../x
 
 	equals "$(ls -A "$TASKS")" ''
-	equals "$(boxes_left)" ''
+	equals "$(disks_left)" ''
 }

@@ -8,7 +8,7 @@ load ../support/task
 setup_file() {
 	given_stand_in_install
 	echo 'DISK_DEPTH_LIMIT=4' >>"$BATS_FILE_TMPDIR/aibox/lib/vm/disk-layers.sh"
-	echo 'TASK_SPARED_LAYERS=1 TASK_COPY_BYTES=$((2 << 20))' >>"$BATS_FILE_TMPDIR/aibox/lib/task/box.sh"
+	echo 'FORK_SPARED_LAYERS=1 FORK_COPY_BYTES=$((2 << 20))' >>"$BATS_FILE_TMPDIR/aibox/lib/fork/box.sh"
 }
 
 setup() {
@@ -34,7 +34,7 @@ queue_task() {
 	aibox config set memory 1000G
 	QUEUED=()
 	for number in 1 2 3; do queue_task "$number"; done
-	equals "$(depth)" 2
+	equals "$(depth)" 1
 	for number in 4 5 6; do
 		for block in 0 1 2; do write_disk "$number" "$block"; done
 		queue_task "$number"
@@ -50,10 +50,23 @@ queue_task() {
 	touch "$HOME/go"
 	for id in "${QUEUED[@]}"; do eventually 120 task_is "$id" finished; done
 	equals "$(xargs <"$HOME/order")" '1 2 3 4 5 6'
-	equals "$(depth) $(snapshot_names)$(boxes_left)" '1 '
-	disk_holds 6
 	aibox disk prune --yes
 	equals "$(ls -A "$TASKS")" ''
+	equals "$(depth) $(snapshot_names)$(disks_left)" '1 '
+	disk_holds 6
+}
+
+@test "a snapshot below a workspace can be deleted, and the workspace keeps its disk" {
+	for block in 0 1 2; do write_disk 5 "$block"; done
+	aibox snapshot create below --disk-only
+	aibox workspace create one
+	aibox snapshot delete below --yes
+	write_disk 6
+
+	BOX_DATA=$(echo "${BOX_DATA%/*}"/ws-*) disk_holds 5
+	aibox workspace remove one
+	equals "$(depth)" 1
+	disk_holds 6
 }
 
 @test "at the limit, a snapshot, an update's and a revert are refused, while a task and a reset work" {

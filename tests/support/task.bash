@@ -32,8 +32,11 @@ given_project() {
 
 remove_project() {
 	local folder
-	for folder in "$TASKS"/*/.work/admitted "$TASKS"/*/.work/queued; do
+	for folder in "$TASKS"/*/.work/prompt; do
 		[[ ! -e $folder ]] || aibox tasks cancel "${folder%/.work/*}" 2>/dev/null || true
+	done
+	for folder in "$HOME"/.local/share/aibox/boxes/ws-*; do
+		[[ ! -e $folder ]] || aibox workspace remove "${folder##*/}" --yes 2>/dev/null || true
 	done
 	remove_home
 }
@@ -58,10 +61,22 @@ task_pid() {
 	cut -d ' ' -f 1 "$TASKS/${1##*/}/.work/$2.pid"
 }
 
+# The tasks' boxes that commands can still see.
 boxes_left() {
+	find "$HOME/.config/aibox/boxes" -maxdepth 1 -name 'task-*' 2>/dev/null || true
+}
+
+disks_left() {
 	find "$HOME/.config/aibox/boxes" "$HOME/.local/share/aibox/boxes" -maxdepth 1 -name 'task-*' 2>/dev/null || true
 }
 
 repository_state() {
 	find . -type f -exec cksum {} + | sort
+}
+
+# in_clone WORKSPACE SCRIPT: as the agent of a workspace that has a stand-in for its VM.
+in_clone() {
+	local name
+	name=$(grep -l " $1 " "$HOME"/.local/share/aibox/boxes/ws-*/workspace/name)
+	(cd "${name%/workspace/name}/home/clone" && bash -ec "$2")
 }

@@ -48,6 +48,7 @@ command_expand() {
 	ls) expanded=(box list) ;;
 	rm) expanded=(box remove) ;;
 	stop) expanded=(shutdown) ;;
+	workspaces) expanded=(workspace) ;;
 	service-add | service-edit | service-remove | service-list | service-open | service-password | service-logs | service-restart)
 		expanded=(service "${2#*-}")
 		;;
@@ -61,7 +62,7 @@ wants_help() {
 		case $1 in
 		-h | --help) return 0 ;;
 		--) return 1 ;;
-		-b | --box) shift ;;
+		-b | --box | -w | --workspace) shift ;;
 		-*) ;;
 		*) if [[ $COMMAND == @(exec|task) ]]; then return 1; fi ;;
 		esac
@@ -76,6 +77,8 @@ dispatch() {
 		case $1 in
 		-b | --box) need_value "$@" && box_name_as_chosen "$2" && shift 2 ;;
 		--box=*) box_name_as_chosen "${1#*=}" && shift ;;
+		-w | --workspace) need_value "$@" && workspace_name_as_chosen "$2" && shift 2 ;;
+		--workspace=*) workspace_name_as_chosen "${1#*=}" && shift ;;
 		-h | --help) set -- help "${@:2}" ;;
 		--version) set -- version "${@:2}" ;;
 		-*) reject_argument "$1" ;;

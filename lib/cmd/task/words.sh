@@ -4,7 +4,11 @@ use cmd/dispatch/commands cmd/tasks
 
 # What people and other tools call the actions of "aibox tasks".
 TASK_COMMAND_LIKE='@(help|ls|ps|status|info|log|logs|get|stop|kill|rm|remove|delete|prune|resume)'
-TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout)
+TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout --check --attempts)
+TASK_PLAIN_OPTIONS='@(--detach|--clean|--history|--dirty|-y|--yes|-h|--help)'
+# shellcheck disable=SC2034 # Read by the command.
+TASK_OPTIONS='-f,--file= -C,--folder= --from= --harness= --model= --max-turns= --max-tokens= --timeout= --check= --attempts=
+	--detach --clean --history --dirty --yes -h,--help'
 
 # task_looks_like_id WORD: an ID or the start of one, alone or as the end of a folder, box or branch.
 task_looks_like_id() {
@@ -19,9 +23,13 @@ task_names_action() {
 task_is_action() {
 	if [[ $* == help ]]; then return 0; fi
 	task_names_action "${1-}" || return 1
+	if [[ $1 == continue ]]; then
+		[[ ${2-} =~ (^|/)(task-)?[0-9a-f]{8}/?$ ]]
+		return
+	fi
 	while shift && (($#)); do
 		if [[ $1 == @(-b|--box) && $# -gt 1 ]]; then shift && continue; fi
-		[[ $1 == @(--json|--follow|--yes|-y|--help|-h|--box=*) ]] || task_looks_like_id "$1" || return 1
+		[[ $1 == @(--json|--follow|--stat|--yes|-y|--help|-h|--box=*) ]] || task_looks_like_id "$1" || return 1
 	done
 }
 
@@ -38,13 +46,16 @@ task_is_bare_word() {
 task_is_inside_sentence() {
 	local option=${2%%=*}
 	task_is_bare_word "$1" && task_is_bare_word "$3" || return 1
+	# It limits nothing, and "run prettier --check here" is a likely prompt.
+	if [[ $option == --check ]]; then return 0; fi
 	if [[ $option == @(--|-b|--box) || " ${TASK_VALUE_OPTIONS[*]} " == *" $option "* ]]; then return 1; fi
 	[[ $option != --* || -z $(nearest "$option" "${TASK_VALUE_OPTIONS[@]}") ]]
 }
 
 task_looks_like_command() {
 	task_is_bare_word "${1-}" || return 1
-	if task_names_action "${1,,}"; then return 0; fi
+	# "compare the two parsers" is a likely prompt.
+	if task_names_action "${1,,}" && [[ $# -le 2 || ${1,,} != @(diff|compare|continue) ]]; then return 0; fi
 	(($# <= 2)) || return 1
 	# shellcheck disable=SC2053 # It is a pattern.
 	if [[ ${1,,} == $TASK_COMMAND_LIKE ]]; then return 0; fi
@@ -60,6 +71,7 @@ task_confirm_prompt() {
 }
 
 # task_put_options_first ARRAY ARGUMENT...: the options, "--", and the words of the prompt, for options_read.
+# shellcheck disable=SC2053 # TASK_PLAIN_OPTIONS is a pattern.
 task_put_options_first() {
 	local -n sorted_arguments=$1
 	local words=() previous=''
@@ -73,7 +85,7 @@ task_put_options_first() {
 		elif [[ " ${TASK_VALUE_OPTIONS[*]} -b --box " == *" ${1%%=*} "* ]]; then
 			sorted_arguments+=("$1") previous=''
 			if [[ $1 != *=* ]]; then need_value "$@" && sorted_arguments+=("$2") && shift; fi
-		elif [[ $1 == @(--detach|--clean|-y|--yes|-h|--help) ]]; then
+		elif [[ $1 == $TASK_PLAIN_OPTIONS ]]; then
 			sorted_arguments+=("$1") previous=''
 		else
 			usage_error "unknown option '$1'; if it is part of the prompt, put the prompt in quotes or after --"

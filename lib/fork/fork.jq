@@ -1,4 +1,4 @@
-# A task's record, and its agent's events. All under "guest", and every event, is hostile text.
+# The record of a task or a workspace, and its agent's events. All under "guest", and every event, is hostile text.
 
 def is_active: .state | IN("queued", "starting", "running", "collecting");
 
@@ -6,15 +6,33 @@ def as_of($live): if is_active and ($live | not) then .state = "interrupted" els
 
 # KEY\0VALUE\0, for the shell.
 def fields:
-	{state, box, repository, base, harness, model} + .limits + (.host | {created, stopped_by, work, fetched})
+	{state, box, repository, base, from, follows, harness, model, title, last_title, history, locked, check, group, follow_ups: (.follow_ups // 0)}
+	+ .limits + (.host | {created, started, stopped_by, work, head, fetched, tips: (.tips // [] | join(" "))})
 	| to_entries[] | .key, ([0] | implode), (.value // "" | tostring), ([0] | implode);
 
 def one_line($width): gsub("\\s+"; " ") | if length > $width then .[:$width - 3] + "..." else . end;
 
+def or_null: select(. != "") // null;
+
+def title: first(split("\n")[] | select(test("\\S"))) // "" | .[:1000] | one_line(100);
+
 def claims:
 	def text: (strings | .[:65536] | select(. != "")) // null;
+	def status: (numbers | select(. == floor and . >= 0 and . < 256)) // null;
 	(fromjson? | objects) // {}
-	| {status: ((.status | numbers | select(. == floor and . >= 0 and . < 256)) // null), answer: (.answer | text), error: (.error | text)};
+	| {status: (.status | status), answer: (.answer | text), error: (.error | text),
+		check: (((.check_status | status | values) as $status | {$status, output: (.check_output | text)}) // null)};
+
+# A new record. The input has the members that only its kind has.
+def new_record($id; $box; $repository; $from; $base; $branch):
+	{version: 1, $id, $box, $repository, $from, $base, $branch} + . + {
+		host: {created: now, started: null, ended: null, fetched: null, stopped_by: null, error: null, tokens: null,
+			work: "none", head: null, commits: 0, files: 0, added: 0, removed: 0, risky: [], network: null},
+		guest: {status: null, answer: null, error: null, check: null}};
+
+def without_work: .host += {work: "none", error: null, head: null, fetched: null, commits: 0, files: 0, added: 0, removed: 0, risky: []};
+
+def succeeded: .state == "finished" and (.check == null or .guest.check.status == 0);
 
 def outcome:
 	if .host.stopped_by == "timeout" then "timed-out"
@@ -55,19 +73,35 @@ def row: [.id, .state, (.host.created | floor | strflocaltime("%Y-%m-%d %H:%M"))
 
 def risky_lines: .host.risky[] | "\(.path | one_line(200)) (\(.kind))";
 
+def check_result:
+	if .check == null then null elif .guest.check == null then "did not end"
+	elif .guest.check.status == 0 then "passed" else "failed (\(.guest.check.status))" end;
+
+def seconds_taken: .host | select(.started and .ended) | "\(.ended - .started | round) s";
+
+def attempt_row:
+	[.id, ([.harness, .model | values] | join(" ") | one_line(40)), .state, check_result // "-",
+		(.host | if .work == "bundle" then "\(count(.files; "file")), +\(.added) -\(.removed)" else null end) // work,
+		(if .host.work == "bundle" then .host.risky | length else "-" end), .host.tokens // "-", seconds_taken // "-"]
+	| map(tostring) | join("\t");
+
 def details:
 	def row($name; value): value | values | "\($name)\t\(tostring | one_line(2000))";
 	row("Task"; "\(.id), \(.state)"),
 	row("Prompt"; .title),
 	row("From"; "\(.from) (\(.base[:12])) of \(.repository)"),
 	row("Agent"; "\(.harness)\(if .model then " with " + .model else "" end), from box '\(.box)'"),
-	row("Time"; .host | select(.started and .ended) | "\(.ended - .started | round) s"),
+	row("Time"; seconds_taken),
 	row("Tokens"; .host.tokens),
 	row("Stopped by"; .host.stopped_by),
 	row("Error"; .host.error),
 	row("Work"; work),
+	row("Check"; select(.check and (is_active | not)) | "\(check_result), says the guest: \(.check)"),
+	row("Check's output"; .guest.check | select(.status != 0).output | values | .[-1000:]),
+	row("Attempts"; .group | values | "aibox tasks compare \(.)"),
+	row("Taken over"; select(.host.taken_over) | "aibox run -w task-\(.id)"),
 	row("Risky"; risky_lines),
 	row("Blocked"; [.host.network.blocked[]? | "\(.host):\(.port)"] | select(length > 0) | join(", ")),
 	row("Guest's error"; select(.guest.status != 0).guest.error),
 	row("Agent's answer"; .guest.answer),
-	row("Next"; select((is_active | not) and .host.work != "none" and .host.fetched == null) | "aibox tasks fetch \(.id)");
+	row("Next"; select((is_active | not) and .host.work != "none" and .host.fetched == null) | "aibox tasks \(if .host.work == "bundle" then "diff \(.id), then aibox tasks " else "" end)fetch \(.id)");

@@ -1,0 +1,112 @@
+# Making a workspace: from a commit of the user's repository, or from a task that the user takes over.
+
+use settings/kinds settings/workspaces vm/room vm/state keys/token-usage box/lifecycle fork/ask-guest fork/box
+use fork/give fork/record fork/repository task/record task/spawn workspace/record
+
+# workspace_open VARIABLE WORD: selects the workspace, or takes over the task, that WORD names, and tells in the variable
+# whether there was either. What an interrupted making left is removed, since no work can be in it.
+workspace_open() {
+	local box
+	printf -v "$1" false
+	if ! workspace_find_box box "$2"; then
+		[[ ${2#task-} =~ $FORK_ID_FORM ]] || return 0
+		box=ws-${2#task-}
+		(workspace_take_over "${2#task-}")
+	fi
+	workspace_enter "$box"
+	workspace_lock
+	if [[ ! -d $FORK_DIR ]] || workspace_is_unfinished; then
+		fork_remove_box
+	else
+		workspace_select "$box"
+		printf -v "$1" true
+	fi
+	unlock "workspace-$FORK_BOX"
+}
+
+workspace_is_unfinished() {
+	if [[ -e $FORK_DIR/result.json ]]; then [[ $(fork_query .state -r) == making ]]; else ! fork_has_disk; fi
+}
+
+# workspace_make NAME REPOSITORY REF DIRTY: called in the project's box, after config_load. Ends in the workspace's,
+# which is running.
+workspace_make() {
+	local project=$BOX box base follows
+	lock workspaces 'the workspaces'
+	if workspace_find_box _ "$1"; then die "another command has just made workspace '$1'" 'run this one again'; fi
+	printf -v box 'ws-%08x' "$SRANDOM"
+	workspace_paths "$box" "$1"
+	box_paths "$project"
+	workspace_lock
+	fork_open_repository "$2"
+	fork_resolve base follows "$3"
+	workspace_require_free_branch
+	# The trap runs a new process, since inside a trap, a bare "return" gives the status from before the trap.
+	trap 'unlock_all; "$AIBOX_ROOT/aibox" workspace remove "$FORK_ID" --yes 2>/dev/null || true' EXIT
+	kind_make_workspace "$DATA_DIR/boxes/$box" "$1" "$project"
+	write_file "$DATA_DIR/boxes/$box/clone" fork_describe_clone
+	unlock workspaces
+	write_file "$FORK_DIR/result.json" fork_jq '{state: "making", title: $name, $follows, history: true, dirty: $dirty, harness: null, limits: {}}
+		| new_record($id; $box; $repository; $from; $base; $branch)' -n --arg name "$1" --arg follows "$follows" --argjson dirty "$4" \
+		--arg id "$FORK_ID" --arg box "$project" --arg repository "$2" --arg from "$3" --arg base "$base" --arg branch "$FORK_BRANCH"
+	fork_load
+	note "Making $FORK_WORDS from $3 (${base:0:12})."
+	(box_paths "$box" && workspace_require_room)
+	fork_prepare workspace "$base" true "$4"
+	fork_make_box false
+	box_paths "$box"
+	workspace_set_up
+	box_start
+	fork_give make || fork_fail_with_complaint "$FORK_WORDS could not make its clone"
+	fork_update '.state = "ready"'
+	trap - EXIT
+	rm -rf -- "$FORK_WORK/given"
+	unlock "workspace-$FORK_BOX"
+}
+
+# Refused before the repository is packed, which may take long. The claim ends with the subshell, and the start makes another.
+workspace_require_room() {
+	room_claim || die "$FORK_WORDS does not fit: $ROOM_FIGURES" 'stop one of them: aibox -b NAME shutdown' \
+		"or give the project's box less: aibox -b ${FORK[box]} config set memory SIZE"
+	room_release
+}
+
+# Found out now, and not at the first fetch, when the agent's work would be waiting.
+workspace_require_free_branch() {
+	fork_in_repository --read -- branch_tip "$FORK_BRANCH" || fork_repository_fail
+	[[ -z $FORK_SAID ]] || die "$FORK_REPOSITORY has a branch $FORK_BRANCH already, which the workspace's work would need" \
+		'choose another name' "or rename that branch: git branch -m $FORK_BRANCH NAME"
+}
+
+# In the workspace's box.
+workspace_set_up() {
+	usage_charge_to "${FORK[box]}" "$FORK_BOX"
+	write_file "$BOX_CONFIG" workspace_print_config
+}
+
+# workspace_take_over ID: the task's box becomes the workspace task-ID, by one rename. The task keeps its result.
+workspace_take_over() {
+	local data=$DATA_DIR/boxes/task-$1 record
+	task_select "$1"
+	if task_is_live; then
+		confirm "Task $1 has not ended. Stop its agent, and take over?" yes || die 'nothing was changed'
+		task_ask_to_stop
+		task_follow "$(stat -c %s -- "$FORK_DIR/progress.log")"
+	fi
+	task_lock_ended
+	if ! fork_has_disk || [[ ! -f $data/clone || ${FORK[started]}${FORK[follow_ups]} == 0 ]]; then
+		die "task $1 has no disk to take over" "fetch it, then start from there: aibox run -w NAME --from $FORK_BRANCH"
+	fi
+	box_paths "$FORK_BOX"
+	lock_box
+	vm_stop
+	record=$(fork_query '. + {state: "ready", title: "task-\(.id)", follows: .from, limits: {}} | .host |= . + {work: "none", head: null}')
+	write_file "$data/workspace/result.json" printf '%s\n' "$record"
+	kind_make_workspace "$data" "task-$1" "${FORK[box]}"
+	rm -f -- "$BOX_CONFIG" "$data"/{runtime,timed-rules}
+	usage_charge_to "${FORK[box]}" "ws-$1"
+	mv -T -- "$data" "$DATA_DIR/boxes/ws-$1"
+	rm -rf -- "$BOX_LOGS"
+	fork_update '.host += {taken_over: now} + if .host.work == "bundle" then {} else {work: "none"} end'
+	note "Task $1 is now the workspace 'task-$1', with its files and its conversation."
+}
