@@ -1,5 +1,5 @@
 #: aibox run [--yes] [-p PORT]... [HARNESS] [-- ARGUMENT...]
-#: aibox run -w NAME [--from REF | --dirty] [HARNESS] [-- ARGUMENT...]
+#: aibox run -w NAME [--from REF | --dirty] [--locked] [HARNESS] [-- ARGUMENT...]
 #:
 #: Run an agent in the current folder.
 #:
@@ -13,6 +13,8 @@
 #:                        task's ID, takes that task over. See: aibox workspace -h
 #:   --from REF           the commit that a new workspace starts from
 #:   --dirty              take your uncommitted work into a new workspace
+#:   --locked             make the new workspace for code that you do not trust:
+#:                        no sudo, and a read-only system
 #:   -p PORT|HOST:GUEST   forward a port from 127.0.0.1 on the host while it runs
 #:   --yes                agree to each question, but allow no host where anyone
 #:                        can receive data
@@ -25,7 +27,7 @@ use vm/memory home/left-behind box/change-settings box/lifecycle box/provision s
 
 cmd_run() {
 	local harness='' ports pair own folder words
-	options_read '-p,--port= --from= --dirty --yes PASSES_ON' "$@"
+	options_read '-p,--port= --from= --dirty --locked --yes PASSES_ON' "$@"
 	option_values ports --port
 	for pair in "${ports[@]}"; do parse_port_pair "$pair"; done
 	own=$((${#OPERANDS[@]} - OPERANDS_AFTER_DASHES))
@@ -36,7 +38,7 @@ cmd_run() {
 	if [[ -n $NAMED_WORKSPACE ]]; then
 		run_choose_workspace harness
 	else
-		(($(options_count --from --dirty) == 0)) || usage_error '--from and --dirty are for a workspace: add -w NAME'
+		(($(options_count --from --dirty --locked) == 0)) || usage_error '--from, --dirty and --locked are for a workspace: add -w NAME'
 		run_choose_box "$harness"
 	fi
 	config_load

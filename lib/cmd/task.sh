@@ -12,6 +12,7 @@
 #:   --from REF       the commit to start from (default HEAD)
 #:   --history        give the clone that commit's history and tags
 #:   --dirty          take your uncommitted work along
+#:   --locked         for code that you do not trust: no sudo, a read-only system
 #:   --check CMD      run this in the clone after the agent, such as the tests
 #:   --attempts N     try N times, within one --max-tokens, and compare them.
 #:                    Repeat --harness or --model to have them take turns
@@ -132,13 +133,13 @@ task_create() {
 	((${#TASK_HARNESSES[@]} == 1)) || group=${TASK_IDS[0]}
 	cp -- "$FORK_WORK/prompt" "$FORK_DIR/prompt.txt"
 	write_file "$FORK_DIR/result.json" fork_jq '{state: "queued", $harness, model: ($model | or_null), $payer, title: ($prompt | title),
-		$clean, $history, $dirty, check: ($check | or_null), group: ($group | or_null), follow_ups: 0, limits: {$seconds, $tokens, $turns}}
+		$clean, $history, $dirty, $locked, check: ($check | or_null), group: ($group | or_null), follow_ups: 0, limits: {$seconds, $tokens, $turns}}
 		| new_record($id; $box; $repository; $from; $base; $branch)' -n \
 		--arg id "$FORK_ID" --arg box "$BOX" --arg repository "$FORK_REPOSITORY" --arg from "${TASK_REQUEST[from]}" --arg base "$2" \
 		--arg branch "$FORK_BRANCH" --arg harness "${TASK_HARNESSES[$1]}" --arg model "${TASK_MODELS[$1]}" --arg payer "${TASK_PAYERS[$1]}" \
 		--rawfile prompt "$FORK_DIR/prompt.txt" --arg check "${TASK_REQUEST[check]}" --arg group "$group" \
 		--argjson clean "${OPTIONS['--clean']-false}" --argjson history "${OPTIONS['--history']-false}" --argjson dirty "${OPTIONS['--dirty']-false}" \
-		--argjson seconds "${TASK_REQUEST[timeout]}" --argjson tokens "${TASK_REQUEST['max-tokens']:-null}" --argjson turns "${TASK_REQUEST['max-turns']:-null}"
+		--argjson locked "${OPTIONS['--locked']-false}" --argjson seconds "${TASK_REQUEST[timeout]}" --argjson tokens "${TASK_REQUEST['max-tokens']:-null}" --argjson turns "${TASK_REQUEST['max-turns']:-null}"
 	: >"$FORK_DIR/progress.log"
 	fork_load
 	fork_keep_given_as_base

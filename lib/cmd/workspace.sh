@@ -1,5 +1,5 @@
 #: aibox workspace list [--json]
-#: aibox workspace create NAME [--from REF | --dirty]
+#: aibox workspace create NAME [--from REF | --dirty] [--locked]
 #: aibox workspace diff NAME [--stat | --json]
 #: aibox workspace fetch NAME
 #: aibox workspace sync NAME [--from REF]
@@ -25,7 +25,7 @@ use base/options settings/boxes settings/workspaces fork/record workspace/record
 # shellcheck disable=SC2034 # Read by action_read.
 declare -gA WORKSPACE_ACTIONS=(
 	[list]='--json,--yes 0 0'
-	[create]="--from,--dirty,--yes 1 1 the workspace's name"
+	[create]="--from,--dirty,--locked,--yes 1 1 the workspace's name"
 	[diff]="--json,--stat,--yes 1 1 the workspace's name"
 	[fetch]="--yes 1 1 the workspace's name"
 	[sync]="--from,--yes 1 1 the workspace's name"
@@ -33,7 +33,7 @@ declare -gA WORKSPACE_ACTIONS=(
 )
 
 cmd_workspace() {
-	options_read '--json --stat --from= --dirty --yes' "$@"
+	options_read '--json --stat --from= --dirty --locked --yes' "$@"
 	if [[ -n $NAMED_WORKSPACE && ${#OPERANDS[@]} == 1 && ${OPERANDS[0]} != @(list|ls) ]]; then operands_add "$NAMED_WORKSPACE"; fi
 	action_read WORKSPACE_ACTIONS
 	"workspace_${ACTION}_command" "${OPERANDS[@]}"

@@ -54,6 +54,7 @@ fork_lend_disk() {
 fork_make_box() {
 	local data=$DATA_DIR/boxes/$FORK_BOX
 	[[ -e $data/clone ]] || write_file "$data/clone" fork_describe_clone
+	if [[ ${FORK[locked]} == true ]]; then kind_lock "$data"; fi
 	if $1 || ! disk_exists; then
 		image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
 		: >"$data/bare"

@@ -60,6 +60,15 @@ kind_make_task() {
 	write_file "$1/task" echo 'aibox-task 1'
 }
 
+# kind_lock DATA_FOLDER: for good, and before the box first starts. A task or a workspace can be locked (docs/locked.md).
+kind_lock() {
+	write_file "$1/locked" echo 'aibox-locked 1'
+}
+
+box_is_locked() {
+	[[ -f ${BOX_DATA-/nonexistent}/locked ]]
+}
+
 # kind_make_workspace DATA_FOLDER NAME PROJECT_BOX
 kind_make_workspace() {
 	write_file "$1/workspace/name" echo "aibox-workspace 1 $2 $3"

@@ -28,7 +28,7 @@ workspace_is_unfinished() {
 	if [[ -e $FORK_DIR/result.json ]]; then [[ $(fork_query .state -r) == making ]]; else ! fork_has_disk; fi
 }
 
-# workspace_make NAME REPOSITORY REF DIRTY: called in the project's box, after config_load. Ends in the workspace's,
+# workspace_make NAME REPOSITORY REF DIRTY LOCKED: called in the project's box, after config_load. Ends in the workspace's,
 # which is running.
 workspace_make() {
 	local project=$BOX box base follows
@@ -46,8 +46,8 @@ workspace_make() {
 	kind_make_workspace "$DATA_DIR/boxes/$box" "$1" "$project"
 	write_file "$DATA_DIR/boxes/$box/clone" fork_describe_clone
 	unlock workspaces
-	write_file "$FORK_DIR/result.json" fork_jq '{state: "making", title: $name, $follows, history: true, dirty: $dirty, harness: null, limits: {}}
-		| new_record($id; $box; $repository; $from; $base; $branch)' -n --arg name "$1" --arg follows "$follows" --argjson dirty "$4" \
+	write_file "$FORK_DIR/result.json" fork_jq '{state: "making", title: $name, $follows, history: true, $dirty, $locked, harness: null, limits: {}}
+		| new_record($id; $box; $repository; $from; $base; $branch)' -n --arg name "$1" --arg follows "$follows" --argjson dirty "$4" --argjson locked "$5" \
 		--arg id "$FORK_ID" --arg box "$project" --arg repository "$2" --arg from "$3" --arg base "$base" --arg branch "$FORK_BRANCH"
 	fork_load
 	note "Making $FORK_WORDS from $3 (${base:0:12})."

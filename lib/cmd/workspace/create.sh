@@ -20,7 +20,7 @@ workspace_create() {
 	box_gets long-life || die "box '$BOX' is a copy of another itself" "name the project's: aibox -b NAME run -w $1"
 	config_load
 	fork_find_repository repository "$CALLER_DIR"
-	workspace_make "$1" "$repository" "${OPTIONS['--from']-HEAD}" "${OPTIONS['--dirty']-false}"
+	workspace_make "$1" "$repository" "${OPTIONS['--from']-HEAD}" "${OPTIONS['--dirty']-false}" "${OPTIONS['--locked']-false}"
 }
 
 # For a workspace that exists. The very command that made it may be given again, to resume it.
@@ -28,5 +28,6 @@ workspace_refuse_start_options() {
 	if has_option --from && [[ ${OPTIONS['--from']} != "${FORK[from]}" ]]; then
 		die "$FORK_WORDS exists, and started from ${FORK[from]}" "bring other commits in: aibox workspace sync ${FORK[title]} --from REF"
 	fi
+	if has_option --locked && ! box_is_locked; then die "$FORK_WORDS exists, and is not locked" 'choose another name'; fi
 	if has_option --dirty; then note "${FORK_WORDS^} exists, so it does not get your uncommitted work."; fi
 }
