@@ -57,9 +57,10 @@ workspace_list_command() {
 workspace_create_command() {
 	local exists
 	use workspace/make cmd/workspace/create
-	workspace_check_request "$1"
 	workspace_open exists "$1"
+	if $exists && [[ ${1#task-} == "$FORK_ID" ]]; then return 0; fi
 	if $exists; then die "$FORK_WORDS exists already" "work in it: aibox run -w $1"; fi
+	workspace_check_request "$1"
 	box_select_project
 	workspace_create "$1"
 	note "${FORK_WORDS^} is running. Start an agent in it: aibox run -w $1"
@@ -107,15 +108,12 @@ workspace_confirm_removal() {
 }
 
 workspace_remove_command() {
-	local project
-	use settings/kinds session/sessions fork/box
+	use session/sessions workspace/make
 	workspace_choose_box "$1"
 	workspace_enter "$BOX"
 	workspace_lock
-	kind_read_workspace _ project
 	workspace_confirm_removal "$1"
 	sessions_confirm_end 'remove the workspace'
-	[[ -f $CONFIG_DIR/boxes/$project.yaml ]] || project=
-	fork_remove_box "$project"
+	workspace_remove
 	note "${FORK_WORDS^} is removed."
 }

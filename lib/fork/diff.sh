@@ -21,14 +21,19 @@ fork_print_diff_json() {
 
 # fork_show_diff JSON STAT: after fork_check.
 fork_show_diff() {
-	local colour=false
+	local colour=false text
 	if $1; then
 		fork_print_diff_json
 		return
 	fi
 	if [[ -t 1 ]]; then colour=$FANCY; fi
 	fork_print_diff_json | fork_diff_jq 'diff_text($stat | not; $colour)' -r --argjson stat "$2" --argjson colour "$colour" >"$FORK_WORK/diff.txt"
-	review_page "$FORK_WORK/diff.txt"
+	# A pager may stay open for hours, and must not keep other commands from the fork.
+	exec {text}<"$FORK_WORK/diff.txt"
+	fork_tidy
+	trap - EXIT
+	unlock_all
+	review_page "/dev/fd/$text"
 }
 
 # fork_show_no_diff JSON

@@ -85,7 +85,7 @@ fork_print_given() {
 	confined --read "$FORK_WORK/given" /given -- tar -c -C /given .
 }
 
-# fork_give make|take: has the guest make its clone of .work/given, or add that to its clone. Fails with a complaint.
+# fork_give make_lasting|take: has the guest make its clone of .work/given, or add that to its clone. Fails with a complaint.
 fork_give() {
 	fork_print_given | fork_guest "$FORK_TRANSFER_SECONDS" clone "$1" 2>&1 | fork_keep_complaint
 }

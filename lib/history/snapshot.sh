@@ -115,14 +115,23 @@ snapshot_take() {
 	((${#CHECKPOINT_FAULT[@]} == 0)) || history_collect_checkpoints
 }
 
-# snapshot_borrowers NAME: the boxes that have it open. A fork needs only the layers, to which it has links of its own.
+# snapshot_borrowers NAME [forks]: the boxes that have it open. With "forks", the tasks and workspaces that rest on its
+# layer, which have links of their own to that and so do not need the snapshot.
 snapshot_borrowers() {
-	local layer name
+	local layer name kind
 	disk_exists || return 0
 	layer=$(disk_layer_of_snapshot "$1")
 	for name in ${layer:+$(disk_borrowers "$layer")}; do
-		[[ $name =~ ^(task|ws)-[0-9a-f]{8}$ ]] || printf '%s\n' "$name"
+		kind=
+		if [[ $name =~ ^(task|ws)-[0-9a-f]{8}$ ]]; then kind=forks; fi
+		if [[ $kind == "${2-}" ]]; then printf '%s\n' "$name"; fi
 	done
+}
+
+snapshot_drop_unless_borrowed() {
+	local borrowers
+	borrowers=$(snapshot_borrowers "$1")
+	[[ -n $borrowers ]] || history_drop snapshots "$1"
 }
 
 # snapshot_spare [KEEP]: those that may go, one a line: the tasks', and the automatic ones but for the newest KEEP (1).
@@ -167,6 +176,9 @@ snapshot_delete() {
 			"leave that box first, or remove it: aibox box remove ${borrowers%%$'\n'*}"
 	done
 	for name; do
+		borrowers=$(snapshot_borrowers "$name" forks)
+		[[ -z $borrowers ]] || note "The layer of '$name' keeps its space while these rest on it: ${borrowers//$'\n'/, }" \
+			'to free it: aibox tasks clean, and aibox workspace remove NAME'
 		history_drop snapshots "$name"
 		if history_is_unfinished_with "snapshot '$name'"; then history_mark_finished; fi
 	done

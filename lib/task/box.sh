@@ -79,7 +79,7 @@ task_box_drop_old() (
 		| .[$kept:][][] | select(.host.work | IN("none", "bundle")).id' --argjson kept "$TASK_KEPT_DISKS")
 	for id in $ids; do
 		task_paths "$id"
-		if [[ ! -d $DATA_DIR/boxes/$FORK_BOX ]]; then continue; fi
+		if [[ ! -d $DATA_DIR/boxes/$FORK_BOX ]] || task_is_live; then continue; fi
 		lock "task-$id" "task $id"
 		if ! task_is_live; then fork_remove_box "$project"; fi
 		unlock "task-$id"

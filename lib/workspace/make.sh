@@ -1,24 +1,28 @@
-# Making a workspace: from a commit of the user's repository, or from a task that the user takes over.
+# Making a workspace, from a commit of the user's repository or from a task that the user takes over, and removing one.
 
 use settings/kinds settings/workspaces vm/room vm/state keys/token-usage box/lifecycle fork/ask-guest fork/box
 use fork/give fork/record fork/repository task/record task/spawn workspace/record
 
+# A box's folder is a workspace's only with its name in it, so it comes and goes by one rename, from and to here. Needs the
+# lock "workspaces".
+WORKSPACE_IN_TRANSIT=$DATA_DIR/boxes/.in-transit
+
 # workspace_open VARIABLE WORD: selects the workspace, or takes over the task, that WORD names, and tells in the variable
 # whether there was either. What an interrupted making left is removed, since no work can be in it.
 workspace_open() {
-	local box
+	local found
 	printf -v "$1" false
-	if ! workspace_find_box box "$2"; then
+	if ! workspace_find_box found "$2"; then
 		[[ ${2#task-} =~ $FORK_ID_FORM ]] || return 0
-		box=ws-${2#task-}
+		found=ws-${2#task-}
 		(workspace_take_over "${2#task-}")
 	fi
-	workspace_enter "$box"
+	workspace_enter "$found"
 	workspace_lock
 	if [[ ! -d $FORK_DIR ]] || workspace_is_unfinished; then
-		fork_remove_box
+		workspace_remove
 	else
-		workspace_select "$box"
+		workspace_select "$found"
 		printf -v "$1" true
 	fi
 	unlock "workspace-$FORK_BOX"
@@ -43,8 +47,10 @@ workspace_make() {
 	workspace_require_free_branch
 	# The trap runs a new process, since inside a trap, a bare "return" gives the status from before the trap.
 	trap 'unlock_all; "$AIBOX_ROOT/aibox" workspace remove "$FORK_ID" --yes 2>/dev/null || true' EXIT
-	kind_make_workspace "$DATA_DIR/boxes/$box" "$1" "$project"
-	write_file "$DATA_DIR/boxes/$box/clone" fork_describe_clone
+	rm -rf -- "$WORKSPACE_IN_TRANSIT"
+	kind_make_workspace "$WORKSPACE_IN_TRANSIT" "$1" "$project"
+	write_file "$WORKSPACE_IN_TRANSIT/clone" fork_describe_clone
+	mv -T -- "$WORKSPACE_IN_TRANSIT" "$DATA_DIR/boxes/$box"
 	unlock workspaces
 	write_file "$FORK_DIR/result.json" fork_jq '{state: "making", title: $name, $follows, history: true, $dirty, $locked, harness: null, limits: {}}
 		| new_record($id; $box; $repository; $from; $base; $branch)' -n --arg name "$1" --arg follows "$follows" --argjson dirty "$4" --argjson locked "$5" \
@@ -56,8 +62,10 @@ workspace_make() {
 	fork_make_box false
 	box_paths "$box"
 	workspace_set_up
+	# From here on a failure leaves the box, for its logs. The next making removes it.
+	trap 'unlock_all; "$AIBOX_ROOT/aibox" shutdown "$FORK_BOX" --force 2>/dev/null || true' EXIT
 	box_start
-	fork_give make || fork_fail_with_complaint "$FORK_WORDS could not make its clone"
+	fork_give make_lasting || fork_fail_with_complaint "$FORK_WORDS could not make its clone"
 	fork_update '.state = "ready"'
 	trap - EXIT
 	rm -rf -- "$FORK_WORK/given"
@@ -109,4 +117,21 @@ workspace_take_over() {
 	rm -rf -- "$BOX_LOGS"
 	fork_update '.host += {taken_over: now} + if .host.work == "bundle" then {} else {work: "none"} end'
 	note "Task $1 is now the workspace 'task-$1', with its files and its conversation."
+}
+
+# Removes the current workspace, whatever state it is in.
+workspace_remove() {
+	local project=''
+	kind_read_workspace _ project || return 0
+	[[ -f $CONFIG_DIR/boxes/$project.yaml ]] || project=
+	lock_box
+	vm_stop --force
+	rm -rf -- "$BOX_CONFIG"{,.*.partial} "$BOX_LOGS"
+	lock workspaces 'the workspaces'
+	rm -rf -- "$WORKSPACE_IN_TRANSIT"
+	mv -T -- "$BOX_DATA" "$WORKSPACE_IN_TRANSIT"
+	rm -rf -- "$WORKSPACE_IN_TRANSIT"
+	unlock workspaces
+	box_delete
+	fork_remove_box "$project"
 }

@@ -210,6 +210,22 @@ given_task() {
 	equals "$(in_library keys/token-usage 'for task in "" 2026-a 2026-b; do usage_between 0 0 $task; done' | xargs)" '100 300 600'
 }
 
+@test "attempts share one limit, and each is counted by itself" {
+	given_box_config default
+	given_task task-a group.a 300
+	ask 'USAGE: 200 0'
+	given_task task-b group.b 300
+	ask 'USAGE: 100 0'
+	served
+	ask
+	refused 400 'this task has reached its limit of 300 tokens'
+
+	given_task task-c groupie 300
+	ask 'USAGE: 1 0'
+	served
+	equals "$(in_library keys/token-usage 'for task in group.a group.b group; do usage_between 0 0 $task; done' | xargs)" '200 100 300'
+}
+
 @test "a task's limit holds past midnight" {
 	local before
 	before=$(env -u TZ date -d 'yesterday 12:00' +%s)

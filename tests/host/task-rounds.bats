@@ -30,7 +30,7 @@ teardown() { remove_project; }
 	equals "$(git log --format=%s "main..$branch")" $'# Add two\n# Add one'
 	equals "$(git show "$branch:two")" $'kept\n--continue'
 
-	in_library workspace/make 'workspace_open _ "$1"' "$id"
+	aibox workspace create "$id"
 	echo by-hand >"$HOME/.local/share/aibox/boxes/ws-$id/home/clone/three"
 	commit_file tracked second
 	aibox workspace sync "task-$id"

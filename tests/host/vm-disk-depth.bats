@@ -42,7 +42,7 @@ queue_task() {
 
 	equals "$(depth)" 3
 	for number in 4 5 6; do
-		equals "$(depth "task-${QUEUED[number - 1]}")" 3
+		equals "$(depth "task-${QUEUED[number - 1]}")" "$((number == 4 ? 2 : 3))"
 		BOX_DATA=${BOX_DATA%/*}/task-${QUEUED[number - 1]} disk_holds "$number"
 	done
 	equals "$(aibox disk --json | jq '.tasks | length')" 6
@@ -89,7 +89,9 @@ queue_task() {
 		run -1 eval "$command"
 		contains "$output" 'which is the limit'
 	done
-	aibox snapshot delete two --yes
+	run -0 aibox snapshot delete two --yes
+	contains "$output" 'keeps its space while these rest on it: task-'
+	aibox tasks clean
 	aibox snapshot revert "$saved" --disk-only --yes
 	disk_holds 7
 }

@@ -145,8 +145,14 @@ refused() {
 	refused 1 "has no workspace 'x'" exec -w x true
 	refused 1 "'nowhere' is not a commit" workspace create x --from nowhere
 	refused 1 'has a branch aibox/taken already' workspace create taken
+	equals "$(aibox workspace list --json)" '[]'
+
 	touch "$HOME/no-boot"
 	refused 1 'did not start' workspace create x
-
-	equals "$(find "$HOME"/.{config,local/share}/aibox/boxes -name "ws-*")" ''
+	refused 1 'was interrupted' workspace fetch x
+	rm "$HOME/no-boot"
+	aibox workspace create x
+	refused 1 'exists already' workspace create x
+	refused 1 'exists, and is not locked' run -w x --locked
+	equals "$(aibox workspace list --json | jq length)" 1
 }

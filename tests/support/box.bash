@@ -24,7 +24,7 @@ given_box_home() {
 # Stops every box of this home.
 remove_box_home() {
 	local name
-	for name in $(aibox box list --json | jq -r '.[].name'); do aibox -b "$name" shutdown --force 2>/dev/null; done
+	for name in $(aibox box list --json | jq -r '.[].name') $(aibox workspace list --json | jq -r '.[].box'); do aibox -b "$name" shutdown --force 2>/dev/null; done
 	remove_home
 }
 

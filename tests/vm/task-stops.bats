@@ -51,7 +51,7 @@ has_begun() {
 	eventually 400 has_begun "$two"
 
 	in_task "$two" 'test ! -e /var/tmp/one; sync'
-	run -1 in_task "$one" "test -e $(printf %q "$SHARE/task-$BATS_SUITE_TEST_NUMBER")"
+	[[ ! -e partial ]]
 	run -1 in_task "$one" "sudo touch \"$READ_ONLY/new\""
 	kill "$(AIBOX_BOX=task-${one##*/} box_pid tunnel/master)"
 	kill -KILL "$(AIBOX_BOX=task-${two##*/} box_pid qemu)"

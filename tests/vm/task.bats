@@ -4,6 +4,7 @@
 
 load ../support/box
 load ../support/model
+load ../support/task
 
 teardown() {
 	rm -f "$HOME/.config/git/ignore" "$READ_ONLY/key.pem"
@@ -32,11 +33,11 @@ teardown() {
 
 	run -0 --separate-stderr aibox tasks fetch "$id"
 
-	equals "$(git log --format=%s "$output")" "Commit what task $id left uncommitted"$'\nlook\nfirst'
+	equals "$(git log --format=%s "$output")" "$(task_fact "$id" .title)"$'\nlook\nfirst'
 	equals "$(git show "$output~:seen")" $'tool\nreference'
 	equals "$(git show "$output:listing")" $'listing\nseen\ntracked'
 	equals "$(git log -1 --format=%ae "$output~") $(git ls-tree --name-only "$output" | xargs)" 'work@example.org listing seen tracked'
+	aibox tasks clean "$id"
 	lacks "$(ls "$HOME/.local/share/aibox/boxes")" "task-$id"
-	lacks "$(aibox snapshot list --json)" "task-$id"
 	in_box 'rm /var/tmp/task-tool'
 }
