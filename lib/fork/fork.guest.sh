@@ -6,6 +6,8 @@ use settings/kinds settings/read settings/workspaces
 fork_guest_root() {
 	local folder place='' names
 	clone_read _ folder || return 0
+	# An earlier version's task has its clone there already, which must not be set aside.
+	[[ $folder != "/home/agent/$BOX" ]] || return 0
 	if [[ -f $BOX_DATA/place-in-share ]]; then place=$(<"$BOX_DATA/place-in-share"); fi
 	config_list names guest-only
 	printf '%s\n' "$folder" "${place//$'\n'/?}" "${names[@]}" >"$1/run/aibox/clone"

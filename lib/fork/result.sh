@@ -53,12 +53,13 @@ fork_in_result() {
 	fork_sandbox --read "$FORK_WORK/base" /.fork/base --write "$FORK_WORK/out" /.fork/out -- "$@"
 }
 
-# KIND\0PATH\0 for each risky file among the checked changes. A symlink or a submodule is one, whatever its name.
+# KIND\0PATH\0 for each risky file among the checked changes, in which a path follows each field that starts with a colon.
+# A symlink or a submodule is risky whatever its name.
 fork_print_risky() {
 	local changes=$FORK_WORK/out/changes kind
-	sed -zn '2~2p' "$changes" | sort -zu | guard_classify
+	sed -zn '/^\n*:/{n;p}' "$changes" | sort -zu | guard_classify
 	for kind in 120000:link 160000:submodule; do
-		sed -znE "1~2{/^\\n*:+([0-7]{6} )+${kind%:*} [0-9a-f]{7}/{n;p}}" "$changes" | sort -zu | sed -z "s/^/${kind#*:}\\x00/"
+		sed -znE "/^\\n*:+([0-7]{6} )+${kind%:*} [0-9a-f]{7}/{n;p;d}; /^\\n*:/n" "$changes" | sort -zu | sed -z "s/^/${kind#*:}\\x00/"
 	done
 }
 

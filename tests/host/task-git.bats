@@ -38,7 +38,7 @@ round_trip() {
 	equals "$(task_fact "$output" .host.files)" 1
 }
 
-@test "a partial clone that lacks the commit's files says so" {
+@test "a partial clone that lacks the commit's files says so, and else passes on the history that it has" {
 	commit_file tracked second
 	git config uploadpack.allowFilter true
 	git clone -q --filter=blob:none "file://$PROJECT" "$HOME/partial"
@@ -46,6 +46,9 @@ round_trip() {
 	run -1 aibox task -C "$HOME/partial" --from HEAD~ true
 
 	contains "$output" 'in a partial clone, check that commit out once'
+
+	run -0 --separate-stderr aibox task -C "$HOME/partial" --history 'git log --format=%s >log'
+	equals "$(git -C "$HOME/partial" show "$(aibox tasks fetch "$output"):log")" $'second\nfirst'
 }
 
 @test "a repository in the share runs nothing on the host, and leads to no other repository" {

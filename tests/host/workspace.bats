@@ -41,6 +41,7 @@ teardown() { remove_project; }
 	equals "$(git ls-tree --name-only aibox/fix | xargs)" '.envrc Makefile mine more new tracked'
 	contains "$stderr" "git log -p $(git rev-parse --short=12 main).."
 	lacks "$stderr" Makefile
+	contains "$stderr" '  .envrc ('
 	git fsck --strict
 	aibox workspace remove fix
 	equals "$(aibox workspace list --json)" '[]'

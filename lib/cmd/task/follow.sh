@@ -26,11 +26,11 @@ task_follow_attempts() {
 
 # task_run ID...: prints their folders. Unless they are detached, waits, and succeeds if one of them does.
 task_run() {
-	local id shown
+	local id shown interrupted=false
 	shown=$(stat -c %s -- "$FORK_DIR/progress.log")
 	# A second Ctrl-C leaves them to end by themselves.
 	# shellcheck disable=SC2064 # IDs are hex digits.
-	trap "task_stop_all $*; trap - INT" INT
+	trap "interrupted=true; task_stop_all $*; trap - INT" INT
 	for id; do
 		task_paths "$id"
 		# Queued here, so that attempts start in their order.
@@ -38,6 +38,8 @@ task_run() {
 		task_spawn run "${OPTIONS['--detach']+--detach}"
 		printf '%s\n' "$FORK_DIR"
 	done
+	# Handing a task over forgets an earlier request to stop it.
+	if $interrupted; then task_stop_all "$@"; fi
 	trap - EXIT
 	unlock_all
 	if has_option --detach; then
