@@ -35,7 +35,7 @@ static const char *split(char *path, const char **parent)
 	return slash + 1;
 }
 
-static int open_as_seen_by(pid_t thread, int base, const char *path)
+static int open_as_seen_by(pid_t thread, int base, const char *path, uint64_t resolve)
 {
 	char link[PROC_PATH_SIZE];
 
@@ -46,7 +46,7 @@ static int open_as_seen_by(pid_t thread, int base, const char *path)
 
 	CLOSED_ON_RETURN int start = open_folder(AT_FDCWD, link, 0);
 
-	return open_folder(start, path, RESOLVE_NO_MAGICLINKS | (*path == '/' ? RESOLVE_IN_ROOT : 0));
+	return open_folder(start, path, resolve | (*path == '/' ? RESOLVE_IN_ROOT : 0));
 }
 
 static bool spell_out(struct place *place, const char *name)
@@ -88,7 +88,12 @@ bool caller_find(const struct caller *caller, const struct settings *settings, i
 
 	if (*name == '\0' || is_dots(name))
 		return false;
-	place->parent = open_as_seen_by(caller->thread, base, parent);
+	place->parent = open_as_seen_by(caller->thread, base, parent, RESOLVE_NO_MAGICLINKS);
+	/* A symlink may lead elsewhere for the caller than for us, so only a path with none is judged. */
+	if (place->parent < 0 && errno == ENOENT && guest_only_length(settings, parent) > 0) {
+		place->parent = open_as_seen_by(caller->thread, base, parent, RESOLVE_NO_SYMLINKS);
+		place->parent_is_missing = place->parent < 0 && errno == ENOENT;
+	}
 	if (place->parent < 0 || !spell_out(place, name))
 		return false;
 	place->path = path_in_share(settings, place->whole);

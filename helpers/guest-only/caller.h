@@ -16,10 +16,11 @@ struct caller {
 
 /* A name in a folder of the share. */
 struct place {
-	int parent;           /* as the caller sees it, which may be read-only; -1 until it is found */
-	const char *name;     /* these two point into `whole` */
-	const char *path;     /* within the share */
-	size_t folder_length; /* of the guest-only folder that the path names or lies in, or 0 */
+	int parent;             /* as the caller sees it, which may be read-only; -1 until it is found */
+	const char *name;       /* these two point into `whole` */
+	const char *path;       /* within the share */
+	size_t folder_length;   /* of the guest-only folder that the path names or lies in, or 0 */
+	bool parent_is_missing; /* and its path has a guest-only name in it */
 	char whole[PATH_MAX];
 };
 

@@ -197,6 +197,9 @@ int calls_handle(const struct settings *settings, const struct seccomp_notif *re
 		pthread_mutex_lock(&store_lock);
 		result = carry_out(&caller, &call, &place, &to);
 		pthread_mutex_unlock(&store_lock);
+	} else if (call.kind == MAKE && place.parent_is_missing) {
+		/* The kernel would look again, and might find a folder that is made but not yet covered. */
+		result = ENOENT;
 	}
 	close_if_open(&place.parent);
 	close_if_open(&to.parent);

@@ -166,6 +166,17 @@ listing() {
 	equals "$(guest 'echo $(ls node_modules)')" '1 2 3 4 5 6 7 8'
 }
 
+@test "a mkdir inside a folder that another process is making never reaches the host" {
+	mkdir {1..300}
+	guest 'racer() { perl -e "for \$n (1..300) { for (1..100000) { last if mkdir qq(\$n/node_modules/$1) } }"; }
+		for name in a b c; do racer $name & jobs+=($!); done
+		perl -e "for (1..300) { mkdir qq(\$_/node_modules); select undef, undef, undef, 0.002 }"
+		for job in "${jobs[@]}"; do wait "$job"; done'
+
+	equals "$(find . -mindepth 3 | wc -l)" 0
+	equals "$(guest 'find . -mindepth 3 | wc -l')" 900
+}
+
 @test "calls are still answered after the worker has been killed" {
 	guest_root bash -ec 'mkdir plain; kill -KILL "$(pgrep -P "$(pgrep -P $$ aibox-guest)")"; sleep 0.2; mkdir -p target/x'
 
