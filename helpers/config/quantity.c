@@ -186,3 +186,19 @@ const char *read_duration(const struct field *field, const char *text)
 		      field->most / 86400);
 	return pool_format("%.0Lf", seconds);
 }
+
+const char *read_time_limit(const struct field *field, const char *text)
+{
+	static const struct unit largest_first[] = {{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}};
+	const struct unit *unit = largest_first;
+
+	if (among(lower_case(text), "off,never,none,no,false,0"))
+		return "off";
+	if (!strpbrk(text, DIGITS))
+		fault("%s is neither off nor a duration such as 30m or 2h", shown(text));
+	long long seconds = number_parse(read_duration(field, text), LLONG_MAX);
+
+	while (seconds % unit->factor)
+		unit++;
+	return pool_format("%lld%s", seconds / unit->factor, unit->spellings);
+}

@@ -15,6 +15,8 @@ const char *read_size(const struct field *field, const char *text);
 const char *read_machine_size(const struct field *field, const char *text);
 /* In seconds. */
 const char *read_duration(const struct field *field, const char *text);
+/* "off", or a duration in one unit: the largest of d, h, m and s that is exact. */
+const char *read_time_limit(const struct field *field, const char *text);
 
 /* The shortest exact spelling, such as 4G or 1536M. */
 const char *size_text(long long bytes);

@@ -208,6 +208,15 @@ const char *read_guest_path(const struct field *field, const char *text)
 	return clean_text(tidy_path(text));
 }
 
+const char *read_program(const struct field *field, const char *text)
+{
+	if (strcasecmp(text, "none") == 0)
+		return NULL;
+	if (!strchr(text, '/'))
+		fault("%s is not a path; give the program's, such as ~/bin/tell-my-phone", shown(text));
+	return read_host_path(field, text);
+}
+
 const char *read_share(const struct field *field, const char *text)
 {
 	return strcasecmp(text, "none") == 0 ? "none" : read_host_path(field, text);

@@ -28,4 +28,6 @@ const char *read_branch_pattern(const struct field *field, const char *text);
 const char *read_host_path(const struct field *field, const char *text);
 const char *read_guest_path(const struct field *field, const char *text);
 const char *read_share(const struct field *field, const char *text);
+/* A program's path, or "none". */
+const char *read_program(const struct field *field, const char *text);
 const char *read_watched_path(const struct field *field, const char *text);

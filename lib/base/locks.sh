@@ -21,6 +21,14 @@ lock() {
 	TAKEN_LOCKS[$1]=$descriptor
 }
 
+# lock_if_free NAME: the same with no wait. Fails if another command has it.
+lock_if_free() {
+	local descriptor
+	mkdir -p -- "$STATE_DIR/locks" && exec {descriptor}>>"$STATE_DIR/locks/$1" || return 1
+	TAKEN_LOCKS[$1]=$descriptor
+	flock -n "$descriptor" || { unlock "$1" && return 1; }
+}
+
 unlock() {
 	local descriptor=${TAKEN_LOCKS[$1]-}
 	[[ -n $descriptor ]] || return 0

@@ -86,24 +86,29 @@ print_mount_entries() {
 	done
 }
 
-# print_own_files: "KEY PATH" for each set-up script and dotfile of the loaded settings.
+# print_own_files: "KEY PATH" for each set-up script, dotfile and program of the loaded settings.
 print_own_files() {
 	local key files
 	for key in setup dotfiles; do
 		config_list files "$key"
 		print_lines "${files[@]/#/$key }"
 	done
+	[[ -z ${CONFIG['notify-command']-} ]] || printf 'notify-command %s\n' "${CONFIG['notify-command']}"
 }
 
 # config_vet_own_files GLOBAL_FILE BOX_FILE: those that the loaded candidate adds.
 config_vet_own_files() {
 	local known='' key file
-	((${CONFIG['setup.#']:-0} + ${CONFIG['dotfiles.#']:-0})) || return 0
-	use home/setup-scripts
+	((${CONFIG['setup.#']:-0} + ${CONFIG['dotfiles.#']:-0})) || [[ -n ${CONFIG['notify-command']-} ]] || return 0
+	use notify/command home/setup-scripts
 	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]]; then known=$( (config_load && print_own_files) 2>/dev/null) || true; fi
 	while read -r key file; do
 		if has_line "$known" "$key $file"; then continue; fi
-		if [[ $key == setup ]]; then setup_script_require "$file"; else dotfile_require "$file"; fi
+		case $key in
+		setup) setup_script_require "$file" ;;
+		dotfiles) dotfile_require "$file" ;;
+		notify-command) notify_command_require "$file" ;;
+		esac
 	done < <(print_own_files)
 }
 

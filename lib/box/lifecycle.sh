@@ -1,15 +1,17 @@
 # Starting and deleting the current box. lib/vm/state.sh stops it.
 
 use settings/kinds settings/read runtime/markers runtime/running runtime/supervisors share/pins vm/health vm/libvirt
-use vm/link vm/state box/provision
+use vm/link vm/power-off vm/state activity/in-use box/provision
 
 # box_start [--to-repair]: returns with the link up and the guest provisioned, whatever state the box was in, or dies
 # with why it cannot be worked in. --to-repair also accepts a guest in emergency mode.
 box_start() {
-	if box_is_ready; then
+	in_use_record
+	if box_is_ready && ! idle_has_stopped; then
 		if vm_may_be_paused; then vm_resume_after_full_disk; fi
 	else
 		with_box_lock box_bring_up
+		in_use_record
 	fi
 	if box_gets moved-folder-check; then pins_require; fi
 	box_refuse_fault "$@"
@@ -21,6 +23,8 @@ box_bring_up() {
 	config_load
 	vm_refuse_cut_off
 	if box_is_ready; then return 0; fi
+	# Its supervisor is shutting it down, and the guest's port takes one client.
+	if idle_has_stopped && vm_is_ending; then wait_until "$POWER_OFF_LIMIT_SECONDS" process_gone vm || true; fi
 	if vm_running && ! vm_is_ending; then boot_resume; else boot_afresh; fi
 }
 
@@ -41,9 +45,10 @@ box_refuse_fault() {
 	fi
 }
 
-# For commands that do not start a box, except a workspace, which stops by itself. They serve to repair a box too.
+# For commands that do not start a box, except one that stops by itself. They serve to repair a box too.
 box_require_up() {
-	if box_gets start-on-use && ! vm_running; then box_start --to-repair; fi
+	in_use_record
+	if idle_has_stopped || { box_gets start-on-use && ! vm_running; }; then box_start --to-repair; fi
 	if link_is_up; then
 		if vm_may_be_paused; then vm_resume_after_full_disk; fi
 	else

@@ -5,7 +5,7 @@
 use base/options cmd/dispatch/commands
 
 HELP_GROUPS=(
-	'Working in a box: run workspace shell exec cp web vscode ssh-config'
+	'Working in a box: run workspace ps shell exec cp web vscode ssh-config'
 	'Boxes: setup start shutdown restart status box config'
 	'What a box may reach: net hide key login git'
 	"The agent's work: review undo snapshot task tasks"

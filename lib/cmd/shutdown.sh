@@ -8,7 +8,7 @@
 #:   -f, --force   cut the power, without asking the guest or you
 #:   --yes         end live shells and agents without asking
 
-use base/options settings/boxes vm/state session/stopping
+use base/options settings/boxes vm/state activity/in-use session/stopping
 
 cmd_shutdown() {
 	options_read '-f,--force --yes' "$@"
@@ -19,6 +19,7 @@ cmd_shutdown() {
 	stop_get_consent 'shut down' ${OPTIONS['--force']+--force}
 	lock_box
 	vm_stop ${OPTIONS['--force']+--force}
+	idle_forget_stop
 	note "Box '$BOX' is stopped."
 	use guard/scan
 	guard_notice

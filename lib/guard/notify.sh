@@ -1,23 +1,9 @@
 # Desktop notifications, for the findings that run unseen. Each is told once in a boot.
 
-use settings/host-env guard/scan
+use notify/desktop guard/scan
 
 NOTIFY_GAP_SECONDS=2
 NOTIFY_FINDING_LIMIT=200
-
-# desktop_notify TITLE BODY
-desktop_notify() {
-	local name body=${2//&/&amp;} environment=()
-	body=${body//</&lt;}
-	body=${body//>/&gt;}
-	host_env_load
-	for name in DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS; do
-		[[ -z ${HOST_ENV[$name]-} ]] || environment+=("$name=${HOST_ENV[$name]}")
-	done
-	# notify-send reads backslash escapes in the body.
-	timeout 10 env LC_ALL=C.UTF-8 "${environment[@]}" \
-		notify-send --app-name aibox --urgency critical --icon dialog-warning -- "$1" "${body//\\/\\\\}" </dev/null
-}
 
 # A watched file whose content is that of an accepted commit has only changed by a switch of branch, which is worth no
 # notification.
@@ -46,7 +32,7 @@ guard_notify_new() {
 		local text=${news[0]}
 		((${#news[@]} == 1)) || text+=", and $((${#news[@]} - 1)) more"
 		log_event "guard: $text"
-		desktop_notify "aibox: a risky change in box '$BOX'" "$text"$'\n'"Before you use git there: $(box_command review)" ||
+		desktop_notify critical "aibox: a risky change in box '$BOX'" "$text"$'\n'"Before you use git there: $(box_command review)" ||
 			log_event 'guard: no desktop notification could be shown; that needs notify-send and a desktop session'
 	fi
 	printf '%s\n' "${ids[@]}" >"$record"

@@ -1,7 +1,7 @@
 # What is running in a box for the user: shells and commands, recorded in BOX_RUN/sessions under
 # the pid of their aibox command, and agents, which live on in the guest without one.
 
-use settings/workspaces runtime/running share/mounts share/pins vm/link ports/host-ports desktop/terminal
+use settings/workspaces runtime/running share/mounts share/pins vm/link ports/host-ports desktop/terminal activity/in-use
 
 AGENTS_IN_GUEST=/run/aibox/agents
 SESSION_CLIENT=
@@ -11,6 +11,7 @@ session_begin() {
 	[[ -d $BOX_RUN/sessions ]] || mkdir -p -- "$BOX_RUN/sessions"
 	printf '%s\n' "${1//$'\n'/ }" >"$BOX_RUN/sessions/$$.what"
 	process_record "sessions/$$" $$
+	in_use_record
 }
 
 session_end() {
@@ -55,7 +56,8 @@ session_folder() {
 	if [[ ${MOUNT_WRITABLE[0]-} == true ]]; then printf -v "$1" '%s' "${MOUNT_GUESTS[0]}"; else printf -v "$1" /home/agent; fi
 }
 
-# session_script VARIABLE FOLDER SCRIPT: SCRIPT, run in that folder with the box's variables.
+# session_script VARIABLE FOLDER SCRIPT: SCRIPT, run in that folder with the box's variables. AIBOX_SESSION
+# comes back in what the guest says of an agent that is started there (lib/activity/claims.sh).
 session_script() {
 	local session_words session_clone
 	shell_words session_words "$2"
@@ -64,7 +66,7 @@ session_script() {
 		shell_words session_clone "$session_clone"
 		session_words+=" 2>/dev/null || cd -- $session_clone"
 	fi
-	printf -v "$1" '. /run/aibox/enter.sh; cd -- %s || exit 125; %s' "$session_words" "$3"
+	printf -v "$1" '. /run/aibox/enter.sh; export AIBOX_SESSION=%s; cd -- %s || exit 125; %s' $$ "$session_words" "$3"
 }
 
 # ssh ends with 255 both when the link is lost and when the command does.

@@ -34,7 +34,11 @@ declare -gA KINDS_THAT_GET=(
 	['long-life']='project'
 	['task-note']='task sealed-task'
 	['workspace-note']='workspace'
-	# It stops when idle, so a command that needs it starts it.
+	# The host follows what its guest says about its agents. A task's state is in the host's own record.
+	['agent-claims']='project workspace'
+	# The setting "idle-shutdown" applies to it.
+	['idle-shutdown']='project workspace'
+	# It stops when idle unless that is switched off, so a command that needs it starts it.
 	['start-on-use']='workspace'
 	# It may start although the host has too little memory left for it.
 	['overcommit']='project opened sealed-task'

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # For the scripts that start an agent. They run at each start, so they start few programs.
 
+source "${BASH_SOURCE[0]%/*}/announce.sh"
+
 SETTINGS=/aibox/settings
 # shellcheck disable=SC2034 # Read by the scripts.
 BROKER=http://127.0.0.1:3129 PLACEHOLDER=aibox-placeholder

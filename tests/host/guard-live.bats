@@ -4,6 +4,7 @@
 load ../support/common
 load ../support/namespace
 load ../support/guard
+load ../support/notices
 
 setup() {
 	given_share
@@ -39,14 +40,6 @@ state_is() {
 # limited SETTING VALUE COMMAND...: with a lower inotify limit, which a user namespace can have.
 limited() {
 	exec unshare --user --map-root-user sh -c 'echo "$2" >"/proc/sys/user/$1" && shift 2 && exec "$@"' sh "$@"
-}
-
-start_desktop() {
-	export DBUS_SESSION_BUS_ADDRESS=unix:path=$XDG_RUNTIME_DIR/bus
-	start dbus-daemon --session --nofork --address "$DBUS_SESSION_BUS_ADDRESS" 2>/dev/null
-	eventually 5 test -S "$XDG_RUNTIME_DIR/bus"
-	start /usr/bin/python3 "$AIBOX_ROOT/tests/support/mock_desktop.py" >"$HOME/notifications"
-	eventually 10 grep -qx ready "$HOME/notifications"
 }
 
 notified_of() {

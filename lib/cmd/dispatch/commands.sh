@@ -26,7 +26,8 @@ reject_command() {
 	up | boot) meant=start ;;
 	ssh | sh | bash) meant=shell ;;
 	init | install) meant=setup ;;
-	list | ps) meant='box list' ;;
+	list) meant='box list' ;;
+	agents | top | jobs) meant='ps' ;;
 	remove | delete | destroy) meant='box remove' ;;
 	create | reset) meant="box $1" ;;
 	allow) meant='net allow' ;;
