@@ -1,7 +1,7 @@
 # What a guest says about its agents. It may lie or flood, so all of it is bounded, and its text is made harmless here,
 # once. services/guest/agent-states sends the line "agents", a line for each agent, and a NUL:
 #
-#   ID SESSION HARNESS STATE CHANGE running|ended none|open|silent BRANCH FOLDER
+#   PID-START SESSION HARNESS STATE CHANGE running|ended none|open|silent BRANCH FOLDER
 #
 # services/host/agents keeps the latest in BOX_RUN/claims, with the host's own times, so that no reader waits for a guest.
 
@@ -11,12 +11,14 @@ CLAIMS_LIMIT=32
 # shellcheck disable=SC2034 # Read by services/host/agents.
 CLAIMS_REPORT_BYTES=16384
 CLAIM_TEXT_BYTES=200
-CLAIM_FORM='^([0-9-]{1,30}) ([0-9]{1,10}) ([^ ]{0,40}) (unknown|ready|working|waiting|failed|finished) ([0-9]{1,10}) (running|ended) (none|open|silent) ([^ ]*) (.*)$'
+# An agent's first request may come before the report of it, so its own word for its start is taken, so far back.
+CLAIM_EARLIER_SECONDS=60
+CLAIM_FORM='^([0-9]{1,10}-[1-9][0-9]{0,11}) ([0-9]{1,10}) ([^ ]{0,40}) (unknown|ready|working|waiting|failed|finished) ([0-9]{1,10}) (running|ended) (none|open|silent) ([^ ]*) (.*)$'
 # Bytes that are whole characters of UTF-8.
 CLAIM_TEXT_FORM=$'^([ -~]|[\302-\337][\200-\277]|(\340[\240-\277]|[\341-\354\356\357][\200-\277]|\355[\200-\237])[\200-\277]|(\360[\220-\277]|[\361-\363][\200-\277]|\364[\200-\217])[\200-\277][\200-\277])*'
 
-# SESSION is the pid of the aibox command that it was started under, or 0. "began" and "since" are when the host first saw
-# the agent and its state. "shared" is true once another agent has run beside it. "news" is what the user has yet to be told.
+# SESSION is the pid of the aibox command that it was started under, or 0. Its tokens count from "began". "since" is when the
+# host first saw its state. "shared" is true once another agent has run beside it. "news" is what the user has yet to be told.
 CLAIM_FIELDS=(id session harness state change life terminal branch folder began since shared news)
 
 declare -ga CLAIM_IDS=()
@@ -93,8 +95,11 @@ claim_is_detached() {
 
 # claim_take ID SESSION HARNESS STATE CHANGE LIFE TERMINAL BRANCH FOLDER
 claim_take() {
-	local id=$1 harness=$3
-	[[ -v CLAIM[$id.id] ]] || CLAIM+=([$id.id]=$id [$id.began]=$EPOCHSECONDS [$id.shared]=false [$id.news]='' [$id.state]='' [$id.change]='')
+	local id=$1 harness=$3 began=${1#*-} now=$EPOCHSECONDS
+	if [[ -z ${CLAIM[$id.id]-} ]]; then
+		began=$((began > now ? now : began < now - CLAIM_EARLIER_SECONDS ? now - CLAIM_EARLIER_SECONDS : began))
+		CLAIM+=([$id.id]=$id [$id.began]=$began [$id.shared]=false [$id.news]='' [$id.state]='' [$id.change]='')
+	fi
 	if [[ "$4 $5" != "${CLAIM[$id.state]} ${CLAIM[$id.change]}" ]]; then
 		CLAIM[$id.since]=$EPOCHSECONDS CLAIM[$id.news]=''
 		if [[ $4 == @(waiting|failed|finished) ]]; then CLAIM[$id.news]=$4; fi

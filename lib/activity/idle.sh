@@ -23,10 +23,12 @@ idle_follow_settings() {
 		[[ ! -e $file || $file -ot $stamp ]] || changed=true
 	done
 	[[ -z $IDLE_LIMIT ]] || $changed || return 0
-	: >"$stamp"
+	: >"$stamp" || true
 	attempt_capture status IDLE_LIMIT idle_print_limit 2>/dev/null
-	((status == 0)) || IDLE_LIMIT=off
-	if [[ $IDLE_LIMIT == off ]]; then rm -rf -- "$BOX_RUN/users" || true; else mkdir -p -- "$BOX_RUN/users"; fi
+	if ((status != 0)) || [[ $IDLE_LIMIT == off ]] || ! { [[ -d $BOX_RUN/users ]] || mkdir -- "$BOX_RUN/users"; }; then
+		IDLE_LIMIT=off
+		[[ ! -d $BOX_RUN/users ]] || rm -rf -- "$BOX_RUN/users" || true
+	fi
 }
 
 idle_has_session() {

@@ -2,7 +2,7 @@
 # Making an agent known to "aibox ps". The host believes none of it, and a failure here must not stop an agent.
 # ANNOUNCED, which needs no sudo, holds:
 #
-#   PID.agent   its start time, AIBOX_SESSION, harness, terminal and folder, one a line
+#   PID.agent   its start in ticks, AIBOX_SESSION, harness, terminal, folder and start as a time, one a line
 #   PID.state   its state, and a number that differs at each change. services/guest/agent-hook writes it
 #   PID.own     a link to a file of the harness's own, whose last line tells what its hooks leave out
 #   wake        a pipe that tells services/guest/agent-states of a change
@@ -32,7 +32,7 @@ announce_agent() {
 	{
 		{ [[ -d $ANNOUNCED ]] || mkdir -m 1777 "$ANNOUNCED"; } && start_time_of started $$ &&
 			echo "${2:-unknown} 0" >"$record.state" &&
-			printf '%s\n' "$started" "${AIBOX_SESSION:-0}" "$1" "$terminal" "${PWD//$'\n'/?}" >"$record.agent" &&
+			printf '%s\n' "$started" "${AIBOX_SESSION:-0}" "$1" "$terminal" "${PWD//$'\n'/?}" "$EPOCHSECONDS" >"$record.agent" &&
 			{ [[ ! -p $ANNOUNCED/wake ]] || echo 1<>"$ANNOUNCED/wake" || true; }
 	} 2>/dev/null
 }

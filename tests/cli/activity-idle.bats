@@ -26,7 +26,7 @@ given_running() {
 
 # given_claims ['STATE TERMINAL'...]
 given_claims() {
-	in_library activity/claims 'n=0 report=agents$'\''\n'\''; for claim; do report+="$((++n)) 7 claude ${claim% *} 1 running ${claim#* } main /x"$'\''\n'\''; done
+	in_library activity/claims 'n=0 report=agents$'\''\n'\''; for claim; do report+="$((++n))-1 7 claude ${claim% *} 1 running ${claim#* } main /x"$'\''\n'\''; done
 		claims_take "$report"; claims_save true' "$@"
 }
 

@@ -106,7 +106,7 @@ given_liar() {
 		before=$(cpu_ticks)
 		sleep 10
 		echo "$flood: $(($(cpu_ticks) - before)) ticks in 10 s"
-		(($(cpu_ticks) - before < 100))
+		(($(cpu_ticks) - before < 60))
 		aibox tunnel stop
 	done
 }

@@ -13,8 +13,10 @@ def amount: if . < 1000 then "\(.)" elif . < 999500 then "\(. / 1000 | round)k" 
 
 def cut($width): gsub("\\s"; " ") | if length > $width then .[:$width - 3] + "..." else . end;
 
+def state_words: if .state == "stopped" and .box_state == "running" and .since == null then "no agent" else .outcome // .state end;
+
 def table_rows:
 	"KIND\tNAME\tAGENT\tSTATE\tFOR\tBRANCH\tTOKENS\tWHAT",
-	(.[] | [.kind, .name, .harness, .outcome // .state, (.since | values | now - . | duration) // null, (.branch | values | cut(40)) // null,
+	(.[] | [.kind, .name, .harness, state_words, (.since | values | now - . | duration) // null, (.branch | values | cut(40)) // null,
 		((if .tokens_shared then "<=" else "" end) + (.tokens | values | amount)) // null, (.title // .folder | values | cut(60)) // null]
 		| map(. // "-") | join("\t"));
