@@ -7,7 +7,7 @@
 #include "common/util.h"
 #include "web/request.h"
 
-#define SIGNS "$?=!<"
+#define SIGNS "$?=*!<|"
 #define NAME_SIZE 32
 
 static const struct refusal fine;
@@ -107,6 +107,22 @@ static void add_word(struct call *call, const char *word)
 	*end = word;
 }
 
+static struct refusal expand_list(struct call *call, const char *option, const char *name, const json_t *list)
+{
+	if (!json_is_array(list) || json_array_size(list) > LIST_LIMIT)
+		return refuse(400, "'%s' must be a list of at most %zu texts", name, LIST_LIMIT);
+	for (size_t index = 0; index < json_array_size(list); index++) {
+		const json_t *value = json_array_get(list, index);
+		struct refusal refusal = check_text(name, value, false);
+
+		if (refusal.status)
+			return refusal;
+		add_word(call, option);
+		add_word(call, json_string_value(value));
+	}
+	return fine;
+}
+
 static struct refusal expand_word(struct call *call, const char *word)
 {
 	char name[NAME_SIZE];
@@ -118,7 +134,14 @@ static struct refusal expand_word(struct call *call, const char *word)
 	const json_t *value = json_object_get(call->fields, name);
 
 	if (!value)
-		return *word == '$' ? refuse(400, "'%s' is missing", name) : fine;
+		return *word == '$' || *word == '|' ? refuse(400, "'%s' is missing", name) : fine;
+	if (*word == '*')
+		return expand_list(call, word + 1, name, value);
+	if (*word == '|') {
+		call->prompt = json_string_value(value);
+		return json_string_length(value) ? fine
+		                                 : refuse(400, "'%s' must be text, and not empty", name);
+	}
 	if (*word == '!') {
 		if (json_is_true(value))
 			add_word(call, word + 1);

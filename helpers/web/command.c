@@ -74,6 +74,8 @@ void command_answer(const struct session *session, const struct route *route, co
 	const int fds[] = {SPAWN_NULL, output, errors};
 	size_t length;
 
+	if (route->of_all_boxes)
+		unsetenv("AIBOX_BOX");
 	command_words(argv, session, call);
 	pid_t pid = output < 0 || errors < 0 ? -1 : spawn((char **)argv, environ, fds, 3, SPAWN_HERE);
 

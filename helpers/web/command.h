@@ -3,7 +3,7 @@
 
 #include "web/request.h"
 
-#define COMMAND_WORD_LIMIT (2 * ROUTE_WORD_LIMIT + 4)
+#define COMMAND_WORD_LIMIT (CALL_WORD_LIMIT + 3)
 #define RESULT_LIMIT ((size_t)32 * 1024 * 1024)
 
 /* Fills argv, and ends it with NULL. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -201,7 +202,9 @@ static bool write_about(int id, const struct route *route, const struct call *ca
 		json_array_append_new(command, json_string(*word));
 	json_object_foreach(call->fields, name, value)
 	{
-		if (!call->secret || json_string_value(value) != call->secret)
+		const char *text = json_string_value(value);
+
+		if (!text || (text != call->secret && text != call->prompt))
 			json_object_set(fields, name, value);
 	}
 	json_t *about = json_pack("{si ss ss? so so sI}", "id", id, "route", route->path + 1, "box", box,
@@ -219,7 +222,7 @@ static int create(int id, const char *file)
 }
 
 /* A pipe that holds the secret as one line. VALUE_LIMIT is less than any pipe holds. */
-static int input_for(const char *secret)
+static int pipe_with(const char *secret)
 {
 	int ends[2];
 
@@ -227,6 +230,14 @@ static int input_for(const char *secret)
 		return -1;
 	close(ends[1]);
 	return ends[0];
+}
+
+/* A prompt may be more than a pipe holds, and nothing reads it yet. */
+static int file_with(const char *prompt)
+{
+	int fd = memfd_create("prompt", MFD_CLOEXEC);
+
+	return fd >= 0 && write_all(fd, prompt, strlen(prompt)) && lseek(fd, 0, SEEK_SET) == 0 ? fd : -1;
 }
 
 /* The runner is a new program, so that neither the token nor the secret stays in its memory. */
@@ -237,7 +248,7 @@ static bool launch(int id, const struct session *session, const struct route *ro
 	int output = create(id, JOB_OUTPUT);
 	/* Opened apart from the output, so that no process that the command leaves behind holds the lock. */
 	int alive = create(id, JOB_OUTPUT);
-	const int fds[] = {input_for(call->secret),
+	const int fds[] = {call->prompt ? file_with(call->prompt) : pipe_with(call->secret),
 	                   route->kind == ROUTE_REPORT ? create(id, JOB_RESULT) : output, output, alive,
 	                   lock_shared(FOLDER_JOBS)};
 

@@ -11,6 +11,9 @@
 
 #define BODY_LIMIT ((size_t)64 * 1024)
 #define VALUE_LIMIT ((size_t)4000)
+#define LIST_LIMIT ((size_t)32)
+/* Enough for any route, even if each of its words is a full list. */
+#define CALL_WORD_LIMIT (2 * LIST_LIMIT * ROUTE_WORD_LIMIT + 1)
 
 /* As httpd passes them; NULL when absent. */
 struct request {
@@ -25,12 +28,12 @@ struct refusal {
 	char message[160];
 };
 
-/* What to run. The words, which follow "aibox", and the secret point into the fields. */
+/* What to run. The words, which follow "aibox", the secret and the prompt point into the fields. */
 struct call {
 	json_t *fields;
 	const char *box;
-	const char *words[2 * ROUTE_WORD_LIMIT + 1];
-	const char *secret;
+	const char *words[CALL_WORD_LIMIT];
+	const char *secret, *prompt;
 };
 
 struct refusal request_admit_page(const struct request *request, const struct session *session);

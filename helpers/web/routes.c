@@ -10,8 +10,16 @@
 #define JOB(path_, ...) ROUTE("POST", path_, ROUTE_JOB, __VA_ARGS__)
 #define VERDICT(path_, ...)                                                                                  \
 	{                                                                                                    \
-		"GET", path_, {__VA_ARGS__}, ROUTE_JSON, true                                                \
+		.method = "GET", .path = path_, .kind = ROUTE_JSON, .words = {__VA_ARGS__},                  \
+		.one_is_answer = true                                                                        \
 	}
+#define SURVEY(path_, ...)                                                                                   \
+	{                                                                                                    \
+		.method = "GET", .path = path_, .kind = ROUTE_JSON, .words = {__VA_ARGS__},                  \
+		.of_all_boxes = true                                                                         \
+	}
+#define TASK_WORDS                                                                                           \
+	"--detach", "--file", "-", "|prompt", "=--check", "=--timeout", "=--max-tokens", "=--max-turns"
 
 const struct route routes[] = {
 	ROUTE("POST", "/login", ROUTE_LOGIN, NULL),
@@ -72,11 +80,24 @@ const struct route routes[] = {
 	JOB("/git/approve", "git", "approve", "$id", "--yes"),
 	JOB("/git/reject", "git", "reject", "$id"),
 
+	SURVEY("/ps", "ps", "--json"),
+	SURVEY("/tasks/all", "tasks", "list", "--json"),
 	QUERY("/tasks/list", "tasks", "list", "--json"),
 	QUERY("/tasks/show", "tasks", "show", "$id", "--json"),
+	QUERY("/tasks/diff", "tasks", "diff", "$id", "--json"),
+	QUERY("/tasks/compare", "tasks", "compare", "$id", "--json"),
+	JOB("/tasks/start", "task", TASK_WORDS, "=--folder", "=--from", "!--history", "!--dirty", "!--locked",
+            "!--clean", "=--attempts", "*--harness", "*--model"),
+	JOB("/tasks/continue", "tasks", "continue", "$id", TASK_WORDS, "=--model"),
 	JOB("/tasks/fetch", "tasks", "fetch", "$id"),
 	JOB("/tasks/cancel", "tasks", "cancel", "$id"),
 	JOB("/tasks/discard", "tasks", "clean", "$id", "--yes"),
+
+	SURVEY("/workspace/list", "workspace", "list", "--json"),
+	QUERY("/workspace/diff", "workspace", "diff", "$id", "--json"),
+	JOB("/workspace/fetch", "workspace", "fetch", "$id"),
+	JOB("/workspace/sync", "workspace", "sync", "$id", "=--from"),
+	JOB("/workspace/remove", "workspace", "remove", "$id", "!--yes"),
 
 	ROUTE("POST", "/update/check", ROUTE_REPORT, "check-updates", "--json"),
 	JOB("/update", "update", "$target", "--yes"),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Held pushes in the console's inbox, with the real gate and upstream: tests/browser/console-work.js.
+# Held pushes in the console's inbox, with the real gate and upstream: tests/browser/console-pushes.js.
 
 load ../support/git-gate
 load ../support/web
@@ -19,7 +19,7 @@ teardown() {
 	held agent/bad
 	given_console --no-open
 
-	in_browser console-work pushes
+	in_browser console-pushes pushes
 
 	equals "$(upstream for-each-ref --format='%(refname) %(objectname)' refs/heads/agent)" "refs/heads/agent/good $(git rev-parse HEAD~)"
 }

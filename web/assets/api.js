@@ -1,6 +1,6 @@
 // The token, calls to the CGI, and the stream that tells the server that a tab is open.
 
-/** @typedef {Record<string, string | boolean | undefined>} Fields */
+/** @typedef {Record<string, string | string[] | boolean | undefined>} Fields */
 
 const RECONNECT_TRIES = 3;
 const SIBLING_WAIT_MS = 1500;
@@ -69,10 +69,10 @@ async function exchange(code) {
   return (await (await send('login', { method: 'POST' }, code)).json()).token;
 }
 
-/** The box and the tab that the address names. */
+/** The box, the tab and the tab's page that the address names. */
 export function addressed() {
-  const [, box, tab] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)/.exec(location.hash) ?? [];
-  return { box, tab };
+  const [, box, tab, page, id] = /^#\/([a-z0-9][a-z0-9-]*)\/(\w*)(?:\/(\w+)\/(\w+))?/.exec(location.hash) ?? [];
+  return { box, tab, page, id };
 }
 
 /** @returns {Promise<{session: import('./types.js').Session, box: string, status: Promise<import('./types.js').Status>}>} */

@@ -44,7 +44,7 @@ export function dialog(title, body, choices = [], wide = false) {
   };
   state.views.add(view);
   redraw();
-  if (!content.querySelector('input:not([type=radio]), select')) dismiss.autofocus = true;
+  if (!content.querySelector('input:not([type=radio]), select, textarea')) dismiss.autofocus = true;
   document.body.append(element);
   element.showModal();
   return element;
@@ -88,9 +88,9 @@ export function confirm(title, text, label, run) {
   dialog(title, h('p', null, text), [{ label, danger: true, run: () => void run() }]);
 }
 
-/** @param {string} label @param {import('./dom.js').Props} props @param {string} [hint] */
+/** With "rows" it takes several lines. @param {string} label @param {import('./dom.js').Props} props @param {string} [hint] */
 export function field(label, props, hint) {
-  const input = h('input', { autocomplete: 'off', spellcheck: 'false', 'aria-describedby': hint && `hint-${props.name}`, ...props });
+  const input = h(props.rows ? 'textarea' : 'input', { autocomplete: 'off', spellcheck: 'false', 'aria-describedby': hint && `hint-${props.name}`, ...props });
   return h('div.field', null, h('label', null, label, input), hint && h('p.muted', { id: `hint-${props.name}` }, hint));
 }
 

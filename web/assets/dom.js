@@ -5,7 +5,7 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Props */
 
 const SVG_TAGS = new Set(['svg', 'path', 'rect']);
-const HANDLERS = ['onclick', 'onchange', 'onsubmit'];
+const HANDLERS = ['onclick', 'onchange', 'oninput', 'onsubmit'];
 // Control characters, and those that hide or reorder text.
 const DECEPTIVE = /(?![\n\t\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu;
 
@@ -34,6 +34,28 @@ export function h(selector, props, ...children) {
   return /** @type {HTMLElement} */ (element);
 }
 
+/** @type {WeakMap<Node, () => Child>} */
+const builders = new WeakMap();
+
+/**
+ * For content that is too large to build at every redraw. It is built when it enters the page, and stays while its key does.
+ * @param {string} key @param {() => Child} build
+ */
+export function constant(key, build) {
+  const element = h('div.constant', { 'data-key': key });
+  builders.set(element, build);
+  return element;
+}
+
+/** @param {Node} node */
+function buildConstants(node) {
+  if (!(node instanceof Element)) return;
+  for (const element of [node, ...node.querySelectorAll('.constant')]) {
+    const build = builders.get(element);
+    if (build) element.append(...h('div', null, build()).childNodes);
+  }
+}
+
 /** @param {Node} node */
 function identity(node) {
   return node instanceof Element ? `${node.nodeName} ${node.getAttribute('data-key')}` : node.nodeName;
@@ -41,6 +63,7 @@ function identity(node) {
 
 /** @param {Node} old @param {Node} fresh */
 function update(old, fresh) {
+  if (builders.has(fresh)) return;
   if (!(old instanceof Element && fresh instanceof Element)) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
@@ -71,6 +94,7 @@ export function patch(parent, wanted) {
   const nodes = wanted.map(fresh => {
     const old = spare.get(identity(fresh))?.shift();
     if (old) update(old, fresh);
+    else buildConstants(fresh);
     return old ?? fresh;
   });
   for (const node of [...spare.values()].flat()) node.remove();

@@ -12,13 +12,17 @@ import { actions, button, dot, output } from './widgets.js';
 const SUCCESS_SHOWN_MS = 6000;
 const LOOK_PAUSE_MS = 700;
 const LOOK_TRIES = 8;
-const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode'];
-// What aibox prints in place of a question, when it has no terminal.
-const UNASKED = /^([^]*?) No: there is no terminal to ask on/;
+const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode', 'workspace/remove'];
+// What aibox prints in place of a question, when it has no terminal. The last one counts, since a guest's text may come before it.
+const UNASKED = /^([^]*) No: there is no terminal to ask on/;
 
 // Going ahead also answers the questions that would have followed.
-const VSCODE_AGREED = 'Where they are missing, aibox also adds an Include line to ~/.ssh/config, installs the Remote-SSH extension, ' +
-  "and lets the box reach VS Code's hosts.";
+/** @type {Record<string, string>} */
+const ALSO_AGREED = {
+  vscode: 'Where they are missing, aibox also adds an Include line to ~/.ssh/config, installs the Remote-SSH extension, ' +
+    "and lets the box reach VS Code's hosts.",
+  'workspace/remove': 'Its agents and shells end too. A list of its work is the guest’s claim, and an agent may have added to it since.',
+};
 
 /** @type {Record<string, string>} */
 const TITLES = {
@@ -30,7 +34,9 @@ const TITLES = {
   'snapshot/create': 'Save snapshot $name', 'snapshot/revert': 'Revert to $name', 'snapshot/delete': 'Delete $name', undo: 'Undo run $run',
   'net/allow': 'Allow $rule', 'net/remove': 'Remove $rule', 'net/mode': 'Set the network to $mode',
   'git/approve': 'Approve push $id', 'git/reject': 'Reject push $id',
+  'tasks/start': 'Start a task', 'tasks/continue': 'Continue task $id',
   'tasks/fetch': 'Fetch task $id', 'tasks/cancel': 'Stop task $id', 'tasks/discard': 'Discard task $id',
+  'workspace/fetch': 'Fetch workspace $id', 'workspace/sync': 'Sync workspace $id', 'workspace/remove': 'Remove workspace $id',
   'update/check': 'Check for updates', update: 'Update $target',
   setup: 'Set up $step', 'key/set': 'Save the $provider key', 'key/remove': 'Remove the $provider key',
 };
@@ -47,7 +53,7 @@ const shown = new Set();
 const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
 
 /** @param {Job} job */
-function titleOf(job) {
+export function titleOf(job) {
   const fields = /** @type {Fields} */ ({ step: job.box, ...job.fields, box: job.box });
   return (TITLES[job.route] ?? job.route).replace(/\$(\w+)/g, (_, name) => String(fields[name] ?? '')).trim();
 }
@@ -112,25 +118,30 @@ async function launch(route, fields) {
   return follow(started);
 }
 
+/** @param {Job} job @param {string} question @returns {Promise<boolean>} */
+function agrees(job, question) {
+  const also = ALSO_AGREED[job.route];
+  return new Promise(resolve => {
+    dialog(titleOf(job), [h('p.lines', null, question), also && h('p.muted', null, also)], [{ label: 'Go ahead', danger: true, run: () => resolve(true) }])
+      .addEventListener('close', () => resolve(false));
+  });
+}
+
 /**
  * Runs a job in the panel. If aibox has a question, the user gets it in aibox's words.
- * @param {string} route @param {Fields} [fields] @returns {Promise<boolean>} whether it succeeded
+ * @param {string} route @param {Fields} [fields] @returns {Promise<Job | undefined>} the job, if it succeeded
  */
 export async function start(route, fields = {}) {
   const job = await launch(route, fields).catch(showFailure);
   const question = job && questionOf(job);
-  if (job && question) {
-    const run = () => void start(route, { ...fields, box: job.box, yes: true });
-    dialog(titleOf(job), [h('p.lines', null, question), route === 'vscode' && h('p.muted', null, VSCODE_AGREED)],
-      [{ label: 'Go ahead', danger: true, run }]);
-  }
-  return job?.state === 'done';
+  if (job && question && await agrees(job, question)) return start(route, { ...fields, box: job.box, yes: true });
+  return job?.state === 'done' ? job : undefined;
 }
 
 /** For a form, which shows a failure itself. @param {string} route @param {Fields} fields */
 export async function submit(route, fields) {
   const job = await launch(route, fields);
-  if (job.state !== 'failed') return;
+  if (job.state !== 'failed') return job;
   hide(job.id);
   throw new Error(job.output?.trim());
 }
@@ -142,6 +153,9 @@ export function jobsOf(...routes) {
 
 /** @param {...string} routes */
 export const isBusy = (...routes) => jobsOf(...routes).some(job => job.state === 'running');
+
+/** Whether a job, of any box, is at work on that task or workspace. @param {string} id */
+export const isBusyWith = id => [...jobs.values()].some(job => job.state === 'running' && job.fields.id === id);
 
 /** The bar fills where the command counts its steps. @param {Job} job @param {string} title */
 function progressView({ progress }, title) {

@@ -18,7 +18,7 @@ const TABS = [
   { name: 'Inbox', outline: 'M3 13l3-8h12l3 8v6H3zM3 13h5l2 3h4l2-3h5' },
   { name: 'Services', outline: 'M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01' },
   { name: 'Snapshots', outline: 'M4.5 9A8 8 0 1 1 4 13M4 4v5h5M12 8v4l3 2' },
-  { name: 'Tasks', outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
+  { name: 'Agents', formerly: 'tasks', outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
   { name: 'Network', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
   { name: 'Updates', outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
   { name: 'Setup', outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
@@ -28,6 +28,8 @@ const SETUP_TAB = TABS[TABS.length - 1];
 const app = /** @type {HTMLElement} */ (document.getElementById('app'));
 let firstBox = '';
 let tab = TABS[0];
+// The rest of the address, where a tab has pages of its own.
+let subpage = '';
 let isFirstLoad = true;
 /** @type {Map<typeof tab, (boxExists: boolean) => import('./dom.js').Child>} */
 const views = new Map([[TABS[0], overview]]);
@@ -50,9 +52,10 @@ function viewOf(of) {
 }
 
 function readAddress() {
-  const { box, tab: name } = addressed();
+  const { box, tab: name, page, id } = addressed();
   state.box = box ?? firstBox;
-  tab = TABS.find(each => each.name.toLowerCase() === name) ?? TABS[0];
+  tab = TABS.find(each => name && [each.name.toLowerCase(), each.formerly].includes(name)) ?? TABS[0];
+  subpage = page ? `/${page}/${id}` : '';
 }
 
 /** @param {string[]} names */
@@ -88,7 +91,7 @@ function frame() {
     h('header.side', null, brand(), switcher(names ?? []), navigation(shown, waiting)),
     h('main', null,
       h('div.heading', null, h('h1', { tabindex: -1 }, shown.name), status.data && !status.error && boxState(status.data)),
-      h('div.cards', { 'data-key': address(state.box, shown) }, content)),
+      h('div.cards', { 'data-key': address(state.box, shown) + subpage }, content)),
     jobsPanel(),
   ]);
   // A row that went away took the focus with it.
@@ -110,10 +113,10 @@ function onAddressChange() {
   if (/^#(token|code)=/.test(location.hash)) return location.reload();
   // An open dialog names one box, and must not act on another.
   closeDialogs();
-  const before = tab;
+  const before = tab.name + subpage;
   readAddress();
   redraw();
-  if (tab !== before) queueMicrotask(focusHeading);
+  if (tab.name + subpage !== before) queueMicrotask(focusHeading);
 }
 
 function onVisibilityChange() {

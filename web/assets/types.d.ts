@@ -4,7 +4,7 @@ export interface Session { box: string; root: boolean }
 
 export interface Job {
   id: number; route: string; box: string; command: string[]; started: number;
-  fields: Record<string, string | boolean>;
+  fields: Record<string, string | string[] | boolean>;
   state: 'running' | 'done' | 'failed' | 'cancelled'; status: number | null;
   output?: string; result?: unknown;
   progress?: { step: number | null; steps: number | null; activity: string | null } | null;
@@ -87,13 +87,41 @@ export interface Push {
   branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: { id: string; author: string; subject: string }[] }[];
 }
 
+export interface Agent {
+  kind: 'box' | 'workspace' | 'task'; name: string; id: string | null; box: string; project: string; harness: string | null;
+  state: string; since: number | null; branch: string | null; tokens: number | null; folder: string | null; title: string | null;
+  tokens_shared?: boolean;
+}
+
+export interface Risk { path: string; kind: string }
+
+// A task of an older aibox lacks the optional members.
 export interface Task {
-  id: string; state: string; repository: string; branch: string; harness: string; model: string | null; title: string;
+  id: string; state: string; box: string; repository: string; from: string; base: string; branch: string;
+  harness: string; model: string | null; title: string;
+  clean: boolean; history?: boolean; dirty?: boolean; locked?: boolean; check?: string | null; group?: string | null; follow_ups?: number;
+  limits: { seconds: number; tokens: number | null; turns: number | null };
   host: {
-    created: number; started: number | null; ended: number | null; fetched: number | null; error: string | null; tokens: number | null;
-    work: 'none' | 'bundle' | 'disk' | 'refused'; commits: number; files: number; risky: { path: string }[];
+    created: number; started: number | null; ended: number | null; fetched: number | null; taken_over?: number;
+    error: string | null; tokens: number | null; network: { blocked: { host: string; port: number }[] } | null;
+    work: 'none' | 'bundle' | 'disk' | 'refused'; head: string | null; commits: number; files: number; added?: number; removed?: number; risky: Risk[];
   };
-  guest: { answer: string | null; error: string | null };
+  guest: { status: number | null; answer: string | null; error: string | null; check?: { status: number; output: string | null } | null };
+}
+
+export interface Workspace {
+  name: string; id: string; state: string; box: string; project: string; repository: string; branch: string; from: string; base: string;
+  harness: string | null; locked: boolean; created: number; fetched: number | null;
+}
+
+export interface ChangedFile {
+  path: string; added: number | null; removed: number | null; risky: string | null;
+  change: 'added' | 'deleted' | 'modified' | null; patch: string | null;
+}
+
+export interface Diff {
+  base: string; head: string; added: number; removed: number; risky: Risk[]; cut: boolean;
+  commit_count: number; commits: { id: string; subject: string }[]; files: ChangedFile[];
 }
 
 export interface Update { target: string; installed: string | null; available: string | null; state: string; detail: string | null }
@@ -118,8 +146,13 @@ export interface Answers {
   'net/suggest': { rule: string; file: string; warning: string | null }[];
   'git/pending': Push[];
   'git/show': Push & { diff: string; diff_truncated: boolean };
-  'tasks/list': Task[];
+  ps: Agent[];
+  'tasks/all': Task[];
+  'tasks/compare': Task[];
+  'tasks/diff': Diff;
   'tasks/show': Task & { prompt: string; progress: string[] };
+  'workspace/list': Workspace[];
+  'workspace/diff': Diff;
   'setup/status': SetupStep[];
   'key/list': { providers: Key[] };
 }

@@ -3,7 +3,7 @@ import { h } from './dom.js';
 import { count } from './format.js';
 
 /** @typedef {import('./dom.js').Child} Child */
-/** @typedef {'good' | 'warn' | 'bad' | 'off'} Tone */
+/** @typedef {'good' | 'busy' | 'warn' | 'bad' | 'off'} Tone */
 
 const DIFF_LINE_LIMIT = 2000;
 const LINE_KINDS = new Map([['+', '.added'], ['-', '.removed'], ['@', '.hunk']]);
@@ -37,6 +37,9 @@ export const code = text => h('code', null, text);
 
 /** @param {string} url @param {string} [text] */
 export const outLink = (url, text = url) => h('a', { href: url, target: '_blank', rel: 'noopener noreferrer' }, text);
+
+/** A link that looks like a button. @param {string} label @param {string} href @param {string} [of] names its row */
+export const linkButton = (label, href, of) => h('a.button', { href, 'data-key': label, 'aria-label': of && `${label}: ${of}` }, label);
 
 /** @param {...Child} buttons */
 export const actions = (...buttons) => h('div.actions', null, ...buttons);

@@ -43,7 +43,7 @@ static void check_call(const struct call *call, const struct route *route)
 {
 	assert(!call->box || (*call->box && *call->box != '-'));
 	for (const char *const *word = call->words; *word; word++) {
-		assert(*word != call->secret);
+		assert(*word != call->secret && *word != call->prompt);
 		assert(comes_from_route(route, *word) || (**word && **word != '-' && !strchr(*word, '\n')));
 	}
 }

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -9,7 +10,7 @@
 #include "web/reply.h"
 #include "web/request.h"
 
-/* The words with '|' after each and then the secret, or the refusal. */
+/* The words with '|' after each and then what goes to stdin, or the refusal. */
 static const char *outcome(const char *path, const char *input)
 {
 	static char text[2 * VALUE_LIMIT];
@@ -25,7 +26,9 @@ static const char *outcome(const char *path, const char *input)
 
 	for (const char *const *word = call.words; *word && !refusal.status; word++)
 		fprintf(out, "%s|", *word);
-	fputs(refusal.status ? refusal.message : call.secret ? call.secret : "", out);
+	const char *for_stdin = call.prompt ? call.prompt : call.secret;
+
+	fputs(refusal.status ? refusal.message : for_stdin ? for_stdin : "", out);
 	fclose(out);
 	json_decref(call.fields);
 	return text;
@@ -49,6 +52,48 @@ static void a_secret_is_no_word_and_may_start_with_a_dash(void **state)
 	assert_string_equal(outcome("/setup", "{}"), "setup|--yes|");
 	assert_string_equal(outcome("/setup", "{\"password\":\"a\\nb\"}"),
 	                    "'password' must not hold a control character");
+}
+
+static void a_prompt_is_no_word_and_may_hold_any_text(void **state)
+{
+	(void)state;
+	assert_string_equal(outcome("/tasks/continue", "{\"id\":\"1\",\"prompt\":\"--yes\\n\\tb\"}"),
+	                    "tasks|continue|1|--detach|--file|-|--yes\n\tb");
+	assert_string_equal(outcome("/tasks/start", "{}"), "'prompt' is missing");
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":\"\"}"),
+	                    "'prompt' must be text, and not empty");
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":[\"a\"]}"),
+	                    "'prompt' must be text, and not empty");
+}
+
+static const char *outcome_of_models(size_t count)
+{
+	json_t *fields = json_pack("{ss s[]}", "prompt", "p", "model");
+
+	while (count--)
+		json_array_append_new(json_object_get(fields, "model"), json_string("m"));
+	char *body = json_dumps(fields, 0);
+	const char *text = outcome("/tasks/start", body);
+
+	free(body);
+	json_decref(fields);
+	return text;
+}
+
+static void a_list_repeats_its_option(void **state)
+{
+	(void)state;
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":\"p\",\"harness\":[\"a\",\"b\"]}"),
+	                    "task|--detach|--file|-|--harness|a|--harness|b|p");
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":\"p\",\"harness\":[\"a\",\"-b\"]}"),
+	                    "'harness' must not start with '-'");
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":\"p\",\"harness\":[1]}"),
+	                    "'harness' must be text, and not empty");
+	assert_string_equal(outcome("/tasks/start", "{\"prompt\":\"p\",\"harness\":\"a\"}"),
+	                    "'harness' must be a list of at most 32 texts");
+	assert_int_equal(strlen(outcome_of_models(LIST_LIMIT)),
+	                 strlen("task|--detach|--file|-|p") + LIST_LIMIT * strlen("--model|m|"));
+	assert_string_equal(outcome_of_models(LIST_LIMIT + 1), "'model' must be a list of at most 32 texts");
 }
 
 static void a_bad_field_is_named(void **state)
@@ -104,6 +149,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fields_become_words),
 		cmocka_unit_test(a_secret_is_no_word_and_may_start_with_a_dash),
+		cmocka_unit_test(a_prompt_is_no_word_and_may_hold_any_text),
+		cmocka_unit_test(a_list_repeats_its_option),
 		cmocka_unit_test(a_bad_field_is_named),
 		cmocka_unit_test(an_odd_query_is_refused),
 		cmocka_unit_test(only_a_post_starts_a_job),

@@ -1,0 +1,20 @@
+// The scene of tests/host/web-console-pushes.bats.
+import { dialog, gone, inspect, jobEnds, play, press, row, sees, staysText, visit } from './console-page.js';
+
+async function pushes(page) {
+  await sees(page, '2 items in the inbox');
+  await visit(page, 'Inbox');
+  await inspect(page, 'pushes');
+  await press(page, 'Review: push of agent/good');
+  await staysText(dialog(page));
+  await sees(dialog(page), 'risky files: .envrc');
+  await sees(dialog(page), '+echo one');
+  await inspect(page, 'push');
+  await press(dialog(page), 'Approve and push');
+  await jobEnds(page, 'Approve push');
+  await press(page, 'Review: push of agent/bad');
+  await press(dialog(page), 'Reject');
+  await gone(row(page, 'agent/bad'));
+}
+
+await play({ pushes });
