@@ -295,10 +295,11 @@ check() {
 }
 
 # describe BRANCH PATCH_BYTES: after check. The repository has no attributes, so a result cannot have its text shown as binary.
+# A file of over 1 MiB is passed over as binary all the same, so that it does not push the others past the limit.
 describe() {
 	enter_result
 	git log "--max-count=$SUBJECT_LIMIT" '--format=%H %<(200,trunc)%s' "refs/heads/$1" "${BASES[@]/#/^}" >"$OUT/subjects"
-	{ git diff-tree -r --patch "${BASES[0]}" "refs/heads/$1" || (($? == 141)); } | head -c "$2" >"$OUT/patch"
+	{ git -c core.bigFileThreshold=1m diff-tree -r --patch "${BASES[0]}" "refs/heads/$1" || (($? == 141)); } | head -c "$2" >"$OUT/patch"
 }
 
 # is_ancestor COMMIT OTHER: among the repository's commits and the result's, with no change to the repository.

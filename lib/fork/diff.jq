@@ -26,7 +26,9 @@ def diff($sizes; $patch; $subjects; $cut):
 	| {base: .compared_with, head, added, removed, risky, $cut, commit_count: .commits,
 		commits: ($subjects / "\n" | map(select(. != "") | index(" ") as $at | {id: .[:$at], subject: (.[$at + 1:] | sub(" +$"; ""))})),
 		files: ($sizes | file_sizes | to_entries | map($patches[.key] as $text
-			| .value + {risky: $risky[.value.path], change: (if $text then change_of($text) else null end), patch: $text}))};
+			| .value + {risky: $risky[.value.path], change: (if $text then change_of($text) else null end),
+				patch: (if .value.added and ($text // "" | .[:20000] | contains("\nBinary files ")) then null else $text end)}))}
+	| .cut = ($cut or any(.files[]; .patch == null));
 
 def empty_diff($base): {$base, head: $base, added: 0, removed: 0, risky: [], cut: false, commit_count: 0, commits: [], files: []};
 
@@ -46,5 +48,5 @@ def diff_text($with_patch; $colour):
 	"",
 	(.files[] | "\(if .added then "+\(.added) -\(.removed)" else "binary" end | . + (" " * (14 - length) // " "))\(.path | shown)"),
 	(select($with_patch) | "", (.files[].patch | values | painted_patch),
-		(select(.cut) | "The diff is longer than 8 MiB, so these files are not shown:" | paint("1;31")),
+		(select(.cut) | "These files are not shown, since one is over 1 MiB or all are over 8 MiB:" | paint("1;31")),
 		(select(.cut).files[] | select(.patch == null) | "  \(.path | shown)"));

@@ -145,7 +145,7 @@ async function large(page) {
   page.on('request', request => { asked += request.url().includes('/tasks/diff'); });
   await visit(page, 'Agents');
   await starting(page, 'Open: task', 'link').click();
-  await sees(page, 'longer than 8 MiB, so the lines of 2 files are not shown');
+  await sees(page, 'over 8 MiB, so the lines of 1 file');
   await sees(chosenFile(page), 'new file mode 120000');
   await sees(chosenFile(page), 'Risky: link');
   assert.equal(await files(page).count(), 100);
@@ -155,7 +155,9 @@ async function large(page) {
   await sees(chosenFile(page), '+file 0097');
 
   await filter('z-last');
-  await sees(chosenFile(page), 'past the first 8 MiB');
+  await sees(chosenFile(page), '+late');
+  await filter('huge');
+  await sees(chosenFile(page), 'This file is over 1 MiB');
   await filter('binary');
   await sees(chosenFile(page), 'Binary files');
   await filter('evil');

@@ -26,7 +26,9 @@ teardown() { remove_project; }
 	contains "$stderr" '  .envrc ('
 	git switch -q "$output"
 	commit_file mine mine
-	in_clone fix 'echo more >more'
+	in_clone fix 'seq 300000 >more'
+	run -0 aibox workspace diff fix
+	contains "$output" $'+theirs\nThese files are not shown, since one is over 1 MiB or all are over 8 MiB:\n  more'
 	run -1 aibox workspace fetch fix
 	contains "$output" 'is checked out'
 	git switch -q main

@@ -91,7 +91,7 @@ function overview({ label, branch, diff }, labelled) {
     labelled && h('h3', null, label),
     h('p', null, `${count(files.length, 'file')} `, lineCounts(diff)),
     riskNotice(diff.risky),
-    diff.cut && notice('bad', [`The diff is longer than 8 MiB, so the lines of ${count(left, 'file')} are not shown. To read them, fetch it and run `,
+    diff.cut && notice('bad', [`A file is over 1 MiB or the diff is over 8 MiB, so the lines of ${count(left, 'file')} are not shown. To read them, fetch it and run `,
       code(`git diff ${diff.base.slice(0, 12)} ${branch}`)]),
     h('details', null, h('summary', null, count(total, 'commit')),
       h('ul.paths', null, commits.map(({ id, subject }) => h('li', null, tag(id.slice(0, 8)), h('span', null, subject)))),
@@ -139,7 +139,7 @@ function fileList() {
 /** @param {ChangedFile | undefined} file @param {number} side */
 function versionView(file, side) {
   if (!file) return h('p.muted', null, 'It does not touch this file.');
-  if (file.patch === null) return notice('bad', 'This file’s lines are past the first 8 MiB of the diff, so they are not shown.');
+  if (file.patch === null) return notice('bad', 'This file is over 1 MiB or past the first 8 MiB of the diff, so its lines are not shown.');
   return reader.page < reader.pageCounts[side] ? patchView(file.patch, reader.page) : h('p.muted', null, 'It ends on an earlier page.');
 }
 
