@@ -77,8 +77,7 @@ static void add_settled(struct ledger_day *day, const struct ledger_entry *entry
 		if (day->reservations[index].offset == entry->offset)
 			day->reservations[index] = day->reservations[--day->reservation_count];
 	for (struct ledger_entry *sum = day->sums; sum && sum < day->sums + day->sum_count; sum++) {
-		if (sum->hour == entry->hour &&
-		    strcmp(sum->spender.provider, entry->spender.provider) == 0 &&
+		if (sum->hour == entry->hour && strcmp(sum->spender.provider, entry->spender.provider) == 0 &&
 		    strcmp(sum->spender.task, entry->spender.task) == 0) {
 			sum->tokens.input += entry->tokens.input;
 			sum->tokens.output += entry->tokens.output;

@@ -1,6 +1,7 @@
 # Adding a harness to a box that exists.
 
-use base/progress settings/harness settings/read vm/link box/apply-settings box/change-settings box/lifecycle
+use base/progress settings/harness settings/kinds settings/read vm/link box/apply-settings box/change-settings box/lifecycle
+use box/provision
 
 # harnesses_installed NAME...: asks the running box.
 harnesses_installed() {
@@ -14,6 +15,7 @@ harness_add() {
 	local name=$1 status
 	config_load
 	box_start
+	if box_is_locked && ! harnesses_installed "$name"; then provision_refuse_locked "$name cannot be installed in it"; fi
 	if harness_is_wanted "$name"; then
 		box_provision
 	else

@@ -1,6 +1,6 @@
 # The settings that every guest gets: variables, packages, authorities and the agent's note.
 
-use base/parts settings/host-env settings/read share/certificates share/mounts vm/link
+use base/parts settings/host-env settings/kinds settings/read share/certificates share/mounts vm/link
 
 print_guest_variables() {
 	local entry entries name words
@@ -29,13 +29,14 @@ print_provision_settings() {
 print_agent_note() {
 	local index access
 	mounts_load_running
-	cat <<-END
-		# Where you are
-
-		You are in an aibox: a Debian virtual machine with sudo, apart from the user's computer.
-		Install what you need; it stays.
-
-	END
+	printf '%s\n\n' '# Where you are'
+	if box_is_locked; then
+		echo "You are in an aibox: a Debian virtual machine with a read-only system, apart from the user's computer."
+	else
+		echo "You are in an aibox: a Debian virtual machine with sudo, apart from the user's computer."
+		echo 'Install what you need; it stays.'
+	fi
+	echo
 	((${#MOUNT_GUESTS[@]})) || echo "No folder is shared with the user."
 	for index in "${!MOUNT_GUESTS[@]}"; do
 		access='read-only'

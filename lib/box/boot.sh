@@ -4,7 +4,7 @@ use base/free-space base/parts base/progress settings/host-env settings/kinds se
 use runtime/needs-restart runtime/running runtime/supervisors share/mounts share/pins share/safety share/warnings
 use image/kernel image/store vm/accelerator vm/disk vm/disk-record vm/domain vm/health vm/libvirt vm/link vm/logout
 use vm/room vm/sandbox vm/signs-of-progress vm/state guard/scan box/doors box/forwards box/guest-files box/guest-settings
-use box/provision share/hide share/journal share/secrets
+use box/lock-system box/provision share/hide share/journal share/secrets
 
 # For the copy of the boot files, and what a guest writes as it starts.
 BOOT_NEEDS_BYTES=$((200 << 20))
@@ -42,6 +42,7 @@ boot_check() {
 
 # boot_write_runtime KERNEL_FOLDER DOOR...: what the guest, the link and those doors read.
 boot_write_runtime() {
+	if disk_is_locked; then marker_set locked; fi
 	link_make_keys
 	mounts_save
 	journal_begin
@@ -150,19 +151,25 @@ boot_launched() {
 boot_finish() {
 	boot_await link_is_up
 	kernel_confirm
+	if lock_system_is_due; then
+		lock_system
+		boot_afresh --again
+		return
+	fi
 	marker_set ready
 	# The tunnel only logs a busy port; this tells the user.
 	forwards_sync
 	if box_gets settings; then box_run_provisioner; fi
 }
 
+# boot_afresh [--again]: --again is for the second boot of one start.
 boot_afresh() {
 	local status
 	logout_warn_after_kill
 	vm_stop
 	boot_check
 	room_require
-	[[ -z $ACCELERATOR_NOTICE ]] || note "$ACCELERATOR_NOTICE"
+	[[ -z $ACCELERATOR_NOTICE || ${1-} == --again ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
 	attempt status boot_prepare
 	if ((status != 0)); then

@@ -1,7 +1,7 @@
 # What a guest finds at /aibox, read-only: our guest scripts and helpers, and its own settings.
 # It is a copy made at each start, so updating aibox does not disturb a running box.
 
-use base/parts settings/harness-folders share/certificates share/mounts
+use base/parts settings/harness-folders settings/kinds runtime/markers share/certificates share/mounts
 
 GUEST_STATE=/var/lib/aibox/state
 
@@ -21,7 +21,12 @@ guest_system_fstab() {
 	# These two are mounted here, since systemd would start two programs to mount each.
 	fstab_line tmpfs /run/lock tmpfs mode=1777,nosuid,nodev,noexec,size=5M,X-mount.mkdir
 	fstab_line mqueue /dev/mqueue mqueue nosuid,nodev,noexec,X-mount.mkdir
-	fstab_line /dev/vdb "$GUEST_STATE" ext4 discard,noinit_itable,X-mount.mkdir
+	if box_is_locked && ! marker_is_set locked; then
+		# The boot that sets up a locked box has sudo, so it must see nothing that an agent wrote.
+		fstab_line tmpfs "$GUEST_STATE" tmpfs X-mount.mkdir
+	else
+		fstab_line /dev/vdb "$GUEST_STATE" ext4 discard,noinit_itable,X-mount.mkdir
+	fi
 	fstab_line /dev/vdc "/usr/lib/modules/$1" ext4 ro,X-mount.mkdir
 }
 
@@ -53,7 +58,8 @@ guest_write_mounts() {
 	local kept
 	mapfile -t kept < <(guest_kept_folders)
 	guest_system_fstab "$2" >"$1/fstab.system"
-	guest_shares_fstab "${kept[@]}" >"$1/fstab.shares"
+	# A locked guest keeps its whole home on the state disk.
+	if box_is_locked; then guest_shares_fstab; else guest_shares_fstab "${kept[@]}"; fi >"$1/fstab.shares"
 	printf '%s\0' "${kept[@]/#/$GUEST_STATE/}" "${kept[@]/#/$GUEST_HOME/}" >"$1/kept-folders"
 }
 

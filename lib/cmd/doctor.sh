@@ -6,7 +6,7 @@
 #: is one. The status is 1 if any failed. The probes aim only at fixtures that
 #: doctor makes and removes again. It repairs nothing, and starts no box.
 #:
-#:   GROUP    only these checks: host, share, network, keys or processes
+#:   GROUP    only these checks: host, share, network, keys, processes or locked
 #:   CHECK    only the line of that name
 #:   --full   search for keys to the end, and not for 30 s in each place
 #:   --json   print it as JSON

@@ -128,6 +128,7 @@ run_choose_workspace() {
 	else
 		workspace_check_request "$NAMED_WORKSPACE"
 		run_choose_box "$run_harness"
+		if has_option --locked; then use box/lock-system && lock_system_with "$run_harness"; fi
 		workspace_create "$NAMED_WORKSPACE"
 	fi
 	run_harness=${run_harness:-${FORK[harness]}}

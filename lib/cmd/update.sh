@@ -19,7 +19,7 @@
 #:   aibox update claude@2.1.357
 
 use base/options base/progress base/versions settings/harness settings/harness-folders settings/read runtime/running
-use image/kernel image/store vm/disk-record vm/link vm/state install/self-update install/updates box/lifecycle
+use image/kernel image/store vm/disk-record vm/link vm/state install/self-update install/updates box/lifecycle box/provision
 
 KERNEL_FETCHED=$IMAGES_DIR/.kernel
 
@@ -130,6 +130,7 @@ update_in_guest() {
 }
 
 update_os() {
+	provision_refuse_locked 'its packages cannot be updated'
 	box_start
 	updates_ask_guest os
 	[[ -n $OS_PACKAGES ]] || die_unknown 'its packages'
@@ -145,6 +146,7 @@ update_os() {
 
 update_harness() {
 	local name=${1%%@*} have wanted
+	provision_refuse_locked "$name cannot be updated in it"
 	harness_is_wanted "$name" || die "$name is not in box '$BOX'" "add it: $(box_command setup "$name")"
 	box_start
 	if [[ $1 == *@* ]]; then updates_ask_guest --installed "$name"; else updates_ask_guest "$name"; fi

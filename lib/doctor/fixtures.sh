@@ -132,11 +132,16 @@ fixture_remove_provider() {
 # probe VARIABLE ACTION ARGUMENT...: what lib/doctor/in-guest prints, run by the guest's root. The text is
 # the guest's, so it is only compared, and never shown.
 probe() {
+	probe_with link_run_as_root "$@"
+}
+
+# probe_with link_run|link_run_as_root VARIABLE ACTION ARGUMENT...
+probe_with() {
 	local probe_words probe_text
-	shell_words probe_words sudo bash -s -- "${@:2}"
-	probe_text=$(link_run "$PROBE_SECONDS" "$probe_words" <"$AIBOX_ROOT/lib/doctor/in-guest" 2>/dev/null |
+	shell_words probe_words bash -s -- "${@:3}"
+	probe_text=$("$1" "$PROBE_SECONDS" "$probe_words" <"$AIBOX_ROOT/lib/doctor/in-guest" 2>/dev/null |
 		head -c "$PROBE_OUTPUT_BYTES" | tr -d '\0\r') || true
-	printf -v "$1" '%s' "$probe_text"
+	printf -v "$2" '%s' "$probe_text"
 }
 
 # Requires the probe's last line. A breach would leave no trace on the host, so a probe that broke off must not pass.

@@ -2,9 +2,9 @@
 # then its checks, and the part has a function check_CHECK for each. That runs in a subshell, and ends by calling
 # passed, failed or unavailable. One that ends in any other way has proved nothing, and counts as failed.
 
-use base/json base/parts settings/read runtime/running doctor/fixtures doctor/verdicts
+use base/json base/parts settings/kinds settings/read runtime/running doctor/fixtures doctor/verdicts
 
-DOCTOR_GROUPS=(host share network keys processes)
+DOCTOR_GROUPS=(host share network keys processes locked)
 declare -ga DOCTOR_CHECKS=()
 declare -gA DOCTOR_GROUP_OF=() DOCTOR_COUNTS=([passed]=0 [failed]=0 [unavailable]=0)
 declare -gA DOCTOR_WORDS=([passed]=passed [failed]=failed [unavailable]='not available here')
@@ -53,6 +53,8 @@ doctor_run() {
 	for check in "${DOCTOR_CHECKS[@]}"; do
 		group=${DOCTOR_GROUP_OF[$check]}
 		[[ $# == 1 || $wanted == *" $check "* || $wanted == *" $group "* ]] || continue
+		# An ordinary box makes none of these promises, so it is held to them only on request.
+		if [[ $group == locked && $# == 1 ]] && ! box_is_locked; then continue; fi
 		if [[ $group != host ]] && ! $approached; then
 			doctor_approach_box
 			approached=true

@@ -8,6 +8,7 @@
 #   switching   the disk has a new layer, to which the running QEMU has not moved yet
 #   grow-to     the size in bytes that the disk has to grow to, once QEMU runs
 #   share-rules this boot has proved that the share's daemon hides names and writes the journal
+#   locked      this boot has the read-only system of a locked box (lib/box/lock-system.sh)
 #   layout      the box was started by a version of aibox that has the present files and guest units
 
 marker_is_set() {

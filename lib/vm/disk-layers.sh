@@ -2,7 +2,7 @@
 # Every step leaves a tree that boots, so an interrupted one can simply be repeated.
 # Only QEMU and a confined qemu-img open a layer, and they are told its whole chain.
 
-use base/confined base/free-space runtime/markers runtime/running vm/disk vm/disk-record vm/domain vm/libvirt
+use base/confined base/free-space settings/kinds runtime/markers runtime/running vm/disk vm/disk-record vm/domain vm/libvirt
 use vm/qemu-access
 
 # libvirt refuses a chain of 200, and each layer slows the reading of what lies below it.
@@ -29,6 +29,10 @@ disk_add_layer() {
 # the layer back. The caller checks the depth, unless it is about to leave the new layer.
 disk_give_to_snapshot() {
 	local facts active size
+	if box_is_locked; then
+		die "box '$BOX' is locked: its system cannot change, and a snapshot would not hold its home or its clone" \
+			'to keep its work, fetch it: aibox workspace fetch NAME, or: aibox tasks fetch ID'
+	fi
 	facts=$(disk_query '"\(.active) \(.layers[.active].size)"')
 	read -r active size <<<"$facts"
 	: >"$BOX_DATA/history/snapshots/$1.dropped" || die "cannot write in $BOX_DATA/history" "$FULL_DISK_ADVICE"

@@ -4,9 +4,9 @@
 #   {"version": 1, "image": ID, "active": LAYER, "layers": {LAYER: {"parent": LAYER|null, "image": ID, "size": BYTES}}}
 #
 # disk.copy.json says the same, since without it the layers could not be put together again.
-# "holds", if it is there, maps each snapshot to its layer.
+# "holds", if it is there, maps each snapshot to its layer. With "locked": true, no layer is written any more.
 
-use base/records image/store
+use base/records settings/kinds image/store
 
 # A layer's header and tables. The first write takes it past this.
 DISK_BLANK_LAYER_BYTES=$((256 << 10))
@@ -95,8 +95,23 @@ disk_chain() {
 	mapfile -t "$1" <<<"$chain_text"
 }
 
+disk_is_locked() {
+	box_is_locked && [[ $(disk_query .locked) == true ]]
+}
+
+# For good. The box must be stopped.
+disk_lock() {
+	sync -- "$(disk_layer_file "$(disk_active_layer)")"
+	disk_write '.locked = true'
+}
+
+# The size that the setting "disk" stands for. A locked box writes only its state disk, whose qcow2 header has its size.
 disk_size() {
-	disk_query '.layers[.active].size'
+	if [[ -s $BOX_DATA/state.qcow2 ]] && disk_is_locked; then
+		od -An -j 24 -N 8 -t u8 --endian=big -- "$BOX_DATA/state.qcow2" | tr -d ' '
+	else
+		disk_query '.layers[.active].size'
+	fi
 }
 
 # disk_write FILTER [JQ ARGUMENT...]: disk_update, safe from a power cut before anything relies on it.

@@ -1,9 +1,12 @@
 # Making a box's two disks, and checking that they can boot. lib/vm/disk-record.sh describes the system disk.
-# state.qcow2 holds the harnesses' logins and conversations, and outlives a reset.
+# state.qcow2 holds the harnesses' logins and conversations, and outlives a reset. In a locked box it holds all
+# that the guest writes.
 
 use base/records settings/kinds settings/read runtime/markers image/store vm/disk-record vm/libvirt
 
 STATE_DISK_SIZE=16G
+# The least that the setting "disk" can be. It then grows to that setting.
+LOCKED_STATE_DISK_SIZE=4G
 
 # disk_start_from_image ID: makes a new, empty layer on the image the active one.
 disk_start_from_image() {
@@ -21,9 +24,14 @@ disk_make_state() {
 	local raw=$BOX_DATA/state.raw
 	mkdir -p -- "$BOX_DATA"
 	rm -f -- "$raw"
-	truncate -s "$STATE_DISK_SIZE" -- "$raw"
-	mke2fs -q -t ext4 -L aibox-state -m 0 -J size=16 -O ^resize_inode,sparse_super2 \
-		-E root_owner=1000:1000,lazy_itable_init=1,lazy_journal_init=1 "$raw"
+	if box_is_locked; then
+		truncate -s "$LOCKED_STATE_DISK_SIZE" -- "$raw"
+		mke2fs -q -t ext4 -b 4096 -L aibox-state -m 0 -J size=64 -E root_owner=0:0,lazy_itable_init=1,lazy_journal_init=1 "$raw"
+	else
+		truncate -s "$STATE_DISK_SIZE" -- "$raw"
+		mke2fs -q -t ext4 -L aibox-state -m 0 -J size=16 -O ^resize_inode,sparse_super2 \
+			-E root_owner=1000:1000,lazy_itable_init=1,lazy_journal_init=1 "$raw"
+	fi
 	qemu-img convert -f raw -O qcow2 "$raw" "$BOX_DATA/state.partial"
 	rm -- "$raw"
 	sync -- "$BOX_DATA/state.partial"
@@ -70,6 +78,10 @@ disk_grow_live() {
 	marker_is_set grow-to || return 0
 	local size
 	size=$(marker_text grow-to)
-	virt_domain blockresize vda "${size}B" && disk_update '.layers[.active].size = $size' --argjson size "$size" &&
-		marker_clear grow-to
+	if marker_is_set locked; then
+		virt_domain blockresize vdb "${size}B" || return
+	else
+		virt_domain blockresize vda "${size}B" && disk_update '.layers[.active].size = $size' --argjson size "$size" || return
+	fi
+	marker_clear grow-to
 }

@@ -1,6 +1,6 @@
 # The libvirt domain of a box, made afresh at each start. It has no network card.
 
-use settings/read vm/disk-record vm/qemu-access vm/virtiofs
+use settings/read runtime/markers vm/disk-record vm/qemu-access vm/virtiofs
 
 xml_text() {
 	local text=${1//&/&amp;}
@@ -24,12 +24,14 @@ domain_backing() {
 
 # domain_disk DEVICE FILE [BACKING FILE...]
 domain_disk() {
+	local access=''
+	if [[ $1 == vda ]] && marker_is_set locked; then access='<readonly/>'; fi
 	cat <<-END
 		<disk type='file' device='disk'>
 		<driver name='qemu' type='qcow2' discard='unmap' detect_zeroes='unmap'/>
 		<source file='$(xml_text "$2")'/>
 		$(domain_backing "${@:3}")
-		<target dev='$1' bus='virtio'/>
+		<target dev='$1' bus='virtio'/>$access
 		</disk>
 	END
 }
@@ -44,8 +46,15 @@ domain_cpu() {
 }
 
 kernel_arguments() {
-	# The root's inode tables are never zeroed: the disk reads as zeros already.
-	printf 'root=/dev/vda rootfstype=ext4 rw rootflags=discard,noinit_itable console=ttyS0 quiet cryptomgr.notests'
+	printf 'root=/dev/vda rootfstype=ext4 '
+	if marker_is_set locked; then
+		# Lockdown closes kprobes, ftrace, perf and the kernel's memory, to root as well.
+		printf 'ro lockdown=confidentiality debugfs=off'
+	else
+		# The root's inode tables are never zeroed: the disk reads as zeros already.
+		printf 'rw rootflags=discard,noinit_itable'
+	fi
+	printf ' console=ttyS0 quiet cryptomgr.notests'
 	if [[ $1 == kvm ]]; then return 0; fi
 	# An emulated CPU does not speculate, and its timers are too uneven for the kernel's checks.
 	printf ' mitigations=off no_timer_check tsc=reliable nowatchdog'

@@ -6,7 +6,7 @@
 #
 # The guest is the source of all these lines, so they are hostile, and only ever shown.
 
-use runtime/markers vm/link
+use settings/kinds runtime/markers vm/link
 
 HEALTH_ANSWER_SECONDS=5
 HEALTH_LINE_BYTES=600
@@ -79,6 +79,10 @@ health_fault_text() {
 # health_ways_back ARRAY: adds the commands that replace a disk on which the guest cannot run.
 health_ways_back() {
 	local -n health_ways=$1
+	if box_is_locked; then
+		health_ways+=("a locked box has no other disk to go back to; mend the project's box, and make a new one from that")
+		return
+	fi
 	health_ways+=("go back to an earlier disk: $(box_command snapshot list), then $(box_command snapshot revert NAME --disk-only)")
 	health_ways+=("or to a clean one, which keeps logins and the share: $(box_command box reset)")
 }

@@ -1,6 +1,6 @@
 # The link: one SSH master on the VM's serial port, which every session and forward shares.
 
-use settings/kinds runtime/markers vm/sandbox
+use base/random settings/kinds runtime/markers vm/sandbox
 
 LINK_BOOT_SECONDS=600
 
@@ -101,6 +101,21 @@ link_run() {
 	timeout --foreground "$1" "${LINK_SSH[@]}" guest "$2"
 }
 
+# link_run_as_root SECONDS COMMAND: as link_run, for one simple command. A locked guest has no sudo. Its root runs only
+# what it finds in a folder that the host alone can write (services/guest/locked/serve-root).
+link_run_as_root() {
+	local request status=0
+	if ! marker_is_set locked; then
+		link_run "$1" "sudo $2"
+		return
+	fi
+	request=$BOX_RUN/guest/root-requests/$(random_hex)
+	cat >"$request.input" && printf '%s\n' "$2" >"$request" &&
+		link_run "$1" "/aibox/services/guest/locked/ask-root host ${request##*/}" </dev/null || status=$?
+	rm -f -- "$request"{,.input}
+	return "$status"
+}
+
 # shell_words VARIABLE WORD...: the words as a script that passes each one on unchanged.
 shell_words() {
 	local shell_word shell_text=
@@ -109,7 +124,7 @@ shell_words() {
 }
 
 link_set_clock() {
-	link_run 60 "sudo date --set=@$EPOCHREALTIME" </dev/null >/dev/null
+	link_run_as_root 60 "date --set=@$EPOCHREALTIME" </dev/null >/dev/null
 }
 
 link_stop_children() {

@@ -38,7 +38,7 @@ guest_prepare_freeze() {
 	local command
 	GUEST_FROZEN=false FREEZER_ID=
 	vm_refuse_cut_off
-	vm_running && link_is_up || return 0
+	vm_running && link_is_up && ! marker_is_set locked || return 0
 	shell_words command sudo bash -c "$FREEZE_SCRIPT"
 	link_client_command
 	coproc FREEZER {

@@ -1,11 +1,13 @@
 # Which files a box's QEMU may open. Its sandbox starts with those that the domain names, and follows each change of layer.
 
-use vm/sandbox vm/virtiofs
+use runtime/markers vm/sandbox vm/virtiofs
 
 # sandbox_qemu_files kvm|emulation LAYER... IMAGE: prints the options for what the box's domain names.
 sandbox_qemu_files() {
+	local layers=(--layers "$BOX_DATA/layers" --write "$2")
+	if marker_is_set locked; then layers=(--read "$BOX_DATA/layers"); fi
 	# libvirt opens the monitor and the link for QEMU, and keeps a key of its own in "lib".
-	printf '%s\0' --read "$BOX_DATA/boot" --read "${*: -1}" --layers "$BOX_DATA/layers" --write "$2" \
+	printf '%s\0' --read "$BOX_DATA/boot" --read "${*: -1}" "${layers[@]}" \
 		--write "$BOX_DATA/state.qcow2" --write "$BOX_RUN/console" --connect "$(virtiofs_socket)" \
 		--read "$BOX_RUN/v/libvirt/qemu/lib"
 	# QEMU does not use this mount. lib/vm/power-off.sh reaches the link through it when the runtime folder is gone.

@@ -80,6 +80,12 @@ each_abi() {
 	rm /tmp/aibox-probe-$$
 }
 
+@test "a locked box's QEMU cannot write any layer of its system disk" {
+	in_library box/boot 'config_load; kind_lock "$BOX_DATA"; marker_set locked; domain_write emulation'
+	outcome_is 'done' as_qemu read "$ACTIVE" write "$DATA/state.qcow2"
+	outcome_is refused as_qemu write "$ACTIVE" write "$OLDER" create "$DATA/layers/new.qcow2"
+}
+
 @test "the master has its key, the doors and a folder for its sockets, and listens but does not dial" {
 	given_server
 	local outside=(see "$HOME/canary" read "$RUN/host-env" read "$DATA/ssh/host_key" see "$ACTIVE" write "$RUN/link.conf"
