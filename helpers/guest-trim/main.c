@@ -4,10 +4,12 @@
  * The daemon holds a descriptor for each inode that the guest has cached, and the guest forgets one only
  * when it is short of memory. So each time it has taken in a part of LIMIT, we make it forget those not
  * in use. A walk can use up a small limit between two polls, hence a kernel counter that wakes us.
+ * A locked guest's kernel refuses that counter, so there we poll after all.
  */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <mntent.h>
 #include <signal.h>
 #include <stdint.h>
@@ -28,6 +30,8 @@
 #define LOWEST_LIMIT 100
 #define HIGHEST_LIMIT INT32_MAX
 #define PROBE_TYPE_FILE "/sys/bus/event_source/devices/kprobe/type"
+#define INODES_FILE "/proc/sys/fs/inode-nr"
+#define POLL_MICROSECONDS 100000
 #define PROBED_FUNCTION "fuse_alloc_inode"
 
 static uint32_t probe_type(void)
@@ -39,7 +43,7 @@ static uint32_t probe_type(void)
 	return (uint32_t)type;
 }
 
-/* Counts the inodes that one CPU takes in, and sends SIGIO after each period of them. */
+/* Counts the inodes that one CPU takes in, and sends SIGIO after each period of them. -1 if refused. */
 static int open_counter(int cpu, uint64_t period)
 {
 	struct perf_event_attr event = {.size = sizeof(event),
@@ -48,6 +52,8 @@ static int open_counter(int cpu, uint64_t period)
 	                                .sample_period = period};
 	int counter = (int)syscall(SYS_perf_event_open, &event, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
+	if (counter < 0 && errno == EPERM)
+		return -1;
 	if (counter < 0 || fcntl(counter, F_SETOWN, getpid()) < 0 || fcntl(counter, F_SETFL, O_ASYNC) < 0)
 		die_errno("cannot count the calls of %s", PROBED_FUNCTION);
 	return counter;
@@ -91,6 +97,38 @@ static void trim(void)
 	endmntent(table);
 }
 
+/* Those of all file systems, since the kernel has no cheap count for one. */
+static uint64_t cached_inodes(void)
+{
+	char text[64] = "";
+	int file = open(INODES_FILE, O_RDONLY | O_CLOEXEC);
+
+	if (file < 0 || read(file, text, sizeof(text) - 1) < 0)
+		die_errno("cannot read %s", INODES_FILE);
+	close(file);
+
+	long long count = number_parse_bytes(text, strcspn(text, "\t"), LLONG_MAX);
+
+	if (count < 0)
+		die("%s holds no number", INODES_FILE);
+	return (uint64_t)count;
+}
+
+static _Noreturn void trim_by_polling(uint64_t allowance)
+{
+	for (uint64_t earlier = 0, taken_in = allowance;; usleep(POLL_MICROSECONDS)) {
+		uint64_t now = cached_inodes();
+
+		taken_in += now > earlier ? now - earlier : 0;
+		earlier = now;
+		if (taken_in >= allowance) {
+			trim();
+			taken_in = 0;
+			earlier = cached_inodes();
+		}
+	}
+}
+
 int main(int argc, char **argv)
 {
 	long long limit = argc == 2 ? number_parse(argv[1], HIGHEST_LIMIT) : -1;
@@ -106,8 +144,11 @@ int main(int argc, char **argv)
 	sigemptyset(&wake_up);
 	sigaddset(&wake_up, SIGIO);
 	sigprocmask(SIG_BLOCK, &wake_up, NULL);
-	for (int cpu = 0; cpu < cpus; cpu++)
+	for (int cpu = 0; cpu < cpus; cpu++) {
 		counters[cpu] = open_counter(cpu, allowance / WAKE_UPS_PER_TRIM / (uint64_t)cpus + 1);
+		if (counters[cpu] < 0)
+			trim_by_polling(allowance);
+	}
 	/* The first trim is at once, for what was cached before the counting began. */
 	for (uint64_t next_trim = 0;; sigwaitinfo(&wake_up, NULL)) {
 		uint64_t total = total_of(counters, cpus);

@@ -87,6 +87,8 @@ layer_sums() {
 	contains "$(lines_with held)" 'card loopback'
 	contains "$(lines_with held)" 'system-disk writable no-root kernel'
 	equals "$(aibox -w safe status --json | jq .locked)" true
+	lacks "$(aibox -w safe logs console -n 1000)" Oops
+	in_locked 'pgrep -u root -f ^/run/aibox/bin/aibox-guest-trim'
 	run -0 in_locked 'cat /aibox/settings/note.md'
 	contains "$output" 'This box is locked'
 	lacks "$output" 'with sudo,'
@@ -98,7 +100,7 @@ layer_sums() {
 	run -1 in_locked 'sudo true'
 	contains "$output" 'this aibox is locked'
 	equals "$(in_locked 'setuid-id -u; id -nG; cat /proc/sys/kernel/core_pattern')" $'1000\nagent systemd-journal\ncore'
-	run -1 in_locked 'pgrep -x sleep'
+	run -1 in_locked 'pgrep -u root -x sleep'
 	lacks "$(in_locked 'ldd /usr/sbin/sshd')" /home/agent
 	run -1 in_locked 'touch /usr/local/share/open/file'
 	contains "$output" 'Read-only file system'

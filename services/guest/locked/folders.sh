@@ -8,7 +8,7 @@
 
 SYSTEM=/.system
 STATE=/var/lib/aibox/state
-declare -A WRITABLE=([home]=/home/agent [var - tmp]=/var/tmp) MOUNT_POINTS=()
+declare -A WRITABLE=([home]=/home/agent [temporary]=/var/tmp) MOUNT_POINTS=()
 MOUNT_ORDER=()
 
 enter_root_in_memory() {

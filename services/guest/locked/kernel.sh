@@ -8,7 +8,7 @@ MODULES=(overlay zram virtio_balloon tcp_diag udp_diag unix_diag)
 # Not even root can take the first three back.
 KERNEL_SETTINGS=(
 	kernel/modules_disabled=1 kernel/kexec_load_disabled=1 kernel/unprivileged_bpf_disabled=1
-	kernel/perf_event_paranoid=3 user/max_user_namespaces=0 vm/unprivileged_userfaultfd=0
+	kernel/ftrace_enabled=0 kernel/perf_event_paranoid=3 user/max_user_namespaces=0 vm/unprivileged_userfaultfd=0
 	kernel/kptr_restrict=2 kernel/dmesg_restrict=1 fs/protected_symlinks=1 fs/protected_hardlinks=1 fs/suid_dumpable=0
 	# The kernel would run the programs that these two name, as root, and any process can make it do so.
 	kernel/core_pattern=core kernel/modprobe=
