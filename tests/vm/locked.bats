@@ -145,6 +145,30 @@ layer_sums() {
 	lacks "$output" 'goes without'
 }
 
+@test "a walk over more shared files than the daemon has descriptors finds them all, with no kprobe to count them" {
+	local daemon child limit trimmer
+	given_locked_workspace
+	AIBOX_BOX=$(aibox -w safe status --json | jq -r .box)
+	export AIBOX_BOX
+	mkdir "$READ_ONLY/many"
+	(cd "$READ_ONLY/many" && mkdir -- {1..70} && printf '%s\n' {1..70}/{1..100} | xargs touch)
+	daemon=$(box_pid virtiofsd)
+	while child=$(pgrep -P "$daemon"); do daemon=$child; done
+	limit=$(prlimit --pid "$daemon" --nofile --output SOFT --noheadings)
+	in_library vm/link 'link_run_as_root 300 "nice -n -15 /run/aibox/bin/aibox-guest-trim 3000" </dev/null' 3>&- &
+	trimmer=$!
+	eventually 60 in_box 'pgrep -f "^/run/aibox/bin/aibox-guest-trim 3000"'
+	prlimit --pid "$daemon" --nofile=3000:
+
+	run in_box 'find ~/nested/reference/many -type f -size 0 | wc -l'
+
+	prlimit --pid "$daemon" "--nofile=${limit// /}:"
+	in_library vm/link 'link_run_as_root 60 "kill $1" </dev/null' "$(in_box 'pgrep -f "^/run/aibox/bin/aibox-guest-trim 3000"')"
+	wait "$trimmer" || true
+	rm -r "$READ_ONLY/many"
+	equals "$output" 7000
+}
+
 @test "the home and the clone last, the system disk stays as it was, and a planted link leads root nowhere" {
 	local before
 	given_locked_workspace
