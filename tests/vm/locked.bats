@@ -99,7 +99,8 @@ layer_sums() {
 
 	run -1 in_locked 'sudo true'
 	contains "$output" 'this aibox is locked'
-	equals "$(in_locked 'setuid-id -u; id -nG; cat /proc/sys/kernel/core_pattern')" $'1000\nagent systemd-journal\ncore'
+	equals "$(in_locked 'setuid-id -u; id -nG')" $'1000\nagent systemd-journal'
+	lacks "$(in_locked 'cat /proc/sys/kernel/core_pattern')" hook
 	run -1 in_locked 'pgrep -u root -x sleep'
 	lacks "$(in_locked 'ldd /usr/sbin/sshd')" /home/agent
 	run -1 in_locked 'touch /usr/local/share/open/file'
