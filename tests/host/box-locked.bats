@@ -48,3 +48,24 @@ xpath() {
 	lacks "$(aibox status)" Locked
 	aibox snapshot create
 }
+
+# first_boot STATUS: ends the first boot of a guest whose freeze has that status, and prints what it was told to install.
+first_boot() {
+	in_library box/boot 'config_load; boot_check; boot_prepare; lock_system_with codex; FREEZE_STATUS=$1
+		forwards_sync() { :; }
+		box_run_provisioner() { grep HARNESSES "$BOX_RUN/guest/settings/provision.sh"; }
+		link_run() { return "$FREEZE_STATUS"; }
+		lock_system' "$1"
+}
+
+@test "the first boot also installs the agent that was asked for, and a disk that was not written out is not locked" {
+	run -1 first_boot 1
+	contains "$output" 'cannot be locked'
+	equals "$(jq .locked "$DATA/disk.json")" null
+	[[ ! -e $RUN ]]
+
+	run -0 first_boot 0
+
+	contains "$output" "'codex'"
+	equals "$(jq .locked "$DATA/disk.json")" true
+}

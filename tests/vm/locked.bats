@@ -135,7 +135,7 @@ layer_sums() {
 	else
 		in_locked '/aibox/services/guest/web-login/start opencode'
 		aibox -w safe service restart opencode
-		eventually 120 in_locked 'curl -s -o /dev/null http://127.0.0.1:4096/'
+		eventually 120 in_locked 'curl -s --max-time 5 -o /dev/null http://127.0.0.1:4096/'
 		contains "$(aibox -w safe service logs opencode)" 'Stopped aibox-web@opencode'
 	fi
 	aibox -w safe config add packages cowsay
@@ -193,7 +193,7 @@ layer_sums() {
 	equals "$(git show aibox/safe:new)" work
 }
 
-@test "Claude Code completes a locked task on a clean image, and goes on with it after a power cut" {
+@test "Claude Code completes a locked task on a clean image, which stays locked when it is continued and taken over" {
 	aibox -b default shutdown
 	aibox -w safe shutdown || true
 
@@ -206,5 +206,10 @@ layer_sums() {
 	contains "$(git show "$output:seen")" 'Read-only file system'
 	contains "$(git show "$output:seen")" "$(<"$HOME/.lockedrc")"
 	[[ $(git show "$output:again") == home$'\n'*refused ]]
+
+	aibox workspace create "task-$id"
+	equals "$(aibox -w "task-$id" exec cat /home/agent/mark 3>&-)" home
+	aibox -w "task-$id" doctor locked
+	aibox workspace remove "task-$id" --yes
 	aibox tasks clean "$id" --yes
 }
