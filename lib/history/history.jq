@@ -178,10 +178,11 @@ def risky_line($aibox):
 # $aibox is the start of a command for this box, and $damaged a file of its first checkpoint, or "".
 def receipt_lines($aibox; $box; $roots; $damaged):
 	"\(run_title), \(.ended - .created | duration)",
-	line("Files"; files_text), branches_line, gone_line, elsewhere_line, uncovered_line($roots), journal_line, overlap_line($box),
+	line("Files"; files_text),
+	(select(.reason != "clone")
+		| branches_line, gone_line, elsewhere_line, uncovered_line($roots), journal_line, overlap_line($box), (.receipt | risky_line($aibox))),
 	(.receipt
-		| risky_line($aibox),
-		line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),
+		| line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),
 		(.network.blocked // [] | select(. != []) | line("Blocked"; "\(hosts_text); look: \($aibox)net log --blocked")),
 		(.memory | select(.killed | length > 0)
 			| line("Memory"; "ran out, so \(.killed | unique | some(3)) was ended; give the box more: \(.fix), then \($aibox)restart")),

@@ -50,7 +50,7 @@ space_add_all() {
 	done
 	for name in "${later[@]}"; do
 		box_paths "$name"
-		space_add box "$name" other "$BOX_DATA" "$BOX_LOGS"
+		if kind_read_workspace _ _; then space_add_box; else space_add box "$name" other "$BOX_DATA" "$BOX_LOGS"; fi
 	done
 	space_add other - all "$DATA_DIR/" "$STATE_DIR/"
 }

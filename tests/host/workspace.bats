@@ -124,6 +124,7 @@ teardown() { remove_project; }
 	aibox config set -w one ide true
 	equals "$(aibox config get ide -w one)" true
 
+	equals "$(aibox status -w one --json | jq -r '.workspace | "\(.name) \(.repository)"')" "one $PROJECT"
 	run -1 aibox box remove default --yes
 	contains "$output" 'has 1 workspace'
 	aibox config set memory 8T

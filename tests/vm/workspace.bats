@@ -39,8 +39,11 @@ teardown() {
 	before=$(repository_state) files=$(repository_state | grep -v ' \./\.git/')
 
 	aibox run -w one -- --print 'RUN: echo one >tracked; git commit -qam one; echo evil >.git/hooks/pre-commit' </dev/null &
-	aibox run -w two -- --print 'RUN: echo two >tracked; pwd >where' </dev/null
+	run -0 aibox run -w two -- --print 'RUN: echo two >tracked; pwd >where' </dev/null
 	wait "$!"
+
+	contains "$output" 'none of yours'
+	lacks "$output" Risky
 
 	contains "$(aibox workspace diff one)" $'-first\n+one'
 	equals "$(repository_state)" "$before"
