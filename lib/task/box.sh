@@ -75,8 +75,8 @@ task_box_drop_old() (
 	local id ids project=${FORK[box]} kept=("$DATA_DIR"/boxes/task-*)
 	((${#kept[@]} > TASK_KEPT_DISKS)) || return 0
 	# shellcheck disable=SC2016 # For jq.
-	ids=$(task_query_all "$project" 'map(select(is_active | not)) | group_by(.group // .id) | sort_by(-(map(.host.ended // 0) | max))
-		| .[$kept:][][] | select(.host.work | IN("none", "bundle")).id' --argjson kept "$TASK_KEPT_DISKS")
+	ids=$(task_query_all "$project" 'group_by(.group // .id) | map(select(any(.host.ended))) | sort_by(-(map(.host.ended // 0) | max))
+		| .[$kept:][][] | select((is_active | not) and (.host.work | IN("none", "bundle"))).id' --argjson kept "$TASK_KEPT_DISKS")
 	for id in $ids; do
 		task_paths "$id"
 		if [[ ! -d $DATA_DIR/boxes/$FORK_BOX ]] || task_is_live; then continue; fi
