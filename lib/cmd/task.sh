@@ -39,7 +39,7 @@ TASK_ATTEMPT_LIMIT=32
 declare -ga TASK_IDS=() TASK_HARNESSES=() TASK_MODELS=() TASK_PAYERS=()
 
 cmd_task() {
-	local arguments repository base index subject
+	local arguments repository base follows index subject
 	if task_is_action "$@"; then
 		task_do_action "$@"
 		return
@@ -60,11 +60,11 @@ cmd_task() {
 	task_save_prompt "${OPERANDS[@]}"
 	task_choose_payers
 	fork_open_repository "$repository"
-	fork_resolve base _ "${TASK_REQUEST[from]}"
+	fork_resolve base follows "${TASK_REQUEST[from]}"
 	fork_prepare task "$base" "${OPTIONS['--history']-false}" "${OPTIONS['--dirty']-false}"
-	task_create 0 "$base"
+	task_create 0 "$base" "$follows"
 	task_box_make "${OPTIONS['--clean']-false}"
-	for ((index = 1; index < ${#TASK_HARNESSES[@]}; index++)); do task_add_attempt "$index" "$base"; done
+	for ((index = 1; index < ${#TASK_HARNESSES[@]}; index++)); do task_add_attempt "$index" "$base" "$follows"; done
 	if ((${#TASK_IDS[@]} > 1)); then subject="Each of the ${#TASK_IDS[@]} attempts"; else subject="Task $FORK_ID"; fi
 	note "$subject starts from ${TASK_REQUEST[from]} (${base:0:12}). $PAYER_NOTICE"
 	task_run "${TASK_IDS[@]}"
@@ -111,7 +111,7 @@ task_begin() {
 		"$AIBOX_ROOT/aibox" tasks clean "${TASK_IDS[@]}" --yes 2>/dev/null || true' EXIT
 }
 
-# task_add_attempt INDEX COMMIT: it starts with the very files and disk of the first, which has not run yet.
+# task_add_attempt INDEX COMMIT BRANCH: it starts with the very files and disk of the first, which has not run yet.
 task_add_attempt() {
 	local first=${TASK_IDS[0]} name
 	task_begin
@@ -127,17 +127,17 @@ task_add_attempt() {
 	)
 }
 
-# task_create INDEX COMMIT
+# task_create INDEX COMMIT BRANCH: the branch is the one that a sync follows, if the task is taken over.
 task_create() {
 	local group=''
 	((${#TASK_HARNESSES[@]} == 1)) || group=${TASK_IDS[0]}
 	cp -- "$FORK_WORK/prompt" "$FORK_DIR/prompt.txt"
 	write_file "$FORK_DIR/result.json" fork_jq '{state: "queued", $harness, model: ($model | or_null), $payer, title: ($prompt | title),
-		$clean, $history, $dirty, $locked, check: ($check | or_null), group: ($group | or_null), follow_ups: 0, limits: {$seconds, $tokens, $turns}}
+		$follows, $clean, $history, $dirty, $locked, check: ($check | or_null), group: ($group | or_null), follow_ups: 0, limits: {$seconds, $tokens, $turns}}
 		| new_record($id; $box; $repository; $from; $base; $branch)' -n \
 		--arg id "$FORK_ID" --arg box "$BOX" --arg repository "$FORK_REPOSITORY" --arg from "${TASK_REQUEST[from]}" --arg base "$2" \
 		--arg branch "$FORK_BRANCH" --arg harness "${TASK_HARNESSES[$1]}" --arg model "${TASK_MODELS[$1]}" --arg payer "${TASK_PAYERS[$1]}" \
-		--rawfile prompt "$FORK_DIR/prompt.txt" --arg check "${TASK_REQUEST[check]}" --arg group "$group" \
+		--rawfile prompt "$FORK_DIR/prompt.txt" --arg check "${TASK_REQUEST[check]}" --arg group "$group" --arg follows "$3" \
 		--argjson clean "${OPTIONS['--clean']-false}" --argjson history "${OPTIONS['--history']-false}" --argjson dirty "${OPTIONS['--dirty']-false}" \
 		--argjson locked "${OPTIONS['--locked']-false}" --argjson seconds "${TASK_REQUEST[timeout]}" --argjson tokens "${TASK_REQUEST['max-tokens']:-null}" --argjson turns "${TASK_REQUEST['max-turns']:-null}"
 	: >"$FORK_DIR/progress.log"

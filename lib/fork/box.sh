@@ -1,7 +1,7 @@
 # A fork's box: a copy of the project's disk, and a place for the clone.
 
 use base/folders settings/kinds settings/read share/mounts share/safety image/store vm/disk vm/disk-layers vm/disk-lend
-use vm/disk-record box/lifecycle history/begin fork/repository
+use vm/disk-record box/lifecycle history/begin fork/record fork/repository
 
 FORK_COPY_BYTES=$((16 << 20))
 # Forks leave the user some layers for snapshots and reverts.

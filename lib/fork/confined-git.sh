@@ -77,6 +77,15 @@ branch_tip() {
 	project_git rev-parse --quiet --verify "refs/heads/$1^{commit}" || true
 }
 
+# require_free_name BRANCH: git keeps a branch as a file, so it cannot also be the folder of another.
+require_free_name() {
+	local other
+	other=$(project_git for-each-ref --count=1 '--format=%(refname:lstrip=2)' "refs/heads/$1")
+	if project_git show-ref -q --verify "refs/heads/${1%/*}"; then other=${1%/*}; fi
+	[[ -z $other ]] || refuse "it has a branch $other already, and the workspace's work would need the name $1" \
+		"choose another name, or rename that branch: git branch -m $other NAME"
+}
+
 # keeps_commit COMMIT: whether some ref has it.
 keeps_commit() {
 	[[ -n $(project_git for-each-ref --count=1 --contains "$1") ]]
@@ -139,21 +148,23 @@ find_submodule() {
 	return 1
 }
 
-# pack_history FOLDER COMMIT [KNOWN [OTHER]]. A partial clone passes on the history that it has.
+# pack_history FOLDER COMMIT [KNOWN [OTHERS]]. A partial clone passes on the history that it has.
 pack_history() {
-	local shallow
+	local shallow others
+	read -ra others <<<"${4-}"
 	shallow=$(common_folder)/shallow
-	if [[ -f $shallow ]]; then grep -axE '[0-9a-f]{40,64}' "$shallow" >"$1/shallow" || true; fi
+	# Only the names of commits pass, since a guest could have made that file a symlink to a hidden one.
+	if [[ -f $shallow ]]; then project_git cat-file '--batch-check=%(objectname) %(objecttype)' <"$shallow" | sed -nE 's/^([0-9a-f]+) commit$/\1/p' >"$1/shallow"; fi
 	project_git for-each-ref --merged "$2" '--format=%(objectname) %(refname)' refs/tags >"$1/tags"
 	project_git rev-list --objects --quiet --max-count=1 "$2" -- || return
 	{
 		cut -d ' ' -f 1 "$1/tags"
-		printf '%s\n' "$2" ${4:+"$4"}
+		printf '%s\n' "$2" "${others[@]}"
 		if [[ -n ${3-} ]] && has_commit "$3"; then echo "^$3"; fi
 	} | project_git rev-list --objects --missing=allow-promisor --stdin | write_pack "$1"
 }
 
-# give_repository PREFIX COMMIT HISTORY [KNOWN [OTHER]]: PROJECT_GIT's, and then its submodules.
+# give_repository PREFIX COMMIT HISTORY [KNOWN [OTHERS]]: PROJECT_GIT's, and then its submodules.
 give_repository() {
 	local folder=$GIVEN/$((GIVEN_COUNT++)) entry entries commit submodule
 	((GIVEN_COUNT <= REPOSITORY_LIMIT)) || refuse "it has more than $REPOSITORY_LIMIT submodules"
@@ -166,7 +177,8 @@ give_repository() {
 		project_git rev-list --objects --max-count=1 "$2" -- | write_pack "$folder" || refuse_missing "$2"
 	fi
 	project_git ls-tree -rz --full-tree "$2" >"$folder/tree"
-	give_large_files "$folder" "$2" ${5:+"$5"}
+	read -ra entries <<<"${5-}"
+	give_large_files "$folder" "$2" "${entries[@]}"
 	mapfile -d '' entries < <(grep -z '^160000 ' "$folder/tree")
 	rm "$folder/tree"
 	for entry in "${entries[@]}"; do
@@ -179,7 +191,7 @@ give_repository() {
 	done
 }
 
-# give COMMIT HISTORY KNOWN OTHER: prints a line for each thing that the clone will lack.
+# give COMMIT HISTORY KNOWN OTHERS: prints a line for each thing that the clone will lack.
 give() {
 	require_repository
 	give_repository '' "$@"
@@ -197,6 +209,28 @@ keep_plain_paths() {
 	done
 }
 
+# Puts in /tmp/git those of the repository's own settings that decide what counts as changed.
+copy_plain_settings() {
+	local key value
+	for key in core.{fileMode,symlinks,autocrlf,eol,ignoreCase}; do
+		if value=$(project_git config --local "$key"); then git config --file /tmp/git/config "$key" "$value"; fi
+	done
+	value=$(project_git config --local core.excludesFile) || return 0
+	[[ $value != [/~]* ]] || refuse "its own settings name a list of files to ignore, $value, which is not read for --dirty" \
+		'put those patterns in .git/info/exclude, then: git config --unset core.excludesFile'
+	[[ ! -f $value ]] || { mkdir -p /tmp/git/info && { echo && cat "./$value"; } >>/tmp/git/info/exclude; }
+}
+
+# split_filtered <PATHS: a filter such as git-crypt's is not run, so its files would be committed as they are, in plain
+# text. Those go to /tmp/filtered, and the others to stdout.
+split_filtered() {
+	local path filter
+	project_git --work-tree=. check-attr -z --stdin filter |
+		while IFS= read -rd '' path && read -rd '' _ && read -rd '' filter; do
+			if [[ $filter == @(unspecified|unset|lfs) ]]; then printf '%s\0' "$path"; else printf '%s\0' "$path" >&3; fi
+		done 3>/tmp/filtered
+}
+
 # give_uncommitted COMMIT: prints what stays behind. git gets a folder of ours with a copy of the index, since a filter in
 # the repository's own settings would run, and could put any file among those given.
 give_uncommitted() {
@@ -207,13 +241,15 @@ give_uncommitted() {
 	echo "$common/objects" >/tmp/git/objects/info/alternates
 	[[ ! -f $(</tmp/index-path) ]] || cp -p "$(</tmp/index-path)" "$(project_git rev-parse --absolute-git-dir)"/sharedindex.* /tmp/git/ 2>/dev/null || true
 	[[ ! -f $common/info/exclude ]] || install -D "$common/info/exclude" /tmp/git/info/exclude
+	copy_plain_settings
 	local PROJECT_GIT=/tmp/git list=(--work-tree=. diff -z --name-only --no-renames --ignore-submodules=all "$1")
 	project_git "${list[@]}" --diff-filter=D -- >"$GIVEN/deleted"
 	{ project_git "${list[@]}" --diff-filter=d -- && project_git --work-tree=. ls-files -z --others --exclude-standard; } >/tmp/changed
-	{ grep -zv '/$' /tmp/changed || true; } | /.fork/filter shown /.fork/hidden | keep_plain_paths |
+	{ grep -zv '/$' /tmp/changed || true; } | /.fork/filter shown /.fork/hidden | keep_plain_paths | split_filtered |
 		tar -c -f "$GIVEN/changed.tar" --no-recursion --hard-dereference --null --verbatim-files-from -T -
 	{
 		/.fork/filter hidden /.fork/hidden </tmp/changed | sed -z 's/$/ (hidden)/'
+		sed -z 's/$/ (it has a git filter)/' /tmp/filtered
 		sed -zn 's/\/$/ (a repository of its own)/p' /tmp/changed
 		project_git --work-tree=. diff -z --raw --no-renames --ignore-submodules=dirty "$1" -- | sed -znE '1~2{/^:([0-7]{6} )?160000 /{n;s/$/ (a submodule)/p}}'
 	} | tr '\n\0' '?\n'
@@ -307,6 +343,13 @@ is_ancestor() {
 	GIT_ALTERNATE_OBJECT_DIRECTORIES=$OUT/git/objects project_git merge-base --is-ancestor "$1" "$2" 2>/dev/null
 }
 
+# require_true_base GIVEN_COMMIT TIP BASE: after check. A result could pass some of the user's commits off as its own, and
+# undo them: a diff against the older base that it names would not show that.
+require_true_base() {
+	[[ $(GIT_ALTERNATE_OBJECT_DIRECTORIES=$OUT/git/objects project_git merge-base --all "$1" "$2") == "$3" ]] ||
+		refuse 'it does not build on one newest commit of yours; have it merge host/base'
+}
+
 # require_movable BRANCH NOW TIP EARLIER_TIP...: a branch is moved only if an earlier fetch made it, and only if that
 # loses no commit of the user's. Prints a line if it loses some of the fork's own.
 require_movable() {
@@ -314,6 +357,8 @@ require_movable() {
 	for earlier in "${@:4}"; do
 		if is_ancestor "$earlier" "$2"; then is_ours=true && break; fi
 	done
+	# The user has rewritten the branch, and a sync has brought that into the result.
+	if is_ancestor "$2" "$3" && ! is_ancestor "$2" "$(head -n 1 "$OUT/git/shallow")"; then is_ours=true; fi
 	$is_ours || refuse "it has a branch $1 already, with other commits" "rename it: git branch -m $1 NAME"
 	common=$(common_folder)
 	if grep -qsxF -e "ref: refs/heads/$1" -e "refs/heads/$1" "$common"{,/worktrees/*}/{HEAD,rebase-{merge,apply}/head-name} ||
@@ -347,7 +392,7 @@ import() {
 		refuse "it has a branch $1 already, which stands for another" "delete it: git symbolic-ref -d $ref"
 	fi
 	if now=$(project_git rev-parse --quiet --verify "$ref"); then
-		if is_ancestor "$2" "$now"; then return 0; fi
+		if [[ $now == "$2" ]] || { [[ " ${*:3} " != *" $now "* ]] && is_ancestor "$2" "$now"; }; then return 0; fi
 		require_movable "$1" "$now" "${@:2}"
 	fi
 	import_large_files

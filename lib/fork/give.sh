@@ -17,7 +17,7 @@ fork_resolve() {
 fork_ignore_options() {
 	local -n ignore_options=$1
 	local ignore
-	ignore=$(git -C / config --global --includes --path core.excludesFile 2>/dev/null) || ignore=$USER_CONFIG_DIR/git/ignore
+	ignore=$(caller_export GIT_CONFIG_{GLOBAL,SYSTEM,NOSYSTEM} && git -C / config --includes --path core.excludesFile 2>/dev/null) || ignore=$USER_CONFIG_DIR/git/ignore
 	ignore_options=()
 	# shellcheck disable=SC2034 # The caller's array.
 	if [[ -f $ignore ]]; then ignore_options=(--read "$ignore" /.fork/ignore); fi
@@ -42,8 +42,8 @@ fork_list_uncommitted() {
 	fi
 }
 
-# fork_pack COMMIT HISTORY [KNOWN [OTHER]]: into .work/given. The guest has the history of the commit KNOWN already, and
-# also gets that of the commit OTHER.
+# fork_pack COMMIT HISTORY [KNOWN [OTHERS]]: into .work/given. The guest has the history of the commit KNOWN already, and
+# also gets that of each commit in the list OTHERS.
 fork_pack() {
 	local line
 	rm -rf -- "$FORK_WORK/given"

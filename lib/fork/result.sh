@@ -77,7 +77,11 @@ fork_check() {
 	for name in bundle changes sizes pointers; do [[ -f $out/$name && ! -L $out/$name ]] || return 1; done
 	[[ ${FORK_SAID##*$'\n'} =~ ^([0-9a-f]+)\ ([0-9a-f]+)\ ([0-9]+)$ ]] || return 1
 	FORK_TIP=${BASH_REMATCH[1]}
-	local facts=(--arg head "$FORK_TIP" --arg base "${BASH_REMATCH[2]}" --argjson commits "${BASH_REMATCH[3]}")
+	local base=${BASH_REMATCH[2]} facts=(--arg head "$FORK_TIP" --arg base "${BASH_REMATCH[2]}" --argjson commits "${BASH_REMATCH[3]}")
+	if [[ $base != "${FORK[base]}" ]]; then
+		fork_open_repository "${FORK[repository]}"
+		fork_in_repository --read --read "$out" /.fork/out -- require_true_base "${FORK[base]}" "$FORK_TIP" "$base" || return 1
+	fi
 	fork_print_risky >"$FORK_WORK/risky" || die "cannot tell which of the files of $FORK_WORDS are risky"
 	rm -f -- "$out/facts.json"
 	fork_diff_jq '{$head, compared_with: $base, $commits} + ($sizes | file_sizes | totals) + {risky: ($risky | risky_files)}' -n "${facts[@]}" \

@@ -20,6 +20,6 @@ task_is_behind_another() {
 # One try to leave the queue. Needs config_load.
 task_admit() {
 	[[ -e $FORK_WORK/queued ]] || : >"$FORK_WORK/queued"
-	if task_is_behind_another || ! room_claim; then return 1; fi
+	if task_is_behind_another || ! room_book; then return 1; fi
 	rm -- "$FORK_WORK/queued"
 }

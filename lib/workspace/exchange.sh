@@ -8,11 +8,14 @@ workspace_leftover_title() {
 
 # workspace_collect look|commit: the guest's work, checked, as fork_check leaves it. FORK_TIP is empty if there is none.
 workspace_collect() {
+	local left_out
 	box_start
 	config_load
 	trap fork_tidy EXIT
 	fork_receive clone "$1" "$(workspace_leftover_title)" ||
 		fork_fail_with_complaint "$FORK_WORDS did not hand over its work" "look into it: aibox -w ${FORK[title]}"
+	left_out=$(sed -n 's/^error: //p' "$FORK_WORK/complaint")
+	[[ -z $left_out ]] || warn "$FORK_WORDS says that it has left some uncommitted work out:" "$left_out"
 	if [[ -s $FORK_WORK/received ]]; then fork_check "$FORK_WORK/received" || workspace_refuse; else fork_forget_tip; fi
 }
 
@@ -38,13 +41,15 @@ workspace_find_own_commits() {
 
 # workspace_sync [REF]: REF is followed from then on.
 workspace_sync() {
-	local commit follows own known='' status=0
+	local commit follows own others known='' status=0
 	fork_open_repository "${FORK[repository]}"
 	fork_resolve commit follows "${1:-${FORK[follows]}}"
 	workspace_find_own_commits own
-	if [[ ${FORK[history]} == true ]]; then known=${FORK[base]}; fi
+	others=$own
+	# A clone that had no history stops being shallow, so it needs that of its first commit too.
+	if [[ ${FORK[history]} == true ]]; then known=${FORK[base]}; else others+=" ${FORK[base]}"; fi
 	trap 'rm -rf -- "$FORK_WORK/given"' EXIT
-	fork_pack "$commit" true "$known" "$own"
+	fork_pack "$commit" true "$known" "$others"
 	box_start
 	fork_give take || fork_fail_with_complaint "$FORK_WORDS did not take the new commits"
 	fork_update '. + {$base, $follows, history: true}' --arg base "$commit" --arg follows "$follows"

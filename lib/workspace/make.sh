@@ -44,7 +44,8 @@ workspace_make() {
 	workspace_lock
 	fork_open_repository "$2"
 	fork_resolve base follows "$3"
-	workspace_require_free_branch
+	# Found out now, and not at the first fetch, when the agent's work would be waiting.
+	fork_in_repository --read -- require_free_name "$FORK_BRANCH" || fork_repository_fail
 	# The trap runs a new process, since inside a trap, a bare "return" gives the status from before the trap.
 	trap 'unlock_all; "$AIBOX_ROOT/aibox" workspace remove "$FORK_ID" --yes 2>/dev/null || true' EXIT
 	rm -rf -- "$WORKSPACE_IN_TRANSIT"
@@ -72,18 +73,11 @@ workspace_make() {
 	unlock "workspace-$FORK_BOX"
 }
 
-# Refused before the repository is packed, which may take long. The claim ends with the subshell, and the start makes another.
+# Refused before the repository is packed, which may take long. The booking ends with the subshell, and the start makes another.
 workspace_require_room() {
-	room_claim || die "$FORK_WORDS does not fit: $ROOM_FIGURES" 'stop one of them: aibox -b NAME shutdown' \
+	room_book || die "$FORK_WORDS does not fit: $ROOM_FIGURES" 'stop one of them: aibox -b NAME shutdown' \
 		"or give the project's box less: aibox -b ${FORK[box]} config set memory SIZE"
 	room_release
-}
-
-# Found out now, and not at the first fetch, when the agent's work would be waiting.
-workspace_require_free_branch() {
-	fork_in_repository --read -- branch_tip "$FORK_BRANCH" || fork_repository_fail
-	[[ -z $FORK_SAID ]] || die "$FORK_REPOSITORY has a branch $FORK_BRANCH already, which the workspace's work would need" \
-		'choose another name' "or rename that branch: git branch -m $FORK_BRANCH NAME"
 }
 
 # In the workspace's box.
@@ -108,7 +102,8 @@ workspace_take_over() {
 	box_paths "$FORK_BOX"
 	lock_box
 	vm_stop
-	record=$(fork_query '. + {state: "ready", title: "task-\(.id)", follows: .from, limits: {}} | .host |= . + {work: "none", head: null}')
+	record=$(fork_query '. + {state: "ready", title: "task-\(.id)", limits: {}}
+		| .host |= . + {work: "none", head: null, tips: ([.head | values] + (.tips // []))}')
 	write_file "$data/workspace/result.json" printf '%s\n' "$record"
 	kind_make_workspace "$data" "task-$1" "${FORK[box]}"
 	rm -f -- "$BOX_CONFIG" "$data"/{runtime,timed-rules}

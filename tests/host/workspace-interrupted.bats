@@ -45,7 +45,7 @@ making() {
 }
 
 @test "making one, also while the project's disk gets a new layer" {
-	BOX_DATA=$HOME/.local/share/aibox/boxes/default
+	export BOX_DATA=$HOME/.local/share/aibox/boxes/default
 	in_library 'settings/read vm/disk' 'config_load; disk_create'
 	echo edited >tracked
 	local before

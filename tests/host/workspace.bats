@@ -106,7 +106,7 @@ teardown() { remove_project; }
 		$'.git .gitattributes .gitmodules data.bin new tracked vendor\nlarge\nlibrary\nedited\nnew'
 	run -1 in_clone all "git cat-file -e $stray"
 
-	in_clone all 'echo larger >data.bin; cd vendor/*; git commit -q --allow-empty -m inside'
+	in_clone all 'echo larger >data.bin; cd vendor/*; git commit -q --allow-empty -m inside; cd ../..; git commit -qm moved vendor'
 	run -0 aibox workspace fetch all
 	contains "$output" 'vendor/a lib (submodule)'
 	equals "$(git show aibox/all:data.bin | git lfs smudge)" larger
@@ -149,6 +149,10 @@ refused() {
 	refused 1 "has no workspace 'x'" exec -w x true
 	refused 1 "'nowhere' is not a commit" workspace create x --from nowhere
 	refused 1 'has a branch aibox/taken already' workspace create taken
+	git branch -m aibox/taken aibox
+	refused 1 'has a branch aibox already' workspace create x
+	git branch -d aibox
+	refused 1 'looks like a command' task continue 3f9a1c 'Add a test'
 	equals "$(aibox workspace list --json)" '[]'
 
 	touch "$HOME/no-boot"

@@ -63,10 +63,8 @@ teardown() {
 	in_box 'mkdir -p node_modules/tool; echo dependency >node_modules/tool/file; echo tool >/var/tmp/workspace-tool'
 	aibox -b default shutdown
 
-	cd untracked
-	terminal_start "$AIBOX_ROOT/aibox" run -w resumed -- 'SAY: REMEMBER_ME'
+	terminal_start env -C untracked "$AIBOX_ROOT/aibox" run -w resumed -- 'SAY: REMEMBER_ME'
 	terminal_shows '● REMEMBER_ME' 400
-	cd ..
 	equals "$(aibox exec -w resumed sh -c 'cat node_modules/tool/file /var/tmp/workspace-tool data.bin vendor/code; git status --short; ls' | xargs)" \
 		'dependency tool large library data.bin node_modules tracked vendor'
 	aibox exec -w resumed sh -c 'rm -r node_modules; echo larger >data.bin; sync'

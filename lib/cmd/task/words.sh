@@ -56,6 +56,7 @@ task_looks_like_command() {
 	task_is_bare_word "${1-}" || return 1
 	# "compare the two parsers" is a likely prompt.
 	if task_names_action "${1,,}" && [[ $# -le 2 || ${1,,} != @(diff|compare|continue) ]]; then return 0; fi
+	if task_names_action "${1,,}" && task_looks_like_id "${2-}"; then return 0; fi
 	(($# <= 2)) || return 1
 	# shellcheck disable=SC2053 # It is a pattern.
 	if [[ ${1,,} == $TASK_COMMAND_LIKE ]]; then return 0; fi
