@@ -95,20 +95,20 @@ teardown() {
 	equals "$(git show "$(aibox workspace fetch "task-$id"):three")" by-hand
 }
 
-@test "each agent of the image goes on with a task" {
-	local harness provider
+# goes_on HARNESS PROVIDER
+goes_on() {
 	aibox -b default shutdown
-	for provider in openai deepseek; do
-		aibox config set --global "providers.$provider.upstream" "$(aibox config get providers.anthropic.upstream)"
-		aibox key set "$provider" <<<"$MODEL_KEY"
-	done
-	for harness in ${AIBOX_TEST_HARNESSES//,/ }; do
-		[[ -f $AIBOX_ROOT/services/harness/$harness/task && $harness != claude ]] || continue
-		run -0 --separate-stderr aibox task --harness "$harness" "The word is $harness-marmalade."
-		: >"$MODEL_LOG"
-		run -0 --separate-stderr aibox tasks continue "$output" "RUN: echo $harness >made"
+	aibox config set --global "providers.$2.upstream" "$(aibox config get providers.anthropic.upstream)"
+	aibox key set "$2" <<<"$MODEL_KEY"
+	run -0 --separate-stderr aibox task --harness "$1" 'The word is marmalade.'
+	: >"$MODEL_LOG"
 
-		model_saw "$harness-marmalade"
-		equals "$(git show "$(aibox tasks fetch "$output"):made")" "$harness"
-	done
+	run -0 --separate-stderr aibox tasks continue "$output" 'RUN: echo again >made'
+
+	model_saw marmalade
+	equals "$(git show "$(aibox tasks fetch "$output"):made")" again
 }
+
+@test "a task goes on: codex" { goes_on codex openai; }
+@test "a task goes on: dsh" { goes_on dsh deepseek; }
+@test "a task goes on: opencode" { goes_on opencode anthropic; }
