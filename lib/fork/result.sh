@@ -158,9 +158,9 @@ fork_import() {
 	note "Read it before you check it out: git log -p $(jq -r '.compared_with[:12]' "$FORK_WORK/out/facts.json")..$FORK_BRANCH"
 }
 
-# Removes what a check has left in the work folder.
+# Removes the large files that a check has left in the work folder.
 fork_tidy() {
-	rm -rf -- "$FORK_WORK"/{base,out,received,risky,wanted,complaint,diff.txt}
+	rm -rf -- "$FORK_WORK"/{base,out,received,wanted,diff.txt}
 }
 
 fork_forget_tip() {

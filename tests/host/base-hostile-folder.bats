@@ -51,6 +51,9 @@ disk
 disk prune --dry-run
 tasks list
 task -f absent.txt
+workspace list
+workspace create new --from absent
+ps
 exec true
 cp notes.yaml box:/tmp
 shell 0

@@ -102,6 +102,7 @@ each_case() {
 	END
 }
 
+# bats test_tags=slow
 @test "the files of checkpoints" {
 	given_use
 	each_case <<-END
@@ -187,6 +188,7 @@ still_found() {
 	END
 }
 
+# bats test_tags=slow
 @test "the manifests of images and kernels" {
 	given_use
 	each_case <<-END

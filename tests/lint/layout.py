@@ -20,7 +20,9 @@ OWNERS = {
 # The first runs before "use" exists, and only an earlier release loads the second.
 NO_LIBRARIES = {"entry", "setup/helpers"}
 # A part is loaded by the folder that calls its hooks, and may use whatever that folder may.
-PART_LOADERS = {"door": "box", "guest": "box", "move": "workspace", "step": "setup", "doctor": "doctor", "status": "cmd"}
+PART_LOADERS = {
+    "door": "box", "guest": "box", "move": "workspace", "step": "setup", "doctor": "doctor", "status": "cmd",
+}
 
 
 def assigned_names(statement):
