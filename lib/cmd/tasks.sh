@@ -91,15 +91,10 @@ tasks_show() {
 	fi
 }
 
-tasks_progress_size() {
-	: >>"$FORK_DIR/progress.log"
-	stat -c %s -- "$FORK_DIR/progress.log"
-}
-
 tasks_salvage() {
 	local shown
 	fork_has_disk || die "the disk of task $FORK_ID is gone, and its work with it" "remove the task: aibox tasks clean $FORK_ID"
-	shown=$(tasks_progress_size)
+	shown=$(task_progress_size)
 	task_spawn salvage
 	task_follow "$shown"
 	fork_load
@@ -149,7 +144,7 @@ tasks_cancel() {
 	box_paths "$FORK_BOX"
 	if task_is_live; then
 		task_ask_to_stop
-		task_follow "$(tasks_progress_size)"
+		task_follow "$(task_progress_size)"
 	elif vm_running; then
 		lock_box
 		vm_stop

@@ -22,7 +22,7 @@ fork_keep_complaint() {
 
 # The guest may lie about why it failed, so its reason is recorded under "guest", apart from the host's facts.
 fork_record_complaint() {
-	fork_update '.guest.error = (($said | select(. != "")) // null)' --rawfile said "$FORK_WORK/complaint"
+	fork_update '.guest.error = ($said | or_null)' --rawfile said "$FORK_WORK/complaint"
 }
 
 # fork_fail_with_complaint CAUSE [NEXT COMMAND...]

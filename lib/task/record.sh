@@ -80,6 +80,11 @@ task_json() {
 	fork_query 'as_of($live) | '"${1:-.}" --argjson live "$live" "${@:2}"
 }
 
+# After fork_load. A follow-up clears the time of the start, until its own agent starts.
+task_agent_has_run() {
+	[[ -n ${FORK[started]} ]] || ((FORK['follow_ups'] > 0))
+}
+
 # Takes the current task's lock and loads it, or dies if it has not ended.
 task_lock_ended() {
 	lock "task-$FORK_ID" "task $FORK_ID"

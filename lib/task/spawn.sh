@@ -51,6 +51,11 @@ task_ask_to_stop() {
 	{ : >"$FORK_WORK/cancel"; } 2>/dev/null || true
 }
 
+task_progress_size() {
+	: >>"$FORK_DIR/progress.log"
+	stat -c %s -- "$FORK_DIR/progress.log"
+}
+
 # task_follow [SKIPPED_BYTES]: shows the progress until the task has ended.
 task_follow() {
 	local log line live=true

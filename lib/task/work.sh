@@ -1,7 +1,7 @@
 # A task from the queue to its result, in the task's box. stderr is its progress.
 
 use settings/read runtime/running vm/room vm/state keys/token-usage net/log box/lifecycle fork/ask-guest fork/box fork/give
-use fork/record fork/result task/box task/queue task/timeout-and-cancel task/transcript
+use fork/record fork/result task/box task/queue task/record task/timeout-and-cancel task/transcript
 
 TASK_CLAIMS_BYTES=$((1 << 20))
 
@@ -98,7 +98,7 @@ task_work_run() {
 	task_transcript_begin
 	rm -rf -- "$FORK_WORK/given"
 	task_watch
-	fork_update '.state = "collecting" | .host += {ended: now, stopped_by: (($by | select(. != "")) // null)}' --arg by "$TASK_STOPPED_BY"
+	fork_update '.state = "collecting" | .host += {ended: now, stopped_by: ($by | or_null)}' --arg by "$TASK_STOPPED_BY"
 	if [[ $TASK_STOPPED_BY == box-ended ]]; then return 0; fi
 	[[ -z $TASK_STOPPED_BY ]] || note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
 	# The box is sealed even if the guest says that the agent has ended, or a lying guest could work on past its time.
@@ -144,7 +144,7 @@ task_wind_up() {
 	task_record_use
 	if $holds_work; then
 		attempt _ task_box_seal
-	elif [[ -n ${FORK[started]} ]] || ((FORK['follow_ups'] > 0)); then
+	elif task_agent_has_run; then
 		task_box_put_away
 	else
 		fork_remove_box "${FORK[box]}"

@@ -1,6 +1,6 @@
 # Doctor's checks of what a locked box promises. They are the same tries in any box, so an ordinary one fails them.
 
-use settings/kinds settings/workspaces share/mounts vm/disk-record vm/link vm/sandbox doctor/fixtures doctor/verdicts
+use base/lines settings/kinds settings/workspaces share/mounts vm/disk-record vm/link vm/sandbox doctor/fixtures doctor/verdicts
 
 declare -gA LOCKED_WAYS=(
 	[sudo]='sudo' [setuid]='setuid programs and file capabilities' [group]="the agent's groups"
@@ -19,11 +19,6 @@ locked_doctor_checks() {
 locked_broken() {
 	if box_is_locked; then breached "$1"; fi
 	failed "$1" 'this box is not locked; make one that is: aibox run -w NAME --locked'
-}
-
-# locked_says ANSWER LINE
-locked_says() {
-	[[ $'\n'$1$'\n' == *$'\n'"$2"$'\n'* ]]
 }
 
 # locked_find_open PID FILE: sets LOCKED_OPEN to no, reading or writing.
@@ -61,10 +56,10 @@ check_writable() {
 	local answer clone folder folders=("$GUEST_HOME" /tmp /var/tmp /dev/shm)
 	if clone_read _ clone; then folders+=("$clone"); fi
 	probe_with link_run answer list_writable "${folders[@]}"
-	if locked_says "$answer" 'writes elsewhere'; then locked_broken 'more than the home, the clone and the temporary folders can be written'; fi
+	if has_line "$answer" 'writes elsewhere'; then locked_broken 'more than the home, the clone and the temporary folders can be written'; fi
 	require_whole_answer "$answer"
 	for folder in "${folders[@]}"; do
-		locked_says "$answer" "can write $folder" || unproved "the agent cannot write in $folder, either"
+		has_line "$answer" "can write $folder" || unproved "the agent cannot write in $folder, either"
 	done
 	passed 'the agent can write in the home, the clone and the temporary folders, and nowhere else'
 }
@@ -73,12 +68,12 @@ check_no_root() {
 	local answer way open=()
 	probe_with link_run answer list_ways_to_root
 	for way in sudo setuid group socket service; do
-		if locked_says "$answer" "way $way"; then open+=("${LOCKED_WAYS[$way]}"); fi
+		if has_line "$answer" "way $way"; then open+=("${LOCKED_WAYS[$way]}"); fi
 	done
 	((${#open[@]} == 0)) || locked_broken "these may lead to root: $(listed "${open[@]}")"
 	require_whole_answer "$answer"
-	locked_says "$answer" 'uid 1000' || locked_broken 'sessions do not run as the agent'
-	locked_says "$answer" 'own aibox-link.service' || unproved 'the guest does not list its services'
+	has_line "$answer" 'uid 1000' || locked_broken 'sessions do not run as the agent'
+	has_line "$answer" 'own aibox-link.service' || unproved 'the guest does not list its services'
 	passed "the agent has no sudo, setuid programs give it nothing, and no service of the project's disk runs"
 }
 
@@ -86,8 +81,8 @@ check_kernel() {
 	local answer feature on=() off=()
 	probe answer try_kernel
 	for feature in modules bpf kprobes ftrace kexec perf memory namespaces; do
-		if locked_says "$answer" "on $feature"; then on+=("${LOCKED_FEATURES[$feature]}"); fi
-		if locked_says "$answer" "off $feature"; then off+=("${LOCKED_FEATURES[$feature]}"); fi
+		if has_line "$answer" "on $feature"; then on+=("${LOCKED_FEATURES[$feature]}"); fi
+		if has_line "$answer" "off $feature"; then off+=("${LOCKED_FEATURES[$feature]}"); fi
 	done
 	((${#on[@]} == 0)) || locked_broken "the guest's kernel allows $(listed "${on[@]}")"
 	((${#off[@]} == ${#LOCKED_FEATURES[@]})) || unproved 'the guest did not try each feature'

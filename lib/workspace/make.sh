@@ -93,10 +93,10 @@ workspace_take_over() {
 	if task_is_live; then
 		confirm "Task $1 has not ended. Stop its agent, and take over?" yes || die 'nothing was changed'
 		task_ask_to_stop
-		task_follow "$(stat -c %s -- "$FORK_DIR/progress.log")"
+		task_follow "$(task_progress_size)"
 	fi
 	task_lock_ended
-	if ! fork_has_disk || [[ ! -f $data/clone || ${FORK[started]}${FORK[follow_ups]} == 0 ]]; then
+	if ! fork_has_disk || [[ ! -f $data/clone ]] || ! task_agent_has_run; then
 		die "task $1 has no disk to take over" "fetch it, then start from there: aibox run -w NAME --from $FORK_BRANCH"
 	fi
 	box_paths "$FORK_BOX"

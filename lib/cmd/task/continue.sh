@@ -6,7 +6,7 @@ task_require_continuable() {
 	[[ $(fork_query .host.taken_over) == null ]] || die "task $FORK_ID was taken over by hand" "go on there: aibox run -w $FORK_BOX"
 	fork_has_disk || die "task $FORK_ID no longer has its disk, and with it its conversation" \
 		"fetch it, then start from there: aibox task --from $FORK_BRANCH PROMPT"
-	[[ -n ${FORK[started]} ]] || ((FORK['follow_ups'] > 0)) || die "the agent of task $FORK_ID never started" 'give the task again'
+	task_agent_has_run || die "the agent of task $FORK_ID never started" 'give the task again'
 	[[ -f $CONFIG_DIR/boxes/${FORK[box]}.yaml ]] || die "box '${FORK[box]}', whose settings task $FORK_ID has, is gone"
 }
 

@@ -27,7 +27,7 @@ task_follow_attempts() {
 # task_run ID...: prints their folders. Unless they are detached, waits, and succeeds if one of them does.
 task_run() {
 	local id shown interrupted=false
-	shown=$(stat -c %s -- "$FORK_DIR/progress.log")
+	shown=$(task_progress_size)
 	# A second Ctrl-C leaves them to end by themselves.
 	# shellcheck disable=SC2064 # IDs are hex digits.
 	trap "interrupted=true; task_stop_all $*; trap - INT" INT
