@@ -14,49 +14,32 @@
 #define NOT_ALLOWED "only selections, diffs and diagnostics pass"
 #define NO_IDE "no IDE on the host has this project open"
 
-enum { BAD_MESSAGE = -32600, NO_SUCH_METHOD = -32601, BAD_PARAMETERS = -32602, FAILED = -32000 };
-
-/* MCP versions. The first is used with the IDE, and with a guest that asks for none of them. */
-static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
-
-static bool is(const char *text, const char *word)
-{
-	return text && strcmp(text, word) == 0;
-}
-
 static const char *shown(const char *text)
 {
 	return text ? text : "(no name)";
 }
 
 /* This function and those that call it take over the values that they are to send. */
-static void send_message(struct bridge *bridge, enum side to, json_t *message)
+static void send_text(struct bridge *bridge, enum side to, char *text)
 {
-	json_object_set_new(message, "jsonrpc", json_string("2.0"));
-	char *text = message ? json_dumps(message, JSON_COMPACT) : NULL;
-
 	if (text)
 		bridge->send(bridge->context, to, text);
 	free(text);
-	json_decref(message);
 }
 
 static void notify(struct bridge *bridge, enum side to, const char *method, json_t *params)
 {
-	send_message(bridge, to, json_pack("{ssso*}", "method", method, "params", params));
+	send_text(bridge, to, rpc_notification(method, params));
 }
 
 static void answer(struct bridge *bridge, enum side to, json_t *id, json_t *result)
 {
-	send_message(bridge, to, json_pack("{sOso}", "id", id, "result", result));
+	send_text(bridge, to, rpc_result(id, result));
 }
 
 static void fail(struct bridge *bridge, enum side to, json_t *id, int code, const char *reason)
 {
-	if (id)
-		send_message(bridge, to,
-		             json_pack("{sOs{siss+}}", "id", id, "error", "code", code, "message",
-		                       "aibox: ", reason));
+	send_text(bridge, to, rpc_error(id, code, reason));
 }
 
 static void refuse(struct bridge *bridge, json_t *id, int code, const char *what, const char *reason)
@@ -69,14 +52,13 @@ static void refuse_path(struct bridge *bridge, json_t *id, const char *tool, con
 {
 	char *what = xasprintf("%s for %.200s", tool, shown(path));
 
-	refuse(bridge, id, BAD_PARAMETERS, what, OUTSIDE);
+	refuse(bridge, id, RPC_BAD_PARAMETERS, what, OUTSIDE);
 	free(what);
 }
 
 static json_int_t ask_ide(struct bridge *bridge, const char *method, json_t *params)
 {
-	send_message(bridge, IDE,
-	             json_pack("{sIssso}", "id", ++bridge->last_id, "method", method, "params", params));
+	send_text(bridge, IDE, rpc_request(++bridge->last_id, method, params));
 	return bridge->last_id;
 }
 
@@ -95,7 +77,7 @@ static void forget_call(struct bridge *bridge, struct call *call)
 
 static void fail_call(struct bridge *bridge, struct call *call, const char *reason)
 {
-	fail(bridge, GUEST, call->guest_id, FAILED, reason);
+	fail(bridge, GUEST, call->guest_id, RPC_FAILED, reason);
 	forget_call(bridge, call);
 }
 
@@ -123,7 +105,7 @@ static void close_tab_at(struct bridge *bridge, size_t index)
 static void close_own_tabs(struct bridge *bridge, const char *guest_name)
 {
 	for (size_t index = bridge->tab_count; index-- > 0;)
-		if (!guest_name || is(guest_name, bridge->tabs[index].guest_name))
+		if (!guest_name || rpc_is(guest_name, bridge->tabs[index].guest_name))
 			close_tab_at(bridge, index);
 }
 
@@ -158,9 +140,9 @@ static json_t *diff_side(const struct share *share, const char *file)
 
 static void open_diff(struct bridge *bridge, json_t *id, const json_t *arguments)
 {
-	const char *old_path = content_string(arguments, "old_file_path");
-	const char *new_path = content_string(arguments, "new_file_path");
-	const char *tab = content_string(arguments, "tab_name");
+	const char *old_path = rpc_string(arguments, "old_file_path");
+	const char *new_path = rpc_string(arguments, "new_file_path");
+	const char *tab = rpc_string(arguments, "tab_name");
 	json_t *contents = json_object_get(arguments, "new_file_contents");
 	char *old_file = share_file_of_guest(&bridge->share, old_path);
 	char *new_file = share_file_of_guest(&bridge->share, new_path);
@@ -170,10 +152,10 @@ static void open_diff(struct bridge *bridge, json_t *id, const json_t *arguments
 	if (!old_side || !new_side) {
 		refuse_path(bridge, id, "openDiff", old_side ? new_path : old_path);
 	} else if (!json_is_string(contents) || !tab || strlen(tab) > NAME_LIMIT) {
-		refuse(bridge, id, BAD_PARAMETERS, "openDiff",
+		refuse(bridge, id, RPC_BAD_PARAMETERS, "openDiff",
 		       "it needs new_file_contents and a short tab_name");
 	} else if (bridge->state != IDE_READY) {
-		fail(bridge, GUEST, id, FAILED, NO_IDE);
+		fail(bridge, GUEST, id, RPC_FAILED, NO_IDE);
 	} else {
 		json_t *built =
 			json_pack("{sOsOsOss}", "old_file_path", old_side, "new_file_path", new_side,
@@ -189,14 +171,14 @@ static void open_diff(struct bridge *bridge, json_t *id, const json_t *arguments
 
 static void get_diagnostics(struct bridge *bridge, json_t *id, const json_t *arguments)
 {
-	const char *uri = content_string(arguments, "uri");
+	const char *uri = rpc_string(arguments, "uri");
 	char *file = share_file_of_guest_uri(&bridge->share, uri);
 	char *ide_uri = file ? share_uri_for_ide(&bridge->share, file) : NULL;
 
 	if (!file && json_object_get(arguments, "uri"))
 		refuse_path(bridge, id, "getDiagnostics", uri);
 	else if (bridge->state != IDE_READY)
-		fail(bridge, GUEST, id, FAILED, NO_IDE);
+		fail(bridge, GUEST, id, RPC_FAILED, NO_IDE);
 	else
 		await_call(bridge, call_tool(bridge, "getDiagnostics", json_pack("{ss*}", "uri", ide_uri)),
 		           id, false, uri, file);
@@ -207,8 +189,8 @@ static void get_diagnostics(struct bridge *bridge, json_t *id, const json_t *arg
 /* Claude Code closes each tab twice, so an unknown name is no fault. */
 static void close_tab(struct bridge *bridge, json_t *id, const json_t *arguments)
 {
-	if (content_string(arguments, "tab_name"))
-		close_own_tabs(bridge, content_string(arguments, "tab_name"));
+	if (rpc_string(arguments, "tab_name"))
+		close_own_tabs(bridge, rpc_string(arguments, "tab_name"));
 	answer(bridge, GUEST, id, content_text("TAB_CLOSED"));
 }
 
@@ -257,26 +239,15 @@ static json_t *list_tools(void)
 
 static void run_tool(struct bridge *bridge, json_t *id, const json_t *params)
 {
-	const char *name = content_string(params, "name");
+	const char *name = rpc_string(params, "name");
 
 	for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
-		if (is(name, tool->name)) {
+		if (rpc_is(name, tool->name)) {
 			tool->run(bridge, id, json_object_get(params, "arguments"));
 			return;
 		}
 	}
-	refuse(bridge, id, BAD_PARAMETERS, name, NOT_ALLOWED);
-}
-
-static json_t *introduce(const json_t *params)
-{
-	const char *version = versions[0];
-
-	for (size_t index = 0; index < COUNT_OF(versions); index++)
-		if (is(content_string(params, "protocolVersion"), versions[index]))
-			version = versions[index];
-	return json_pack("{sss{s{}}s{ssss}}", "protocolVersion", version, "capabilities", "tools",
-	                 "serverInfo", "name", "aibox", "version", "1");
+	refuse(bridge, id, RPC_BAD_PARAMETERS, name, NOT_ALLOWED);
 }
 
 static void cancel(struct bridge *bridge, const json_t *guest_id)
@@ -291,32 +262,27 @@ static void cancel(struct bridge *bridge, const json_t *guest_id)
 	}
 }
 
-static bool is_id(const json_t *id)
-{
-	return json_is_integer(id) || (json_is_string(id) && json_string_length(id) <= NAME_LIMIT);
-}
-
 void bridge_from_guest(struct bridge *bridge, const char *text, size_t length)
 {
-	json_t *message = content_parse(text, length), *id = json_object_get(message, "id");
+	json_t *message = rpc_parse(text, length), *id = json_object_get(message, "id");
 	const json_t *params = json_object_get(message, "params");
-	const char *method = content_string(message, "method");
+	const char *method = rpc_method(message);
 
-	if (!method || !is(content_string(message, "jsonrpc"), "2.0") || (id && !is_id(id)))
-		refuse(bridge, json_null(), BAD_MESSAGE, "a message",
+	if (!method)
+		refuse(bridge, json_null(), RPC_BAD_MESSAGE, "a message",
 		       "it is not one JSON-RPC request with unique keys");
-	else if (id && is(method, "initialize"))
-		answer(bridge, GUEST, id, introduce(params));
-	else if (id && is(method, "ping"))
+	else if (id && rpc_is(method, "initialize"))
+		answer(bridge, GUEST, id, rpc_introduce(params, false));
+	else if (id && rpc_is(method, "ping"))
 		answer(bridge, GUEST, id, json_object());
-	else if (id && is(method, "tools/list"))
+	else if (id && rpc_is(method, "tools/list"))
 		answer(bridge, GUEST, id, list_tools());
-	else if (id && is(method, "tools/call"))
+	else if (id && rpc_is(method, "tools/call"))
 		run_tool(bridge, id, params);
-	else if (!id && is(method, "notifications/cancelled"))
+	else if (!id && rpc_is(method, "notifications/cancelled"))
 		cancel(bridge, json_object_get(params, "requestId"));
-	else if (id || !(is(method, "notifications/initialized") || is(method, "ide_connected")))
-		refuse(bridge, id, NO_SUCH_METHOD, method, NOT_ALLOWED);
+	else if (id || !(rpc_is(method, "notifications/initialized") || rpc_is(method, "ide_connected")))
+		refuse(bridge, id, RPC_NO_SUCH_METHOD, method, NOT_ALLOWED);
 	json_decref(message);
 }
 
@@ -330,9 +296,9 @@ static void clear_selection(struct bridge *bridge)
 
 static void take_notification(struct bridge *bridge, const char *method, const json_t *params)
 {
-	bool is_selection = is(method, "selection_changed");
+	bool is_selection = rpc_is(method, "selection_changed");
 
-	if (!is_selection && !is(method, "at_mentioned")) {
+	if (!is_selection && !rpc_is(method, "at_mentioned")) {
 		notice("kept from the box: %.200s: " NOT_ALLOWED, method);
 		return;
 	}
@@ -343,8 +309,7 @@ static void take_notification(struct bridge *bridge, const char *method, const j
 		notify(bridge, GUEST, method, built);
 		return;
 	}
-	notice("kept from the box: %s in %.200s: " OUTSIDE, method,
-	       shown(content_string(params, "filePath")));
+	notice("kept from the box: %s in %.200s: " OUTSIDE, method, shown(rpc_string(params, "filePath")));
 	if (is_selection)
 		clear_selection(bridge);
 }
@@ -353,7 +318,7 @@ static void take_notification(struct bridge *bridge, const char *method, const j
 static bool is_still_there(const struct share *share, const struct call *call)
 {
 	char *file = share_file_of_guest(share, call->path);
-	bool same = is(file, call->file);
+	bool same = rpc_is(file, call->file);
 
 	free(file);
 	return same;
@@ -362,7 +327,7 @@ static bool is_still_there(const struct share *share, const struct call *call)
 static void finish_call(struct bridge *bridge, struct call *call, const json_t *message)
 {
 	const json_t *result = json_object_get(message, "result");
-	const char *error = content_string(json_object_get(message, "error"), "message");
+	const char *error = rpc_string(json_object_get(message, "error"), "message");
 
 	if (call->is_diff && !is_still_there(&bridge->share, call)) {
 		refuse_path(bridge, call->guest_id, "the outcome of openDiff", call->path);
@@ -400,8 +365,8 @@ static void take_answer(struct bridge *bridge, json_int_t id, const json_t *mess
 
 void bridge_from_ide(struct bridge *bridge, const char *text, size_t length)
 {
-	json_t *message = content_parse(text, length), *id = json_object_get(message, "id");
-	const char *method = content_string(message, "method");
+	json_t *message = rpc_parse(text, length), *id = json_object_get(message, "id");
+	const char *method = rpc_string(message, "method");
 
 	if (!method && json_is_integer(id)) {
 		take_answer(bridge, json_integer_value(id), message);
@@ -409,11 +374,11 @@ void bridge_from_ide(struct bridge *bridge, const char *text, size_t length)
 		notice("kept from the box: a message that is not JSON-RPC with unique keys");
 	} else if (!id) {
 		take_notification(bridge, method, json_object_get(message, "params"));
-	} else if (is(method, "ping")) {
+	} else if (rpc_is(method, "ping")) {
 		answer(bridge, IDE, id, json_object());
 	} else {
 		notice("kept from the box: %.200s: " NOT_ALLOWED, method);
-		fail(bridge, IDE, id, NO_SUCH_METHOD, NOT_ALLOWED);
+		fail(bridge, IDE, id, RPC_NO_SUCH_METHOD, NOT_ALLOWED);
 	}
 	json_decref(message);
 }
@@ -421,10 +386,7 @@ void bridge_from_ide(struct bridge *bridge, const char *text, size_t length)
 void bridge_ide_found(struct bridge *bridge)
 {
 	bridge->state = IDE_GREETED;
-	bridge->greeting_id =
-		ask_ide(bridge, "initialize",
-	                json_pack("{sss{}s{ssss}}", "protocolVersion", versions[0], "capabilities",
-	                          "clientInfo", "name", "aibox", "version", "1"));
+	bridge->greeting_id = ask_ide(bridge, "initialize", rpc_greeting());
 }
 
 void bridge_leave_ide(struct bridge *bridge)

@@ -6,19 +6,6 @@
 #include "common/util.h"
 #include "ide/notice.h"
 
-json_t *content_parse(const char *text, size_t length)
-{
-	return json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, NULL);
-}
-
-const char *content_string(const json_t *object, const char *key)
-{
-	const json_t *value = json_object_get(object, key);
-	const char *text = json_string_value(value);
-
-	return text && strlen(text) == json_string_length(value) ? text : NULL;
-}
-
 static void copy_member(json_t *to, const json_t *from, const char *key, json_type type)
 {
 	json_t *value = json_object_get(from, key);
@@ -46,7 +33,7 @@ static bool url_agrees(const struct share *share, const json_t *params, const ch
 
 	if (!json_object_get(params, "fileUrl"))
 		return true;
-	char *other = share_file_of_ide_uri(share, content_string(params, "fileUrl"), &scheme);
+	char *other = share_file_of_ide_uri(share, rpc_string(params, "fileUrl"), &scheme);
 	bool agrees = other && strcmp(other, file) == 0;
 
 	free(other);
@@ -55,7 +42,7 @@ static bool url_agrees(const struct share *share, const json_t *params, const ch
 
 static json_t *about_file(const struct share *share, const json_t *params)
 {
-	char *file = share_file_of_ide(share, content_string(params, "filePath"));
+	char *file = share_file_of_ide(share, rpc_string(params, "filePath"));
 	char *path = file && url_agrees(share, params, file) ? share_path_for_guest(share, file) : NULL;
 	json_t *built = path ? json_pack("{ss}", "filePath", path) : NULL;
 
@@ -101,7 +88,7 @@ static json_t *part_of(const json_t *result, size_t index)
 
 json_t *content_verdict(const json_t *result)
 {
-	const char *word = content_string(part_of(result, 0), "text");
+	const char *word = rpc_string(part_of(result, 0), "text");
 	json_t *saved = json_object_get(part_of(result, 1), "text");
 
 	if (word && (strcmp(word, "DIFF_REJECTED") == 0 || strcmp(word, "TAB_CLOSED") == 0))
@@ -150,10 +137,10 @@ static json_t *files_in_share(const struct share *share, const json_t *files, co
 
 	for (size_t index = 0; index < json_array_size(files); index++) {
 		const json_t *entry = json_array_get(files, index);
-		char *file = share_file_of_ide_uri(share, content_string(entry, "uri"), &scheme);
+		char *file = share_file_of_ide_uri(share, rpc_string(entry, "uri"), &scheme);
 
 		if (!file && refused++ == 0)
-			first_refused = content_string(entry, "uri");
+			first_refused = rpc_string(entry, "uri");
 		if (file && (!only || strcmp(file, only) == 0))
 			json_array_append_new(
 				built,
@@ -171,8 +158,8 @@ static json_t *files_in_share(const struct share *share, const json_t *files, co
 json_t *content_diagnostics(const struct share *share, const json_t *result, const char *file,
                             const char *uri)
 {
-	const char *text = content_string(part_of(result, 0), "text");
-	json_t *files = text ? content_parse(text, strlen(text)) : NULL;
+	const char *text = rpc_string(part_of(result, 0), "text");
+	json_t *files = text ? rpc_parse(text, strlen(text)) : NULL;
 	json_t *passed = json_is_array(files) ? files_in_share(share, files, file, uri) : NULL;
 	char *passed_text = passed ? json_dumps(passed, JSON_COMPACT) : NULL;
 	json_t *built = passed_text ? content_text(passed_text) : NULL;

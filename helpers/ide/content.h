@@ -4,14 +4,8 @@
  */
 #pragma once
 
-#include <jansson.h>
-
+#include "common/rpc.h"
 #include "ide/share.h"
-
-/* Refuses a duplicate key, which two parsers may read differently. */
-json_t *content_parse(const char *text, size_t length);
-/* A member that is a string with no NUL in it, or NULL. */
-const char *content_string(const json_t *object, const char *key);
 
 /* The parameters of selection_changed and at_mentioned. */
 json_t *content_selection(const struct share *share, const json_t *params);

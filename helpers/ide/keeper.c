@@ -12,11 +12,12 @@
 #include "common/confine.h"
 #include "common/http.h"
 #include "common/number.h"
+#include "common/rpc.h"
 #include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
-#include "ide/content.h"
 #include "ide/notice.h"
+#include "ide/share.h"
 #include "ide/websocket.h"
 
 #define LOCK_SIZE_LIMIT (64 * 1024)
@@ -59,7 +60,7 @@ static json_t *read_lock(int folder, const char *name, struct timespec *written)
 		*written = status.st_mtim;
 	}
 	close(fd);
-	return length > 0 ? content_parse(text, (size_t)length) : NULL;
+	return length > 0 ? rpc_parse(text, (size_t)length) : NULL;
 }
 
 /* An IDE that crashed leaves its lock file, and its port may now be another program's. */
@@ -73,7 +74,7 @@ static bool owner_lives(const json_t *lock)
 
 static bool take_token(const json_t *lock, struct candidate *candidate)
 {
-	const char *token = content_string(lock, "authToken");
+	const char *token = rpc_string(lock, "authToken");
 
 	for (const char *next = token; next && *next; next++)
 		if (*next <= ' ' || *next > '~')
@@ -103,7 +104,7 @@ static bool consider(int locks, const char *name, const struct ide_wish *wish, s
 {
 	*candidate = (struct candidate){.offer.port = port_of(name)};
 	json_t *lock = candidate->offer.port ? read_lock(locks, name, &candidate->written) : NULL;
-	const char *transport = content_string(lock, "transport"), *title = content_string(lock, "ideName");
+	const char *transport = rpc_string(lock, "transport"), *title = rpc_string(lock, "ideName");
 
 	if (transport && strcmp(transport, "ws") == 0 && owner_lives(lock) && take_token(lock, candidate))
 		take_best_workspace(lock, wish->folder, &candidate->offer);

@@ -37,9 +37,9 @@ static void check_path(char *path)
 
 static void check(void *context, enum side to, const char *text)
 {
-	json_t *message = content_parse(text, strlen(text)), *params = json_object_get(message, "params");
+	json_t *message = rpc_parse(text, strlen(text)), *params = json_object_get(message, "params");
 	const json_t *arguments = json_object_get(params, "arguments");
-	const char *tool = content_string(params, "name"), *path = content_string(params, "filePath");
+	const char *tool = rpc_string(params, "name"), *path = rpc_string(params, "filePath");
 
 	(void)context;
 	if (path) {
@@ -47,13 +47,13 @@ static void check(void *context, enum side to, const char *text)
 		check_path(xasprintf("%s%s", share.host, path_below(path, share.guest)));
 	}
 	if (tool && strcmp(tool, "openDiff") == 0) {
-		check_path(xstrdup(content_string(arguments, "old_file_path")));
-		check_path(xstrdup(content_string(arguments, "new_file_path")));
+		check_path(xstrdup(rpc_string(arguments, "old_file_path")));
+		check_path(xstrdup(rpc_string(arguments, "new_file_path")));
 	} else if (tool) {
 		require(strcmp(tool, "getDiagnostics") == 0 || strcmp(tool, "close_tab") == 0);
 	}
-	if (content_string(arguments, "uri"))
-		check_path(uri_decode(content_string(arguments, "uri") + strlen("file://")));
+	if (rpc_string(arguments, "uri"))
+		check_path(uri_decode(rpc_string(arguments, "uri") + strlen("file://")));
 	json_decref(message);
 }
 
