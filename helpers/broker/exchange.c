@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "broker/api_call.h"
 #include "broker/pool.h"
 #include "broker/refusal.h"
 #include "broker/request.h"
 #include "broker/upstream.h"
 
-#define QUEUE_MS (10 * 60 * 1000)
 #define QUEUE_STEP_MS 100
 
 static const char *setting(const struct exchange *exchange, const char *name)
@@ -25,7 +25,7 @@ static bool is_limited(const struct exchange *exchange)
 	       (exchange->limits.daily >= 0 || exchange->limits.task >= 0);
 }
 
-static bool fetch_key(const struct exchange *exchange, struct key *key)
+bool exchange_fetch_key(const struct exchange *exchange, struct key *key)
 {
 	static const char *const faults[] = {
 		[KEY_NOT_SET] = "no key is set",
@@ -47,7 +47,7 @@ static bool may_wait(const struct exchange *exchange, long long deadline, const 
 	       refuse(exchange, 503, "waited 10 minutes for earlier requests, which %s", reason);
 }
 
-static CURL *await_handle(const struct exchange *exchange, long long deadline)
+CURL *exchange_await_handle(const struct exchange *exchange, long long deadline)
 {
 	CURL *curl;
 
@@ -121,7 +121,7 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 
 	/* libcurl's detailed error text is not used: it can quote the company proxy's password. */
 	curl_easy_getinfo(relay->curl, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
-	if (relay->status / 100 == 3)
+	if (relay->status / 100 == 3 && !relay->began)
 		cause = "it answered with a redirect, which is never followed",
 		advice = ". On the host, check its upstream setting";
 	else if (proxy_status >= 300)
@@ -133,6 +133,16 @@ static void explain_failure(const struct exchange *exchange, const struct relay 
 	warnx("the request to %s failed: %s", exchange->provider, cause);
 	if (!relay->began)
 		refuse(exchange, 502, "the request to %s failed: %s%s", exchange->provider, cause, advice);
+}
+
+void exchange_finish(const struct exchange *exchange, struct relay *relay, CURLcode result)
+{
+	if (result == CURLE_OK && relay->began)
+		relay_end(relay);
+	else if (!relay->client_left)
+		explain_failure(exchange, relay, result);
+	if (relay->status == 401)
+		keeper_report_rejected(exchange->broker->keeper, exchange->provider);
 }
 
 static void forward(const struct exchange *exchange, CURL *curl, const char *key,
@@ -148,12 +158,7 @@ static void forward(const struct exchange *exchange, CURL *curl, const char *key
 	ledger_settle(reservation,
 	              meter_cost(&relay.meter, may_be_billed(exchange, &relay) ? reservation->entry.tokens
 	                                                                       : (struct tokens){0}));
-	if (result == CURLE_OK && relay.began)
-		relay_end(&relay);
-	else if (!relay.client_left)
-		explain_failure(exchange, &relay, result);
-	if (relay.status == 401)
-		keeper_report_rejected(exchange->broker->keeper, exchange->provider);
+	exchange_finish(exchange, &relay, result);
 }
 
 static void pass_on(struct exchange *exchange)
@@ -167,7 +172,7 @@ static void pass_on(struct exchange *exchange)
 		(struct limits){settings_number(&exchange->settings, exchange->provider, "daily-tokens"),
 	                        settings_number(&exchange->settings, NULL, "task-tokens"),
 	                        settings_number(&exchange->settings, NULL, "task-start")};
-	if (!fetch_key(exchange, &key) || !(curl = await_handle(exchange, deadline)))
+	if (!exchange_fetch_key(exchange, &key) || !(curl = exchange_await_handle(exchange, deadline)))
 		return;
 	if (!exchange->endpoint->output_limit || await_admission(exchange, &reservation, deadline))
 		forward(exchange, curl, key.text, &reservation);
@@ -183,7 +188,8 @@ void exchange_serve(struct broker *broker, struct client *client)
 		return;
 	exchange->broker = broker;
 	exchange->client = client;
-	if (request_take(exchange) && client_protect(client))
+	if (request_read_head(exchange) && !api_call_serve(exchange) && request_take_for_model(exchange) &&
+	    client_protect(client))
 		pass_on(exchange);
 	request_free(exchange);
 	munmap(exchange, sizeof(*exchange));

@@ -1,6 +1,7 @@
 /*
  * The key broker: passes a box's model requests to their providers, adds the API key, and counts
- * the tokens. docs/keys.md describes it. The same program reads the ledger for the shell.
+ * the tokens. docs/keys.md describes it. It also lends tokens for other APIs (api_call.h) and for MCP
+ * servers (mcp_remote.h). The same program reads the ledger for the shell.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -10,18 +11,20 @@
 #include <unistd.h>
 
 #include "broker/keeper.h"
+#include "broker/mcp_remote.h"
 #include "broker/report.h"
 #include "broker/server.h"
 #include "common/number.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
-static const char usage[] = "serve SOCKET SETTINGS LEDGER KEYS RUNNER...\n"
+static const char usage[] = "serve SOCKET SETTINGS LEDGER LOG_FOLDER INBOX KEYS RUNNER...\n"
+			    "   or: mcp SETTINGS\n"
 			    "   or: today LEDGER [PROVIDER=[CAP]]...\n"
 			    "   or: between LEDGER SINCE UNTIL [TASK]";
 
-static _Noreturn void serve(const char *socket_path, const char *settings, const char *ledger,
-                            const char *keys, char **runner)
+static _Noreturn void serve(const char *socket_path, const struct server_paths *paths, const char *keys,
+                            char **runner)
 {
 	pid_t server;
 	int ends[2], status = 0;
@@ -39,7 +42,7 @@ static _Noreturn void serve(const char *socket_path, const char *settings, const
 		die_errno("cannot start the server");
 	if (server == 0) {
 		close(ends[0]);
-		server_run(listener, ends[1], settings, ledger);
+		server_run(listener, ends[1], paths);
 	}
 	close(ends[1]);
 	close(listener);
@@ -64,8 +67,11 @@ int main(int count, char **words)
 
 	/* A unit and a shell must agree on when the day ends, so both go by the system's zone. */
 	unsetenv("TZ");
-	if (strcmp(action, "serve") == 0 && count >= 7)
-		serve(words[2], words[3], words[4], words[5], words + 6);
+	if (strcmp(action, "serve") == 0 && count >= 9)
+		serve(words[2], &(struct server_paths){words[3], words[4], words[5], words[6]}, words[7],
+		      words + 8);
+	if (strcmp(action, "mcp") == 0 && count == 3)
+		return mcp_remote_run(words[2]);
 	if (strcmp(action, "today") == 0)
 		return report_today(words[2], words + 3);
 	if (strcmp(action, "between") == 0 && (count == 5 || count == 6))

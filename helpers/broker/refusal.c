@@ -31,11 +31,14 @@ void refusal_send(int fd, enum api api, int status, const char *message)
 	for (char *at = text; *at; at++)
 		if (!isprint((unsigned char)*at) || *at == '"' || *at == '\\')
 			*at = '?';
-	char *body = xasprintf(
-		api == API_ANTHROPIC
-			? "{\"type\":\"error\",\"error\":{\"type\":\"%s\",\"message\":\"%s\"}}\n"
-			: "{\"error\":{\"type\":\"%s\",\"message\":\"%s\",\"param\":null,\"code\":null}}\n",
-		error_type(status), text);
+	/* gh shows the member "message", and npm "error". */
+	char *body = api == API_HTTP
+	                     ? xasprintf("{\"message\":\"%s\",\"error\":\"%s\"}\n", text, text)
+	                     : xasprintf(api == API_ANTHROPIC ? "{\"type\":\"error\",\"error\":{\"type\":\"%"
+	                                                        "s\",\"message\":\"%s\"}}\n"
+	                                                      : "{\"error\":{\"type\":\"%s\",\"message\":\"%"
+	                                                        "s\",\"param\":null,\"code\":null}}\n",
+	                                 error_type(status), text);
 	char *reply =
 		xasprintf("HTTP/1.1 %d Refused\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
 	                  "X-Should-Retry: %s\r\nConnection: close\r\n\r\n%s",
@@ -54,6 +57,8 @@ bool refuse(const struct exchange *exchange, int status, const char *format, ...
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
+	if (exchange->record)
+		call_log(exchange->record, status == 502 ? "failed" : "refused", message);
 	refusal_send(exchange->client->fd, exchange->api, status, message);
 	return false;
 }

@@ -28,17 +28,23 @@ static bool is_wanted(const struct relay *relay)
 	return !relay->client_left || relay->must_count;
 }
 
+static void print_model_headers(FILE *out, struct relay *relay)
+{
+	for (struct curl_header *header = NULL;
+	     (header = curl_easy_nextheader(relay->curl, CURLH_HEADER, -1, header));)
+		if (route_passes_reply_header(header->name) && !strpbrk(header->value, "\r\n"))
+			fprintf(out, "%s: %s\r\n", header->name, header->value);
+}
+
 static void send_head(struct relay *relay)
 {
 	struct text head;
 
 	text_start(&head);
-	fprintf(head.stream, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 300 ? "OK" : "Error");
-	for (struct curl_header *header = NULL;
-	     (header = curl_easy_nextheader(relay->curl, CURLH_HEADER, -1, header));)
-		if (route_passes_reply_header(header->name) && !strpbrk(header->value, "\r\n"))
-			fprintf(head.stream, "%s: %s\r\n", header->name, header->value);
-	fputs("Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n", head.stream);
+	fprintf(head.stream, "HTTP/1.1 %ld %s\r\n", relay->status, relay->status < 400 ? "OK" : "Error");
+	(relay->print_headers ? relay->print_headers : print_model_headers)(head.stream, relay);
+	fprintf(head.stream, "%sConnection: close\r\n\r\n",
+	        relay->unchunked ? "" : "Transfer-Encoding: chunked\r\n");
 	text_finish(&head);
 	mask_key(head.data, head.length, relay->key);
 	send_bytes(relay, head.data, head.length);
@@ -56,8 +62,9 @@ static size_t on_header(char *line, size_t size, size_t length, void *context)
 	if (relay->status || status < 200 || length == 0 || (*line != '\r' && *line != '\n'))
 		return length;
 	relay->status = status;
-	/* A redirect ends the transfer: following it would send the key to another address. */
-	if (status / 100 == 3)
+	/* No redirect is followed, since that would send the key to another address. A model's is an error.
+	 */
+	if (status / 100 == 3 && !relay->print_headers)
 		return 0;
 	send_head(relay);
 	return length;
@@ -70,12 +77,16 @@ static void send_pending(struct relay *relay, size_t length)
 
 	if (length == 0)
 		return;
-	char *end =
-		mempcpy(chunk + snprintf(chunk, sizeof(chunk), "%zx\r\n", length), relay->pending, length);
+	if (relay->unchunked) {
+		send_bytes(relay, relay->pending, length);
+	} else {
+		char *end = mempcpy(chunk + snprintf(chunk, sizeof(chunk), "%zx\r\n", length), relay->pending,
+		                    length);
 
-	*end++ = '\r';
-	*end++ = '\n';
-	send_bytes(relay, chunk, (size_t)(end - chunk));
+		*end++ = '\r';
+		*end++ = '\n';
+		send_bytes(relay, chunk, (size_t)(end - chunk));
+	}
 	relay->pending_length -= length;
 	memmove(relay->pending, relay->pending + length, relay->pending_length);
 }
@@ -93,7 +104,8 @@ static size_t on_content(char *data, size_t size, size_t length, void *context)
 		relay->pending_length += count;
 		send_pending(relay, mask_key(relay->pending, relay->pending_length, relay->key));
 	}
-	meter_feed(&relay->meter, data, length);
+	if (!relay->print_headers)
+		meter_feed(&relay->meter, data, length);
 	return is_wanted(relay) ? length : 0;
 }
 
@@ -122,5 +134,6 @@ CURLcode relay_run(struct relay *relay)
 void relay_end(struct relay *relay)
 {
 	send_pending(relay, relay->pending_length);
-	send_bytes(relay, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK));
+	if (!relay->unchunked)
+		send_bytes(relay, HTTP_LAST_CHUNK, strlen(HTTP_LAST_CHUNK));
 }

@@ -12,9 +12,12 @@ struct relay {
 	const char *key;
 	/* Read to the end even when the guest has left, since the token count comes last. */
 	bool must_count;
+	/* Set for an API that is no model's: it chooses the reply's headers, and may set `unchunked`. */
+	void (*print_headers)(FILE *out, struct relay *relay);
+	void *context;
 
 	long status; /* 0 until the reply's head is whole. */
-	bool began, client_left;
+	bool began, client_left, unchunked;
 	struct meter meter;
 	size_t pending_length;
 	char pending[KEY_SIZE + CURL_MAX_WRITE_SIZE];

@@ -17,7 +17,7 @@ static bool buffer(struct exchange *exchange, size_t bytes)
 	       refuse(exchange, 503, "this box's requests under way take more than the limit of 80 MiB");
 }
 
-static bool read_head(struct exchange *exchange)
+bool request_read_head(struct exchange *exchange)
 {
 	long long deadline = now_ms() + HTTP_HEAD_SECONDS * 1000LL, left;
 	struct http_reader *reader = &exchange->reader;
@@ -41,7 +41,10 @@ static bool read_head(struct exchange *exchange)
 		error = http_parse_request(exchange->head_text, length, &exchange->head);
 	if (error)
 		return error->status && refuse(exchange, error->status, "%s", error->reason);
-	return exchange->head.minor_version == 1 || refuse(exchange, 505, "the key broker needs HTTP/1.1");
+	if (exchange->head.minor_version != 1)
+		return refuse(exchange, 505, "the key broker needs HTTP/1.1");
+	return settings_load(&exchange->settings, exchange->broker->settings_path) ||
+	       refuse(exchange, 500, "the key broker cannot read its settings. On the host, restart the box");
 }
 
 static bool find_endpoint(struct exchange *exchange)
@@ -49,9 +52,6 @@ static bool find_endpoint(struct exchange *exchange)
 	struct settings *settings = &exchange->settings;
 	const char *provider = exchange->provider;
 
-	if (!settings_load(settings, exchange->broker->settings_path))
-		return refuse(exchange, 500,
-		              "the key broker cannot read its settings. On the host, restart the box");
 	exchange->rest = route_take_provider(exchange->head.target, exchange->provider);
 	if (!exchange->rest || !*settings_text(settings, provider, "upstream"))
 		return refuse(exchange, 404,
@@ -95,7 +95,7 @@ static bool within_limit(const struct exchange *exchange, uint64_t length)
 	       refuse(exchange, 413, "the request body is over the limit of 64 MiB");
 }
 
-static bool read_body(struct exchange *exchange)
+bool request_read_body(struct exchange *exchange, bool may_be_compressed)
 {
 	static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
 	const struct http_head *head = &exchange->head;
@@ -103,7 +103,7 @@ static bool read_body(struct exchange *exchange)
 	struct http_body framing;
 	ssize_t count;
 
-	if (coding && strcasecmp(coding, "identity") != 0)
+	if (coding && !may_be_compressed && strcasecmp(coding, "identity") != 0)
 		return refuse(exchange, 415, "the key broker takes no compressed request body");
 	if (!within_limit(exchange, head->content_length) || !buffer(exchange, sizeof(exchange->reader)))
 		return false;
@@ -164,12 +164,12 @@ static bool ask_for_usage(struct exchange *exchange)
 	return true;
 }
 
-bool request_take(struct exchange *exchange)
+bool request_take_for_model(struct exchange *exchange)
 {
-	if (!read_head(exchange) || !find_endpoint(exchange))
+	if (!find_endpoint(exchange))
 		return false;
 	return strcmp(exchange->endpoint->method, "GET") == 0 ||
-	       (read_body(exchange) && judge_body(exchange) && ask_for_usage(exchange));
+	       (request_read_body(exchange, false) && judge_body(exchange) && ask_for_usage(exchange));
 }
 
 void request_free(struct exchange *exchange)

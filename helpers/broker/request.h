@@ -1,8 +1,11 @@
-/* Reading and judging the guest's request. */
+/* Reading the guest's request. A function that returns false has answered the guest, if it is still there. */
 #pragma once
 
 #include "broker/exchange.h"
 
-/* True when the request is whole and may go to its provider. Otherwise the guest has been told why not. */
-bool request_take(struct exchange *exchange);
+/* It also loads the settings, so that each request meets the newest. */
+bool request_read_head(struct exchange *exchange);
+bool request_read_body(struct exchange *exchange, bool may_be_compressed);
+/* After the head: reads the rest, and judges it all as a request to a model. */
+bool request_take_for_model(struct exchange *exchange);
 void request_free(struct exchange *exchange);

@@ -5,7 +5,7 @@
 
 #define PROVIDER_SIZE 41
 
-enum api { API_ANTHROPIC, API_OPENAI };
+enum api { API_ANTHROPIC, API_OPENAI, API_HTTP };
 
 struct endpoint {
 	const char *method, *path;

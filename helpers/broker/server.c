@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <fcntl.h>
+#include <jansson.h>
 #include <libgen.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 #include "broker/refusal.h"
 #include "common/confine.h"
+#include "common/inbox.h"
 #include "common/process.h"
 #include "common/socket.h"
 
@@ -41,13 +43,14 @@ static void admit(int fd)
 	}
 }
 
-static void give_up_rights(const char *settings_path, const char *ledger_folder)
+static void give_up_rights(const struct server_paths *paths)
 {
-	char *settings_folder = xstrdup(settings_path);
+	char *settings_folder = xstrdup(paths->settings);
 
 	confine(&(struct confinement){
-		.read_paths = (const char *[]){dirname(settings_folder), "/usr/share/zoneinfo", NULL},
-		.write_paths = (const char *[]){ledger_folder, NULL},
+		.read_paths = (const char *[]){dirname(settings_folder), inbox_open(paths->inbox),
+	                                       "/usr/share/zoneinfo", NULL},
+		.write_paths = (const char *[]){paths->ledger, paths->call_log, paths->inbox, NULL},
 		.network = true,
 		.system_files = true,
 	});
@@ -56,14 +59,16 @@ static void give_up_rights(const char *settings_path, const char *ledger_folder)
 	clearenv();
 }
 
-void server_run(int listener, int keeper, const char *settings_path, const char *ledger_folder)
+void server_run(int listener, int keeper, const struct server_paths *paths)
 {
-	broker.settings_path = settings_path;
+	broker.settings_path = paths->settings;
 	broker.keeper = keeper;
-	broker.ledger.folder = open(ledger_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	broker.ledger.folder = open(paths->ledger, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (broker.ledger.folder < 0)
-		die_errno("cannot open %s", ledger_folder);
-	give_up_rights(settings_path, ledger_folder);
+		die_errno("cannot open %s", paths->ledger);
+	call_log_start(xasprintf("%s/calls.log", paths->call_log));
+	json_object_seed(0);
+	give_up_rights(paths);
 	/* By default malloc makes more arenas, and so uses more memory, on a host with more cores. */
 	mallopt(M_ARENA_MAX, 2);
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)

@@ -1,5 +1,10 @@
 /* The confined half of the broker, which faces the guest and the providers. */
 #pragma once
 
-/* It may read the settings' folder and write the ledger's, and nothing else of the user's. */
-_Noreturn void server_run(int listener, int keeper, const char *settings_path, const char *ledger_folder);
+/* All but the first are folders. */
+struct server_paths {
+	const char *settings, *ledger, *call_log, *inbox;
+};
+
+/* It may read the settings' folder and write the others, and nothing else of the user's. */
+_Noreturn void server_run(int listener, int keeper, const struct server_paths *paths);

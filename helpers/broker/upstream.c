@@ -15,8 +15,8 @@
 #define KEEP_WARM_SECONDS 900L
 #define KEEPALIVE_SECONDS 30L
 
-static struct curl_slist *add_header(struct curl_slist *list, const char *name, const char *prefix,
-                                     const char *value)
+struct curl_slist *upstream_add_header(struct curl_slist *list, const char *name, const char *prefix,
+                                       const char *value)
 {
 	char *line = xasprintf("%s: %s%s", name, prefix, value);
 
@@ -32,19 +32,19 @@ static struct curl_slist *build_headers(const struct exchange *exchange, const c
 	const struct http_head *head = &exchange->head;
 	const char *workspace = settings_text(&exchange->settings, exchange->provider, "workspace");
 	struct curl_slist *list = exchange->api == API_ANTHROPIC
-	                                  ? add_header(NULL, "X-Api-Key", "", key)
-	                                  : add_header(NULL, "Authorization", "Bearer ", key);
+	                                  ? upstream_add_header(NULL, "X-Api-Key", "", key)
+	                                  : upstream_add_header(NULL, "Authorization", "Bearer ", key);
 
 	if (*workspace)
-		list = add_header(list, "Anthropic-Workspace-Id", "", workspace);
+		list = upstream_add_header(list, "Anthropic-Workspace-Id", "", workspace);
 	for (const struct http_header *header = head->headers; header < head->headers + head->header_count;
 	     header++)
 		if (route_passes_request_header(header->name))
-			list = add_header(list, header->name, "", header->value);
+			list = upstream_add_header(list, header->name, "", header->value);
 	if (exchange->body)
-		list = add_header(list, "Content-Type", "", "application/json");
+		list = upstream_add_header(list, "Content-Type", "", "application/json");
 	/* An empty value stops libcurl's "Expect: 100-continue", which costs a round trip. */
-	return add_header(list, "Expect", "", "");
+	return upstream_add_header(list, "Expect", "", "");
 }
 
 static const char *or_null(const char *text)
@@ -53,25 +53,23 @@ static const char *or_null(const char *text)
 }
 
 /* Returns false if this libcurl lacks one of the options, for then it would trust its own defaults. */
-static bool set_path_and_trust(CURL *curl, const struct exchange *exchange)
+static bool set_path_and_trust(CURL *curl, const struct settings *settings, const char *provider)
 {
-	const struct settings *settings = &exchange->settings;
 	const char *certificates = settings_text(settings, NULL, "ca-certificates");
 	const char *folder = or_null(settings_text(settings, NULL, "ca-folder"));
 	struct curl_blob blob = {(void *)certificates, strlen(certificates), CURL_BLOB_COPY};
 	struct curl_blob *extra = *certificates ? &blob : NULL;
 
-	return !(
-		curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http") ||
-		curl_easy_setopt(curl, CURLOPT_PROXY, settings_text(settings, exchange->provider, "proxy")) ||
-		curl_easy_setopt(curl, CURLOPT_NOPROXY, settings_text(settings, NULL, "no-proxy")) ||
-		curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L) ||
-		curl_easy_setopt(curl, CURLOPT_CAINFO, NULL) ||
-		curl_easy_setopt(curl, CURLOPT_CAPATH, folder) ||
-		curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, extra) ||
-		curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, NULL) ||
-		curl_easy_setopt(curl, CURLOPT_PROXY_CAPATH, folder) ||
-		curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO_BLOB, extra));
+	return !(curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http") ||
+	         curl_easy_setopt(curl, CURLOPT_PROXY, settings_text(settings, provider, "proxy")) ||
+	         curl_easy_setopt(curl, CURLOPT_NOPROXY, settings_text(settings, NULL, "no-proxy")) ||
+	         curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L) ||
+	         curl_easy_setopt(curl, CURLOPT_CAINFO, NULL) ||
+	         curl_easy_setopt(curl, CURLOPT_CAPATH, folder) ||
+	         curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, extra) ||
+	         curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, NULL) ||
+	         curl_easy_setopt(curl, CURLOPT_PROXY_CAPATH, folder) ||
+	         curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO_BLOB, extra));
 }
 
 static void set_connection(CURL *curl)
@@ -91,6 +89,12 @@ static void set_connection(CURL *curl)
 	curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, KEEPALIVE_SECONDS);
 }
 
+bool upstream_prepare(CURL *curl, const struct settings *settings, const char *provider)
+{
+	set_connection(curl);
+	return set_path_and_trust(curl, settings, provider);
+}
+
 CURLcode upstream_call(const struct exchange *exchange, struct relay *relay)
 {
 	char *url = xasprintf("%s%s", settings_text(&exchange->settings, exchange->provider, "upstream"),
@@ -98,14 +102,15 @@ CURLcode upstream_call(const struct exchange *exchange, struct relay *relay)
 	struct curl_slist *headers = build_headers(exchange, relay->key);
 	CURL *curl = relay->curl;
 
-	set_connection(curl);
 	curl_easy_setopt(curl, CURLOPT_URL, url);
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
 	if (exchange->body) {
 		curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->body_length);
 		curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->body);
 	}
-	CURLcode result = set_path_and_trust(curl, exchange) ? relay_run(relay) : CURLE_NOT_BUILT_IN;
+	CURLcode result = upstream_prepare(curl, &exchange->settings, exchange->provider)
+	                          ? relay_run(relay)
+	                          : CURLE_NOT_BUILT_IN;
 
 	curl_slist_free_all(headers);
 	free(url);

@@ -62,6 +62,14 @@ bool made_of(const char *text, const char *characters)
 	return text && *text && !text[strspn(text, characters)];
 }
 
+char *keep_printable(char *text)
+{
+	for (char *at = text; *at; at++)
+		if (*at < ' ' || *at > '~')
+			*at = '?';
+	return text;
+}
+
 bool matches_any(const char *text, const char *const *patterns, int flags)
 {
 	while (*patterns && fnmatch(*patterns, text, flags) != 0)

@@ -30,6 +30,8 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *after_prefix(const char *text, const char *prefix);
 /* Whether the text holds only these characters. False if it is NULL or empty. */
 bool made_of(const char *text, const char *characters);
+/* Puts "?" in the place of each byte that is not printable ASCII, and returns the text. */
+char *keep_printable(char *text);
 /* The patterns end with NULL. They and the flags are fnmatch's. */
 bool matches_any(const char *text, const char *const *patterns, int flags);
 /* For qsort and bsearch, on an array of strings or of structures that begin with one. */

@@ -283,6 +283,11 @@ const char *read_upstream(const struct field *field, const char *text)
 	return base_url(&url);
 }
 
+const char *read_endpoint(const struct field *field, const char *text)
+{
+	return pool_format("%s%s", read_upstream(field, text), text[strlen(text) - 1] == '/' ? "/" : "");
+}
+
 const char *read_mirror(const struct field *field, const char *text)
 {
 	struct url url = parse_web_url(text);

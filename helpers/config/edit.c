@@ -31,12 +31,15 @@ static const struct field *list_field(const struct edit *edit)
 	return field;
 }
 
-/* The list that the file starts from when it does not have the key. */
+/* The list that the file starts from when it does not have the key. One in a new entry of a map starts empty.
+ */
 static struct node *inherited_list(const struct edit *edit, const struct field *field)
 {
-	if (edit->global && field->additive)
-		return layer_container(field);
-	return node_at(settings_load(edit->global, NULL), edit->key);
+	struct node *list = edit->global && field->additive
+	                            ? NULL
+	                            : node_at(settings_load(edit->global, NULL), edit->key);
+
+	return list ? list : layer_container(field);
 }
 
 static struct node *current_list(const struct edit *edit, const struct field *field, const struct spot *spot)
@@ -143,8 +146,11 @@ static bool cut_items(struct edit *edit, const struct spot *spot, const struct u
 /* What the settings of all boxes add to a box's list, whatever the box's file says. */
 static const struct node *added_globally(const struct edit *edit, const struct field *field)
 {
-	return edit->global && field->additive ? node_at(settings_load(edit->global, NULL), edit->key)
-	                                       : layer_container(field);
+	const struct node *list = edit->global && field->additive
+	                                  ? node_at(settings_load(edit->global, NULL), edit->key)
+	                                  : NULL;
+
+	return list ? list : layer_container(field);
 }
 
 static void explain_leftovers(struct edit *edit, const struct node *items, const struct unwanted *local)

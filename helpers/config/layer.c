@@ -1,5 +1,6 @@
 #include "config/layer.h"
 
+#include "config/grants.h"
 #include "config/parse.h"
 #include "config/words.h"
 
@@ -122,7 +123,7 @@ static size_t item_length(const char *text)
 /* "a, b" as a list. A path or a variable's value may hold a comma, so those stay whole. */
 static struct node *split_commas(const struct field *item, const struct node *written)
 {
-	bool whole = !schema_is_single(item) || item->read == read_host_path ||
+	bool whole = !schema_is_single(item) || item->read == read_host_path || item->read == read_word ||
 	             (item->read == read_variable && strchr(written->text, '='));
 	struct node *list = node_new(NODE_LIST);
 
@@ -169,7 +170,8 @@ static struct node *read_list(const struct field *field, const struct node *writ
 		add_item(list, written, key);
 	for (size_t i = 0; written->type == NODE_LIST && i < written->count; i++)
 		add_item(list, written->items[i], key);
-	list_fold(list, true);
+	if (!field->repeats)
+		list_fold(list, true);
 	return list;
 }
 

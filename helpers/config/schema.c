@@ -1,6 +1,7 @@
 #include "config/schema.h"
 
 #include "config/address.h"
+#include "config/grants.h"
 #include "config/node.h"
 #include "config/pool.h"
 #include "config/quantity.h"
@@ -39,26 +40,75 @@ static const struct field mirrors[] = {
 
 static const struct field provider[] = {
 	{"upstream", .read = read_upstream, .required = true},
-	{"api", CHOICE("anthropic,openai"), .fallback = "openai"},
+	{"api", CHOICE("anthropic,openai,http"), .fallback = "openai"},
 	{"daily-tokens", NUMBER(read_cap, 1, 1000000000000000)},
 	{"workspace", .read = read_workspace},
+	/* From here on, only for "api: http". What is unset comes from the profile (lib/api/profile.sh). */
+	{"profile", .read = read_entry_name},
+	{"key", .read = read_entry_name},
+	{"header", .read = read_token_header},
+	{"headers", LIST_OF(read_header_name), .optional = true},
+	{"variables", LIST_OF(read_variable_name), .optional = true},
+	{"graphql", .read = read_api_path},
+	{"sets", .shape = SHAPE_NAMED, .item = ITEM(LIST_OF(read_api_call)), .optional = true},
 	{0},
 };
 
+static void refuse_member(const struct node *record, const char *name, const char *reason)
+{
+	const struct node *member = node_child(record, name);
+
+	if (!member)
+		return;
+	fault_place = member->place;
+	fault("%s", reason);
+}
+
 static void check_provider(const struct node *record)
 {
-	const struct node *workspace = node_child(record, "workspace");
+	static const char *const http_keys[] = {"profile", "key", "header", "headers", "variables", "graphql", "sets"};
+	const char *api = node_child(record, "api")->text;
 
-	if (!workspace || strcmp(node_child(record, "api")->text, "anthropic") == 0)
-		return;
-	fault_place = workspace->place;
-	fault("only a provider with 'api: anthropic' has workspaces");
+	if (strcmp(api, "anthropic") != 0)
+		refuse_member(record, "workspace", "only a provider with 'api: anthropic' has workspaces");
+	if (strcmp(api, "http") == 0)
+		refuse_member(record, "daily-tokens", "a provider with 'api: http' has no tokens to count");
+	for (size_t i = 0; i < COUNT_OF(http_keys) && strcmp(api, "http") != 0; i++)
+		refuse_member(record, http_keys[i], "only a provider with 'api: http' has this");
 }
 
 static const char built_in_providers[] =
 	"anthropic: {upstream: 'https://api.anthropic.com', api: anthropic}\n"
 	"openai: {upstream: 'https://api.openai.com', api: openai}\n"
 	"deepseek: {upstream: 'https://api.deepseek.com', api: openai}\n";
+
+static const struct field api_rules[] = {
+	{"allow", LIST_OF(read_api_rule), .additive = true},
+	{"approve", LIST_OF(read_api_rule), .additive = true},
+	{0},
+};
+
+static const struct field mcp_server[] = {
+	{"tools", LIST_OF(read_tool_name), .required = true},
+	{"approve", BOOLEAN(false)},
+	{"command", LIST_OF(read_word), .repeats = true, .optional = true},
+	{"url", .read = read_endpoint},
+	{"key", .read = read_entry_name},
+	{0},
+};
+
+static void check_mcp_server(const struct node *record)
+{
+	const struct node *command = node_child(record, "command");
+
+	if (command && command->count > 0) {
+		refuse_member(record, "url", "a server has a command or a url, and not both");
+		refuse_member(record, "key", "only a server with a url gets a key");
+	} else if (!node_child(record, "url")) {
+		fault_place = record->place;
+		fault("a server needs 'command' or 'url'");
+	}
+}
 
 static const struct field service[] = {
 	{"port", PORT, .required = true},
@@ -112,7 +162,7 @@ static const struct field settings[] = {
 	{"setup", LIST_OF(read_host_path), .additive = true},
 	{"dotfiles", LIST_OF(read_host_path), .additive = true},
 	{"env", LIST_OF(read_variable), .additive = true},
-	{"network", CHOICE("allowlist,open,none"), .fallback = "allowlist"},
+	{"network", CHOICE("allowlist,ask,open,none"), .fallback = "allowlist"},
 	{"allow", LIST_OF(read_rule), .additive = true, .fallback = "['preset:apt', 'preset:npm']"},
 	{"allow-private", LIST_OF(read_private_rule), .additive = true},
 	{"upstream-proxy", .read = read_proxy, .secret = true},
@@ -122,6 +172,8 @@ static const struct field settings[] = {
 	 .fallback = built_in_providers},
 	{"services", .shape = SHAPE_NAMED, .item = ITEM(RECORD(service)), .own = true},
 	{"git", .shape = SHAPE_LIST, .item = ITEM(RECORD(git_remote)), .identity = "remote", .own = true},
+	{"apis", .shape = SHAPE_NAMED, .item = ITEM(RECORD(api_rules)), .own = true},
+	{"mcp", .shape = SHAPE_NAMED, .item = ITEM(RECORD(mcp_server), .check = check_mcp_server), .own = true},
 	{"claude", RECORD(claude)},
 	{"agent-setup", BOOLEAN(true)},
 	{"clipboard", BOOLEAN(true)},

@@ -34,6 +34,8 @@ struct field {
 
 	enum shape shape;
 	bool required;
+	bool optional; /* a list or a map that is left out, and not empty, while nothing sets it */
+	bool repeats;  /* a list that keeps equal items */
 	bool secret;   /* may hold a password */
 	bool additive; /* a box's list adds to the global one */
 	bool own;      /* a workspace has it only if its own file says so */

@@ -32,6 +32,8 @@ static struct node *member_or_default(const struct node *record, const struct fi
 	fault_place = record->place;
 	if (field->required)
 		fault("'%s' is missing", field->name);
+	if (field->optional)
+		return NULL;
 	if (!field->same_as)
 		return layer_default(field);
 	member = node_text(field->read(field, node_child(record, field->same_as)->text));

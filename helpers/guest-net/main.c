@@ -22,6 +22,7 @@
 #include "common/socket.h"
 #include "common/util.h"
 #include "guest-net/addresses.h"
+#include "guest-net/apis.h"
 #include "guest-net/relay.h"
 #include "guest-net/resolver.h"
 #include "guest-net/routes.h"
@@ -47,6 +48,8 @@ static void serve(int client, uint32_t address, uint16_t port)
 		fprintf(stderr, "%s:%u: this address stands for no name; look the name up again\n", host,
 		        port);
 		socket_abort(client);
+	} else if (apis_include(host, port)) {
+		apis_relay(client);
 	} else {
 		relay(client, host, port);
 	}

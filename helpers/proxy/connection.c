@@ -41,6 +41,13 @@ static void cut(struct connection *connection)
 	shut_down_server(connection);
 }
 
+static struct verdict judge(const struct connection *connection, const struct place *place)
+{
+	struct verdict verdict = decide(&policy, &connection->target, place, policy_now());
+
+	return verdict.may_ask && connection->approved ? verdict_of(ALLOWED, "approved once") : verdict;
+}
+
 static void arm_expiry_timer(time_t now)
 {
 	struct itimerspec next = {0};
@@ -64,18 +71,17 @@ static struct stat policy_file_status(void)
 
 static void reload(void)
 {
-	time_t now = policy_now();
 	struct connection *connection;
 
 	policy_status = policy_file_status();
 	policy_free(&policy);
 	policy_read(&policy, policy_file);
-	arm_expiry_timer(now);
+	arm_expiry_timer(policy_now());
 	TAILQ_FOREACH(connection, &connections, link)
 	{
 		const struct place *place = connection->placed ? &connection->place : NULL;
 
-		if (connection->judged && decide(&policy, &connection->target, place, now).reason != ALLOWED)
+		if (connection->judged && judge(connection, place).reason != ALLOWED)
 			cut(connection);
 	}
 }
@@ -202,13 +208,14 @@ struct verdict connection_aim(struct connection *connection, const struct endpoi
 	reload_if_changed();
 	const struct company_proxy *route = decide_route(&policy, target);
 
+	if (!endpoint_equal(target, &connection->target))
+		connection->approved = false;
 	if (!endpoint_equal(target, &connection->target) || route->kind != COMPANY_PROXY_NONE)
 		drop_server(connection);
 	connection->target = *target;
 	connection->route = *route;
 	memcpy(connection->command, policy.command, COMMAND_SIZE);
-	struct verdict verdict =
-		decide(&policy, target, connection->placed ? &connection->place : NULL, policy_now());
+	struct verdict verdict = judge(connection, connection->placed ? &connection->place : NULL);
 
 	connection->judged = verdict.reason == ALLOWED;
 	pthread_mutex_unlock(&lock);
@@ -239,7 +246,7 @@ struct endpoint connection_host_port_target(const struct connection *connection)
 struct verdict connection_judge(const struct connection *connection, const struct place *place)
 {
 	pthread_mutex_lock(&lock);
-	struct verdict verdict = decide(&policy, &connection->target, place, policy_now());
+	struct verdict verdict = judge(connection, place);
 
 	pthread_mutex_unlock(&lock);
 	return verdict;
@@ -248,7 +255,7 @@ struct verdict connection_judge(const struct connection *connection, const struc
 struct verdict connection_attach(struct connection *connection, int server, const struct place *place)
 {
 	pthread_mutex_lock(&lock);
-	struct verdict verdict = decide(&policy, &connection->target, place, policy_now());
+	struct verdict verdict = judge(connection, place);
 
 	connection->server = server;
 	connection->placed = place != NULL;

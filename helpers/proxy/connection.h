@@ -22,6 +22,7 @@ struct connection {
 	char command[COMMAND_SIZE];
 	uint64_t sent, received; /* as the guest sees it */
 	atomic_bool cut, crowded_out;
+	atomic_bool approved; /* the user has let it reach its present target */
 	_Atomic enum idleness idleness;
 
 	/* The rest belongs to connection.c. */

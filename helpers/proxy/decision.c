@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/util.h"
+
 struct verdict verdict_of(enum reason reason, const char *format, ...)
 {
 	struct verdict verdict = {.reason = reason};
@@ -12,9 +14,7 @@ struct verdict verdict_of(enum reason reason, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(verdict.detail, sizeof(verdict.detail), format, arguments);
 	va_end(arguments);
-	for (char *at = verdict.detail; *at; at++)
-		if (*at < ' ' || *at > '~')
-			*at = '?';
+	keep_printable(verdict.detail);
 	return verdict;
 }
 
@@ -85,7 +85,8 @@ struct verdict decide(const struct policy *policy, const struct endpoint *target
 	if (reason == ALLOWED && !rule && policy->mode != MODE_OPEN)
 		reason = BLOCKED_NOT_LISTED;
 	if (reason != ALLOWED)
-		return (struct verdict){.reason = reason};
+		return (struct verdict){.reason = reason,
+		                        .may_ask = reason == BLOCKED_NOT_LISTED && policy->mode == MODE_ASK};
 	struct verdict verdict = verdict_of(ALLOWED, "%s", rule ? rule->label : "network:open");
 
 	verdict.private = private;

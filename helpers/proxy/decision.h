@@ -22,6 +22,7 @@ enum reason {
 struct verdict {
 	enum reason reason;
 	bool private;             /* a private rule names the target */
+	bool may_ask;             /* only the lack of a rule stands in its way, and the mode is "ask" */
 	char detail[DETAIL_SIZE]; /* the rule that allows it, or what went wrong; printable ASCII */
 };
 

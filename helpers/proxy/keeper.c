@@ -125,7 +125,8 @@ static void prepare_process(sigset_t *signals)
 	sigprocmask(SIG_BLOCK, signals, NULL);
 }
 
-int keeper_run(const char *socket_path, const char *policy_path, const char *log_path)
+int keeper_run(const char *socket_path, const char *policy_path, const char *log_path,
+               const char *inbox_folder)
 {
 	int channel[2], status;
 	sigset_t signals;
@@ -139,7 +140,7 @@ int keeper_run(const char *socket_path, const char *policy_path, const char *log
 		die_errno("cannot start the server");
 	close(channel[server == 0 ? 0 : 1]);
 	if (server == 0)
-		server_run(channel[1], policy_path, log_path);
+		server_run(channel[1], policy_path, log_path, inbox_folder);
 	server_channel = channel[0];
 	folder = dirname(xstrdup(policy_path));
 	socket_folder = dirname(xstrdup(socket_path));

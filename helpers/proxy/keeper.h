@@ -5,4 +5,5 @@
 #pragma once
 
 /* A loopback rule's socket is PORT.sock, beside the main one. Returns the exit status. */
-int keeper_run(const char *socket_path, const char *policy_path, const char *log_path);
+int keeper_run(const char *socket_path, const char *policy_path, const char *log_path,
+               const char *inbox_folder);

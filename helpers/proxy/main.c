@@ -1,7 +1,8 @@
 /*
  * A box's only way to the network. Everything that arrives on its sockets is hostile.
  *
- *   serve SOCKET POLICY LOG   the proxy. It may read POLICY's folder and write LOG's, so give each its own
+ *   serve SOCKET POLICY LOG INBOX
+ *                             the proxy. It may read POLICY's folder and write LOG's, so give each its own
  *   check POLICY HOST:PORT    the decision, without connecting: code, sentence, rule and fix, a line each
  *   ports POLICY              the host's loopback ports that appear in the guest
  */
@@ -54,11 +55,11 @@ static int print_ports(const char *policy_path)
 
 int main(int count, char **arguments)
 {
-	if (count == 5 && strcmp(arguments[1], "serve") == 0)
-		return keeper_run(arguments[2], arguments[3], arguments[4]);
+	if (count == 6 && strcmp(arguments[1], "serve") == 0)
+		return keeper_run(arguments[2], arguments[3], arguments[4], arguments[5]);
 	if (count == 4 && strcmp(arguments[1], "check") == 0)
 		return check(arguments[2], arguments[3]);
 	if (count == 3 && strcmp(arguments[1], "ports") == 0)
 		return print_ports(arguments[2]);
-	die_usage("serve SOCKET POLICY LOG | check POLICY HOST:PORT | ports POLICY");
+	die_usage("serve SOCKET POLICY LOG INBOX | check POLICY HOST:PORT | ports POLICY");
 }

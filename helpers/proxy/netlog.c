@@ -10,6 +10,7 @@
 #include "common/log.h"
 #include "common/util.h"
 #include "proxy/explain.h"
+#include "proxy/recent.h"
 
 static const char *log_path;
 static char id_prefix[24];
@@ -40,6 +41,8 @@ static void append(struct netlog_entry *entry, const struct connection *connecti
 void netlog_verdict(struct netlog_entry *entry, const struct connection *connection,
                     const struct verdict *verdict)
 {
+	if (verdict->reason != ALLOWED)
+		recent_add(connection, verdict);
 	if (verdict->reason == ALLOWED || verdict->reason == FAILED) {
 		append(entry, connection, verdict->reason == ALLOWED ? "allowed" : "failed", verdict->detail,
 		       "");

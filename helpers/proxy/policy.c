@@ -51,6 +51,8 @@ static enum mode parse_mode(const char *text)
 {
 	if (strcmp(text, "allowlist") == 0)
 		return MODE_ALLOWLIST;
+	if (strcmp(text, "ask") == 0)
+		return MODE_ASK;
 	if (strcmp(text, "open") == 0)
 		return MODE_OPEN;
 	return strcmp(text, "none") == 0 ? MODE_NONE : MODE_UNREADABLE;

@@ -3,7 +3,7 @@
  *
  *   aibox-policy 1
  *   command   aibox -b NAME       how the user addresses this box
- *   network   allowlist|open|none
+ *   network   allowlist|ask|open|none
  *   allow     RULE EXPIRY PRESET  EXPIRY is a Unix time, or 0; PRESET is "-" for none
  *   private   RULE EXPIRY PRESET
  *   brokered  HOST:PORT
@@ -20,7 +20,7 @@
 
 #define COMMAND_SIZE 64
 
-enum mode { MODE_UNREADABLE, MODE_NONE, MODE_ALLOWLIST, MODE_OPEN };
+enum mode { MODE_UNREADABLE, MODE_NONE, MODE_ALLOWLIST, MODE_ASK, MODE_OPEN };
 enum rule_kind { RULE_ALLOW, RULE_PRIVATE, RULE_BROKERED };
 
 struct rule {

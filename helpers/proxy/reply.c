@@ -6,6 +6,7 @@
 
 #include "common/util.h"
 #include "proxy/explain.h"
+#include "proxy/recent.h"
 
 const struct http_error over_the_limit = {503, "This box is at its limit of 1,024 open connections"};
 
@@ -43,4 +44,12 @@ void reply_refusal(const struct connection *connection, const struct verdict *ve
 	reply(connection->client, verdict->reason == FAILED ? 502 : 403, phrase, body);
 	free(phrase);
 	free(body);
+}
+
+void reply_recent(int client)
+{
+	char *text = recent_text();
+
+	reply(client, 200, "OK", text);
+	free(text);
 }

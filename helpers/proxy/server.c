@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/inbox.h"
 #include "common/process.h"
 #include "common/socket.h"
 #include "common/unix_socket.h"
@@ -85,13 +86,13 @@ static void accept_connection(int listener, uint16_t port)
 		close(client);
 }
 
-static void confine_to(const char *policy_path, const char *log_path)
+static void confine_to(const char *policy_path, const char *log_path, const char *inbox_folder)
 {
 	char *policy_copy = xstrdup(policy_path), *log_copy = xstrdup(log_path);
 
 	confine(&(struct confinement){
-		.read_paths = (const char *[]){dirname(policy_copy), NULL},
-		.write_paths = (const char *[]){dirname(log_copy), NULL},
+		.read_paths = (const char *[]){dirname(policy_copy), inbox_open(inbox_folder), NULL},
+		.write_paths = (const char *[]){dirname(log_copy), inbox_folder, NULL},
 		.network = true,
 		.system_files = true,
 	});
@@ -99,9 +100,9 @@ static void confine_to(const char *policy_path, const char *log_path)
 	free(log_copy);
 }
 
-void server_run(int keeper, const char *policy_path, const char *log_path)
+void server_run(int keeper, const char *policy_path, const char *log_path, const char *inbox_folder)
 {
-	confine_to(policy_path, log_path);
+	confine_to(policy_path, log_path, inbox_folder);
 	netlog_start(log_path);
 	watch(keeper, 0);
 	watch(connections_start(policy_path), 0);

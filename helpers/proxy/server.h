@@ -12,4 +12,5 @@ struct order {
 };
 
 /* Runs until the keeper closes its end. */
-_Noreturn void server_run(int keeper, const char *policy_path, const char *log_path);
+_Noreturn void server_run(int keeper, const char *policy_path, const char *log_path,
+                          const char *inbox_folder);

@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "common/socket.h"
+#include "common/util.h"
+#include "proxy/ask.h"
 #include "proxy/dial.h"
 #include "proxy/exchange.h"
 #include "proxy/netlog.h"
+#include "proxy/recent.h"
 #include "proxy/reply.h"
 #include "proxy/stream.h"
 #include "proxy/tunnel.h"
@@ -19,7 +22,9 @@ static struct verdict aim(struct connection *connection, const struct endpoint *
 	if (connection->server >= 0 &&
 	    (!may_reuse || poll(&(struct pollfd){.fd = connection->server, .events = POLLIN}, 1, 0) != 0))
 		connection_drop_server(connection);
-	return connection_aim(connection, target);
+	struct verdict verdict = connection_aim(connection, target);
+
+	return verdict.may_ask ? ask_user(connection, &verdict) : verdict;
 }
 
 static void serve_host_port(struct connection *connection)
@@ -111,6 +116,11 @@ static bool serve_request(struct connection *connection, struct http_reader *gue
 	connection->idleness = BUSY;
 	if (connection->crowded_out)
 		error = &over_the_limit;
+	if (!error && after_prefix(text, "GET " RECENT_PATH " ")) {
+		free(text);
+		reply_recent(connection->client);
+		return false;
+	}
 	if (!error)
 		error = request_parse(&request, text, length);
 	if (!error && !request.path) {

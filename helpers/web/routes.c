@@ -75,6 +75,11 @@ const struct route routes[] = {
 	JOB("/net/remove", "net", "remove", "$rule", "!--global"),
 	JOB("/net/mode", "config", "set", "network", "$mode"),
 
+	SURVEY("/inbox", "inbox", "--json"),
+	QUERY("/inbox/show", "inbox", "$id", "--json"),
+	JOB("/inbox/approve", "inbox", "approve", "$id", "=--for", "!--always", "--yes"),
+	JOB("/inbox/reject", "inbox", "reject", "$id"),
+
 	QUERY("/git/pending", "git", "pending", "--json"),
 	QUERY("/git/show", "git", "pending", "$id", "--json"),
 	JOB("/git/approve", "git", "approve", "$id", "--yes"),

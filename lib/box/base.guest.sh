@@ -50,8 +50,12 @@ print_agent_note() {
 		echo "The network is TCP only and filtered outside this machine. A 403 from the proxy, or a connection that is"
 		echo "closed at once, means that the host is blocked. Do not look for a way round: ask the user to run"
 		echo "\`$(box_command net allow HOST)\` on their computer (HOST:PORT for ports other than 80 and 443). It works at once."
+		if [[ ${CONFIG[network]} == ask ]] && box_gets door-inbox; then
+			echo 'A connection to a new host waits for up to a minute while the user is asked, so give it that long.'
+		fi
 		;;
 	esac
+	echo 'To learn why a connection was refused or failed, HTTPS included: `curl -s http://127.0.0.1:3128/refused`'
 	parts_call guest note
 }
 

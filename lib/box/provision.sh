@@ -1,5 +1,5 @@
 # Installing in a running guest what its settings name: packages, harnesses, authorities, files and set-up scripts.
-# BOX_RUN/provisioned has the sums of the files and scripts that it last took.
+# BOX_RUN/provisioned has the sums of the files, scripts and APIs that it last took.
 
 use settings/kinds runtime/markers vm/health vm/link
 
@@ -7,7 +7,7 @@ PROVISION_LOCKED_ADVICE="a new locked workspace or task gets all that the projec
 
 provision_print_sums() {
 	local sums
-	for sums in "$BOX_RUN"/guest/settings/{files,setup}.sums; do
+	for sums in "$BOX_RUN"/guest/settings/{files,setup,apis}.sums; do
 		if [[ -f $sums ]]; then printf '%s\n' "$(<"$sums")"; fi
 	done
 }

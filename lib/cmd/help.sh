@@ -7,7 +7,7 @@ use base/options cmd/dispatch/commands
 HELP_GROUPS=(
 	'Working in a box: run workspace ps shell exec cp web vscode ssh-config'
 	'Boxes: setup start shutdown restart status box config'
-	'What a box may reach: net hide key login git'
+	'What a box may reach: net hide key login git api mcp inbox'
 	"The agent's work: review undo snapshot task tasks"
 	'Ports: service tunnel'
 	'Upkeep: doctor logs check-updates update image disk uninstall completion version help'

@@ -10,13 +10,14 @@
 #:
 #: 'set' reads the key from a hidden prompt or stdin. It stays on the host, for all
 #: boxes, and running ones use it at once. PROVIDER is anthropic, openai, deepseek,
-#: or one that the setting 'providers' defines.
+#: one that the setting 'providers' defines, or the token of an API or an MCP
+#: server. A box gets those only by 'aibox api allow' or 'aibox mcp add'.
 #:
 #:   aibox key set anthropic
 #:   aibox key set openai --command 'pass show openai'
 #:   aibox config set providers.anthropic.daily-tokens 20M
 
-use base/json base/options settings/boxes settings/read keys/payer keys/store box/apply-settings
+use base/json base/lines base/options settings/boxes settings/read keys/payer keys/store api/profile box/apply-settings
 
 # shellcheck disable=SC2034 # Read by action_read.
 declare -gA KEY_ACTIONS=(
@@ -49,14 +50,29 @@ key_load_providers() {
 	config_list "$1" providers
 }
 
+# Prints "KEY ADDRESS" for each brokered API and MCP server that takes a token. Needs config_load.
+key_print_other_uses() {
+	local name names
+	for name in $(api_print_names); do
+		if api_profile_load "$name"; then printf '%s %s\n' "${PROFILE[key]}" "${PROFILE[upstream]}"; else printf '%s\n' "${PROFILE[key]}"; fi
+	done
+	config_list names mcp
+	for name in "${names[@]}"; do
+		[[ -z ${CONFIG[mcp.$name.key]-} ]] || printf '%s %s\n' "${CONFIG[mcp.$name.key]}" "${CONFIG[mcp.$name.url]}"
+	done
+}
+
 key_require_provider() {
 	local providers guess
 	key_load_providers providers
 	[[ -z ${CONFIG[providers.$1.upstream]-} ]] || return 0
+	mapfile -t providers < <({ print_lines "${providers[@]}" && key_print_other_uses; } | awk '!seen[$1]++ { print $1 }')
+	[[ " ${providers[*]} " != *" $1 "* ]] || return 0
 	guess=$(nearest "$1" "${providers[@]}")
 	if [[ $1 == claude ]]; then guess=anthropic; fi
 	die "there is no such provider${guess:+; did you mean "'$guess'"?}" "the config has: ${providers[*]}" \
-		"to add one: aibox config set --global providers.NAME.upstream https://HOST"
+		"to add one: aibox config set --global providers.NAME.upstream https://HOST" \
+		"for an MCP server, add that first: aibox mcp add NAME --tools A,B --url URL"
 }
 
 key_set() {
@@ -100,18 +116,20 @@ key_changed() {
 
 # Prints "PROVIDER SOURCE UPSTREAM" for the configured providers, and for any other that has a key.
 key_rows() {
-	local providers provider source
+	local providers provider source address
+	local -A addresses=()
 	key_load_providers providers
 	for provider in $(key_names); do
 		[[ -n ${CONFIG[providers.$provider.upstream]-} ]] || providers+=("$provider")
 	done
+	while read -r provider address; do addresses[$provider]=${addresses[$provider]:-$address}; done < <(key_print_other_uses)
 	for provider in "${providers[@]}"; do
 		source=none
 		if key_is_set "$provider"; then
 			source=damaged
 			if secret_load "$provider" && [[ $SECRET_KIND =~ ^(key|command)$ ]]; then source=$SECRET_KIND; fi
 		fi
-		printf '%s %s %s\n' "$provider" "$source" "${CONFIG[providers.$provider.upstream]-}"
+		printf '%s %s %s\n' "$provider" "$source" "${CONFIG[providers.$provider.upstream]-${addresses[$provider]-}}"
 	done
 }
 

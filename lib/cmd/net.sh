@@ -3,6 +3,7 @@
 #: aibox net remove RULE... [--global]
 #: aibox net check HOST[:PORT] [--json]
 #: aibox net log [--follow] [--blocked] [--last N] [--json]
+#: aibox net pending [--json]
 #: aibox net suggest [--json]
 #:
 #: Show and change what a box may reach on the network.
@@ -18,7 +19,8 @@
 #: 127.0.0.1:PORT makes that port of the host appear in the guest. A change takes
 #: effect at once, and removing a rule ends its connections. 'check' exits 0 when
 #: the proxy would allow the host, and 1 when not. 'suggest' proposes presets from
-#: the names of the project's files.
+#: the names of the project's files. With 'network: ask', 'pending' lists the hosts
+#: that wait for your answer in 'aibox inbox'.
 #:
 #:   aibox net allow preset:pypi docs.python.org
 #:   aibox net allow example.org:22 --for 30m
@@ -34,6 +36,7 @@ declare -gA NET_ACTIONS=(
 	[remove]='--global 1 10000 a host, such as example.org or example.org:22'
 	[check]='--json 1 1 a host, such as example.org or example.org:22'
 	[log]='--follow,--blocked,--last,--json 0 0'
+	[pending]='--json 0 0'
 	[suggest]='--json 0 0'
 )
 

@@ -13,7 +13,7 @@
 #:   --yes            take each default, and agree to installing packages
 #:   --share DIR      the folder that the agent gets, or 'none'
 #:   --harness A,B    the agents and tools to install, or 'none'
-#:   --network MODE   allowlist, open or none
+#:   --network MODE   allowlist, ask, open or none
 #:   --image SOURCE   take an exported image, from a file or a URL, and build none
 #:   --sha256 SUM     the sum that this file must have
 #:   --rebuild        with the step 'image': build a new one, though there is one

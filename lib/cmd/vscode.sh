@@ -76,7 +76,7 @@ remote_ssh_prepare() {
 	config_list rules allow
 	if [[ ${CONFIG[network]} == none ]]; then
 		note "Box '$BOX' has no network, so VS Code will download its server here and copy it in."
-	elif [[ ${CONFIG[network]} == allowlist && " ${rules[*]} " != *' preset:vscode '* ]]; then
+	elif [[ ${CONFIG[network]} != open && " ${rules[*]} " != *' preset:vscode '* ]]; then
 		config_change "$BOX_CONFIG" add allow preset:vscode
 		live_apply
 		note "Allowed the hosts of VS Code's server and extensions. To undo: $(box_command net remove preset:vscode)"

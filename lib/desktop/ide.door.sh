@@ -15,19 +15,15 @@ ide_door_configure() {
 		hide_print_list | cmp -s - "$BOX_RUN/ide.on" || ide_switch_on
 	elif ide_door_wanted; then
 		rm -f -- "$BOX_RUN/ide.on"
-		process_stop tunnel/ide
-		rm -f -- "$BOX_RUN/doors/ide.sock"
+		tunnel_stop_door ide
 	fi
 }
 
 # ide.on holds the hidden names. The helper reads them once, so a running one is ended, and the tunnel starts another.
 ide_switch_on() {
 	write_file "$BOX_RUN/ide.on" hide_print_list
-	process_stop tunnel/ide
-	rm -f -- "$BOX_RUN/doors/ide.sock"
-	process_alive tunnel || return 0
-	tunnel_wake
-	wait_while_working 15 tunnel/ide test -S "$BOX_RUN/doors/ide.sock" || warn 'the IDE bridge has not started' "see why: $(box_command logs tunnel)"
+	tunnel_stop_door ide
+	tunnel_await_door ide 'the IDE bridge'
 }
 
 ide_door_serve() {

@@ -5,7 +5,7 @@ use vm/libvirt desktop/terminal box/doors doctor/proc doctor/verdicts
 
 DOOR_SETTLE_SECONDS=10
 # These have a parent that keeps the user's rights, and reads nothing from the guest.
-HELPER_WITH_PARENT='^aibox-(proxy|broker|gate|terminal)$'
+HELPER_WITH_PARENT='^aibox-(proxy|broker|gate|mcp|terminal)$'
 
 declare -gA TRAIT_WORDS=(
 	['seccomp']='a seccomp filter' ['no-new-privs']='a bar on new privileges' ['no-capabilities']='an empty set of capabilities'
@@ -14,7 +14,11 @@ declare -gA TRAIT_WORDS=(
 HELPER_TRAITS=(seccomp no-new-privs no-capabilities)
 
 processes_doctor_checks() {
-	echo processes qemu share-daemon ssh "${DOORS[@]}"
+	local door
+	printf 'processes qemu share-daemon ssh'
+	# The inbox's process only tells the user of items, and no guest can talk to it.
+	for door in "${DOORS[@]}"; do [[ $door == inbox ]] || printf ' %s' "$door"; done
+	echo
 }
 
 # describe_traits VARIABLE TRAIT...
@@ -104,7 +108,7 @@ facing_are_confined() {
 door_is_confined() {
 	local pid
 	FACING=()
-	if process_id pid "tunnel/$1"; then find_facing "$pid" '^aibox-'; fi
+	if process_id pid "tunnel/$1"; then find_facing "$pid" "^aibox-$1\$"; fi
 	facing_are_confined && ((${#FACING[@]} > 0))
 }
 

@@ -6,7 +6,7 @@
 #   summary.json, diff         what `aibox git pending` shows
 #   sums                       the SHA-256 of those files, which the first release did not keep
 
-use base/records settings/read git/judge git/push git/remote git/rules
+use base/records settings/read inbox/items git/judge git/push git/remote git/rules
 
 GATE_HELD_FILES=(version remote updates seen summary.json diff)
 GATE_HELD_LIMIT=20
@@ -144,6 +144,20 @@ gate_store_held() {
 	env -C "$1/kept" sha256sum -- "${GATE_HELD_FILES[@]}" >"$1/kept/sums"
 	find "$1/kept" -type f -exec sync -- {} +
 	mv -T -- "$1/kept" "$BOX_DATA/gate/held/$GATE_ID"
+	inbox_ring
+}
+
+# One JSON object for each held push. One may be decided or replaced at this moment.
+gate_print_held_summaries() {
+	local folder fault
+	for folder in "$BOX_DATA"/gate/held/*; do
+		fault=$(gate_held_fault "$folder" 2>/dev/null) || continue
+		if [[ -z $fault ]]; then
+			cat -- "$folder/summary.json" 2>/dev/null || true
+		elif [[ -d $folder ]]; then
+			warn "$fault, so it is left out" "$(gate_held_advice "${folder##*/}")"
+		fi
+	done
 }
 
 # gate_find_held ID: sets GATE_ID and GATE_PUSH.

@@ -175,6 +175,13 @@ def files_text:
 def risky_line($aibox):
 	line("Risky"; .risky | if . == null then "unknown" elif . == [] then "none" else "\(map(.path) | some(3)); look: \($aibox)review" end);
 
+# A run of an earlier version has no such member, and its box had no such calls.
+def calls_lines($member; $title; $look):
+	select(has($member)) | .[$member]
+	| if . == null then line($title; "unknown") else .[] | line($title; "\(.name): \(.sent) sent\(
+		.calls | map(select(.verdict != "refused").call) | if . == [] then "" else " (\(some(3)))" end)\(
+		if .refused > 0 then ", \(.refused) refused" else "" end); look: \($look)") end;
+
 # $aibox is the start of a command for this box, and $damaged a file of its first checkpoint, or "".
 def receipt_lines($aibox; $box; $roots; $damaged):
 	"\(run_title), \(.ended - .created | duration)",
@@ -184,6 +191,7 @@ def receipt_lines($aibox; $box; $roots; $damaged):
 	(.receipt
 		| line("Reached"; .network | if . then .allowed | hosts_text else "unknown" end),
 		(.network.blocked // [] | select(. != []) | line("Blocked"; "\(hosts_text); look: \($aibox)net log --blocked")),
+		calls_lines("apis"; "API"; "\($aibox)api log"), calls_lines("tools"; "Tools"; "\($aibox)mcp log"),
 		(.memory | select(.killed | length > 0)
 			| line("Memory"; "ran out, so \(.killed | unique | some(3)) was ended; give the box more: \(.fix), then \($aibox)restart")),
 		line("Tokens"; .tokens | if . == null then "unknown" elif . == 0 then "none through the key broker" else grouped end)),

@@ -1,6 +1,6 @@
 # What a run did, from the host's own records. A record that cannot be read is null, and shows as unknown.
 
-use vm/memory keys/token-usage net/log guard/scan history/checkpoint history/folder
+use inbox/call-log vm/memory keys/token-usage net/log guard/scan history/checkpoint history/folder
 
 # receipt_part COMMAND...: its JSON, or null.
 receipt_part() {
@@ -12,8 +12,9 @@ receipt_part() {
 
 # receipt_gather SINCE_EPOCH
 receipt_gather() {
-	printf '{"risky":%s,"network":%s,"tokens":%s,"memory":%s}\n' "$(receipt_part guard_findings_json "$1")" \
-		"$(receipt_part netlog_summary_json "$1")" "$(receipt_part usage_between "$1" 0)" "$(receipt_part memory_since_json "$1")"
+	printf '{"risky":%s,"network":%s,"tokens":%s,"memory":%s,"apis":%s,"tools":%s}\n' "$(receipt_part guard_findings_json "$1")" \
+		"$(receipt_part netlog_summary_json "$1")" "$(receipt_part usage_between "$1" 0)" "$(receipt_part memory_since_json "$1")" \
+		"$(receipt_part call_log_summary_json api "$1")" "$(receipt_part call_log_summary_json mcp "$1")"
 }
 
 # receipt_show RUN_FILE [DAMAGED_FILE]

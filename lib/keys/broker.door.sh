@@ -1,48 +1,56 @@
 # The key broker's door. helpers/broker/settings.h reads what is written here.
 
-use settings/company-proxy settings/read share/certificates keys/store keys/token-usage
+use settings/read inbox/items keys/broker-settings keys/store keys/token-usage api/profile api/rules
 
 broker_door_forwards() {
 	printf '3129 %s\n' "$BOX_RUN/doors/broker.sock"
 }
 
-# OpenSSL reads a folder of hashed names one authority at a time, while parsing a whole bundle costs each new connection
-# 100 ms. So the folder is used where there is one.
-broker_print_trust() {
-	local hashed=(/etc/ssl/certs/*.0) certificates
-	if ((${#hashed[@]})); then
-		printf 'ca-folder=/etc/ssl/certs\0'
-		certificates=$(certificates_print_extra) || return
-	else
-		certificates=$(certificates_print_all) || return
-	fi
-	printf 'ca-certificates=%s\0' "$certificates"
+# broker_print_api NAME RULES. A rule for a path never covers GraphQL, so its usual places count for every API.
+broker_print_api() {
+	local word scheme='' base=${PROFILE[base]}
+	[[ ${PROFILE[header]} != *:* ]] || scheme="${PROFILE[header]#*: } "
+	for word in origin host base key headers keeps-slashes page-alias; do printf '%s\0' "api:$1.$word=${PROFILE[$word]-}"; done
+	printf '%s\0' "api:$1.header=${PROFILE[header]%%:*}" "api:$1.scheme=$scheme" "api:$1.rules=$(api_print_broker_rules "$2")" \
+		"api:$1.graphql=$base/graphql $base/api/graphql${PROFILE[graphql]:+ $base${PROFILE[graphql]}}${base:+ ${base%/*}/graphql}"
+	broker_print_route "api:$1" "${PROFILE[upstream]}"
+}
+
+broker_print_api_name() {
+	printf '%s ' "$1"
 }
 
 broker_print_settings() {
-	local providers provider upstream
-	company_proxy_load
+	local providers provider upstream apis
 	usage_account_load
-	config_list providers providers
+	model_providers providers
 	for provider in "${providers[@]}"; do
 		upstream=${CONFIG[providers.$provider.upstream]}
 		printf '%s\0' "$provider.upstream=$upstream" "$provider.api=${CONFIG[providers.$provider.api]}" \
 			"$provider.daily-tokens=${USAGE_CAPS[$provider]-}" "$provider.workspace=${CONFIG[providers.$provider.workspace]-}"
-		provider_is_loopback "$upstream" || printf '%s\0' "$provider.proxy=$COMPANY_PROXY"
+		broker_print_route "$provider" "$upstream"
 	done
-	printf '%s\0' "no-proxy=$COMPANY_NO_PROXY" "network=${CONFIG[network]}" "command=aibox -b $USAGE_BOX" \
+	apis=$(api_each broker_print_api_name)
+	[[ -z $apis ]] || api_each broker_print_api
+	printf '%s\0' "apis=$apis" "network=${CONFIG[network]}" "command=aibox -b $USAGE_BOX" "own-command=aibox -b $BOX" \
 		"task=$USAGE_TASK" "task-tokens=$USAGE_TASK_TOKENS" "task-start=$USAGE_TASK_START"
-	broker_print_trust && printf 'version=1\0'
+	broker_print_ending
 }
 
 broker_door_configure() {
-	write_file "$BOX_RUN/broker/settings" broker_print_settings
+	local status
+	attempt status write_file "$BOX_RUN/broker/settings" broker_print_settings
+	((status == 0)) && return 0
+	# The old rules may allow what the new ones do not, so no API stays.
+	[[ ! -f $BOX_RUN/broker/settings ]] || sed -zi '/^apis=/d' -- "$BOX_RUN/broker/settings"
+	return "$status"
 }
 
 broker_door_serve() {
 	[[ -f $BOX_RUN/broker/settings ]] || broker_door_configure
 	usage_account_load
-	mkdir -p -- "$USAGE_LEDGER" "$BOX_RUN/doors"
+	inbox_prepare api
+	mkdir -p -- "$USAGE_LEDGER" "$BOX_RUN/doors" "$BOX_LOGS/api"
 	exec "$AIBOX_BIN/aibox-broker" serve "$BOX_RUN/doors/broker.sock" "$BOX_RUN/broker/settings" "$USAGE_LEDGER" \
-		"$KEYS_DIR" "$AIBOX_ROOT/services/host/key-command" "$BOX"
+		"$BOX_LOGS/api" "$BOX_RUN/inbox/api" "$KEYS_DIR" "$AIBOX_ROOT/services/host/key-command" "$BOX"
 }

@@ -1,10 +1,10 @@
 # What a guest is told about who pays: the providers that have a key, and the subscription's token.
 
-use settings/read keys/store
+use keys/store
 
 keys_guest_settings() {
 	local providers provider
-	config_list providers providers
+	model_providers providers
 	for provider in "${providers[@]}"; do
 		if key_is_set "$provider"; then printf '%s\n' "$provider"; fi
 	done >"$1/brokered"

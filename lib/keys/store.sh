@@ -1,4 +1,4 @@
-# The secrets that pay for models, shared by all boxes. Each is a file in KEYS_DIR whose first line
+# The secrets that pay for models or open other APIs, shared by all boxes. Each is a file in KEYS_DIR whose first line
 # is "aibox-secret 1 KIND" and whose rest is the content:
 #
 #   PROVIDER      kind "key", or "command" for one that prints the key
@@ -14,6 +14,17 @@ SUBSCRIPTION_HOST=api.anthropic.com:443
 
 key_is_set() {
 	[[ $1 =~ $PROVIDER_NAME_FORM && -f $KEYS_DIR/$1 ]]
+}
+
+# model_providers ARRAY: those of the loaded settings, without the brokered APIs.
+model_providers() {
+	local -n model_names=$1
+	local model_name all_providers
+	model_names=()
+	config_list all_providers providers
+	for model_name in "${all_providers[@]}"; do
+		[[ ${CONFIG[providers.$model_name.api]} == http ]] || model_names+=("$model_name")
+	done
 }
 
 key_names() {
@@ -100,7 +111,7 @@ provider_is_loopback() {
 # Prints HOST:PORT for each provider that the guest must reach only through the broker. Needs config_load.
 keys_brokered_hosts() {
 	local providers provider authority
-	config_list providers providers
+	model_providers providers
 	for provider in "${providers[@]}"; do
 		key_is_set "$provider" || continue
 		authority=${CONFIG[providers.$provider.upstream]-}

@@ -37,7 +37,7 @@ usage_account_load() {
 		local -A CONFIG=()
 		config_load "$GLOBAL_CONFIG" "$CONFIG_DIR/boxes/$USAGE_BOX.yaml"
 	fi
-	config_list providers providers
+	model_providers providers
 	USAGE_CAPS=()
 	for provider in "${providers[@]}"; do USAGE_CAPS[$provider]=${CONFIG["providers.$provider.daily-tokens"]-}; done
 }
@@ -46,7 +46,7 @@ usage_account_load() {
 usage_json() {
 	local providers provider asked=()
 	usage_account_load
-	config_list providers providers
+	model_providers providers
 	for provider in "${providers[@]}"; do
 		if key_is_set "$provider"; then asked+=("$provider=${USAGE_CAPS[$provider]-}"); fi
 	done

@@ -35,11 +35,12 @@ policy_expand() {
 }
 
 policy_print() {
-	local rules rule brokered host
+	local rules rule brokered host mode=${CONFIG[network]}
 	use keys/store settings/company-proxy
 	company_proxy_load
 	rules=$(policy_rules) && brokered=$(keys_brokered_hosts) || return
-	printf 'aibox-policy 1\nnetwork\t%s\n' "${CONFIG[network]}"
+	if [[ $mode == ask ]] && ! box_gets door-inbox; then mode=allowlist; fi
+	printf 'aibox-policy 1\nnetwork\t%s\n' "$mode"
 	[[ $BOX == default ]] || printf 'command\taibox -b %s\n' "$BOX"
 	while IFS=$'\t' read -r -a rule; do
 		((${#rule[@]} == 0)) || policy_expand "${rule[@]:0:3}"

@@ -66,15 +66,25 @@ preset_hosts() {
 	done
 }
 
-# preset_mirrors apt|npm: "KIND HOST" lines, from the box's image or the one that it will be made from. A company's
+# preset_find_image VARIABLE: the box's image, or the one that it will be made from. Fails if there is none.
+preset_find_image() {
+	local preset_image
+	if disk_has_record; then preset_image=$(disk_image) || exit; else preset_image=$(image_newest "${CONFIG[distro]}") || return; fi
+	printf -v "$1" '%s' "$preset_image"
+}
+
+# preset_first_mirror apt|npm: its address without a login, or nothing. Only one that the user's own host chose counts.
+preset_first_mirror() {
+	local image
+	preset_find_image image || return 0
+	jq -r --arg tool "$1" '.mirrors[$tool][0] // empty | sub("//[^/]*@"; "//")' "$IMAGES_DIR/$image/manifest.json" || true
+}
+
+# preset_mirrors apt|npm: "KIND HOST" lines, from that image. A company's
 # mirror is often on its own network, so KIND is private, but for a mirror that only an imported image vouches for.
 preset_mirrors() {
 	local image
-	if disk_has_record; then
-		image=$(disk_image)
-	else
-		image=$(image_newest "${CONFIG[distro]}") || return 0
-	fi
+	preset_find_image image || return 0
 	jq -r --arg tool "$1" 'def hosts: [.[$tool][]? | capture("^https?://([^/]*@)?(?<host>[^/?#\\s]+)").host] | unique[];
 		"private\t\(.mirrors | hosts)", "allow\t\(.imported.public | hosts)"' \
 		"$IMAGES_DIR/$image/manifest.json" || warn "preset:$1 allows nothing, since the manifest of image $image cannot be read"

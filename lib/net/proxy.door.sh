@@ -1,7 +1,7 @@
 # The proxy: the guest's only way to the network. The helper may read the folder of its policy and
 # write the folder of its log, so neither holds anything else of the box.
 
-use net/log net/policy
+use inbox/items net/log net/policy
 
 PROXY_GUEST_PORT=3128
 
@@ -17,9 +17,11 @@ proxy_door_configure() {
 
 proxy_door_serve() {
 	[[ -f $BOX_RUN/proxy/policy ]] || proxy_door_configure
+	inbox_prepare host
 	mkdir -p -- "$BOX_LOGS/net" "$BOX_RUN/doors"
 	# With an empty environment, since the user's may hold keys.
-	exec -c "$AIBOX_BIN/aibox-proxy" serve "$BOX_RUN/doors/proxy.sock" "$BOX_RUN/proxy/policy" "$BOX_LOGS/$NETLOG_NAME" </dev/null
+	exec -c "$AIBOX_BIN/aibox-proxy" serve "$BOX_RUN/doors/proxy.sock" "$BOX_RUN/proxy/policy" "$BOX_LOGS/$NETLOG_NAME" \
+		"$BOX_RUN/inbox/host" </dev/null
 }
 
 proxy_door_forwards() {

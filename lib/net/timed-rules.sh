@@ -1,5 +1,6 @@
 # Rules with a time limit. They stay out of the user's config file, in FOLDER/timed-rules, where
 # FOLDER is BOX_DATA or, for all boxes, DATA_DIR. After the header, each line is "KIND RULE EXPIRY".
+# Those of brokered APIs are in BOX_DATA/apis, where RULE starts with the API's name.
 
 TIMED_RULES_HEADER='aibox-timed-rules 1'
 
@@ -13,7 +14,7 @@ timed_rules() {
 			return 0
 		fi
 		while IFS=$'\t' read -r kind rule expiry; do
-			[[ $kind =~ ^(allow|private)$ && $expiry =~ ^[1-9][0-9]{0,17}$ ]] || continue
+			[[ $kind =~ ^(allow|private|approve)$ && $expiry =~ ^[1-9][0-9]{0,17}$ ]] || continue
 			((expiry <= EPOCHSECONDS)) || printf '%s\t%s\t%s%s\n' "$kind" "$rule" "$expiry" "${2:+$'\t'$2}"
 		done
 		[[ -z $kind ]] || warn "ignoring the end of $1/timed-rules, which is cut short"

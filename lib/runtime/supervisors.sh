@@ -127,6 +127,19 @@ tunnel_wake() {
 	if process_id pid tunnel; then kill -USR1 "$pid" 2>/dev/null || true; fi
 }
 
+# tunnel_stop_door NAME: the tunnel starts it again if it is still wanted.
+tunnel_stop_door() {
+	process_stop "tunnel/$1"
+	rm -f -- "$BOX_RUN/doors/$1.sock"
+}
+
+# tunnel_await_door NAME WORDS: for one that has just become wanted, if the tunnel runs.
+tunnel_await_door() {
+	process_alive tunnel || return 0
+	tunnel_wake
+	wait_while_working 15 "tunnel/$1" test -S "$BOX_RUN/doors/$1.sock" || warn "$2 has not started" "see why: $(box_command logs tunnel)"
+}
+
 # supervisor_stop vm|tunnel SECONDS
 supervisor_stop() {
 	local manager

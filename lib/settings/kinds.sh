@@ -11,7 +11,11 @@
 declare -gA KINDS_THAT_GET=(
 	['door-proxy']='project workspace task'
 	['door-broker']='project workspace task'
-	# A workspace does not inherit the settings that open these three (helpers/config/schema.c).
+	# It may ask the user, and wait for the answer.
+	['door-inbox']='project workspace'
+	# A workspace does not inherit the settings that open these five (helpers/config/schema.c).
+	['brokered-apis']='project workspace'
+	['door-mcp']='project workspace'
 	['door-gate']='project workspace'
 	['door-ide']='project workspace'
 	['door-clipboard']='project workspace'

@@ -34,7 +34,7 @@ box_file_print() {
 # Says what the current box has that its file lacks. Needs config_load.
 box_file_tell_omissions() {
 	local key entry entries left=()
-	for key in mounts dotfiles ca-certs claude.mcp; do
+	for key in mounts dotfiles ca-certs claude.mcp apis mcp; do
 		[[ ${CONFIG[$key.#]:-0} == 0 ]] || left+=("$key")
 	done
 	config_list entries env

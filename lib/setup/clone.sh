@@ -3,13 +3,13 @@
 use base/free-space settings/kinds settings/read vm/disk vm/disk-lend vm/disk-record box/change-settings
 use history/begin setup/new-box
 
-# clone_print_settings FROM SHARE: those of that box, for the current one. A folder, a port and the right to push each
-# belong to one box, so they stay behind.
+# clone_print_settings FROM SHARE: those of that box, for the current one. A folder, a port and a grant of a login or a
+# server each belong to one box, so they stay behind.
 clone_print_settings() {
 	local draft=$BOX_DATA/settings.yaml from=$DATA_DIR/boxes/$1/setup key value values left=()
 	cat -- "$CONFIG_DIR/boxes/$1.yaml" >"$draft"
 	config_load '' "$draft"
-	for key in services git; do
+	for key in services git apis mcp; do
 		[[ ${CONFIG[$key.#]:-0} == 0 ]] || { draft_edit "$draft" unset "$key" && left+=("$key"); }
 	done
 	config_list values mounts

@@ -19,7 +19,7 @@ offer_add() {
 # A preset where anyone can receive data is only named, so that one Enter, or --yes, never opens a way out.
 offer_presets() {
 	local preset file harmless=() reasons=''
-	[[ ${CONFIG[network]} == allowlist ]] || return 0
+	[[ ${CONFIG[network]} == @(allowlist|ask) ]] || return 0
 	while IFS=$'\t' read -r preset file; do
 		if [[ -n $(preset_warning "$preset") ]]; then
 			preset_warn "preset:$preset"

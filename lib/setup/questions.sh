@@ -104,6 +104,6 @@ ask_questions() {
 	ask harnesses "$harnesses" 'Install' \
 		"$(harness_choices)" "Name some with commas between, or 'none'. More can be added later."
 	ask network allowlist 'Network' \
-		"'allowlist' reaches only the hosts that you allow, starting with apt and npm." \
+		"'allowlist' reaches only the hosts that you allow, starting with apt and npm. 'ask' also asks about others." \
 		"'open' reaches the internet, but not your own network. 'none' reaches nothing."
 }

@@ -17,6 +17,16 @@ is_brokered() {
 	[[ -f $SETTINGS/brokered && $'\n'$(<"$SETTINGS/brokered")$'\n' == *$'\n'"$1"$'\n'* ]]
 }
 
+# print_mcp_servers TEXT: prints it for each of the host's MCP servers, with NAME and COMMAND filled in.
+print_mcp_servers() {
+	local name entry
+	[[ -f $SETTINGS/mcp-servers ]] || return 0
+	while read -r name; do
+		entry=${1//COMMAND//aibox/services/guest/mcp}
+		printf '%s' "${entry//NAME/$name}"
+	done <"$SETTINGS/mcp-servers"
+}
+
 # put_text FILE TEXT: one rename, and only if the text differs. A link stays a link.
 put_text() {
 	local file=$1

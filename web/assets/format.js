@@ -3,6 +3,7 @@
 /** @type {Record<string, [string, string]>} */
 export const MODES = {
   allowlist: ['Allow list', 'Only the hosts that the rules name.'],
+  ask: ['Ask', 'The hosts that the rules name, and any other that you let through when asked.'],
   open: ['Open', 'The whole internet, but not your own network.'],
   none: ['None', 'No host at all, whatever the rules say.'],
 };

@@ -33,6 +33,7 @@ const TITLES = {
   'lan/on': 'Put $name on the LAN', 'lan/off': 'Take $name off the LAN',
   'snapshot/create': 'Save snapshot $name', 'snapshot/revert': 'Revert to $name', 'snapshot/delete': 'Delete $name', undo: 'Undo run $run',
   'net/allow': 'Allow $rule', 'net/remove': 'Remove $rule', 'net/mode': 'Set the network to $mode',
+  'inbox/approve': 'Approve $id', 'inbox/reject': 'Reject $id',
   'git/approve': 'Approve push $id', 'git/reject': 'Reject push $id',
   'tasks/start': 'Start a task', 'tasks/continue': 'Continue task $id',
   'tasks/fetch': 'Fetch task $id', 'tasks/cancel': 'Stop task $id', 'tasks/discard': 'Discard task $id',

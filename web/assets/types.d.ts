@@ -87,6 +87,10 @@ export interface Push {
   branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: { id: string; author: string; subject: string }[] }[];
 }
 
+export interface Item {
+  id: string; box: string; place: string; kind: 'host' | 'api' | 'tool' | 'push'; title: string; time: number; expires: number | null; push?: Push;
+}
+
 export interface Agent {
   kind: 'box' | 'workspace' | 'task'; name: string; id: string | null; box: string; project: string; harness: string | null;
   state: string; since: number | null; branch: string | null; tokens: number | null; folder: string | null; title: string | null;
@@ -144,7 +148,8 @@ export interface Answers {
   'net/log': { connections: Connection[]; blocked: Blocked[] };
   'net/check': { allowed: boolean };
   'net/suggest': { rule: string; file: string; warning: string | null }[];
-  'git/pending': Push[];
+  inbox: Item[];
+  'inbox/show': Item & { detail: string; detail_truncated: boolean };
   'git/show': Push & { diff: string; diff_truncated: boolean };
   ps: Agent[];
   'tasks/all': Task[];

@@ -10,6 +10,8 @@ export const HOST_LIMIT = 50;
 /** @param {Blocked} blocked */
 export const place = blocked => `${blocked.host}:${blocked.port}`;
 export const useLog = () => use('net/log', 4, { blocked: true, last: '1' });
+/** What `aibox inbox` lists, for all boxes. */
+export const useItems = () => use('inbox', 3, { box: undefined });
 const ignoredKey = () => `ignored ${state.box}`;
 export const ignoredHosts = () => localStorage.getItem(ignoredKey())?.split(' ').filter(Boolean) ?? [];
 
@@ -48,8 +50,6 @@ export function waitingHosts() {
   return waiting;
 }
 
-export const heldCount = () => useStatus().data?.git.held ?? 0;
-
 export function inboxCount() {
-  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0) + heldCount();
+  return waitingHosts().length + (useStatus().data?.guard.risky ?? 0) + (useItems().data?.length ?? 0);
 }

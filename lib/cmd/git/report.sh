@@ -52,23 +52,14 @@ git_show_held() {
 }
 
 git_pending() {
-	local held=("$BOX_DATA"/gate/held/*) folder fault summaries=(/dev/null) program="sort_by(.time)[] | $GATE_SUMMARY_TEXT"
+	local held=("$BOX_DATA"/gate/held/*) program="sort_by(.time)[] | $GATE_SUMMARY_TEXT"
 	if (($#)); then
 		git_show_held "$1"
 	elif ((${#held[@]} == 0)); then
 		if has_option --json; then echo '[]'; else note "Box '$BOX' has no push that waits for you."; fi
 	else
 		if has_option --json; then program='sort_by(.time)'; fi
-		# One may be decided or replaced at this moment.
-		for folder in "${held[@]}"; do
-			fault=$(gate_held_fault "$folder" 2>/dev/null) || continue
-			if [[ -z $fault ]]; then
-				summaries+=("$folder/summary.json")
-			elif [[ -d $folder ]]; then
-				warn "$fault, so it is left out" "$(gate_held_advice "${folder##*/}")"
-			fi
-		done
-		{ cat -- "${summaries[@]}" 2>/dev/null || true; } | jq -rs "$program"
+		gate_print_held_summaries | jq -rs "$program"
 		has_option --json || note "To see one's changes: $(box_command git pending ID)"
 	fi
 }

@@ -169,3 +169,10 @@ net_suggest() {
 		note "To allow them: $(box_command net allow "${presets[@]/#/preset:}")"
 	fi
 }
+
+net_pending() {
+	local rows
+	use inbox/items cmd/inbox/report
+	rows=$(inbox_print_items | jq -c 'select(.kind == "host")')
+	inbox_print_rows "$rows"
+}

@@ -62,11 +62,13 @@ task_model_is_local() {
 # task_check_payer HARNESS MODEL: sets PAYER.
 # A login that was made inside the project's box stays on its state disk, which a task does not get.
 task_check_payer() {
-	local harness=$1 provider payer names fixes
+	local harness=$1 provider payer name names fixes
 	provider=$(harness_provider "$harness")
 	if [[ $harness == opencode ]] && ! key_is_set "$provider"; then
-		mapfile -t names < <(key_names)
-		provider=${names[0]-$provider}
+		model_providers names
+		for name in $(key_names); do
+			if [[ " ${names[*]} " == *" $name "* ]]; then provider=$name && break; fi
+		done
 	fi
 	fixes=("set a key: aibox key set $provider")
 	payer_of payer "$provider" "$harness"

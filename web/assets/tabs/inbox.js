@@ -5,8 +5,8 @@ import { start } from '../jobs.js';
 import { ask, inShare, state, use } from '../store.js';
 import { HOST_LIMIT, ignoredHosts, place, setIgnored, useLog, waitingHosts } from '../waiting.js';
 import { button, card, code, diff, empty, list, notice, row, tag, when } from '../widgets.js';
+import { heldItems } from './held.js';
 import { REASONS } from './network.js';
-import { heldPushes } from './pushes.js';
 
 /** @typedef {import('../types.js').Blocked} Blocked */
 /** @typedef {import('../types.js').Finding} Finding */
@@ -94,6 +94,7 @@ export function inbox() {
   const ignored = ignoredHosts().length;
   const hostList = () => list(hosts.map(hostRow), 'No blocked hosts', 'When an agent needs a host that is not allowed, it appears here.');
   return [
+    heldItems(),
     card({
       title: 'Blocked hosts',
       hint: 'What the box tried to reach in the last day, and could not.',
@@ -107,6 +108,5 @@ export function inbox() {
     }, when(use('review', 10, { risky: true }), ({ risky }) =>
       fileList(risky, 'No risky changes', 'aibox watches the shared folder while the box runs.'))),
     ownChanges(),
-    heldPushes(),
   ];
 }

@@ -1,11 +1,10 @@
-// The inbox's card of pushes that the git gate holds.
+// The inbox's rows of pushes that the git gate holds.
 import { dialogAfter } from '../dialogs.js';
 import { h } from '../dom.js';
 import { ago, count } from '../format.js';
 import { start } from '../jobs.js';
-import { ask, use } from '../store.js';
-import { heldCount } from '../waiting.js';
-import { button, card, code, diff, list, notice, row, tag, when } from '../widgets.js';
+import { ask } from '../store.js';
+import { button, code, diff, notice, row, tag } from '../widgets.js';
 
 /** @typedef {import('../types.js').Push} Push */
 
@@ -18,30 +17,25 @@ function branchView({ name, old, forced, commit_count: total, commits }) {
     total > commits.length && h('p.muted', null, `And ${count(total - commits.length, 'older commit')}.`));
 }
 
-/** The ID names fixed commits, so what is approved is what was shown. @param {Push} push */
-function examine({ id, remote }) {
-  return dialogAfter(`Push to ${remote}?`, ask('git/show', { id }), push => [[
+/** The ID names fixed commits, so what is approved is what was shown. @param {Push} push @param {string} box */
+function examine({ id, remote }, box) {
+  return dialogAfter(`Push to ${remote}?`, ask('git/show', { id, box }), push => [[
     push.risky.length > 0 && notice('warn', `It touches risky files: ${push.risky.map(file => file.path).join(', ')}`),
     push.diff_truncated && notice('warn', 'The changes are too long, and only their start is shown.'),
     push.branches.map(branchView),
-    push.diff && diff(push.diff, `aibox git pending ${id}`),
+    push.diff && diff(push.diff, `aibox inbox ${id}`),
   ], [
-    { label: 'Reject', danger: true, run: () => void start('git/reject', { id }) },
-    { label: 'Approve and push', run: () => void start('git/approve', { id }) },
+    { label: 'Reject', danger: true, run: () => void start('git/reject', { id, box }) },
+    { label: 'Approve and push', run: () => void start('git/approve', { id, box }) },
   ]]);
 }
 
-/** @param {Push} push */
-function pushRow(push) {
+/** @param {Push} push @param {string} box @param {import('../dom.js').Child} origin */
+export function pushRow(push, box, origin) {
   const names = push.branches.map(branch => branch.name).join(', ');
   const commits = push.branches.reduce((sum, branch) => sum + branch.commit_count, 0);
   return row(push.id,
-    [code(names), push.branches.some(branch => branch.forced) && tag('Force push', 'bad'), push.risky.length > 0 && tag('Risky files', 'warn')],
+    [code(names), origin, push.branches.some(branch => branch.forced) && tag('Force push', 'bad'), push.risky.length > 0 && tag('Risky files', 'warn')],
     `${count(commits, 'commit')} for ${push.remote} · ${ago(push.time)}`,
-    button('Review', () => examine(push), { of: `push of ${names}` }));
-}
-
-export function heldPushes() {
-  return heldCount() > 0 && card({ title: 'Held pushes', hint: 'Nothing leaves this computer until you approve it.' },
-    when(use('git/pending', 4), pushes => list(pushes.map(pushRow), 'No held pushes')));
+    button('Review', () => examine(push, box), { of: `push of ${names}` }));
 }

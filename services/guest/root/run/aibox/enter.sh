@@ -40,4 +40,5 @@ unset aibox_authorities
 export GIT_CONFIG_PARAMETERS="${GIT_CONFIG_PARAMETERS:-"'commit.gpgSign=false' 'tag.gpgSign=false'"}"
 export BROWSER="${BROWSER:-/aibox/services/guest/desktop/xdg-open}"
 [ ! -f /opt/aibox/tools.sh ] || . /opt/aibox/tools.sh
+[ ! -f /aibox/settings/apis.sh ] || . /aibox/settings/apis.sh
 . /aibox/settings/env.sh
