@@ -15,7 +15,7 @@
 #:
 #: The command runs with your rights, outside the box, once for each agent. It must
 #: not come from a share, nor be given a path in one. A token is saved with
-#: 'aibox key set KEY', and stays on the host. 'add' replaces a server of that name.
+#: 'aibox key set KEY', and stays on the host. 'add' replaces one of that name.
 #:
 #:   aibox mcp add notes --tools search,read -- ~/bin/notes-server
 #:   aibox mcp add tracker --tools create --approve --url https://t.example/mcp
