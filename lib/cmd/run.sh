@@ -47,7 +47,7 @@ cmd_run() {
 	run_ensure_installed "$harness"
 	payer_choose "$(harness_provider "$harness")" "$harness"
 	host_env_capture
-	live_apply
+	live_apply_alone
 	if provision_is_due; then with_box_lock box_run_provisioner; fi
 	session_folder folder
 	guest_path_of folder "$CALLER_DIR" || note "This folder is not in box '$BOX', so $harness starts in $folder."

@@ -38,6 +38,8 @@ declare -gA KINDS_THAT_GET=(
 	['long-life']='project'
 	['task-note']='task sealed-task'
 	['workspace-note']='workspace'
+	# "aibox ps" lists it by its name and branch, with or without an agent.
+	['workspace-row']='workspace'
 	# The host follows what its guest says about its agents. A task's state is in the host's own record.
 	['agent-claims']='project workspace'
 	# The setting "idle-shutdown" applies to it.

@@ -13,6 +13,8 @@ setup_suite() {
 	mkdir -p .config/aibox/boxes
 	mv .config/aibox/config.yaml .config/aibox/boxes/default.yaml
 	(umask 077 && "$AIBOX_ROOT/setup.sh" --yes --share "$SHARE" --harness "$AIBOX_TEST_HARNESSES") 3>&-
+	# An emulator translates a program anew for each random address, which makes short commands up to three times as slow.
+	as_box_root 'echo kernel.randomize_va_space=0 >/etc/sysctl.d/tests.conf; sysctl -qp /etc/sysctl.d/tests.conf'
 	# Tests have the file of all boxes to themselves, so setup's answers move to the box's own.
 	grep -v '^version:' .config/aibox/config.yaml >>.config/aibox/boxes/default.yaml
 	rm .config/aibox/config.yaml

@@ -28,7 +28,7 @@ ps_print_box_state() {
 ps_print_tokens() {
 	local payer=guest tokens
 	if [[ -n $1 ]]; then payer_of payer "$(harness_provider "$1")" "$1"; fi
-	if box_gets workspace-note; then
+	if box_gets workspace-row; then
 		tokens=$(usage_between "${FORK[created]%.*}" 0)
 		if [[ $payer == key ]] || ((tokens > 0)); then echo "$tokens"; fi
 	elif [[ $payer == key && -n $2 ]]; then
@@ -60,7 +60,7 @@ ps_add_claims() {
 		since=${CLAIM[$id.since]}
 		PS_COVERED[${CLAIM[$id.session]}]=1
 		if [[ ${CLAIM[$id.life]} == ended ]]; then
-			if ! box_gets workspace-note && claim_is_detached "$id" && ((EPOCHSECONDS - since < PS_ENDED_SECONDS)); then
+			if ! box_gets workspace-row && claim_is_detached "$id" && ((EPOCHSECONDS - since < PS_ENDED_SECONDS)); then
 				ps_add_claim "$id" "$(ps_print_ending "$id")" "$since"
 			fi
 		elif $1; then
