@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "broker/api_forward.h"
-#include "broker/api_rules.h"
 #include "broker/graphql.h"
 #include "broker/names.h"
 #include "broker/overrides.h"
@@ -117,17 +116,22 @@ static bool is_reading(const struct api_call *call)
 	                     : among(call->exchange->head.method, NAMES("GET", "HEAD")) != NULL;
 }
 
+static bool needs_approval(const struct api_call *call)
+{
+	return call->grant.level != GRANT_AT_ONCE && !is_reading(call);
+}
+
 /* A refusal names the rule that is lacking. */
-static bool judge(const struct api_call *call, struct api_grant *grant)
+static bool judge(struct api_call *call)
 {
 	const char *method = call->graphql ? "graphql" : call->exchange->head.method;
 	const char *path = call->graphql ? call->graphql : call->path;
 
 	if (strcmp(settings_text(&call->exchange->settings, NULL, "network"), "none") == 0)
 		return refuse(call->exchange, 403, "this box's network is set to none");
-	*grant = api_rules_judge(api_setting(call, "rules"), method, path,
-	                         *api_setting(call, "keeps-slashes"), time(NULL));
-	if (grant->level != GRANT_NONE)
+	call->grant = api_rules_judge(api_setting(call, "rules"), method, path,
+	                              *api_setting(call, "keeps-slashes"), time(NULL));
+	if (call->grant.level != GRANT_NONE)
 		return true;
 	if (call->graphql)
 		return refuse(call->exchange, 403,
@@ -146,7 +150,7 @@ static bool judge(const struct api_call *call, struct api_grant *grant)
 	              strpbrk(path, "'*") || strlen(path) > 200 ? "PATH" : path);
 }
 
-static bool take_graphql(struct api_call *call, struct api_grant *grant)
+static bool take_graphql(struct api_call *call)
 {
 	struct exchange *exchange = call->exchange;
 
@@ -162,10 +166,10 @@ static bool take_graphql(struct api_call *call, struct api_grant *grant)
 		              "GraphQL is passed on only as one application/json object of up to 1 MiB, with "
 		              "query, "
 		              "variables and operationName");
-	return judge(call, grant);
+	return judge(call);
 }
 
-static bool take_plain(struct api_call *call, struct api_grant *grant)
+static bool take_plain(struct api_call *call)
 {
 	struct exchange *exchange = call->exchange;
 	const struct http_head *head = &exchange->head;
@@ -173,22 +177,25 @@ static bool take_plain(struct api_call *call, struct api_grant *grant)
 
 	if (!call->path)
 		return refuse(exchange, 403, "only %s of this host is brokered", api_setting(call, "base"));
-	if (!judge(call, grant))
+	if (!judge(call))
 		return false;
 	/* The user could not read a compressed body. */
-	bool may_be_compressed = api_passes_header(call, "Content-Encoding") && grant->level == GRANT_AT_ONCE;
+	bool may_be_compressed =
+		api_passes_header(call, "Content-Encoding") && call->grant.level == GRANT_AT_ONCE;
 
 	if (!request_read_body(exchange, may_be_compressed))
 		return false;
 	if (is_reading(call) && exchange->body_length > 0)
 		return refuse(exchange, 400, "a %s takes no body", head->method);
-	if (strcmp(head->method, "POST") != 0 || (may_be_compressed && http_header(head, "Content-Encoding")))
+	const char *coding = http_header(head, "Content-Encoding");
+
+	if (strcmp(head->method, "POST") != 0 || (coding && strcasecmp(coding, "identity") != 0))
 		return true;
 	fault = overrides_in_body(http_header(head, "Content-Type"), exchange->body, exchange->body_length);
 	return !fault || refuse(exchange, 400, "%s", fault);
 }
 
-static bool take(struct api_call *call, struct api_grant *grant)
+static bool take(struct api_call *call)
 {
 	const char *method = call->exchange->head.method;
 
@@ -197,8 +204,8 @@ static bool take(struct api_call *call, struct api_grant *grant)
 		              "only GET, HEAD, POST, PUT, PATCH and DELETE are passed on");
 	if (!read_target(call))
 		return false;
-	return api_path_resembles(call->whole_path, api_setting(call, "graphql")) ? take_graphql(call, grant)
-	                                                                          : take_plain(call, grant);
+	return api_path_resembles(call->whole_path, api_setting(call, "graphql")) ? take_graphql(call)
+	                                                                          : take_plain(call);
 }
 
 /* The item has all that will be sent, but for the token. */
@@ -226,23 +233,31 @@ static enum inbox_state hold(const struct api_call *call)
 	return state;
 }
 
-/* During the wait the user may have taken the rule away, or pointed the name at another server and token. */
-static bool is_still_allowed(struct api_call *call, struct api_grant *grant)
+static char *describe_destination(const struct api_call *call)
+{
+	return xasprintf("%s %s %s", api_setting(call, "origin"), api_setting(call, "base"),
+	                 api_setting(call, "key"));
+}
+
+bool api_call_is_still_allowed(struct api_call *call)
 {
 	struct exchange *exchange = call->exchange;
-	char *before = xasprintf("%s%s", api_setting(call, "origin"), api_setting(call, "base"));
+	char *before = describe_destination(call);
 
 	settings_free(&exchange->settings);
 	settings_load(&exchange->settings, exchange->broker->settings_path);
-	const char *rest = after_prefix(before, api_setting(call, "origin"));
-	bool is_same = rest && strcmp(rest, api_setting(call, "base")) == 0;
+	char *now = describe_destination(call);
+	bool is_same = strcmp(before, now) == 0;
 
 	free(before);
-	return is_same ? judge(call, grant)
-	               : refuse(exchange, 403, "the API's settings changed while the call waited");
+	free(now);
+	if (is_same && !judge(call))
+		return false;
+	return (is_same && (call->is_approved || !needs_approval(call))) ||
+	       refuse(exchange, 403, "the rules for this API changed while the call was under way");
 }
 
-static bool await_approval(struct api_call *call, struct api_grant *grant)
+static bool await_approval(struct api_call *call)
 {
 	if (call->exchange->body_length > INBOX_DETAIL_LIMIT)
 		return refuse(call->exchange, 413,
@@ -253,13 +268,12 @@ static bool await_approval(struct api_call *call, struct api_grant *grant)
 		return refuse(call->exchange, 403, "this call needs the user's approval, and %s",
 		              inbox_refusal(state));
 	call->is_approved = true;
-	return is_still_allowed(call, grant);
+	return true;
 }
 
 bool api_call_serve(struct exchange *exchange)
 {
 	struct api_call call = {.exchange = exchange};
-	struct api_grant grant = {.level = GRANT_NONE};
 
 	if (!find_api(&call))
 		return false;
@@ -268,11 +282,10 @@ bool api_call_serve(struct exchange *exchange)
 		xasprintf("%.20s %.*s", exchange->head.method, (int)strcspn(call.target, "?"), call.target);
 
 	call.record = (struct logged_call){.name = call.name, .call = what};
-	call.rule = grant.label;
 	exchange->api = API_HTTP;
 	exchange->record = &call.record;
-	if (take(&call, &grant) && client_protect(exchange->client) &&
-	    (grant.level == GRANT_AT_ONCE || is_reading(&call) || await_approval(&call, &grant)))
+	if (take(&call) && client_protect(exchange->client) &&
+	    (!needs_approval(&call) || await_approval(&call)))
 		api_forward(&call);
 	exchange->record = NULL;
 	free(what);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "broker/api_rules.h"
 #include "broker/exchange.h"
 
 struct api_call {
@@ -16,11 +17,16 @@ struct api_call {
 	char *whole_path, *url; /* spelled */
 	const char *path;       /* the part of whole_path that is below the base */
 	const char *graphql;    /* "query", "mutation" or NULL */
-	const char *rule;
+	struct api_grant grant;
 	bool is_approved;
 	struct logged_call record;
 };
 
 /* After the head and the settings are read. False, with nothing done, if the request names no such API. */
 bool api_call_serve(struct exchange *exchange);
+/*
+ * Judges it again by the newest settings, and refuses it if need be. A guest can take days over a body, and a
+ * rule that was removed meanwhile must not let it through.
+ */
+bool api_call_is_still_allowed(struct api_call *call);
 const char *api_setting(const struct api_call *call, const char *name);

@@ -9,16 +9,19 @@
 #include "broker/upstream.h"
 #include "common/util.h"
 
-/* An allow list, since a server could take any other header for a method, a path, a host or a login. */
+/*
+ * An allow list, since a server could take any other header for a method, a path, a host or a login.
+ * Range is not on it, since a guest could read a quoted token in pieces too short to be masked.
+ */
 bool api_passes_header(const struct api_call *call, const char *name)
 {
 	char *own = xstrdup(api_setting(call, "headers"));
-	bool passes = matches_any(
-		name,
-		NAMES("accept", "accept-language", "cache-control", "content-md5", "content-range",
-	              "content-type", "idempotency-key", "if-match", "if-modified-since", "if-none-match",
-	              "if-range", "if-unmodified-since", "last-event-id", "prefer", "range", "user-agent"),
-		FNM_CASEFOLD);
+	bool passes = matches_any(name,
+	                          NAMES("accept", "accept-language", "cache-control", "content-md5",
+	                                "content-range", "content-type", "idempotency-key", "if-match",
+	                                "if-modified-since", "if-none-match", "if-unmodified-since",
+	                                "last-event-id", "prefer", "user-agent"),
+	                          FNM_CASEFOLD);
 
 	for (char *rest = own; rest && !passes;)
 		passes = strcasecmp(strsep(&rest, " "), name) == 0;
@@ -86,7 +89,8 @@ static bool stays_behind(const char *name)
 
 static void record(struct api_call *call, long status)
 {
-	char *detail = status ? xasprintf("%s: status %ld", call->rule, status) : xstrdup(call->rule);
+	char *detail =
+		status ? xasprintf("%s: status %ld", call->grant.label, status) : xstrdup(call->grant.label);
 
 	call_log(&call->record, call->is_approved ? "approved" : "allowed", detail);
 	free(detail);
@@ -165,6 +169,10 @@ void api_forward(struct api_call *call)
 	if (!exchange_fetch_key(exchange, &key) ||
 	    !(curl = exchange_await_handle(exchange, now_ms() + QUEUE_MS)))
 		return;
+	if (!api_call_is_still_allowed(call)) {
+		pool_return(curl);
+		return;
+	}
 	struct relay relay = {.curl = curl,
 	                      .client = exchange->client->fd,
 	                      .key = key.text,

@@ -273,12 +273,23 @@ static void refuse_server(struct filter *filter, json_t *id, const char *method)
 	send_text(filter, SERVER, rpc_error(id, RPC_NO_SUCH_METHOD, reason));
 }
 
+/* A message that cannot be read may be the answer to any of them, which would then wait for ever. */
+static void fail_sent_calls(struct filter *filter)
+{
+	for (size_t index = filter->call_count; index-- > 0;)
+		if (filter->calls[index].id)
+			fail(filter, &filter->calls[index],
+			     "the server sent a message that is not strict JSON, so the outcome is unknown");
+}
+
 void filter_from_server(struct filter *filter, const char *text, size_t length)
 {
 	json_t *message = rpc_parse(text, length), *id = json_object_get(message, "id");
 	const char *method = rpc_string(message, "method");
 
-	if (!method)
+	if (!message && length > 0 && *text == '{')
+		fail_sent_calls(filter);
+	else if (!method)
 		take_answer(filter, json_integer_value(id), message);
 	else if (id && rpc_is(method, "ping"))
 		send_text(filter, SERVER, rpc_result(id, json_object()));

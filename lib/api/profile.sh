@@ -6,6 +6,7 @@
 #   header          the header that carries the token, and the word before it
 #   headers         those of the guest that pass, besides the usual ones (helpers/broker/api_forward.c)
 #   variables       those that get a placeholder in the guest. With "npmrc true", npm's own settings do too
+#   graphql         its path, if that is not a usual one. "none" where "graphql" is only a name, such as a package's
 #   keeps-slashes   "true" if the server takes %2F as part of a name
 #   page-alias      where its links to a next page lead, if not to the request's own path
 #   set             a set's name and one of its rules. "$" is the scope that the user names, or else "scope"

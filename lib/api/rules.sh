@@ -5,7 +5,7 @@ use settings/kinds settings/read net/timed-rules api/profile
 # One "NAME allow|approve EXPIRY RULE" line for each, sorted by name, with tabs between.
 api_rules() {
 	local name names kind rule rules expiry
-	box_gets brokered-apis && [[ ${CONFIG['apis.#']:-0} != 0 || -e $BOX_DATA/apis ]] || return 0
+	box_gets brokered-apis && ! box_is_locked && [[ ${CONFIG['apis.#']:-0} != 0 || -e $BOX_DATA/apis ]] || return 0
 	config_list names apis
 	{
 		for name in "${names[@]}"; do

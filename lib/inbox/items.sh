@@ -22,13 +22,20 @@ inbox_ring() {
 	if [[ -p $BOX_RUN/inbox/bell ]] && process_alive tunnel/inbox; then echo 1<>"$BOX_RUN/inbox/bell"; fi
 }
 
+# inbox_is_awaited FILE: whoever waits for it has a lock. A door that was killed leaves its items behind.
+inbox_is_awaited() {
+	local status=0
+	{ flock -n -E 3 0 || status=$?; } 2>/dev/null <"$1" || return
+	((status == 3))
+}
+
 # inbox_list_files ARRAY: those of the current box's items that have no answer yet.
 inbox_list_files() {
 	local -n inbox_files=$1
 	local file
 	inbox_files=()
 	for file in "$BOX_RUN"/inbox/{host,api,tool}/*; do
-		if [[ ${file##*/} =~ $INBOX_ID_FORM ]]; then inbox_files+=("$file"); fi
+		if [[ ${file##*/} =~ $INBOX_ID_FORM ]] && inbox_is_awaited "$file"; then inbox_files+=("$file"); fi
 	done
 }
 
@@ -49,9 +56,9 @@ inbox_print_detail() {
 	tail -n +3 -- "$1" | helper guard visible
 }
 
-# inbox_answer FILE yes|no: fails if the item has gone, or if nobody has its lock and so waits for it.
+# inbox_answer FILE yes|no: fails if the item has gone, or nobody waits for it.
 inbox_answer() {
-	! { flock -n 0; } 2>/dev/null <"$1" && mv -T -- "$1" "$1.$2" 2>/dev/null
+	inbox_is_awaited "$1" && mv -T -- "$1" "$1.$2" 2>/dev/null
 }
 
 # One JSON object for each item of the current box.

@@ -8,11 +8,12 @@ broker_door_forwards() {
 
 # broker_print_api NAME RULES. A rule for a path never covers GraphQL, so its usual places count for every API.
 broker_print_api() {
-	local word scheme='' base=${PROFILE[base]}
+	local word scheme='' base=${PROFILE[base]} graphql=''
 	[[ ${PROFILE[header]} != *:* ]] || scheme="${PROFILE[header]#*: } "
+	[[ ${PROFILE[graphql]-} == none ]] || graphql="$base/graphql $base/api/graphql${PROFILE[graphql]:+ $base${PROFILE[graphql]}}${base:+ ${base%/*}/graphql}"
 	for word in origin host base key headers keeps-slashes page-alias; do printf '%s\0' "api:$1.$word=${PROFILE[$word]-}"; done
 	printf '%s\0' "api:$1.header=${PROFILE[header]%%:*}" "api:$1.scheme=$scheme" "api:$1.rules=$(api_print_broker_rules "$2")" \
-		"api:$1.graphql=$base/graphql $base/api/graphql${PROFILE[graphql]:+ $base${PROFILE[graphql]}}${base:+ ${base%/*}/graphql}"
+		"api:$1.graphql=$graphql"
 	broker_print_route "api:$1" "${PROFILE[upstream]}"
 }
 

@@ -1,6 +1,6 @@
 # The door to the host's MCP servers. While the box has none, it has no process and no port.
 
-use settings/read runtime/supervisors inbox/items
+use settings/read runtime/supervisors inbox/items keys/store
 
 MCP_GUEST_PORT=3133
 
@@ -15,12 +15,14 @@ mcp_door_forwards() {
 
 # As helpers/mcp/session.h describes it.
 mcp_print_grant() {
-	local words tools kind=allow reach=''
+	local words tools kind=allow reach='' key=${CONFIG[mcp.$1.key]-}
 	config_list words "mcp.$1.command"
 	config_list tools "mcp.$1.tools"
 	if [[ ${CONFIG[mcp.$1.approve]} == true ]]; then kind=approve; fi
 	if [[ -n ${CONFIG[mcp.$1.url]-} && ${CONFIG[network]} == none ]]; then reach=none; fi
-	printf '%s\n' "${words[@]}" "${CONFIG[mcp.$1.url]-}" "${CONFIG[mcp.$1.key]-}" "$reach" | sha256sum
+	# A session has its token from its start, so it must end when that is replaced or removed.
+	[[ -z $key ]] || key+=$(stat -c ' %i %z' -- "$KEYS_DIR/$key" 2>/dev/null || true)
+	printf '%s\n' "${words[@]}" "${CONFIG[mcp.$1.url]-}" "$key" "$reach" | sha256sum
 	printf '%s\n' "$kind" "${tools[*]}"
 }
 
@@ -32,6 +34,7 @@ mcp_door_configure() {
 	for name in "${names[@]}"; do write_file "$BOX_RUN/mcp/$name" mcp_print_grant "$name"; done
 	if ((${#names[@]} == 0)); then
 		tunnel_stop_door mcp
+		rm -rf -- "$BOX_RUN/inbox/tool"
 	elif process_gone tunnel/mcp; then
 		tunnel_await_door mcp "the door to the host's MCP servers"
 	fi

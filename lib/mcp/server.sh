@@ -2,16 +2,24 @@
 
 use settings/read share/own-program share/user-env keys/store
 
+MCP_KEY_SPACING_SECONDS=10
 MCP_ADVICE='a server runs with your rights, so keep it and all that it is given outside every share'
 
 # mcp_refuse_arguments WORD...: aibox cannot tell a script or a settings file from data, so no word may lead into a share.
 # The server starts in "/", so a relative path counts from there.
 mcp_refuse_arguments() {
-	local word path folders
+	local word text pieces path folders
 	own_program_writable_folders folders
 	for word; do
-		for path in "$word" "/$word" "/${word#*=}" "/${word#file://}" "/${word#-?}"; do
-			if leads_into_share "${path/#\/\//\/}" "${folders[@]}"; then
+		# As a shell or a list of options might read it.
+		text=${word//[\"\'\{\}]/}
+		text=${text//'$HOME'/$HOME}
+		text=${text//'~'/$HOME}
+		text=${text//[;&|,:=()<>\`]/ }
+		read -ra pieces <<<"$text"
+		for path in "$word" "$text" "${word#*=}" "${word#-?}" "${pieces[@]}"; do
+			while [[ $path == /* ]]; do path=${path#/}; done
+			if leads_into_share "/$path" "${folders[@]}"; then
 				die "'$word' leads into a folder that a box can write" "$MCP_ADVICE"
 			fi
 		done
@@ -32,10 +40,16 @@ mcp_find_program() {
 
 # mcp_load_token NAME: sets SECRET.
 mcp_load_token() {
+	local stamp=$STATE_DIR/locks/key-$1.ran
 	secret_load "$1" || die "no key is set for $1" "set it: aibox key set $1"
 	[[ $SECRET_KIND == command ]] || return 0
 	use keys/command
+	# Each session runs the command, and a guest can open them without end. That must not flood the user with prompts.
+	lock "key-$1" "the command for the key $1"
+	if [[ -f $stamp ]] && ((EPOCHSECONDS - $(stat -c %Y -- "$stamp") < MCP_KEY_SPACING_SECONDS)); then pause "$MCP_KEY_SPACING_SECONDS"; fi
+	touch -- "$stamp"
 	key_command_run "$SECRET" 2>/dev/null || die "the command for the $1 key failed" "see why by setting it again: aibox key set $1 --command COMMAND"
+	unlock "key-$1"
 }
 
 # The token reaches the helper through a pipe, and so is in no file and no process's arguments.

@@ -147,6 +147,10 @@ load ../support/api
 	graphql "$query"
 	contains "$BODY" '"login": "ada"'
 	each_gets 200 /repos/graphql/graphql
+	aibox config set providers.tracker '{upstream: "https://api.tracker.test", api: http, profile: npm}'
+	aibox api allow tracker read
+	api api.tracker.test/graphql/-/graphql-16.0.0.tgz 2>/dev/null
+	equals "$STATUS" 200
 	run -0 aibox api allow github graphql-mutation
 	contains "$output" 'past the git gate'
 	graphql '{"query": "mutation{x}"}'
@@ -222,7 +226,7 @@ load ../support/api
 		'["github",2,3,"POST /repos/ada/app/issues"]'
 }
 
-@test "a held write leaves the inbox with its sender, and one that is too large to show is refused" {
+@test "a held write leaves the inbox with its sender or its door, and one that is too large to show is refused" {
 	given_apis "apis: {github: {approve: ['PUT /x']}}"
 	start curl -s --unix-socket "$SOCKET" -X PUT http://api.github.com/x
 	await_item
@@ -231,10 +235,32 @@ load ../support/api
 	head -c 17M /dev/zero >large
 	github /x -T large
 	refused 413 '16 MiB'
+	start curl -s --unix-socket "$SOCKET" -X PUT http://api.github.com/x
+	await_item
+	kill -KILL "$BROKER"
+	eventually 10 inbox_holds 0
 	upstream_got 0
 }
 
-@test "a rule ends at its time, with 'network: none', and for a task" {
+@test "a call whose body is still on its way does not outlive its rule" {
+	given_apis "apis: {github: {allow: ['POST /x', 'GET /y']}}"
+	local change sender
+	for change in 'allow github' 'remove github'; do
+		printf 'POST /x HTTP/1.1\r\nHost: api.github.com\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n' >request
+		start socat -t 0.05 'OPEN:request,ignoreeof!!CREATE:reply' "UNIX-CONNECT:$SOCKET"
+		sender=$!
+		eventually 10 grep -qs '100 Continue' reply
+		if [[ $change == allow* ]]; then aibox api allow github 'POST /x' --approve; else aibox api remove github 'POST /x'; fi
+		printf x >>request
+		wait "$sender"
+		contains "$(<reply)" 'HTTP/1.1 403'
+		rm reply
+		aibox api allow github 'POST /x'
+	done
+	upstream_got 0
+}
+
+@test "a rule ends at its time, with 'network: none', and for a task or a locked box" {
 	given_apis
 	aibox api allow github 'GET /user' --for 1h
 	each_gets 200 /user
@@ -249,9 +275,15 @@ load ../support/api
 
 	aibox api allow github 'GET /user'
 	each_gets 200 /user
-	touch "$HOME/.local/share/aibox/boxes/default/task"
-	in_library 'settings/read keys/broker.door' 'config_load; broker_door_configure'
-	each_gets 404 /user
+	run -1 aibox api allow github 'GET /user' --for 1h
+	contains "$output" 'already, with no time limit'
+	local kind
+	for kind in task locked; do
+		touch "$HOME/.local/share/aibox/boxes/default/$kind"
+		in_library 'settings/read keys/broker.door' 'config_load; broker_door_configure'
+		each_gets 404 /user
+		rm "$HOME/.local/share/aibox/boxes/default/$kind"
+	done
 }
 
 @test "a user's own profile sets the address, the header and the sets, and its token is not lent to the models' paths" {

@@ -99,8 +99,11 @@ given_script_server() {
 }
 
 @test "a message past the limit, too many calls, a server that ends and an unknown name each get a reason" {
-	given_script_server 'for _ in {1..32}; do read -r _; done; until [[ -e ~/go ]]; do sleep 0.1; done' 'head -c 17M /dev/zero; sleep 30'
+	given_script_server 'read -r _' "echo '{\"id\":2,\"result\":{\"content\":\"\\ud83d\"}}'" \
+		'for _ in {1..32}; do read -r _; done; until [[ -e ~/go ]]; do sleep 0.1; done' 'head -c 17M /dev/zero; sleep 30'
 	local id
+	call_tool 99 run
+	contains "$ANSWER" 'not strict JSON'
 	for id in {1..32}; do send_request "$id" tools/call '{"name": "run"}'; done
 	call_tool 33 run
 	contains "$ANSWER" 'limit of 32 open calls'
@@ -134,14 +137,15 @@ given_script_server() {
 	refuses 'leads into a folder' sh server.js
 	refuses 'leads into a folder' ~/own/server .
 	refuses 'leads into a folder' ~/own/server "--config=$HOME/own/link"
-	refuses 'leads into a folder' sh -c "cd $HOME/work && make"
+	for script in "cd $HOME/work&&make" 'node ~/work/server.js' 'node "$HOME"/work/server.js'; do refuses 'leads into a folder' sh -c "$script"; done
+	refuses 'leads into a folder' ~/own/server --mount "type=bind,src=$HOME/work,dst=/app"
 	refuses 'leads into a folder' sh "${HOME#/}/work/server.js"
 	run -1 aibox mcp add good --tools a -- ~/own/server
 	contains "$output" 'nothing was added'
 	cd
 	[[ ! -e ran ]]
 
-	aibox mcp add good --tools a --yes -- own/server
+	aibox mcp add good --tools a --yes -- own/server ~/workshop https://example.org/work
 	rm ran
 	given_box_config second "share: $HOME/own"
 	start_mcp_door
@@ -164,8 +168,15 @@ given_script_server() {
 	equals "$(upstream '.headers | [.authorization, .["mcp-session-id"], .["mcp-protocol-version"]]')" "[\"Bearer $KEY\",\"s1\",\"2025-06-18\"]"
 	run -1 grep -rsF "$KEY" "$XDG_RUNTIME_DIR" ~/.local/state
 
+	aibox key remove remote
+	call_tool 2 whoami
+	contains "$ANSWER" 'the user has changed it'
 	kill "$SESSION"
 	eventually 10 grep -q DELETE "$MOCK/requests"
+
+	aibox config set --global mcp.shared '{tools: [a], url: "https://other.test/mcp", key: remote}'
+	run -1 aibox mcp add shared --tools a --url https://api.tracker.test/mcp --key none --yes
+	contains "$output" 'the settings of all boxes have a server shared'
 }
 
 @test "a real server works at an address too" {

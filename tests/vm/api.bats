@@ -63,7 +63,7 @@ teardown() {
 	in_box 'curl -sSL -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/repos/ada/app/redirect'
 	equals "$(tail -n 1 "$MOCK/requests" | jq -c '[.path, .headers.authorization]')" '["/elsewhere",null]'
 	run -0 aibox doctor keys
-	contains "$output" "no key is in the guest's memory (anthropic, company, deepseek, github and openai)"
+	contains "$output" "no key is in the guest's memory (anthropic, company, deepseek, github, openai)"
 }
 
 @test "a write and a new host wait for the user, and the run's receipt lists the calls" {

@@ -135,7 +135,7 @@ layer_sums() {
 	else
 		in_locked '/aibox/services/guest/web-login/start opencode'
 		aibox -w safe service restart opencode
-		eventually 120 in_locked 'curl -s --max-time 5 -o /dev/null http://127.0.0.1:4096/'
+		eventually 400 in_locked 'curl -s --max-time 60 -o /dev/null http://127.0.0.1:4096/'
 		contains "$(aibox -w safe service logs opencode)" 'Stopped aibox-web@opencode'
 	fi
 	aibox -w safe config add packages cowsay

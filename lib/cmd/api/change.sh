@@ -94,6 +94,18 @@ api_tell_obstacles() {
 		warn "the rules have no effect while 'network' is 'none'" "change that: $(box_command config set network allowlist)"
 }
 
+# api_refuse_lasting NAME RULE...: a time limit would promise an end that does not come. A rule with approval may be
+# relaxed for a time.
+api_refuse_lasting() {
+	local rule rules
+	rules=$(api_rules)
+	for rule in "${@:2}"; do
+		if has_line "$rules" "$1"$'\tallow\t0\t'"$rule" || { has_option --approve && has_line "$rules" "$1"$'\tapprove\t0\t'"$rule"; }; then
+			die "box '$BOX' has '$rule' already, with no time limit" "remove that first: $(box_command api remove "$1" "$(quoted "$rule")")"
+		fi
+	done
+}
+
 api_allow() {
 	local rules seconds='' until='' is_first=true
 	box_gets brokered-apis || die "box '$BOX' is a throw-away box, which gets no API"
@@ -103,6 +115,7 @@ api_allow() {
 	api_read_rules rules "${@:2}"
 	api_require_sets "$1" "${rules[@]}"
 	if has_option --for; then
+		api_refuse_lasting "$1" "${rules[@]}"
 		seconds=$(config_normalise duration "${OPTIONS[--for]}")
 		printf -v until ' until %(%F %T)T' "$((EPOCHSECONDS + seconds + 1))"
 	fi

@@ -65,6 +65,9 @@ mcp_ask() {
 mcp_add() {
 	local tools given words=() url='' key='' record
 	mcp_check_request "$@"
+	# A box's settings are read over the global ones, whose token would then go to this server.
+	config_load "$GLOBAL_CONFIG" ''
+	[[ -z ${CONFIG[mcp.$1.approve]-} ]] || die "the settings of all boxes have a server $1" "choose another name, or remove that: aibox config unset --global mcp.$1"
 	config_load
 	option_values given --tools
 	IFS=', ' read -ra given <<<"${given[*]}"
