@@ -178,6 +178,10 @@ static void take_request(struct filter *filter, json_t *id, const char *method, 
 		introduce(filter, id, params);
 	else if (rpc_is(method, "ping"))
 		send_text(filter, GUEST, rpc_result(id, json_object()));
+	else if (rpc_is(method, "server/discover"))
+		/* Newer agents try this first, and go on to "initialize". It is no refusal worth a line in
+		 * the log. */
+		send_text(filter, GUEST, rpc_error(id, RPC_NO_SUCH_METHOD, ONLY_TOOLS));
 	else if (!rpc_is(method, "tools/list") && !rpc_is(method, "tools/call"))
 		refuse(filter, id, RPC_NO_SUCH_METHOD, method, ONLY_TOOLS);
 	else if (filter->call_count == FILTER_CALL_LIMIT)

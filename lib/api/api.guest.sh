@@ -44,7 +44,7 @@ api_print_note() {
 	printf '\nThe host adds the user'\''s token to these calls to `%s`, so you need none:\n\n' "$address"
 	while IFS=$'\t' read -r _ kind _ rule; do
 		if [[ $kind == approve ]]; then kind=' (a write waits until the user approves it: do not send it again)'; else kind=; fi
-		printf -- '- `%s`%s\n' "$(api_profile_expand "$rule" | paste -sd ,)" "$kind"
+		printf -- '- `%s`%s\n' "$(api_profile_expand "$rule" | paste -sd , | sed 's/,/`, `/g')" "$kind"
 	done <<<"$2"
 }
 

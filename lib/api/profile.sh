@@ -91,7 +91,7 @@ api_profile_load() {
 # The loaded profile's, with those for GraphQL last.
 api_profile_print_sets() {
 	printf '%s\n' "${!PROFILE[@]}" | sed -n 's/^set\.//p' | sort
-	printf '%s\n' graphql-query graphql-mutation
+	[[ ${PROFILE[graphql]-} == none ]] || printf '%s\n' graphql-query graphql-mutation
 }
 
 # api_profile_expand RULE: prints a "METHOD PATTERN" line for each call that it allows. Fails for a set that the loaded

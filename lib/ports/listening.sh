@@ -6,6 +6,8 @@ use base/lines ports/service-state ports/services
 LISTENING_MOST=20
 # From here on, the kernel chose the number, for a program that is not meant to be visited.
 LISTENING_FIRST_RANDOM_PORT=32768
+# The guest's TLS server for brokered APIs, which must not be offered: whoever reached it could use the tokens.
+LISTENING_API_PORT=3134
 
 # Prints "HOST_PORT GUEST_PORT" for each forward that is in place and belongs to no service.
 listening_print_temporary() {
@@ -25,7 +27,7 @@ listening_print_unforwarded() {
 	for key in "${!PROBED[@]}"; do
 		[[ $key =~ ^[0-9A-F]{4}$ ]] || continue
 		port=$((16#$key))
-		((port < LISTENING_FIRST_RANDOM_PORT)) || continue
+		((port < LISTENING_FIRST_RANDOM_PORT && port != LISTENING_API_PORT)) || continue
 		[[ $forwards == *@(":localhost:$port"$'\n'|"-R 127.0.0.1:$port:")* || " ${SERVICE_LISTEN[*]} " == *" $port "* ]] || ports[port]=$port
 	done
 	ports=("${ports[@]}")

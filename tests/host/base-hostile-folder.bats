@@ -28,6 +28,11 @@ hide add a.txt
 hide list
 git allow example.org/ada/app
 git list
+api allow github read
+api list
+mcp add notes --tools read --yes -- true
+mcp list
+inbox
 service add app 43117
 service edit app 43118
 service list

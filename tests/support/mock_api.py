@@ -1,4 +1,4 @@
-"""mock_api.py FOLDER ADDRESS PORT: stands in for GitHub, an npm registry, an MCP server at an address and any other API.
+"""mock_api.py FOLDER ADDRESS PORT: stands in for GitHub, an npm registry, a remote MCP server and any other API.
 
 It serves TLS with FOLDER/server.pem, adds each request to FOLDER/requests as JSON, and prints a line when it listens.
 A path that it does not know gets that record as its reply, without the headers.

@@ -62,6 +62,7 @@ teardown() {
 	aibox net allow other.test
 	in_box 'curl -sSL -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/repos/ada/app/redirect'
 	equals "$(tail -n 1 "$MOCK/requests" | jq -c '[.path, .headers.authorization]')" '["/elsewhere",null]'
+	lacks "$(aibox status --json)" 3134
 	run -0 aibox doctor keys
 	contains "$output" "no key is in the guest's memory (anthropic, company, deepseek, github, openai)"
 }
@@ -94,7 +95,7 @@ teardown() {
 	start aibox run claude -- -p 'CALL: mcp__everything__get-sum {"a": 20, "b": 22}' </dev/null &>"$BATS_TEST_TMPDIR/out"
 	local agent=$!
 
-	eventually 300 inbox_holds 1
+	eventually 200 inbox_holds 1
 	contains "$(aibox doctor processes)" 'aibox-mcp has a seccomp filter'
 	await_item
 	aibox inbox approve "$ID" --yes
@@ -104,14 +105,15 @@ teardown() {
 	contains "$(<"$BATS_TEST_TMPDIR/out")" 'everything: 1 sent (get-sum)'
 }
 
-# is_offered_the_tool AGENT [OPTION...]
+# is_offered_the_tool AGENT TEXT [OPTION...]
 is_offered_the_tool() {
 	aibox mcp add everything --tools get-sum --yes -- "${EVERYTHING[@]}"
-	agent_task "$1" 'RUN: sleep 20' "${@:2}" >/dev/null
-	model_saw 'Returns the sum of two numbers'
+	agent_task "$1" hello "${@:3}" >/dev/null
+	model_saw "$2"
 	lacks "$(<"$MODEL_LOG")" get-env
 }
 
-@test "Codex is wired to it" { is_offered_the_tool codex; }
-@test "dsh is wired to it" { is_offered_the_tool dsh; }
-@test "opencode is wired to it" { is_offered_the_tool opencode --model anthropic/claude-sonnet-4-5; }
+# Codex shows the model only the server's name and instructions, until it searches for a tool.
+@test "Codex is wired to it" { is_offered_the_tool codex 'mcp__everything: # Everything Server'; }
+@test "dsh is wired to it" { is_offered_the_tool dsh 'the sum of two numbers'; }
+@test "opencode is wired to it" { is_offered_the_tool opencode 'the sum of two numbers' --model anthropic/claude-sonnet-4-5; }
