@@ -28,6 +28,7 @@ fixtures_left() {
 @test "every protection holds on a new box, and doctor leaves nothing and proposes no rule" {
 	aibox config add git '{remote: allowed.example.org/ada/app}'
 	aibox config set ide true
+	aibox config set mcp.notes '{command: [cat], tools: [read]}'
 	aibox key set anthropic <<<"$KEY"
 	cp "$RUNTIME/broker/settings" "$BATS_TEST_TMPDIR/settings"
 
@@ -35,7 +36,7 @@ fixtures_left() {
 
 	equals "$(lines_with unavailable)" ''
 	contains "$(lines_with held)" 'canary read-only setuid hidden card loopback rules own-networks git-remotes ports masking key-memory key-disks key-files'
-	contains "$(lines_with held)" 'qemu share-daemon ssh broker clipboard gate guard ide proxy'
+	contains "$(lines_with held)" 'qemu share-daemon ssh broker clipboard gate guard ide mcp proxy'
 	line_says read-only held 'mounts (1)'
 	equals "$(fixtures_left)" ''
 	cmp "$RUNTIME/broker/settings" "$BATS_TEST_TMPDIR/settings"
