@@ -66,12 +66,13 @@ static bool field_name(char name[NAME_SIZE], const char *word)
 
 static struct refusal check_names(json_t *fields, const struct route *route)
 {
+	bool is_job = route->kind == ROUTE_JOB || route->kind == ROUTE_REPORT;
 	const char *given;
 	json_t *value;
 
 	json_object_foreach(fields, given, value)
 	{
-		bool known = strcmp(given, "box") == 0;
+		bool known = strcmp(given, "box") == 0 || (is_job && strcmp(given, "title") == 0);
 		char name[NAME_SIZE];
 
 		for (const char *const *word = route->words; *word && !known; word++)
@@ -166,12 +167,15 @@ struct refusal call_parse(struct call *call, const struct route *route, const ch
 {
 	*call = (struct call){0};
 	struct refusal refusal = parse_fields(call, route, query ? query : "", body, body_length);
-	const json_t *box = json_object_get(call->fields, "box");
+	const json_t *box = json_object_get(call->fields, "box"),
+		     *title = json_object_get(call->fields, "title");
 
 	if (!refusal.status)
 		refusal = check_names(call->fields, route);
 	if (!refusal.status && box)
 		refusal = check_text("box", box, false);
+	if (!refusal.status && title)
+		refusal = check_text("title", title, false);
 	call->box = json_string_value(box);
 	for (const char *const *word = route->words; *word && !refusal.status; word++)
 		refusal = expand_word(call, *word);

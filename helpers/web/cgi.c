@@ -32,6 +32,7 @@ static struct request request_from_environment(void)
 		.fetch_site = getenv("HTTP_SEC_FETCH_SITE"),
 		.fetch_destination = getenv("HTTP_SEC_FETCH_DEST"),
 		.authorization = getenv("HTTP_AUTHORIZATION"),
+		.accept = getenv("HTTP_ACCEPT"),
 		.content_length = getenv("CONTENT_LENGTH"),
 		.transfer_encoding = getenv("HTTP_TRANSFER_ENCODING"),
 	};
@@ -89,12 +90,14 @@ static void watch(void)
 }
 
 static void answer(const struct session *session, const struct route *route, const struct call *call,
-                   const char *remote_port)
+                   const struct request *request, const char *remote_port)
 {
+	if (route->of_all_boxes)
+		unsetenv("AIBOX_BOX");
 	switch (route->kind) {
 	case ROUTE_JSON:
 	case ROUTE_TEXT:
-		command_answer(session, route, call);
+		command_answer(session, route, call, request->accept);
 		break;
 	case ROUTE_JOB:
 	case ROUTE_REPORT:
@@ -117,6 +120,9 @@ static void answer(const struct session *session, const struct route *route, con
 		break;
 	case ROUTE_JOB_CANCEL:
 		jobs_cancel(call->words[0]);
+		break;
+	case ROUTE_JOB_DISMISS:
+		jobs_dismiss(call->words[0]);
 		break;
 	}
 }
@@ -142,7 +148,7 @@ int cgi_api(void)
 		reply_error(refusal.status, refusal.message);
 		return 0;
 	}
-	answer(&session, route, &call, remote_port);
+	answer(&session, route, &call, &request, remote_port);
 	return 0;
 }
 

@@ -14,6 +14,7 @@
 #include "web/reply.h"
 #include "web/runner.h"
 #include "web/spawn.h"
+#include "web/warnings.h"
 
 #define COMMAND_SECONDS 300
 #define MESSAGE_LIMIT ((size_t)16 * 1024)
@@ -67,15 +68,42 @@ static void reply_failure(int status, int errors)
 	free(message);
 }
 
-void command_answer(const struct session *session, const struct route *route, const struct call *call)
+static void reply_with_warnings(const char *answer, size_t length, int errors)
+{
+	json_t *warnings = warnings_in_file(errors);
+
+	reply_head(200, WARNED_TYPE);
+	fputs("{\"answer\":", stdout);
+	fwrite(answer, 1, length, stdout);
+	fputs(",\"warnings\":", stdout);
+	json_dumpf(warnings, stdout, JSON_COMPACT);
+	puts("}");
+	fflush(stdout);
+	json_decref(warnings);
+}
+
+/* Frees the text, and returns {"text": ...} in its place. */
+static char *as_document(char *text, size_t *length)
+{
+	json_t *document = json_pack("{so}", "text", text_of(text, *length));
+	char *dumped = json_dumps(document, JSON_COMPACT);
+
+	if (!dumped)
+		die("out of memory");
+	*length = strlen(dumped);
+	json_decref(document);
+	free(text);
+	return dumped;
+}
+
+void command_answer(const struct session *session, const struct route *route, const struct call *call,
+                    const char *accept)
 {
 	const char *argv[COMMAND_WORD_LIMIT];
 	int output = memfd_create("output", MFD_CLOEXEC), errors = memfd_create("errors", MFD_CLOEXEC);
 	const int fds[] = {SPAWN_NULL, output, errors};
 	size_t length;
 
-	if (route->of_all_boxes)
-		unsetenv("AIBOX_BOX");
 	command_words(argv, session, call);
 	pid_t pid = output < 0 || errors < 0 ? -1 : spawn((char **)argv, environ, fds, 3, SPAWN_HERE);
 
@@ -89,10 +117,12 @@ void command_answer(const struct session *session, const struct route *route, co
 		return;
 	char *text = read_tail(output, RESULT_LIMIT, &length);
 
+	if (route->kind == ROUTE_TEXT)
+		text = as_document(text, &length);
 	if (status != 0 && !(status == 1 && route->one_is_answer && length > 0))
 		reply_failure(status, errors);
-	else if (route->kind == ROUTE_TEXT)
-		reply_json(200, json_pack("{so}", "text", text_of(text, length)));
+	else if (accept && strstr(accept, WARNED_TYPE))
+		reply_with_warnings(text, length, errors);
 	else
 		reply_bytes(200, "application/json", text, length);
 	free(text);

@@ -17,11 +17,13 @@
 #include "web/reply.h"
 #include "web/runner.h"
 #include "web/spawn.h"
+#include "web/warnings.h"
 
 #define JOB_LIMIT 10000
 #define RUNNING_LIMIT 16
 #define LISTED_LIMIT 50
 #define PROGRESS_LIMIT 400
+#define PRINTED_LIMIT ((size_t)2000)
 #define SHOWN_LIMIT ((size_t)64 * 1024)
 
 /* Valid until the next call. */
@@ -78,7 +80,24 @@ static json_t *describe(int id)
 		state = "done";
 	json_object_set_new(job, "state", json_string(state));
 	json_object_set_new(job, "status", status ? status : json_null());
+	json_object_set_new(job, "dismissed", json_boolean(has_file(id, JOB_DISMISSED)));
+	/* Read after the state, so that an ended job has all of its warnings. */
+	int fd = open(path_of(id, JOB_OUTPUT), O_RDONLY | O_CLOEXEC);
+
+	json_object_set_new(job, "warnings", warnings_in_file(fd));
+	close(fd);
 	return job;
+}
+
+static bool has_state(const json_t *job, const char *state)
+{
+	return job && strcmp(json_string_value(json_object_get(job, "state")), state) == 0;
+}
+
+static bool is_unseen(const json_t *job)
+{
+	return json_is_false(json_object_get(job, "dismissed")) &&
+	       (has_state(job, "failed") || json_array_size(json_object_get(job, "warnings")) > 0);
 }
 
 static json_t *first_line(int id, const char *file)
@@ -155,6 +174,52 @@ void jobs_cancel(const char *id)
 	}
 }
 
+void jobs_dismiss(const char *id)
+{
+	int found = find(id);
+
+	if (!found)
+		return;
+	if (!is_running(found))
+		touch(path_of(found, JOB_DISMISSED));
+	show(200, found);
+}
+
+/* The output may quote a guest, so no control character but a newline gets to the terminal. */
+static void print_unseen(int id, const json_t *job)
+{
+	int fd = open(path_of(id, JOB_OUTPUT), O_RDONLY | O_CLOEXEC);
+	const json_t *warnings = json_object_get(job, "warnings");
+	size_t length;
+	char *text = has_state(job, "failed") ? read_tail(fd, PRINTED_LIMIT, &length) : xstrdup("");
+
+	for (size_t index = 0; index < json_array_size(warnings); index++) {
+		const char *warning = json_string_value(json_array_get(warnings, index));
+		char *longer = strstr(text, warning) ? xstrdup(text)
+		                                     : xasprintf("%s" WARNING_MARK "%s\n", text, warning);
+
+		free(text);
+		text = longer;
+	}
+	fprintf(stderr, "The job '%s' %s:\n", json_string_value(json_object_get(job, "route")),
+	        has_state(job, "failed") ? "failed" : "warned");
+	for (char *rest = text; rest && *rest;)
+		fprintf(stderr, "  %s\n", keep_printable(strsep(&rest, "\n")));
+	free(text);
+	close(fd);
+}
+
+void jobs_print_unseen(void)
+{
+	for (int id = 1, newest = newest_id(); id <= newest; id++) {
+		json_t *job = describe(id);
+
+		if (is_unseen(job))
+			print_unseen(id, job);
+		json_decref(job);
+	}
+}
+
 void jobs_cancel_all(void)
 {
 	for (int id = newest_id(); id > 0; id--)
@@ -166,9 +231,13 @@ void jobs_list(void)
 	json_t *list = json_array();
 	int newest = newest_id();
 
-	for (int id = 1; id <= newest; id++)
-		if (id > newest - LISTED_LIMIT || is_running(id))
-			json_array_append_new(list, describe(id));
+	for (int id = 1; id <= newest; id++) {
+		json_t *job = describe(id);
+
+		if (id > newest - LISTED_LIMIT || has_state(job, "running") || is_unseen(job))
+			json_array_append(list, job);
+		json_decref(job);
+	}
 	reply_json(200, list);
 }
 

@@ -8,5 +8,8 @@ void jobs_start(const struct session *session, const struct route *route, const 
 void jobs_list(void);
 void jobs_show(const char *id);
 void jobs_cancel(const char *id);
+void jobs_dismiss(const char *id);
 
 void jobs_cancel_all(void);
+/* For the console's terminal, at its end: the failures and warnings that nobody has dismissed. */
+void jobs_print_unseen(void);

@@ -18,7 +18,7 @@
 /* As httpd passes them; NULL when absent. */
 struct request {
 	const char *method, *target, *path, *query;
-	const char *host, *origin, *fetch_site, *fetch_destination, *authorization;
+	const char *host, *origin, *fetch_site, *fetch_destination, *authorization, *accept;
 	const char *content_length, *transfer_encoding;
 };
 

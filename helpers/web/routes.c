@@ -28,6 +28,7 @@ const struct route routes[] = {
 	ROUTE("GET", "/jobs", ROUTE_JOB_LIST, NULL),
 	ROUTE("GET", "/job", ROUTE_JOB_SHOW, "$id"),
 	ROUTE("POST", "/job/cancel", ROUTE_JOB_CANCEL, "$id"),
+	ROUTE("POST", "/job/dismiss", ROUTE_JOB_DISMISS, "$id"),
 
 	QUERY("/status", "status", "--json", "!--resources"),
 	QUERY("/box/list", "box", "list", "--json"),
@@ -38,7 +39,7 @@ const struct route routes[] = {
 	JOB("/tunnel/restart", "tunnel", "restart", "!--yes"),
 	JOB("/vscode", "vscode", "!--yes"),
 	ROUTE("POST", "/vscode/browser", ROUTE_TEXT, "vscode", "--browser", "--no-open"),
-	QUERY("/logs", "logs", "--json", "--lines", "200"),
+	QUERY("/logs", "logs", "?name", "--json", "--lines", "200"),
 
 	VERDICT("/review", "review", "--json", "!--risky"),
 	JOB("/review/accept", "review", "--accept", "$id", "--yes"),

@@ -16,6 +16,7 @@ enum route_kind {
 	ROUTE_JOB_LIST,
 	ROUTE_JOB_SHOW,
 	ROUTE_JOB_CANCEL,
+	ROUTE_JOB_DISMISS,
 };
 
 /*

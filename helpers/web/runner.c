@@ -11,6 +11,7 @@
 #include "common/process.h"
 #include "common/util.h"
 #include "web/spawn.h"
+#include "web/warnings.h"
 
 #define OUTPUT_LIMIT ((size_t)4 * 1024 * 1024)
 #define PATIENCE_TICKS (10 * TICKS_A_SECOND)
@@ -55,6 +56,19 @@ static void cancel(pid_t pid)
 	kill(-pid, SIGTERM);
 }
 
+static void drop_output(void)
+{
+	int fd = open(JOB_OUTPUT, O_RDONLY | O_CLOEXEC);
+	json_t *warnings = warnings_in_file(fd);
+
+	if (ftruncate(STDERR_FILENO, 0) == 0) {
+		fputs("\n(earlier output was dropped, but for its warnings)\n", stderr);
+		warnings_print(warnings, STDERR_FILENO);
+	}
+	json_decref(warnings);
+	close(fd);
+}
+
 int runner_run(const char *folder, char **argv)
 {
 	const int fds[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
@@ -70,8 +84,8 @@ int runner_run(const char *folder, char **argv)
 	while (!child_ends_this_tick(pid)) {
 		if (access(JOB_CANCEL, F_OK) == 0)
 			cancel(pid);
-		if (size_of(STDERR_FILENO) > OUTPUT_LIMIT && ftruncate(STDERR_FILENO, 0) == 0)
-			fputs("(earlier output was dropped)\n", stderr);
+		if (size_of(STDERR_FILENO) > OUTPUT_LIMIT)
+			drop_output();
 	}
 	waitpid(pid, &status, 0);
 	int fd = open(JOB_STATUS ".new", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

@@ -12,6 +12,7 @@
 #define JOB_RESULT "result"
 #define JOB_CANCEL "cancel" /* made to ask the runner to end the command */
 #define JOB_STATUS "status"
+#define JOB_DISMISSED "dismissed" /* made once the user has seen how it ended */
 /* The command writes these two (lib/base/progress.sh). Only their first line counts. */
 #define JOB_STEP "step"
 #define JOB_ACTIVITY "activity"

@@ -202,6 +202,7 @@ int server_run(const struct server_options *options)
 	while (server.connection_count > 0)
 		end_connection(&server, 0);
 	await_jobs(&server);
+	jobs_print_unseen();
 	site_remove(server.session.folder);
 	fputs("The console has stopped.\n", stderr);
 	return 0;

@@ -37,8 +37,9 @@ note() {
 	say '' "$@"
 }
 
+# warn CAUSE [DETAIL...]: the console finds a warning by its prefix, and its end by the indentation (helpers/web/warnings.h).
 warn() {
-	say "${YELLOW}aibox: warning:$PLAIN " "$@"
+	say "${YELLOW}aibox: warning:$PLAIN " "${1//$'\n'/$'\n'  }" "${@:2}"
 }
 
 # die CAUSE [NEXT COMMAND...]

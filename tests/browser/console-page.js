@@ -49,7 +49,7 @@ export async function jobEnds(page, title, result = 'Done') {
     return job;
   }, title, { polling: 100 });
   const { state, text } = await ended.jsonValue();
-  assert.equal(state, result, text);
+  assert.ok(state.startsWith(result), text);
   return text;
 }
 

@@ -14,7 +14,7 @@ const LONGER_THAN_THE_GRACE_MS = 6500;
 async function looks(page) {
   await sees(page.locator('.usage'), '1,204,511 of 2,000,000');
   await page.getByRole('img', { name: 'The most, 1,204,511, from 0:00' }).waitFor();
-  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Agents', 'Network', 'Updates', 'Setup']) {
+  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Agents', 'Network', 'Updates', 'Jobs', 'Setup']) {
     await visit(page, tab);
     assert.equal(await page.locator('.failure').count(), 0, tab);
     await inspect(page, tab.toLowerCase());
@@ -172,7 +172,7 @@ async function reloadFindsTheJob(page) {
   await visit(page, 'Snapshots');
   await press(page, 'Create a snapshot');
   await press(dialog(page), 'Create');
-  await page.locator('.job').waitFor();
+  await dialog(page).getByRole('progressbar').waitFor();
   await page.reload();
   await sees(page.locator('.job'), 'Waiting for another aibox command');
   await inspect(page, 'job', [['light', 1280]]);
@@ -249,7 +249,7 @@ async function update(page) {
   await page.route('**/job?*', route => route.abort(), { times: 1 });
   await lost;
   writeFileSync(`${process.env.HOME}/finish`, '');
-  assert.match(await jobEnds(page, 'Update scripts'), /scripts: \w+ -> \w+/);
+  assert.match(await jobEnds(page, 'Update aibox'), /scripts: \w+ -> \w+/);
   await sees(row(page, /^aibox/), 'Up to date');
 }
 
@@ -281,13 +281,13 @@ async function noBox(page) {
 
 // For tests/root/web-console.bats.
 async function sudo(page) {
-  for (const [ending, result] of [['mistake', 'Failed'], ['password', 'Done']]) {
-    await press(page, "Run: Install the host's packages");
+  await press(page, "Run: Install the host's packages");
+  for (const ending of ['mistake', 'password']) {
     await page.getByLabel('Your password').fill(`-made-up ${ending}`);
     await press(dialog(page), 'Run');
-    if (result === 'Failed') await sees(page.locator('.job'), 'incorrect password');
-    await jobEnds(page, 'Set up packages', result);
+    if (ending === 'mistake') await sees(dialog(page).getByRole('alert'), 'incorrect password');
   }
+  await jobEnds(page, "Install the host's packages");
   await sees(row(page, "Install the host's packages"), 'Done');
   // The test reads the console's files, which it would remove once this tab is gone.
   process.kill(Number(process.env.WEB_PID), 'SIGSTOP');

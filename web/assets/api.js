@@ -1,9 +1,11 @@
 // The token, calls to the CGI, and the stream that tells the server that a tab is open.
 
 /** @typedef {Record<string, string | string[] | boolean | undefined>} Fields */
+/** @typedef {{answer: any, warnings: string[]}} Reply */
 
 const RECONNECT_TRIES = 3;
 const SIBLING_WAIT_MS = 1500;
+const WARNED_TYPE = 'application/vnd.aibox+json';
 
 // Only pages of this very origin, port included, can join it.
 const siblings = new BroadcastChannel('aibox');
@@ -19,7 +21,7 @@ class Refusal extends Error {
 
 /** @param {string} path @param {RequestInit} [options] @param {string} [bearer] */
 async function send(path, options, bearer = token) {
-  const headers = { Authorization: `Bearer ${bearer}`, 'Content-Type': 'application/json' };
+  const headers = { Authorization: `Bearer ${bearer}`, 'Content-Type': 'application/json', Accept: WARNED_TYPE };
   const response = await fetch(`/cgi-bin/api/${path}`, { ...options, headers, credentials: 'omit' }).catch(() => {
     throw new Refusal(0, 'The console does not answer. Start it again: aibox web');
   });
@@ -33,15 +35,21 @@ function given(fields) {
   return Object.entries(fields).filter(([, value]) => value);
 }
 
-/** @param {string} route @param {Fields} [fields] @returns {Promise<any>} */
-export async function get(route, fields = {}) {
-  const query = given(fields).map(([name, value]) => (value === true ? name : `${name}=${encodeURIComponent(String(value))}`));
-  return (await send(`${route}?${query.join('&')}`)).json();
+/** The server wraps what a command printed, and not an answer of its own. @param {Response} response @returns {Promise<Reply>} */
+async function read(response) {
+  const body = await response.json();
+  return response.headers.get('Content-Type') === WARNED_TYPE ? body : { answer: body, warnings: [] };
 }
 
-/** @param {string} route @param {Fields} fields @returns {Promise<any>} */
+/** @param {string} route @param {Fields} [fields] */
+export async function get(route, fields = {}) {
+  const query = given(fields).map(([name, value]) => (value === true ? name : `${name}=${encodeURIComponent(String(value))}`));
+  return read(await send(`${route}?${query.join('&')}`));
+}
+
+/** @param {string} route @param {Fields} fields */
 export async function post(route, fields) {
-  return (await send(route, { method: 'POST', body: JSON.stringify(Object.fromEntries(given(fields))) })).json();
+  return read(await send(route, { method: 'POST', body: JSON.stringify(Object.fromEntries(given(fields))) }));
 }
 
 /** @param {string} late */
@@ -75,7 +83,7 @@ export function addressed() {
   return { box, tab, page, id };
 }
 
-/** @returns {Promise<{session: import('./types.js').Session, box: string, status: Promise<import('./types.js').Status>}>} */
+/** @returns {Promise<{session: import('./types.js').Session, box: string, status: Promise<Reply>}>} */
 async function logIn() {
   const [, kind, secret] = /^#(token|code)=(\w*)/.exec(location.hash) ?? [];
   if (kind) history.replaceState(null, '', '/');
@@ -93,7 +101,7 @@ async function logIn() {
       const status = get('status', { box });
       // The view that waits for it shows its failure.
       status.catch(() => {});
-      const session = await get('session');
+      const { answer: session } = await get('session');
       sessionStorage.setItem('token', token);
       siblings.onmessage = ({ data }) => data.wanted && siblings.postMessage({ token });
       return { session, box: box ?? session.box, status };

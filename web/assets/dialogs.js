@@ -1,13 +1,41 @@
 // Modal dialogs: the browser's own, which hold the focus and give it back.
-import { h, patch } from './dom.js';
-import { askSecret, redraw, state } from './store.js';
-import { actions, button, failure, loading, outLink } from './widgets.js';
+import { h, ignoreSecondClick, patch } from './dom.js';
+import { failureView, warningViews } from './messages.js';
+import { askSecret, redraw, state, takeWarnings, withWarnings } from './store.js';
+import { actions, button, loading, outLink } from './widgets.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 /** @typedef {{label: string, danger?: boolean, run: (values: Record<string, string>) => unknown}} Choice */
+/**
+ * What a job needs of the form that started it.
+ * @typedef {{element: HTMLDialogElement, reopen: () => void, jobs: Promise<unknown>[], progress?: () => Child}} Form
+ */
+
+/** @type {Form | undefined} */
+let submitting;
+
+/** The dialog with inputs whose choice is being run, if any. It stays open for each job that the choice starts. */
+export const submittingForm = () => submitting;
+
+/** The panel of jobs shows this failure too, so a closed form need not. */
+export class JobFailure extends Error {}
+
+/** @param {Choice} choice @param {HTMLFormElement} fields @param {Form} form */
+async function choose(choice, fields, form) {
+  const values = Object.fromEntries([...new FormData(fields)].map(([name, value]) => [name, String(value)]));
+  let result;
+  form.jobs = [];
+  submitting = fields.querySelector('input, select, textarea') ? form : undefined;
+  try {
+    result = choice.run(values);
+  } finally {
+    submitting = undefined;
+  }
+  await Promise.all([result, ...form.jobs]);
+}
 
 /**
- * A choice that throws leaves the dialog open, with the message and what was typed.
+ * A choice that throws, or whose job fails, leaves the dialog open, with the message and what was typed.
  * @param {string} title
  * @param {Child | (() => Child)} body a function is drawn again whenever its data changes
  * @param {Choice[]} [choices]
@@ -15,38 +43,57 @@ import { actions, button, failure, loading, outLink } from './widgets.js';
  */
 export function dialog(title, body, choices = [], wide = false) {
   const content = h('div.content', { tabindex: wide && 0 }, typeof body === 'function' ? null : body);
-  const problem = h('div');
-  const view = () => typeof body === 'function' && patch(content, [...h('div', null, body()).childNodes]);
+  const outcome = h('div.outcome');
   const dismiss = button(choices.length ? 'Cancel' : 'Close', () => element.close());
   const buttons = choices.map(choice => h(`button.${choice.danger ? 'danger.solid' : 'primary'}`, null, choice.label));
-  const form = /** @type {HTMLFormElement} */ (h('form', null, h('h2', null, title), content, problem, actions(dismiss, buttons)));
-  const element = /** @type {HTMLDialogElement} */ (h(wide ? 'dialog.wide' : 'dialog', { 'aria-label': title }, form));
+  const fields = /** @type {HTMLFormElement} */ (h('form', null, h('h2', null, title), content, outcome, actions(dismiss, buttons)));
+  const element = /** @type {HTMLDialogElement} */ (h(wide ? 'dialog.wide' : 'dialog', { 'aria-label': title }, fields));
+  /** @type {Form} */
+  const form = { element, reopen: show, jobs: [] };
+  let problem = '';
 
-  form.onsubmit = async event => {
+  function view() {
+    if (typeof body === 'function') {
+      const [drawn, warnings] = withWarnings(body);
+      patch(content, [...h('div', null, warningViews(warnings), drawn).childNodes]);
+    }
+    patch(outcome, [...h('div', null, fields.ariaBusy ? form.progress?.() : problem && failureView(problem)).childNodes]);
+    // Closing the form does not end its job.
+    const label = fields.ariaBusy && form.jobs.length ? 'Hide' : String(dismiss.dataset.key);
+    if (dismiss.textContent !== label) dismiss.textContent = label;
+  }
+  function show() {
+    state.views.add(view);
+    redraw();
+    document.body.append(element);
+    element.showModal();
+    ignoreSecondClick();
+  }
+  fields.onsubmit = async event => {
     event.preventDefault();
-    if (form.ariaBusy) return;
-    const values = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-    form.ariaBusy = 'true';
-    problem.replaceChildren();
+    if (fields.ariaBusy || !choices.length) return;
+    fields.ariaBusy = 'true';
+    problem = '';
+    ignoreSecondClick();
+    redraw();
     try {
-      await choices[Math.max(0, buttons.findIndex(each => each === event.submitter))].run(values);
+      await choose(choices[Math.max(0, buttons.findIndex(each => each === event.submitter))], fields, form);
       element.close();
     } catch (error) {
-      if (element.open) problem.replaceChildren(failure(/** @type {Error} */ (error).message));
-      else showFailure(error);
+      problem = /** @type {Error} */ (error).message;
+      if (!element.open && !(error instanceof JobFailure)) showFailure(error);
     }
-    form.ariaBusy = null;
+    fields.ariaBusy = null;
+    redraw();
   };
   element.onclose = () => {
+    for (const secret of /** @type {NodeListOf<HTMLInputElement>} */ (fields.querySelectorAll('[type=password]'))) secret.value = '';
     state.views.delete(view);
     element.remove();
     redraw();
   };
-  state.views.add(view);
-  redraw();
   if (!content.querySelector('input:not([type=radio]), select, textarea')) dismiss.autofocus = true;
-  document.body.append(element);
-  element.showModal();
+  show();
   return element;
 }
 
@@ -56,7 +103,7 @@ export function closeDialogs() {
 
 /** @param {unknown} error */
 export function showFailure(error) {
-  dialog('That did not work', failure(/** @type {Error} */ (error).message));
+  dialog('That did not work', failureView(/** @type {Error} */ (error).message));
 }
 
 /**
@@ -66,10 +113,12 @@ export function showFailure(error) {
  */
 export async function dialogAfter(title, answer, view) {
   const waiting = dialog(title, loading(), [], true);
-  const [body, choices] = await answer.then(view).catch(error => /** @type {[Child]} */ ([failure(error.message)]));
+  const warnings = answer.then(takeWarnings, () => []);
+  const [body, choices] = await answer.then(view).catch(error => /** @type {[Child]} */ ([failureView(error.message)]));
+  const said = warningViews(await warnings);
   if (!waiting.open) return;
   waiting.close();
-  dialog(title, body, choices, true);
+  dialog(title, body, choices, true).querySelector('.content')?.prepend(...said);
 }
 
 /**

@@ -109,3 +109,17 @@ export function patch(parent, wanted) {
 export function announce(text) {
   document.getElementById('announcer')?.replaceChildren(text);
 }
+
+let clickHasActed = false;
+
+/** The second half of a double click would repeat an action, or land on whatever has moved under the pointer. */
+export function ignoreSecondClick() {
+  clickHasActed = true;
+}
+
+addEventListener('click', event => {
+  clickHasActed &&= event.detail > 1;
+  if (!clickHasActed) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);

@@ -2,7 +2,9 @@
 import { addressed, login, stayConnected } from './api.js';
 import { closeDialogs } from './dialogs.js';
 import { h, patch } from './dom.js';
-import { findJobs, jobsPanel } from './jobs.js';
+import { jobsPanel } from './job-panel.js';
+import { findJobs } from './jobs.js';
+import { pageWarnings } from './messages.js';
 import { adoptStatus, invalidate, redraw, state, use, useStatus } from './store.js';
 import { boxState, overview } from './tabs/overview.js';
 import { inboxCount } from './waiting.js';
@@ -21,6 +23,7 @@ const TABS = [
   { name: 'Agents', formerly: 'tasks', outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
   { name: 'Network', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
   { name: 'Updates', outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
+  { name: 'Jobs', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M10 8.5v7l5.5-3.5z', needsNoBox: true },
   { name: 'Setup', outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
 ];
 const SETUP_TAB = TABS[TABS.length - 1];
@@ -80,7 +83,7 @@ function frame() {
   const boxes = isFirstLoad ? {} : use('box/list', 30, { box: undefined });
   const names = boxes.data?.map(box => box.name);
   const exists = names?.includes(state.box) ?? true;
-  const shown = exists ? tab : SETUP_TAB;
+  const shown = exists || tab.needsNoBox ? tab : SETUP_TAB;
   // A status also fails when there is no such box, which is no fault.
   const content = status.error && !names && !boxes.error ? loading() : viewOf(shown)(exists);
   const waiting = status.data && exists ? inboxCount() : 0;
@@ -91,6 +94,7 @@ function frame() {
     h('header.side', null, brand(), switcher(names ?? []), navigation(shown, waiting)),
     h('main', null,
       h('div.heading', null, h('h1', { tabindex: -1 }, shown.name), status.data && !status.error && boxState(status.data)),
+      pageWarnings(),
       h('div.cards', { 'data-key': address(state.box, shown) + subpage }, content)),
     jobsPanel(),
   ]);

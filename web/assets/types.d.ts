@@ -3,9 +3,9 @@
 export interface Session { box: string; root: boolean }
 
 export interface Job {
-  id: number; route: string; box: string; command: string[]; started: number;
+  id: number; route: string; box: string | null; command: string[]; started: number;
   fields: Record<string, string | string[] | boolean>;
-  state: 'running' | 'done' | 'failed' | 'cancelled'; status: number | null;
+  state: 'running' | 'done' | 'failed' | 'cancelled'; status: number | null; warnings: string[]; dismissed: boolean;
   output?: string; result?: unknown;
   progress?: { step: number | null; steps: number | null; activity: string | null } | null;
 }

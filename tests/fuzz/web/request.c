@@ -7,6 +7,7 @@
 #include "common/util.h"
 #include "web/reply.h"
 #include "web/request.h"
+#include "web/warnings.h"
 
 #define TOKEN "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 #define CODE "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"
@@ -73,6 +74,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	assert(json_string_length(shown) == size && shown);
 	json_decref(shown);
+	json_t *warnings = warnings_in(memcpy(text, data, size), size);
+
+	assert(json_array_size(warnings) <= WARNING_LIMIT + 1);
+	json_decref(warnings);
 	json_decref(call.fields);
 	free(text);
 	return 0;

@@ -36,7 +36,7 @@ export async function alone(id, run) {
   }
 }
 
-/** Keeps a job's words in sight, since they hold warnings and the panel soon drops a job that went well. @param {Job} [job] */
+/** Keeps a job's words in sight, since they say what to do next and the panel soon drops a job that went well. @param {Job} [job] */
 export function report(job) {
   if (job?.state === 'done') reported = { job, page: location.hash };
   redraw();

@@ -65,7 +65,6 @@ function promptForm({ title, label, route, id }, body, fieldsOf, then) {
     }
     const job = await alone(id, () => submit(route, fields));
     if (!job) throw new Error('Another job is at work on it. Try again when that has ended.');
-    if (job.state !== 'done') throw new Error('The job was cancelled.');
     drafts.delete(key);
     if (element.open) then?.(job);
     report({ ...job, output: job.output?.replace(TASK_FOLDER, '') });

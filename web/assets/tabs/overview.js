@@ -2,9 +2,10 @@ import { confirm, dialog, openInTab } from '../dialogs.js';
 import { h } from '../dom.js';
 import { capital, count, grouped, MODES, size } from '../format.js';
 import { isBusy, start } from '../jobs.js';
+import { logButtons, showLogs } from '../messages.js';
 import { state, use, useStatus } from '../store.js';
 import { inboxCount } from '../waiting.js';
-import { button, card, code, dot, empty, facts, notice, output, row, when } from '../widgets.js';
+import { button, card, code, dot, empty, facts, notice, row, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Status} Status */
 
@@ -35,16 +36,12 @@ function restartTunnel() {
     'Restart', () => start('tunnel/restart'));
 }
 
-function showLogs() {
-  dialog(`Logs of ${state.box}`, () => when(use('logs', 3), logs => Object.entries(logs).map(([name, lines]) =>
-    h('details', null, h('summary', null, capital(name)), output(lines.join('\n') || 'Nothing yet.', name)))), [], true);
-}
-
 /** @param {Status} status */
 function notices(status) {
   const waiting = inboxCount();
   return h('div.notices', null,
-    status.problems.map(problem => notice('bad', `${[problem.cause, ...problem.fixes].map(capital).join('. ')}.`)),
+    status.problems.map(problem => notice('bad', `${[problem.cause, ...problem.fixes].map(capital).join('. ')}.`,
+      logButtons([problem.cause, ...problem.fixes].join('\n')))),
     status.unfinished && notice('bad', capital(status.unfinished)),
     status.state === 'paused' &&
       notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first. "aibox disk" shows what takes it.', button('Go on', () => start('start'))),
@@ -70,7 +67,7 @@ function machine(status) {
     : [button('Restart', restart, { disabled }), button('Shut down', shutDown, { kind: 'danger' })];
   const tunnel = status.tunnel.state;
   const tools = [
-    button('Logs', showLogs, { kind: 'quiet' }),
+    button('Logs', () => showLogs(state.box), { kind: 'quiet' }),
     status.state === 'running' && button('Restart tunnel', restartTunnel, { kind: 'quiet', disabled }),
     ...power,
   ];

@@ -2,8 +2,9 @@ import { confirm, dialog, field, openInTab, radios, showFailure } from '../dialo
 import { h } from '../dom.js';
 import { countdown } from '../format.js';
 import { isBusy, start, submit } from '../jobs.js';
-import { askSecret, state, use, useStatus } from '../store.js';
-import { button, card, code, dot, facts, list, notice, outLink, output, row, tag, when } from '../widgets.js';
+import { showLogs, showServiceLog } from '../messages.js';
+import { askSecret, state, useStatus } from '../store.js';
+import { button, card, code, dot, facts, list, notice, outLink, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Service} Service */
 
@@ -66,11 +67,6 @@ async function reveal(name) {
     [{ label: 'Copy the password', run: () => navigator.clipboard.writeText(password) }]);
 }
 
-/** @param {string} name */
-function showLog(name) {
-  dialog(`Log of ${name}`, () => when(use('service/logs', 2, { name }), ({ text }) => output(text, 'Log')), [], true);
-}
-
 /** @param {NonNullable<Service['lan']>} lan */
 function lanLine({ url, expires, permanent }) {
   const until = permanent ? 'at each start' : 'until the box stops';
@@ -88,7 +84,7 @@ function serviceRow(service) {
   return row(name, [name, dot(...STATES[service.state])],
     [service.host_port ? `127.0.0.1:${service.host_port}` : 'Gets a port at the first start',
       service.built_in ? ' · built in' : ` → port ${service.guest_port} in the box`, lan && lanLine(lan)],
-    service.built_in && [button('Password', () => reveal(name), quiet), button('Log', () => showLog(name), whileUp), button('Restart', restart, whileUp)],
+    service.built_in && [button('Password', () => reveal(name), quiet), button('Log', () => showServiceLog(state.box, name), whileUp), button('Restart', restart, whileUp)],
     lan ? button('End LAN', () => start('lan/off', { name }), quiet) : button('LAN', () => expose(service), whileUp),
     button('Edit', () => edit(service), quiet),
     !service.built_in && button('Remove', remove, quiet),
@@ -106,11 +102,22 @@ function otherPorts({ listening, forwards }) {
   return rows.length > 0 && card({ title: 'Other ports' }, list(rows, ''));
 }
 
+/** Why no service answers, if the box is the cause. @param {import('../types.js').Status} status */
+function whyAllIsOff({ state: condition, tunnel }) {
+  const options = { disabled: isBusy('start', 'restart', 'shutdown', 'tunnel/restart') };
+  if (condition === 'stopped') return notice('warn', 'The box is stopped, so nothing answers.', button('Start', () => start('start'), options));
+  if (condition !== 'running') {
+    return notice('warn', `The box is ${condition}, so nothing answers.`, h('a', { href: `#/${state.box}/overview` }, 'Open the overview'));
+  }
+  const log = button('Tunnel log', () => showLogs(state.box, 'tunnel'), { kind: 'quiet' });
+  if (tunnel.state === 'connecting') return notice('warn', 'The tunnel, which carries every port, is still connecting, so nothing answers yet.', log);
+  return tunnel.state !== 'up' && notice('warn', 'The tunnel, which carries every port, is down, so nothing answers. The servers in the box keep running.',
+    log, button('Start the tunnel', () => start('tunnel/restart'), options));
+}
+
 export function services() {
   const known = useStatus().data;
-  const stopped = known?.state === 'stopped' &&
-    notice('warn', 'The box is stopped, so nothing answers.', button('Start', () => start('start'), { disabled: isBusy('start') }));
-  return [stopped, card({
+  return [known && whyAllIsOff(known), card({
     title: 'Forwarded ports',
     hint: 'Servers in the box, as this computer reaches them.',
     tools: button('Add a service', add, { kind: 'primary' }),

@@ -1,17 +1,18 @@
 import { confirm } from '../dialogs.js';
 import { ago, capital } from '../format.js';
+import { TARGET_NAMES } from '../job-titles.js';
 import { isBusy, jobsOf, start } from '../jobs.js';
 import { state } from '../store.js';
 import { button, card, dot, list, loading, row } from '../widgets.js';
 
 /** @typedef {import('../types.js').Update} Update */
 
-/** @type {Record<string, [string, string]>} */
-const TARGETS = {
-  all: ['everything', 'That is aibox, the system, the kernel and each harness. A snapshot is taken before the system is updated.'],
-  scripts: ['aibox', 'Start the console again afterwards. A running box takes up the new version at its next start.'],
-  os: ['Debian packages', 'A snapshot is taken first.'],
-  kernel: ['Linux kernel', 'The box uses the new one from its next start.'],
+/** @type {Record<string, string>} */
+const EFFECTS = {
+  all: 'That is aibox, the system, the kernel and each harness. A snapshot is taken before the system is updated.',
+  scripts: 'Start the console again afterwards. A running box takes up the new version at its next start.',
+  os: 'A snapshot is taken first.',
+  kernel: 'The box uses the new one from its next start.',
 };
 
 /** @type {Record<string, [import('../widgets.js').Tone, string]>} */
@@ -30,13 +31,14 @@ async function changeAndCheck(route, fields) {
 
 /** @param {string} target */
 function update(target) {
-  const [name, effect] = TARGETS[target] ?? [target, 'If it serves a web page, that restarts, and so do the agents inside it.'];
+  const name = TARGET_NAMES[target] ?? target;
+  const effect = EFFECTS[target] ?? 'If it serves a web page, that restarts, and so do the agents inside it.';
   confirm(target === 'scripts' ? 'Update aibox?' : `Update ${name} in ${state.box}?`, effect, 'Update', () => changeAndCheck('update', { target }));
 }
 
 /** @param {Update} entry */
 function targetRow({ target, installed, available, state: condition, detail }) {
-  const name = TARGETS[target]?.[0] ?? target;
+  const name = TARGET_NAMES[target] ?? target;
   const versions = [installed, condition !== 'current' && available].filter(Boolean).join(' → ');
   const options = { of: name, disabled: isBusy('update', 'setup') };
   return row(target, [name, dot(...STATES[condition] ?? ['off', 'Unknown'])], [versions, detail && capital(detail)].filter(Boolean).join(' · '),
