@@ -59,7 +59,7 @@ const struct route routes[] = {
 
 	QUERY("/snapshot/list", "snapshot", "list", "--json"),
 	QUERY("/snapshot/diff", "snapshot", "diff", "$name", "--json"),
-	QUERY("/snapshot/plan", "snapshot", "revert", "$name", "--dry-run", "--json"),
+	QUERY("/snapshot/plan", "snapshot", "revert", "$name", "!--disk-only", "--dry-run", "--json"),
 	JOB("/snapshot/create", "snapshot", "create", "?name", "!--disk-only"),
 	JOB("/snapshot/revert", "snapshot", "revert", "$name", "!--disk-only", "!--share-only", "--yes"),
 	JOB("/snapshot/delete", "snapshot", "delete", "$name", "--yes"),
@@ -73,7 +73,8 @@ const struct route routes[] = {
 	QUERY("/net/suggest", "net", "suggest", "--json"),
 	VERDICT("/net/check", "net", "check", "$target", "--json"),
 	JOB("/net/allow", "net", "allow", "$rule", "=--for", "!--private", "!--global"),
-	JOB("/net/remove", "net", "remove", "$rule", "!--global"),
+	JOB("/net/remove", "net", "remove", "$rule", "!--timed", "!--lasting", "!--private", "!--public",
+            "!--global"),
 	JOB("/net/mode", "config", "set", "network", "$mode"),
 
 	SURVEY("/inbox", "inbox", "--json"),

@@ -1,6 +1,6 @@
 #: aibox net list [--json]
 #: aibox net allow RULE... [--for DURATION] [--private] [--global]
-#: aibox net remove RULE... [--global]
+#: aibox net remove RULE... [--timed|--lasting] [--private|--public] [--global]
 #: aibox net check HOST[:PORT] [--json]
 #: aibox net log [--follow] [--blocked] [--last N] [--json]
 #: aibox net pending [--json]
@@ -10,6 +10,8 @@
 #:
 #:   --for DURATION   end the rule after that time, such as 30m
 #:   --private        let that exact host lead to a private network
+#:   --timed, --lasting, --private, --public
+#:                    of a host's several rules, remove only that kind
 #:   --global         work on the rules of all boxes
 #:   --follow         keep printing as connections open and end
 #:   --blocked        show refusals only
@@ -33,7 +35,7 @@ use base/options settings/boxes
 declare -gA NET_ACTIONS=(
 	[list]='--json 0 0'
 	[allow]='--for,--private,--global 1 10000 a host, such as example.org or example.org:22'
-	[remove]='--global 1 10000 a host, such as example.org or example.org:22'
+	[remove]='--timed,--lasting,--private,--public,--global 1 10000 a host, such as example.org or example.org:22'
 	[check]='--json 1 1 a host, such as example.org or example.org:22'
 	[log]='--follow,--blocked,--last,--json 0 0'
 	[pending]='--json 0 0'
@@ -41,7 +43,7 @@ declare -gA NET_ACTIONS=(
 )
 
 cmd_net() {
-	options_read '--for= --private --global --follow --blocked --last= --json' "$@"
+	options_read '--for= --private --public --timed --lasting --global --follow --blocked --last= --json' "$@"
 	action_read NET_ACTIONS
 	has_option --global || box_select
 	case $ACTION in

@@ -52,6 +52,24 @@ policy_print() {
 	printf 'end\n'
 }
 
+# policy_brokered_under ARRAY BROKERED PATTERN...: those of the brokered HOST:PORT lines that the patterns cover. The proxy
+# blocks them whatever the rules say, and with port 443 it blocks port 80 too.
+policy_brokered_under() {
+	local -n brokered_under=$1
+	local place pattern host port
+	brokered_under=()
+	for place in $2; do
+		for pattern in "${@:3}"; do
+			host=$pattern port=443
+			if [[ $pattern =~ ^(.*):([0-9]+)$ ]]; then host=${BASH_REMATCH[1]} port=${BASH_REMATCH[2]}; fi
+			[[ $port == "${place##*:}" || $port:${place##*:} == 80:443 ]] || continue
+			[[ ${place%:*} == "$host" || ($host == '*.'* && ${place%:*} == *"${host#'*'}") ]] || continue
+			brokered_under+=("$place")
+			break
+		done
+	done
+}
+
 # policy_has_preset NAME
 policy_has_preset() {
 	[[ $(policy_rules) == *$'\tpreset:'"$1"$'\t0\t'* ]]

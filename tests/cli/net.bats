@@ -99,6 +99,29 @@ given_log() {
 	equals "$(rules | cut -d ' ' -f 1)" $'*.a.example\n[2001:db8::1]:22\n203.0.113.1'
 }
 
+@test "remove can take one kind of a host's rules, and says that another stays" {
+	aibox net allow a.example --for 1h
+	aibox net allow a.example --private
+	aibox config add allow a.example
+
+	run -2 aibox net remove a.example --timed --lasting
+	run -0 aibox net remove a.example --timed
+	contains "$output" 'a.example is still allowed, by a rule of another kind'
+	run -1 aibox net remove a.example --timed
+	aibox net remove a.example --private
+
+	equals "$(aibox net list --json | jq -c '[.rules[] | select(.rule == "a.example") | [.private, .expires]]')" '[[false,null]]'
+}
+
+@test "list marks the rules that cover a brokered host" {
+	aibox key set anthropic <<<sk-made-up
+	run -0 aibox net allow '*.anthropic.com' api.anthropic.com:80 api.anthropic.com:22 anthropic.com
+	contains "$output" 'api.anthropic.com:443 stays blocked'
+
+	equals "$(aibox net list --json | jq -c '[.rules[] | select(.source == "box" and .brokered != []).rule]')" '["*.anthropic.com","api.anthropic.com:80"]'
+	contains "$(aibox net list | grep -F api.anthropic.com:80)" 'stays blocked, as brokered: api.anthropic.com:443'
+}
+
 @test "remove names each rule that the settings of all boxes still allow" {
 	aibox net allow a.example b.example
 	aibox net allow a.example b.example --global

@@ -37,7 +37,7 @@ export interface Finding {
   by: string;
 }
 
-export interface Commit { id: string; author: string; date: string; message: string; diff: string }
+export interface Commit { id: string; ref: string; author: string; date: string; message: string; diff: string }
 
 export interface Repository {
   path: string; branch: string | null; commits: Commit[]; staged: string; unstaged: string;
@@ -54,6 +54,7 @@ export interface Run {
   undoes: number | null; state: string; covered: boolean;
   files: { added: number; modified: number; deleted: number; git: boolean; paths: number } | null;
   only: string[] | null;
+  left: { paths: number; git: boolean; branches: { name: string }[] } | null;
   branches: { name: string; change: string }[] | null;
   overlaps: { box: string; id: number; what: string }[] | null;
   uncovered: { paths: { path: string }[]; count: number; gone: number } | null;
@@ -65,7 +66,7 @@ export interface Run {
   } | null;
 }
 
-export interface Step { path: string; type: string; git: string | null; change?: string; reason?: string }
+export interface Step { path: string; type: string; git: string | null; change?: string; reason?: string; risky?: string }
 export interface Branch { name: string; git: string; from: string | null; to: string | null; reason: string | null }
 
 export interface Plan {
@@ -73,7 +74,10 @@ export interface Plan {
   uncovered?: string[]; disk?: boolean; restarts?: boolean;
 }
 
-export interface Rule { rule: string; private: boolean; source: string; expires: number | null; hosts: string[]; warning: string | null }
+export interface Rule {
+  rule: string; private: boolean; source: string; expires: number | null; hosts: string[]; warning: string | null; brokered: string[];
+}
+
 export interface Policy { network: string; rules: Rule[]; brokered: string[]; presets: string[] }
 export interface Blocked { host: string; port: number; reason: string; count: number; last: number; command: string | null }
 
@@ -82,9 +86,12 @@ export interface Connection {
   rule: string | null; reason: string | null; sent: number; received: number;
 }
 
+export interface PushedCommit { id: string; author: string; subject: string }
+
+// A push that an older aibox held lacks the optional members.
 export interface Push {
   id: string; time: number; remote: string; risky: { path: string }[];
-  branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: { id: string; author: string; subject: string }[] }[];
+  branches: { name: string; old: string | null; forced: boolean; commit_count: number; commits: PushedCommit[]; lost_count?: number; lost?: PushedCommit[] }[];
 }
 
 export interface Item {
@@ -107,6 +114,7 @@ export interface Task {
   limits: { seconds: number; tokens: number | null; turns: number | null };
   host: {
     created: number; started: number | null; ended: number | null; fetched: number | null; taken_over?: number;
+    fetched_in: 'branch' | 'elsewhere' | 'gone' | 'unknown' | null;
     error: string | null; tokens: number | null; network: { blocked: { host: string; port: number }[] } | null;
     work: 'none' | 'bundle' | 'disk' | 'refused'; head: string | null; commits: number; files: number; added?: number; removed?: number; risky: Risk[];
   };
@@ -146,7 +154,7 @@ export interface Answers {
   'undo/diff': Plan & { run: Run; diff: string | null; problems: string[] };
   'net/list': Policy;
   'net/log': { connections: Connection[]; blocked: Blocked[] };
-  'net/check': { allowed: boolean };
+  'net/check': { allowed: boolean; reason: string; command: string | null };
   'net/suggest': { rule: string; file: string; warning: string | null }[];
   inbox: Item[];
   'inbox/show': Item & { detail: string; detail_truncated: boolean };

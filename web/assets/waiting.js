@@ -22,15 +22,19 @@ export function setIgnored(places) {
 }
 
 /**
- * Only the proxy decides. The rules just spare us asking it about hosts that none of them mentions.
- * @param {Blocked} blocked @param {import('./types.js').Policy} policy
+ * The refusal as it would be now, or null if the host is allowed by now. Only the proxy decides. The rules just spare
+ * us asking it about hosts that none of them mentions.
+ * @param {Blocked} blocked @param {import('./types.js').Policy} policy @returns {Blocked | null}
  */
-function isAllowedNow(blocked, policy) {
+function refusalNow(blocked, policy) {
   const mentioned = policy.rules.flatMap(rule => [rule.rule, ...rule.hosts])
     .some(pattern => blocked.host.endsWith(pattern.replace(/^\*|:\d+$/g, '')));
-  if (policy.network !== 'open' && !mentioned) return false;
-  const answer = use('net/check', 60, { target: place(blocked) });
-  return !answer.error && (answer.data?.allowed ?? true);
+  const modeChanged = (blocked.reason === 'network-none') !== (policy.network === 'none');
+  if (policy.network !== 'open' && !mentioned && !modeChanged) return blocked;
+  const { data, error } = use('net/check', 60, { target: place(blocked) });
+  if (error) return blocked;
+  // A host that "failed" has passed the rules, and its name does not resolve. No answer of the user's would help.
+  return !data || data.allowed || data.reason === 'failed' ? null : { ...blocked, reason: data.reason, command: data.command };
 }
 
 // In the order of their first refusal, so that a guest cannot move a row under the pointer.
@@ -45,7 +49,8 @@ export function waitingHosts() {
   /** @type {Blocked[]} */
   const waiting = [];
   for (const [key, blocked] of latest) {
-    if (policy && waiting.length < HOST_LIMIT && !ignored.has(key) && !isAllowedNow(blocked, policy)) waiting.push(blocked);
+    const refusal = policy && waiting.length < HOST_LIMIT && !ignored.has(key) && refusalNow(blocked, policy);
+    if (refusal) waiting.push(refusal);
   }
   return waiting;
 }

@@ -97,10 +97,10 @@ net_add() {
 }
 
 net_warn_if_brokered() {
-	local host
+	local host blocked
 	use keys/store
-	for host in $(keys_brokered_hosts); do
-		[[ " $* " == *" $host "* || " $* " == *" ${host%:443} "* ]] || continue
+	policy_brokered_under blocked "$(keys_brokered_hosts)" "$@"
+	for host in "${blocked[@]}"; do
 		warn "$host stays blocked while the host holds its key: the guest reaches it through the broker" \
 			"see the keys: aibox key list"
 	done
@@ -108,17 +108,32 @@ net_warn_if_brokered() {
 
 net_remove() {
 	local rules
+	(($(options_count --timed --lasting) < 2)) || usage_error 'give --timed or --lasting, not both'
+	(($(options_count --private --public) < 2)) || usage_error 'give --private or --public, not both'
 	net_normalise rules allow "$@"
 	net_change_and_apply net_save_removed "${rules[@]}"
 }
 
+# net_spares KIND OPTION: whether that option, or the one for the other kind, was given to "net remove".
+net_spares() {
+	has_option "$2" || if [[ $1 == private ]]; then has_option --public; else has_option --private; fi
+}
+
 net_save_removed() {
 	local rules=("$@") rule kind timed listed status=0
-	local -A removed=() other_source=()
+	local -A removed=() other_source=() spared=()
 	for kind in private allow; do
 		net_among timed NET_TIMED "$kind" "${rules[@]}"
-		timed_rules_set "$NET_FOLDER" "$kind" '' "${timed[@]}"
 		net_among listed NET_LISTED "$kind" "${rules[@]}"
+		if net_spares "$kind" --lasting; then
+			for rule in "${timed[@]}"; do spared[$rule]=spared; done
+			timed=()
+		fi
+		if net_spares "$kind" --timed; then
+			for rule in "${listed[@]}"; do spared[$rule]=spared; done
+			listed=()
+		fi
+		timed_rules_set "$NET_FOLDER" "$kind" '' "${timed[@]}"
 		((${#listed[@]} == 0)) || config_change "$NET_FILE" remove "${NET_KEY_OF_KIND[$kind]}" "${listed[@]}"
 		for rule in "${timed[@]}" "${listed[@]}"; do removed[$rule]=1; done
 	done
@@ -127,7 +142,7 @@ net_save_removed() {
 		while IFS=$'\t' read -r _ rule _ kind; do other_source[$rule]=$kind; done < <(policy_rules | grep -v $'\tconfig$')
 	fi
 	for rule in "${rules[@]}"; do
-		net_report_removal "$rule" "${removed[$rule]-}" "${other_source[$rule]-}" || status=1
+		net_report_removal "$rule" "${removed[$rule]-}" "${spared[$rule]-${other_source[$rule]-}}" || status=1
 	done
 	if [[ ${CONFIG[network]} == open ]]; then
 		warn "network is set to open, so public hosts stay reachable" \
@@ -142,6 +157,12 @@ net_report_removal() {
 	if [[ $3 == harness ]]; then
 		why="while the harness ${1#preset:} is installed"
 		fix="to remove the harness: $(box_command config remove harnesses "${1#preset:}")"
+	elif [[ $3 == spared ]]; then
+		why='by a rule of another kind'
+		fix="see the rules: $(BOX=${BOX-default} box_command net list)"
+	elif [[ $3 == project ]]; then
+		why="for this workspace's project"
+		fix="to remove it there: aibox -b PROJECT net remove $(quoted "$1")"
 	elif [[ -n $3 ]]; then
 		why='for all boxes'
 		fix="to remove it there: aibox net remove $(quoted "$1") --global"

@@ -4,9 +4,10 @@ use base/folders base/json base/options settings/read net/log net/policy net/pre
 
 NET_LOG_DEFAULT_LAST=50
 
-# policy_rules, with "box" or "global" in place of "config", and with a preset's hosts and warning as two more fields.
+# net_describe_rules BROKERED: policy_rules, with "box" or "global" in place of "config", and with three more fields: a
+# preset's hosts, its warning, and the brokered hosts that the rule covers to no effect.
 net_describe_rules() {
-	local kind rule expiry source hosts warning
+	local kind rule expiry source hosts warning blocked
 	local -A shared=()
 	while IFS=$'\t' read -r kind rule _ source; do
 		if [[ $source == config ]]; then shared["$kind $rule"]=global; fi
@@ -18,8 +19,9 @@ net_describe_rules() {
 			preset_hosts hosts "${rule#preset:}"
 			warning=$(preset_warning "${rule#preset:}")
 		fi
-		printf '%s\t' "$kind" "$rule" "$expiry" "$source"
-		printf '%s\t%s\n' "${hosts[*]}" "$warning"
+		policy_brokered_under blocked "$1" "$rule" "${hosts[@]}"
+		printf '%s\t' "$kind" "$rule" "$expiry" "$source" "${hosts[*]}" "$warning"
+		printf '%s\n' "${blocked[*]}"
 	done < <(policy_rules)
 }
 
@@ -30,19 +32,20 @@ net_list() {
 	brokered=$(keys_brokered_hosts)
 	for file in "$AIBOX_ROOT"/services/presets/*; do presets+=("${file##*/}"); done
 	if has_option --json; then
-		net_describe_rules | jq -Rn --arg network "${CONFIG[network]}" --arg brokered "$brokered" '{
+		net_describe_rules "$brokered" | jq -Rn --arg network "${CONFIG[network]}" --arg brokered "$brokered" '{
 			network: $network,
 			rules: [inputs | split("\t") | {rule: .[1], private: (.[0] == "private"), source: .[3],
 				expires: (.[2] | tonumber | if . == 0 then null else . end), hosts: (.[4] | split(" ")),
-				warning: (.[5] | if . == "" then null else . end)}],
+				warning: (.[5] | if . == "" then null else . end), brokered: (.[6] | split(" "))}],
 			brokered: ($brokered | split("\n")),
 			presets: $ARGS.positional
 		}' --args "${presets[@]}"
 		return
 	fi
-	printf 'Network: %s\n\n' "${CONFIG[network]}"
-	rules=$(net_describe_rules)
-	awk 'NF' <<<"$rules" | cut -f 1-5 | net_rule_rows | table
+	printf 'Network: %s\n\n' "${CONFIG[network]/none/none, so no rule has any effect}"
+	rules=$(net_describe_rules "$brokered")
+	awk -F '\t' -v OFS='\t' 'NF { print $1, $2, $3, $4, $5 ($7 == "" ? "" : ($5 == "" ? "" : "; ") "stays blocked, as brokered: " $7) }' <<<"$rules" |
+		net_rule_rows | table
 	ways_out=$(awk -F '\t' '$6 != "" && !seen[$2]++ { printf " %s", $2 }' <<<"$rules")
 	[[ -z $ways_out ]] || printf '\nAnyone can receive data through:%s\n' "$ways_out"
 	[[ -z $brokered ]] || printf '\nOnly through the key broker: %s\n' "${brokered//$'\n'/ }"

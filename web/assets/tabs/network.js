@@ -6,6 +6,7 @@ import { state, use } from '../store.js';
 import { button, card, code, dot, empty, list, row, tag, when } from '../widgets.js';
 
 /** @typedef {import('../types.js').Policy} Policy */
+/** @typedef {import('../types.js').Rule} Rule */
 
 /** @type {Record<string, string>} */
 export const REASONS = {
@@ -43,15 +44,20 @@ function addRule(presets) {
   }]);
 }
 
-/** @param {import('../types.js').Rule} entry */
-function ruleRow({ rule, private: isPrivate, source, expires, hosts, warning }) {
+/** @param {Rule} entry @param {number} _ @param {Rule[]} all */
+function ruleRow({ rule, private: isPrivate, source, expires, hosts, warning, brokered }, _, all) {
   const global = source === 'global';
-  const remove = () => confirm(`Remove ${rule}?`, `${global ? 'Every box' : state.box} loses this rule, and the connections that it allowed end.`,
-    'Remove', () => start('net/remove', { rule, global }));
+  const hasOthers = all.filter(other => other.rule === rule).length > 1;
+  // A wildcard or a preset may cover other hosts too.
+  const isVoid = brokered.length > 0 && !rule.startsWith('*') && hosts.length <= brokered.length;
+  const outcome = hasOthers ? `. Its other rule for ${rule} stays.` : ', and the connections that it allowed end.';
+  const remove = () => confirm(`Remove ${rule}?`, `${global ? 'Every box' : state.box} loses this rule${outcome}`, 'Remove',
+    () => start('net/remove', { rule, global, [expires === null ? 'lasting' : 'timed']: true, [isPrivate ? 'private' : 'public']: true }));
   return row(`${rule} ${source} ${isPrivate} ${expires}`,
-    [code(rule), isPrivate && tag('Private', 'warn'), warning !== null && tag('Way out', 'warn'),
+    [code(rule), isVoid && tag('No effect', 'bad'), isPrivate && tag('Private', 'warn'), warning !== null && tag('Way out', 'warn'),
       global && tag('All boxes'), expires !== null && tag(`${countdown(expires)} left`, 'warn')],
-    hosts.join(', '),
+    [hosts.filter(host => !brokered.includes(host)).join(', '),
+      brokered.length > 0 && h('p', null, `${brokered.join(', ')} stays blocked while this computer holds its key. Agents reach it through the key broker.`)],
     source === 'harness' ? h('span.muted', null, 'Comes with its harness') : button('Remove', remove, { kind: 'quiet', of: rule }));
 }
 
@@ -90,7 +96,7 @@ export function network() {
     card({ title: 'Mode' }, when(policy, modes)),
     card({
       title: 'Rules',
-      hint: 'A change takes effect at once.',
+      hint: policy.data?.network === 'none' ? 'The mode is None, so no rule has any effect.' : 'A change takes effect at once.',
       tools: button('Allow a host', () => addRule(policy.data?.presets ?? []), { kind: 'primary' }),
     }, when(policy, ({ rules }) => list([...rules.map(ruleRow), ...suggestions.map(suggestionRow)], 'No rules', 'Allow a host, or a preset such as preset:pypi.'))),
     card({ title: 'Live log', hint: 'The latest 50 connections, newest first.' }, when(log, ({ connections }) => logView(connections))),
