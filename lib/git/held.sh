@@ -29,18 +29,31 @@ gate_visible_lines() {
 	tr '\n\0' ' \n' | helper guard visible
 }
 
+# gate_describe_commits PUSH_FOLDER <IDS: four lines for each of the first ones.
+gate_describe_commits() {
+	sed -n "1,${GATE_LISTED_LIMIT}p" | gate_inspect "$1" describe | gate_visible_lines
+}
+
+# gate_print_branch PUSH_FOLDER INDEX
 gate_print_branch() {
-	local old new ref relation count
+	local old new ref relation count lost='' lost_count=0
 	read -r old new ref <<<"${GATE_UPDATES[$2]}"
 	read -r relation <"$1/$2.commits"
 	count=$(wc -l <"$1/$2.commits")
 	ref=$(helper guard visible <<<"${ref#refs/heads/}")
-	sed -n "2,$((GATE_LISTED_LIMIT + 1))p" -- "$1/$2.commits" | gate_inspect "$1" describe | gate_visible_lines |
-		jq -Rn --arg name "$ref" --arg old "$old" --arg new "$new" --arg relation "$relation" --argjson count "$count" '
-			[inputs] as $fields | {
+	if [[ $relation == forced ]]; then
+		gate_inspect "$1" lost "$old" "$new" </dev/null >"$1/$2.lost"
+		lost_count=$(wc -l <"$1/$2.lost")
+		lost=$(gate_describe_commits "$1" <"$1/$2.lost")
+	fi
+	tail -n +2 -- "$1/$2.commits" | gate_describe_commits "$1" |
+		jq -Rn --arg name "$ref" --arg old "$old" --arg new "$new" --arg relation "$relation" --argjson count "$count" \
+			--rawfile lost <(printf '%s' "$lost") --argjson lost_count "$lost_count" '
+			def commits: [range(0; length; 4) as $at | .[$at:] | {id: .[0], author: .[1], date: .[2], subject: (.[3] // "")}];
+			{
 				$name, old: (if $old | test("^0+$") then null else $old end), new: $new,
-				forced: ($relation == "forced"), commit_count: ($count - 1),
-				commits: [range(0; $fields | length; 4) as $at | $fields[$at:] | {id: .[0], author: .[1], date: .[2], subject: .[3]}]
+				forced: ($relation == "forced"), commit_count: ($count - 1), commits: ([inputs] | commits),
+				$lost_count, lost: ($lost | split("\n") | commits)
 			}'
 }
 

@@ -1,4 +1,5 @@
-// The scene of tests/host/web-console-pushes.bats.
+// The scenes of tests/host/web-console-pushes.bats.
+import assert from 'node:assert/strict';
 import { dialog, gone, inspect, jobEnds, play, press, row, sees, staysText, visit } from './console-page.js';
 
 async function pushes(page) {
@@ -17,4 +18,15 @@ async function pushes(page) {
   await gone(row(page, 'agent/bad'));
 }
 
-await play({ pushes });
+async function forced(page) {
+  const list = name => dialog(page).getByRole('list', { name });
+  await visit(page, 'Inbox');
+  await sees(row(page, 'Force push'), 'which loses 1 commit');
+  await press(page, 'Review: push of agent/work');
+  await staysText(list('Lost from agent/work'));
+  await sees(list('New on agent/work'), 'Write instead');
+  assert.doesNotMatch(await dialog(page).innerText(), /Write kept/);
+  await inspect(page, 'force-push');
+}
+
+await play({ pushes, forced });

@@ -4,15 +4,18 @@ use base/options settings/read git/held git/rules
 
 GATE_JSON_DIFF_BYTES=$((1 << 20))
 
+# A push that an earlier version held has no list of the lost commits.
+# shellcheck disable=SC2016 # For jq.
 GATE_SUMMARY_TEXT='
+	def listed($mark; $all): (.[] | "    \($mark)\(.id[:12])  \(.subject)  (\(.author))"), ($all - length | select(. > 0) | "    \($mark)and \(.) more");
 	"\(.id)  \(.time | strflocaltime("%F %H:%M"))  \(.remote)",
 	(.branches[]
 		| "  \(.name): \(.commit_count) commit\(if .commit_count == 1 then "" else "s" end), \(
 			if .old == null then "a new branch at \(.new[:12])"
 			elif .forced then "FORCED over \(.old[:12]), so commits are lost"
 			else "on top of \(.old[:12])" end)",
-		(.commits[] | "    \(.id[:12])  \(.subject)  (\(.author))"),
-		(.commit_count - (.commits | length) | select(. > 0) | "    and \(.) more")),
+		(.lost_count as $all | .lost | values | listed("LOST "; $all)),
+		(.commit_count as $all | .commits | listed(""; $all))),
 	(.risky[] | "  risky (\(.kind)): \(.path)")'
 
 git_list() {
