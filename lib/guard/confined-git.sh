@@ -114,8 +114,9 @@ print_commits() {
 	count=$(git rev-list --count "${revisions[@]}" <"$WORK/accepted") || return
 	((count > 0)) || return 0
 	((count <= COMMIT_LIMIT)) || part problem "$count new commits, of which the newest $COMMIT_LIMIT are shown"
+	part checked_out "$(git rev-list --max-count="$COMMIT_LIMIT" --topo-order --ignore-missing --stdin HEAD -- <"$WORK/accepted")"
 	git log --max-count="$COMMIT_LIMIT" --topo-order --diff-merges=first-parent "${PATCH_OPTIONS[@]}" \
-		--format='%n::commit%n%H%n::author%n    %an <%ae>%n::date%n    %aI%n::message%n%w(0,4,4)%B%w(0,0,0)%n::patch' \
+		--format='%n::commit%n%H%n::ref%n    %S%n::author%n    %an <%ae>%n::date%n    %aI%n::message%n%w(0,4,4)%B%w(0,0,0)%n::patch' \
 		"${revisions[@]}" <"$WORK/accepted" | limited 'the commits are'
 }
 

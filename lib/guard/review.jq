@@ -12,14 +12,20 @@ def parts:
 	| (.[:40] | split("\n")[0]) as $name
 	| {$name, text: .[$name | length:]};
 
+# Git names one of the refs that have a commit. The branch that is checked out is preferred, if it has the commit too.
+def with_refs:
+	. as {$branch, $checked_out}
+	| del(.checked_out)
+	| .commits |= map(if $branch and (.id | IN($checked_out[]?)) then .ref = "refs/heads/\($branch)" else . end);
+
 def add_part($name; $text):
 	if $name == "branch" then .branch = ($text | lines[0])
 	elif $name == "note" or $name == "problem" then .[$name + "s"] += [$text | words]
-	elif $name == "flagged" or $name == "ignored" then .[$name] = ($text | lines)
+	elif $name == "flagged" or $name == "ignored" or $name == "checked_out" then .[$name] = ($text | lines)
 	elif $name == "staged" or $name == "unstaged" or $name == "since_snapshot" then .[$name] = ($text | patch)
-	elif $name == "commit" then .commits += [{id: ($text | words), author: "", date: "", message: "", diff: ""}]
+	elif $name == "commit" then .commits += [{id: ($text | words), ref: "", author: "", date: "", message: "", diff: ""}]
 	elif $name == "patch" then .commits[.commits | length - 1].diff = ($text | patch)
-	elif $name == "author" or $name == "date" or $name == "message" then
+	elif $name == "ref" or $name == "author" or $name == "date" or $name == "message" then
 		.commits[.commits | length - 1][$name] = ($text | words)
 	else . end;
 
@@ -36,7 +42,7 @@ def document($findings; $box; $since):
 	   risky: ($chosen | map(select(.by != "host"))), own: ($chosen | map(select(.by == "host"))),
 	   repositories: (reduce ($parts[] | select(.name != "finding")) as $part ([];
 		if $part.name == "repository" then . + [new_repository($part.text | words)]
-		else .[length - 1] |= add_part($part.name; $part.text) end))};
+		else .[length - 1] |= add_part($part.name; $part.text) end) | map(with_refs))};
 
 def paint($code): if $ENV.REVIEW_COLOUR == "true" then "\u001b[\($code)m\(.)\u001b[m" else . end;
 
@@ -57,7 +63,7 @@ def show_finding:
 	"   \(.reason); \(author_text)", "     \(.details[])", (.diff | show_diff), "";
 
 def show_commit:
-	("commit \(.id)" | paint(33)), "\(.author), \(.date)", "", "    \(.message | split("\n")[])", "", (.diff | show_diff), "";
+	("commit \(.id), on \(.ref | ltrimstr("refs/heads/"))" | paint(33)), "\(.author), \(.date)", "", "    \(.message | split("\n")[])", "", (.diff | show_diff), "";
 
 def show_changes($title): select(. != "") | ($title | paint(1)), show_diff, "";
 def show_list($title): select(. != []) | $title, "    \(.[])", "";
@@ -88,7 +94,8 @@ def run_document($box; $run; $plan):
 		if $part.name == "repository" then .repositories += [new_repository($part.text | words)]
 		elif .repositories != [] then .repositories[.repositories | length - 1] |= add_part($part.name; $part.text)
 		elif $part.name == "files" then .diff = ($part.text | patch)
-		else add_part($part.name; $part.text) end);
+		else add_part($part.name; $part.text) end)
+	| .repositories |= map(with_refs);
 
 def show_run:
 	(.problems[] | "", ("Incomplete: \(.)" | paint(31))), "",

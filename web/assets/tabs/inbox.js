@@ -67,20 +67,27 @@ function ownChanges() {
   }, fileList(own, ''));
 }
 
+/** @param {string} ref */
+const refName = ref => (ref === 'HEAD' ? 'no branch' : ref.replace(/^refs\/heads\//, ''));
+
 /** @param {import('../types.js').Repository} repository */
 function repositoryView({ path, branch, commits, staged, unstaged, flagged, notes, problems }) {
   /** @param {import('../dom.js').Child} title @param {string} text @param {string} [message] */
   const part = (title, text, message) => text + (message ?? '') &&
     h('details', null, h('summary', null, title), message && h('p.lines', null, message), text && diff(text));
+  /** @param {string} ref */
+  const commitsOn = ref => h('section', { 'aria-label': `Commits on ${refName(ref)} of ${inShare(path)}` },
+    h('p', null, 'Commits on ', tag(refName(ref))),
+    commits.filter(commit => commit.ref === ref).map(commit => part([code(commit.id.slice(0, 8)), ' ', commit.message.split('\n')[0]], commit.diff,
+      `${commit.author}, ${commit.date}\n\n${commit.message}`)));
   return h('section', null,
-    h('h3', null, code(inShare(path)), ' ', tag(branch ?? 'no branch')),
+    h('h3', null, code(inShare(path))),
     problems.map(problem => notice('bad', `Incomplete: ${problem}`)),
     notes.map(note => notice('warn', note)),
     flagged.length > 0 && notice('warn', `Hidden from git status, and compared here all the same: ${flagged.join(', ')}`),
-    commits.map(commit => part([code(commit.id.slice(0, 8)), ' ', commit.message.split('\n')[0]], commit.diff,
-      `${commit.author}, ${commit.date}\n\n${commit.message}`)),
-    part('Staged', staged),
-    part('Not staged, and untracked', unstaged),
+    [...new Set(commits.map(commit => commit.ref))].map(commitsOn),
+    staged + unstaged && h('section', null, h('p', null, 'Not committed, on ', tag(branch ?? 'no branch')),
+      part('Staged', staged), part('Not staged, and untracked', unstaged)),
     !commits.length && !staged && !unstaged && h('p.muted', null, 'Nothing new.'));
 }
 
