@@ -18,10 +18,10 @@
 #: the task's repository, and names the risky files that it touches. For an
 #: interrupted task it first salvages the commits from the task's disk. 'cancel'
 #: keeps the work so far. 'clean' removes the tasks that have ended, but spares
-#: work that was not fetched, unless you name that task and agree. With -b, 'list'
-#: and 'clean' keep to the tasks of that box.
+#: work that your repository lacks, unless you name that task and agree. With -b,
+#: 'list' and 'clean' keep to the tasks of that box.
 
-use base/options base/records settings/read runtime/running fork/record task/record task/spawn
+use base/options base/records settings/read runtime/running fork/record task/fetched task/record task/spawn
 
 TASK_PROGRESS_LINES=200
 
@@ -57,14 +57,15 @@ cmd_tasks() {
 }
 
 tasks_list() {
-	local rows id damaged
+	local records rows id damaged
 	damaged=$(task_damaged_ids)
 	for id in $damaged; do
 		task_paths "$id"
 		warn "$(record_fault "$FORK_DIR/result.json"), so task $id is left out" "$(fork_advice)"
 	done
-	if $1; then task_query_all "$NAMED_BOX" . && return; fi
-	rows=$(task_query_all "$NAMED_BOX" '.[] | row')
+	records=$(task_query_all "$NAMED_BOX" . | task_locate_fetched)
+	if $1; then printf '%s\n' "$records" && return; fi
+	rows=$(fork_jq '.[] | row' -r <<<"$records")
 	if [[ -n $rows ]]; then
 		printf '%s\n' $'ID\tSTATE\tCREATED\tBOX\tWORK\tPROMPT' "$rows" | table
 	elif [[ -z $damaged ]]; then
@@ -84,10 +85,10 @@ tasks_show() {
 		task_follow
 	fi
 	if $1; then
-		task_json '. + {folder: $folder, prompt: $prompt, progress: ($progress | rtrimstr("\n") / "\n")}' -c --arg folder "$FORK_DIR" \
+		task_located_json '. + {folder: $folder, prompt: $prompt, progress: ($progress | rtrimstr("\n") / "\n")}' -c --arg folder "$FORK_DIR" \
 			--rawfile prompt <(tasks_print_file prompt.txt) --rawfile progress <(tasks_print_file progress.log | tail -n "$TASK_PROGRESS_LINES")
 	else
-		task_json 'details, "Folder\t\($folder)"' -r --arg folder "$FORK_DIR" | table
+		task_located_json 'details, "Folder\t\($folder)"' -r --arg folder "$FORK_DIR" | table
 	fi
 }
 
@@ -136,7 +137,7 @@ tasks_compare() {
 	task_name "$1"
 	group=$FORK_ID
 	if task_was_made; then group=$(fork_query '.group // .id' -r); fi
-	if $2; then task_query_attempts "$group" .; else task_print_attempts "$group"; fi
+	if $2; then task_query_attempts "$group" . | task_locate_fetched; else task_print_attempts "$group"; fi
 }
 
 tasks_cancel() {

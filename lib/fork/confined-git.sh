@@ -91,6 +91,23 @@ keeps_commit() {
 	[[ -n $(project_git for-each-ref --count=1 --contains "$1") ]]
 }
 
+# locate BRANCH COMMIT...: for each such pair, a line that says what has the commit: "branch", "elsewhere" or "gone".
+locate() {
+	local tips
+	require_repository
+	tips=$(project_git for-each-ref '--format=%(refname) %(objectname)' refs/heads/aibox)
+	while (($# > 1)); do
+		if [[ $tips == *"refs/heads/$1 $2"* ]] || project_git merge-base --is-ancestor "$2" "refs/heads/$1" 2>/dev/null; then
+			echo branch
+		elif keeps_commit "$2" 2>/dev/null; then
+			echo elsewhere
+		else
+			echo gone
+		fi
+		shift 2
+	done
+}
+
 # The repository's own settings that say who commits and how lines end, and its remotes.
 own_settings() {
 	project_git config --local --no-includes --get-regexp '^(user\.(name|email)|core\.(autocrlf|eol|safecrlf)|remote\..*\.url)$' || (($? == 1))

@@ -32,6 +32,16 @@ def new_record($id; $box; $repository; $from; $base; $branch):
 
 def without_work: .host += {work: "none", error: null, head: null, fetched: null, commits: 0, files: 0, added: 0, removed: 0, risky: []};
 
+def fetched_by_repository: map(select(.host.fetched and .host.head)) | group_by(.repository);
+
+# $places has a line for each record of fetched_by_repository, or none for its whole repository, and a "/" after each repository.
+def with_fetched_in($places):
+	([[fetched_by_repository, $places / "/"] | transpose[] | (.[1] // "" | . / "\n") as $lines | .[0] // [] | to_entries[]
+		| {key: .value.id, value: ($lines[.key] // "unknown")}] | from_entries) as $found
+	| map(.host.fetched_in = $found[.id]);
+
+def needs_fetching: .host | .work != "none" and (.fetched == null or (.fetched_in | IN("gone", "unknown")));
+
 def succeeded: .state == "finished" and (.check == null or .guest.check.status == 0);
 
 def outcome:
@@ -63,8 +73,12 @@ def progress:
 
 def count($number; $noun): "\($number) \($noun)\(if $number == 1 then "" else "s" end)";
 
+def fetched_words:
+	{elsewhere: ", fetched and now on another branch", gone: ", fetched but its branch is gone", unknown: ", fetched but its repository cannot be read"}[.fetched_in // ""]
+	// ", fetched";
+
 def work:
-	.host | if .work == "bundle" then "\(count(.commits; "commit")), \(count(.files; "file"))\(if .fetched then ", fetched" else "" end)"
+	.host | if .work == "bundle" then "\(count(.commits; "commit")), \(count(.files; "file"))\(if .fetched then fetched_words else "" end)"
 	elif .work == "disk" then "on its disk"
 	elif .work == "refused" then "refused"
 	else "none" end;
@@ -104,4 +118,4 @@ def details:
 	row("Blocked"; [.host.network.blocked[]? | "\(.host):\(.port)"] | select(length > 0) | join(", ")),
 	row("Guest's error"; select(.guest.status != 0).guest.error),
 	row("Agent's answer"; .guest.answer),
-	row("Next"; select((is_active | not) and .host.work != "none" and .host.fetched == null) | "aibox tasks \(if .host.work == "bundle" then "diff \(.id), then aibox tasks " else "" end)fetch \(.id)");
+	row("Next"; select((is_active | not) and needs_fetching) | "aibox tasks \(if .host.work == "bundle" then "diff \(.id), then aibox tasks " else "" end)fetch \(.id)");

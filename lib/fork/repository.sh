@@ -83,6 +83,16 @@ fork_in_repository() {
 	fork_sandbox "${folders[@]}" --chdir "$FORK_REPOSITORY" "${@:2}" </dev/null
 }
 
+# fork_locate FOLDER BRANCH COMMIT...: as "locate" in lib/fork/confined-git.sh, or nothing if the repository cannot be
+# read. Listings ask this, so a repository that holds git up is soon given up on.
+fork_locate() (
+	FORK_GIT_SECONDS=10
+	[[ -e $1/.git ]] || exit 0
+	fork_open_repository "$1"
+	fork_in_repository --read -- locate "${@:2}" || exit 0
+	grep -xE 'branch|elsewhere|gone' <<<"$FORK_SAID" || true
+)
+
 fork_repository_fail() {
 	local lines
 	mapfile -t lines < <(tail -n 6 <<<"$FORK_SAID")

@@ -1,6 +1,6 @@
 # Removing tasks, but never the only copy of some work without asking.
 
-use base/records fork/box fork/record task/record
+use base/records fork/box fork/record fork/repository task/record
 
 # Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
 task_holds_work() {
@@ -9,9 +9,20 @@ task_holds_work() {
 	fork_load
 	case ${FORK[work]} in
 	none) return 1 ;;
-	bundle) [[ -z ${FORK[fetched]} ]] ;;
+	bundle) [[ -z ${FORK[fetched]} || $(fork_locate "${FORK[repository]}" "$FORK_BRANCH" "${FORK[head]}") != @(branch|elsewhere) ]] ;;
 	*) fork_has_disk ;;
 	esac
+}
+
+# Why the current task has the only copy of its work, as the end of a sentence about that work.
+task_why_held() {
+	if [[ ${FORK[work]} == refused ]]; then
+		echo "was refused by the host's checks, and is only on its disk"
+	elif [[ ${FORK[work]} == bundle && -n ${FORK[fetched]} ]]; then
+		echo 'was fetched, but is no longer found in your repository'
+	else
+		echo 'was not fetched'
+	fi
 }
 
 task_remove() {
@@ -36,10 +47,10 @@ task_clean() (
 		confirm 'Throw it away?' || die 'nothing was changed'
 		task_remove
 	elif $2; then
-		confirm "The work of task $1 was not fetched. Throw it away?" || die 'nothing was changed' "to keep it: aibox tasks fetch $1"
+		confirm "The work of task $1 $(task_why_held). Throw it away?" || die 'nothing was changed' "to keep it: aibox tasks fetch $1"
 		task_remove
 	else
-		note "Task $1 is kept, since its work was not fetched. Fetch it, or: aibox tasks clean $1"
+		note "Task $1 is kept, since its work $(task_why_held). Fetch it, or: aibox tasks clean $1"
 	fi
 )
 

@@ -275,6 +275,9 @@ async function board(page) {
 async function faults(page) {
   await visit(page, 'Agents');
   await sees(page, 'Refused by the host’s checks');
+  await starting(page, 'Discard: task').click();
+  await sees(dialog(page), 'Only its disk has it, so it is lost');
+  await press(dialog(page), 'Cancel');
   await starting(page, 'Open: task', 'link').click();
   await sees(page.getByRole('alert'), 'the result was refused');
   await starting(page, 'Salvage and fetch').click();
@@ -297,4 +300,36 @@ async function faults(page) {
   await row(page, '10000028').waitFor();
 }
 
-await play({ task, attempts, large, workspace, board, faults });
+async function result(page) {
+  const [{ id, branch }] = json('tasks', 'list');
+  const claims = () => page.locator('.claim').allTextContents();
+  async function discardSays(words) {
+    await press(page, `Discard: task ${id}`);
+    await sees(dialog(page), words);
+    await press(dialog(page), 'Cancel');
+  }
+  await visit(page, 'Agents');
+  await sees(row(page, id), /^Fetched$/);
+  await sees(row(page, id), '12 blocked hosts');
+  assert.equal(await starting(page, 'Fetch').count(), 0);
+  shell(`git branch -D ${branch}`, PROJECT);
+  await discardSays('Its branch is gone from your repository, so its work is lost');
+  await sees(row(page, id), 'Its branch is gone');
+  await inspect(page, 'branch-gone', ONE_LOOK);
+
+  for (const kind of ['attempts', 'task']) {
+    await page.goto(`${origin}/#/default/agents/${kind}/${id}`);
+    await region(page, kind === 'task' ? `Task ${id}` : 'Attempts').getByText('And 2 more').click();
+    await sees(page, 'host11.example:443');
+    assert.deepEqual((await claims()).map(text => text.trim()), ['no credit', 'All done']);
+    await inspect(page, `result-${kind}`, ONE_LOOK);
+  }
+
+  await press(page, `Fetch: task ${id}`);
+  await gone(starting(page, 'Fetch: task'));
+  shell(`git merge -q ${branch}; git branch -d ${branch}`, PROJECT);
+  await sees(page, 'Fetched, now on another branch');
+  await discardSays('Its commits stay in your repository');
+}
+
+await play({ task, attempts, large, workspace, board, faults, result });

@@ -45,6 +45,14 @@ is_under_way() {
 	contains "$stderr" '  innocent (link)'
 	contains "$(aibox tasks list)" '2 commits, 2 files, fetched'
 	git fsck --strict
+
+	git branch -D "aibox/task-$id"
+	contains "$(aibox tasks show "$id")" "aibox tasks fetch $id"
+	contains "$(aibox tasks clean 2>&1)" 'no longer found in your repository'
+	mv .git .away
+	equals "$(task_fact "$id" .host.fetched_in)" unknown
+	mv .away .git
+	aibox tasks fetch "$id"
 	aibox tasks clean
 	equals "$(aibox tasks list --json)" '[]'
 	equals "$(disks_left)" ''

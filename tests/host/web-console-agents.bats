@@ -113,3 +113,19 @@ teardown() {
 
 	equals "$(git show "$(git for-each-ref --format='%(refname)' refs/heads/aibox):new")" kept
 }
+
+# bats test_tags=slow
+@test "a result shows its error and its blocked hosts, and can be fetched again once its branch is gone" {
+	local folder
+	run -1 --separate-stderr aibox task 'echo x >new; [[ $* =~ --answer\ ([^ ]+) ]]; echo All done >"${BASH_REMATCH[1]}"; echo no credit >&2; exit 1' 3>&-
+	folder=$output
+	# These tasks have no proxy, so its refusals are put into the record.
+	jq '.host.network.blocked = [range(12) | {host: "host\(.).example", port: 443}]' "$folder/result.json" >~/record
+	mv ~/record "$folder/result.json"
+	aibox tasks fetch "$folder"
+	given_console --no-open
+
+	in_browser console-agents result
+
+	equals "$(git show main:new)" x
+}

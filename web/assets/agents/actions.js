@@ -1,9 +1,9 @@
 // What can be done to a task or a workspace. The board and the pages offer the same buttons.
 import { addressed } from '../api.js';
-import { confirm, dialog, field } from '../dialogs.js';
+import { confirm, dialog, field, showFailure } from '../dialogs.js';
 import { h } from '../dom.js';
 import { isBusyWith, start, submit, titleOf } from '../jobs.js';
-import { redraw } from '../store.js';
+import { ask, redraw } from '../store.js';
 import { button, card, code } from '../widgets.js';
 import { address, holdsWork, isActive } from './words.js';
 
@@ -64,14 +64,22 @@ function forget(id, removal) {
   if (page !== 'attempts' && shown === id) location.replace(address());
 }
 
-/** @param {Task} task */
-function discard(task) {
-  const { id, title, host } = task;
-  const loss = holdsWork(task) ? h('strong', null, 'Its work was not fetched, and is lost.')
-    : host.fetched === null ? 'It has no commits.' : ['Your branch ', code(task.branch), ' stays.'];
-  confirm(`Discard task ${id}?`, [`The result of “${title}” is deleted`,
-    host.taken_over ? '. The workspace that took it over stays. ' : ', with its disk and its conversation. ', loss].flat(),
-  'Discard', async () => forget(id, await act('tasks/discard', id)));
+/** What discarding a task means for its work. @param {Task} task */
+function lossOf(task) {
+  const { work, fetched_in: place } = task.host;
+  if (work === 'none') return 'It has no commits.';
+  if (!holdsWork(task)) return place === 'branch' ? ['Your branch ', code(task.branch), ' stays.'] : 'Its commits stay in your repository, on another branch.';
+  if (work === 'refused') return h('strong', null, 'Its work was refused by the host’s checks. Only its disk has it, so it is lost.');
+  if (work === 'disk' || !place) return h('strong', null, 'Its work was not fetched, and is lost.');
+  return h('strong', null, place === 'gone' ? 'Its branch is gone from your repository, so its work is lost.'
+    : 'Its repository cannot be read, so this may be the only copy of its work.');
+}
+
+/** The row may be seconds old, and the job runs with --yes, so the warning comes from a fresh answer. @param {string} id */
+function discard(id) {
+  return ask('tasks/show', { id }).then(task => confirm(`Discard task ${id}?`, [`The result of “${task.title}” is deleted`,
+    task.host.taken_over ? '. The workspace that took it over stays. ' : ', with its disk and its conversation. ', lossOf(task)].flat(),
+  'Discard', async () => forget(id, await act('tasks/discard', id))), showFailure);
 }
 
 /** @param {Task} task */
@@ -81,7 +89,7 @@ export function taskButtons(task) {
   const stop = () => confirm(`Stop task ${id}?`, `“${title}” ends now. Its work so far is kept.`, 'Stop', () => act('tasks/cancel', id));
   if (isActive(task)) return [button('Stop', stop, { ...options, kind: 'quiet' })];
   return [
-    button('Discard', () => discard(task), { ...options, kind: 'quiet' }),
+    button('Discard', () => alone(id, () => discard(id)), { ...options, kind: 'quiet' }),
     holdsWork(task) && button(host.work === 'bundle' ? 'Fetch' : 'Salvage and fetch', () => act('tasks/fetch', id).then(report), options),
   ];
 }

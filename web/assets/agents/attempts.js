@@ -7,7 +7,9 @@ import { taskButtons } from './actions.js';
 import { changesView } from './changes.js';
 import { useTaskDiff } from './diffs.js';
 import { claim } from './task.js';
-import { address, agentWords, checkTag, isActive, taskState, timeTaken, tokensOf, tokenWords, workView } from './words.js';
+import {
+  address, agentWords, blockedFact, checkTag, fetchedTag, guestError, isActive, taskState, timeTaken, tokensOf, tokenWords, workView,
+} from './words.js';
 
 /** @typedef {import('../types.js').Task} Task */
 
@@ -18,8 +20,9 @@ const chosen = [];
 function attemptView(task, label) {
   const { id, host, guest } = task;
   const ended = !isActive(task);
+  const error = guestError(task);
   return h('li.attempt', { 'data-key': id },
-    h('h3', null, label, ' ', code(id), ' ', host.fetched !== null && tag('Fetched')),
+    h('h3', null, label, ' ', code(id), ' ', fetchedTag(task)),
     facts([
       ['State', taskState(task)],
       ['Agent', agentWords(task)],
@@ -28,8 +31,10 @@ function attemptView(task, label) {
       ['Risky files', host.risky.length ? tag(grouped(host.risky.length), 'warn') : ended && ['bundle', 'none'].includes(host.work) ? 'None' : 'Unknown'],
       ['Tokens', tokenWords(tokensOf(task))],
       ['Time', timeTaken(task) ?? 'Unknown'],
+      blockedFact(task),
     ]),
     host.error && failure(host.error),
+    error && h('div', null, h('p.muted', null, 'The guest’s error'), claim(error, `The error of ${label}`, true)),
     guest.answer && h('div', null, h('p.muted', null, 'The agent says'), claim(guest.answer, `The answer of ${label}`)),
     actions(taskButtons(task), linkButton(ended ? 'Open' : 'Follow', address('task', id), `task ${id}`)));
 }

@@ -6,7 +6,8 @@ import { actions, button, card, code, dot, linkButton, list, tag, when } from '.
 import { taskButtons, workspaceButtons } from './actions.js';
 import { startButton } from './forms.js';
 import {
-  address, agentsOf, agentWords, checkTag, isActive, name, stateView, taskState, tokensOf, useAgents, useTasks, useWorkspaces, workView,
+  address, agentsOf, agentWords, blockedHosts, checkTag, fetchedTag, isActive, name, stateView, taskState, tokensOf, useAgents, useTasks,
+  useWorkspaces, workView,
 } from './words.js';
 
 /** @typedef {import('../dom.js').Child} Child */
@@ -65,9 +66,10 @@ function taskRow(task, all) {
   const { id, host, group } = task;
   const attempts = group ? all.filter(other => other.group === group).reverse() : [];
   const active = isActive(task);
+  const blocked = blockedHosts(task).length;
   return boardRow(id,
     [task.title, attempts.length > 1 && tag(`Attempt ${attempts.indexOf(task) + 1} of ${attempts.length}`), checkTag(task),
-      host.risky.length > 0 && tag('Risky files', 'warn'), host.fetched !== null && tag('Fetched')],
+      host.risky.length > 0 && tag('Risky files', 'warn'), blocked > 0 && tag(count(blocked, 'blocked host'), 'warn'), fetchedTag(task)],
     [code(id), ` · from ${task.box} · `, active ? name(task.repository) : workView(task)],
     agentLine(taskState(task), agentWords(task), task.branch, tokensOf(task)),
     taskButtons(task), group && attempts.length > 1 && linkButton('Compare', address('attempts', group), `task ${id}`),

@@ -1,6 +1,7 @@
 // A diff, or two side by side, file by file. Every name and line is a guest's, and there may be very many.
 import { constant, h } from '../dom.js';
 import { capital, count, grouped } from '../format.js';
+import { pager } from '../pager.js';
 import { redraw } from '../store.js';
 import { actions, button, code, empty, failure, loading, notice, tag } from '../widgets.js';
 import { pageCount, patchView } from './patch.js';
@@ -73,14 +74,6 @@ function open(diffs) {
   if (reader.address !== location.hash) Object.assign(reader, { address: location.hash, filter: '', matches: [] });
   Object.assign(reader, { serial: reader.serial + 1, diffs, entries: entriesOf(diffs) });
   narrow(reader.filter);
-}
-
-/** @param {string} noun @param {number} at from 0 @param {number} total @param {(to: number) => void} go @param {string} [words] */
-function pager(noun, at, total, go, words = `${capital(noun)} ${grouped(at + 1)} of ${grouped(total)}`) {
-  return total > 1 && h('div.actions.pager', { 'data-key': noun },
-    button('Previous', () => go(at - 1), { kind: 'quiet', of: noun, disabled: at === 0 }),
-    h('span.muted', null, words),
-    button('Next', () => go(at + 1), { kind: 'quiet', of: noun, disabled: at === total - 1 }));
 }
 
 /** @param {Side} side @param {boolean} labelled */

@@ -1,17 +1,18 @@
 // One task. What the host saw is kept apart from what the guest claims.
 import { h } from '../dom.js';
-import { count, grouped } from '../format.js';
+import { count } from '../format.js';
 import { use } from '../store.js';
 import { card, code, empty, facts, failure, linkButton, notice, output, when } from '../widgets.js';
 import { taskButtons } from './actions.js';
 import { changesView } from './changes.js';
 import { useTaskDiff } from './diffs.js';
 import { continueButton } from './forms.js';
-import { address, agentWords, checkTag, isActive, limitWords, name, taskState, timeTaken, tokensOf, tokenWords, workView } from './words.js';
+import {
+  address, agentWords, blockedFact, checkTag, fetchedTag, guestError, isActive, limitWords, name, taskState, timeTaken, tokensOf, tokenWords, workView,
+} from './words.js';
 
 /** @typedef {import('../types.js').Answers['tasks/show']} Task */
 
-const HOST_LIMIT = 10;
 const PROGRESS_LINES = 200;
 
 /** @param {Task} task */
@@ -19,22 +20,20 @@ function factsView(task) {
   const { host, limits } = task;
   const time = timeTaken(task);
   const given = [task.history && 'history', task.dirty && 'uncommitted work', task.locked && 'a locked box', task.clean && 'the bare image'].filter(Boolean);
-  const blocked = host.network?.blocked.map(each => `${each.host}:${each.port}`) ?? [];
   return facts([
     ['State', taskState(task)],
     ['Agent', agentWords(task)],
     time !== null && ['Time', time],
     ['Tokens', tokenWords(tokensOf(task))],
     !isActive(task) && ['Work', workView(task)],
-    [host.fetched === null ? 'Branch, once fetched' : 'Fetched to', code(task.branch)],
+    [host.fetched === null ? 'Branch, once fetched' : 'Fetched to', [code(task.branch), ' ', host.fetched_in !== 'branch' && fetchedTag(task)]],
     ['From', [`${task.from} (${task.base.slice(0, 12)}) of `, name(task.repository)]],
     ['Box', task.box],
     given.length > 0 && ['With', given.join(', ')],
     ['Limits', [limitWords(limits.seconds), limits.tokens && count(limits.tokens, 'token'), limits.turns && count(limits.turns, 'turn')]
       .filter(Boolean).join(', ')],
     task.follow_ups ? ['Follow-ups', task.follow_ups] : null,
-    blocked.length > 0 &&
-      ['Blocked', [blocked.slice(0, HOST_LIMIT).join(', '), blocked.length > HOST_LIMIT && ` and ${grouped(blocked.length - HOST_LIMIT)} more`]],
+    blockedFact(task),
   ]);
 }
 
@@ -50,18 +49,19 @@ function summaryCard(task) {
     h('details', null, h('summary', null, 'Prompt'), h('p.lines', null, task.prompt))));
 }
 
-/** @param {string} text @param {string} label */
-export const claim = (text, label) => h('pre.claim', { tabindex: 0, role: 'group', 'aria-label': label }, text);
+/** @param {string} text @param {string} label @param {boolean} [isError] */
+export const claim = (text, label, isError) => h(isError ? 'pre.claim.bad' : 'pre.claim', { tabindex: 0, role: 'group', 'aria-label': label }, text);
 
 /** @param {Task} task */
 function claimsCard(task) {
-  const { answer, error, status, check } = task.guest;
+  const { answer, check } = task.guest;
+  const error = guestError(task);
   const progress = output(task.progress.join('\n') || 'Nothing yet.', 'Progress');
   const title = task.progress.length < PROGRESS_LINES ? 'Progress' : `Progress, the last ${PROGRESS_LINES} lines`;
   const hint = 'Nothing here is checked, and neither is “finished”. Only the changes show what was done.';
   return card({ title: 'What the guest says', hint }, h('div.body', null,
+    error && h('section', null, h('h3', null, 'Its error'), claim(error, 'Its error', true)),
     answer && h('section', null, h('h3', null, 'The agent’s answer'), claim(answer, 'The agent’s answer')),
-    error && status !== 0 && h('section', null, h('h3', null, 'Its error'), claim(error, 'Its error')),
     task.check && h('section', null, h('h3', null, 'Check ', code(task.check), ' ', checkTag(task)),
       check?.output && output(check.output, 'The check’s output')),
     isActive(task) ? h('section', { 'data-key': 'live' }, h('h3', null, title), progress) : h('details', null, h('summary', null, title), progress)));

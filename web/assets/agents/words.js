@@ -8,6 +8,7 @@ import { code, dot, notice, tag } from '../widgets.js';
 /** @typedef {import('../types.js').Task} Task */
 
 const RISK_LIMIT = 10;
+const HOST_LIMIT = 10;
 
 /** @type {Map<string, import('../widgets.js').Tone>} */
 const TONES = new Map([
@@ -43,7 +44,29 @@ export function stateView(word, since) {
 export const isActive = task => ['queued', 'starting', 'running', 'collecting'].includes(task.state);
 
 /** Whether the task has the only copy of some work. @param {Task} task */
-export const holdsWork = ({ host }) => (host.work === 'bundle' ? host.fetched === null : host.work !== 'none');
+export const holdsWork = ({ host }) => (host.work === 'bundle' ? !['branch', 'elsewhere'].includes(host.fetched_in ?? '') : host.work !== 'none');
+
+/** @param {Task} task */
+export function fetchedTag({ host }) {
+  if (host.fetched_in === 'gone') return tag('Its branch is gone', 'warn');
+  if (host.fetched_in === 'unknown') return tag('Its repository cannot be read', 'warn');
+  return host.fetched_in && tag(host.fetched_in === 'branch' ? 'Fetched' : 'Fetched, now on another branch');
+}
+
+/** @param {Task} task */
+export const blockedHosts = ({ host }) => [...new Set(host.network?.blocked.map(each => `${each.host}:${each.port}`))];
+
+/** An agent that ended well may still have printed on stderr. @param {Task} task */
+export const guestError = ({ guest }) => (guest.status === 0 ? null : guest.error);
+
+/** The host records them when a round ends. @param {Task} task @returns {[string, import('../dom.js').Child] | false} */
+export function blockedFact(task) {
+  const hosts = blockedHosts(task);
+  const rest = hosts.slice(HOST_LIMIT);
+  if (!hosts.length) return !isActive(task) && ['Blocked hosts', task.host.network ? 'None' : 'Unknown'];
+  return ['Blocked hosts', [hosts.slice(0, HOST_LIMIT).join(', '),
+    rest.length > 0 && h('details', null, h('summary', null, `And ${grouped(rest.length)} more`), rest.join(', '))]];
+}
 
 /** @param {Task} task */
 export function taskState(task) {
