@@ -88,7 +88,7 @@ undo_advise() {
 
 # undo_ask_and_apply JSON PLAN
 undo_ask_and_apply() {
-	local carried_out undo_run
+	local carried_out undo_run outcome=Done
 	undo_show "$2" "$PREVIEW_LINES" >&2
 	if plans_change_nothing "$2" && [[ ! -f $HISTORY/unfinished ]]; then
 		undo_advise "$2"
@@ -100,7 +100,8 @@ undo_ask_and_apply() {
 	undo_apply carried_out undo_run
 	plans_warn_kept "$carried_out"
 	plans_change_nothing "$carried_out" || undo_advise "$carried_out"
-	note "Done. To take this back: $(box_command undo "$undo_run")"
+	[[ $carried_out == *'"kept":[]'* ]] || outcome='Done in part'
+	note "$outcome. To take this back: $(box_command undo "$undo_run")"
 	if $CALLER_DIR_IS_GONE && [[ -d $CALLER_DIR ]]; then note "Your shell is still in the deleted folder: cd $(quoted "$CALLER_DIR")"; fi
 	if $1; then undo_json "$carried_out" "$undo_run"; fi
 }

@@ -60,6 +60,13 @@ checkpoint_plan() {
 	checkpoint_with_host "$1" "$plan"
 }
 
+# plan_mark_risky PLAN: the same, with "risky" on each file that the host may run, judged by its name. Needs config_load.
+plan_mark_risky() {
+	use guard/scan
+	history_jq '.changes[], .kept[] | judged_by_name | .path + "\u0000"' -j <<<"$1" | guard_classify |
+		history_jq 'with_risks($kinds)' -c --rawfile kinds /dev/stdin <(printf '%s\n' "$1")
+}
+
 checkpoint_name_sessions() {
 	local live
 	vm_running || return 0

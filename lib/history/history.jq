@@ -36,14 +36,32 @@ def kept_words: {
 
 def line($word; $text): "  \($word)\(" " * (10 - ($word | length)))\($text)";
 
+# Of the files in a git folder, the host may run these.
+def git_risk:
+	.path[(.git | length):] | if . == "/config" then "git-config" elif startswith("/hooks/") and (endswith(".sample") | not) then "git-hook" else null end;
+
+def judged_by_name: select(.git == null and .type != "folder" and .change != "touched");
+
+# $kinds is what guard_classify says of the plan's paths.
+def with_risks($kinds):
+	($kinds / "\u0000" | [range(1; length; 2) as $at | {key: .[$at], value: .[$at - 1]}] | from_entries) as $kind_of
+	| def marked: ((select(.git and .change != "touched") | git_risk) // (judged_by_name | $kind_of[.path]) // null) as $risky
+		| if $risky then . + {$risky} else . end;
+	.changes |= map(marked) | .kept |= map(marked);
+
 # The files of a git folder become one line, but for those that the host may run.
 def folded:
-	def plain: .git == null or (.path[(.git | length):] | . == "/config" or startswith("/hooks/") and (endswith(".sample") | not));
+	def plain: .git == null or git_risk;
 	map(select(plain)) + (map(select(plain | not)) | group_by(.git) | map(
 		(if any(.[]; .path == .git and .change != "modified") then .[0] else .[0] + {change: "modified"} end)
 		+ {path: .[0].git, type: "folder", paths: length}));
 
 def path_text: (.path | shown) + (if .type == "folder" then "/" else "" end) + (if .paths then " (\(.paths | count("path")))" else "" end);
+
+def risk_text: if .risky then " (risky)" else "" end;
+
+# A list that is cut must not hide what matters most.
+def gravest_first: map(select(.risky)) + (map(select(.risky | not)) | map(select(.change == "deleted")) + map(select(.change != "deleted")));
 
 def rest_text: group_by(.change) | map("\(length) more to \(.[0] | change_word("todo"))") | join(", ");
 
@@ -59,7 +77,8 @@ def branch_line($tense):
 def plan_lines($tense; $most):
 	select(.changes != [] or .kept != [])
 	| "\(.host | shown):",
-	(.changes | folded | (.[:$most][] | line(change_word($tense); path_text + if .forced then ", which has changed since" else "" end)),
+	(.changes | folded | if $most and length > $most then gravest_first else . end
+		| (.[:$most][] | line(change_word($tense); path_text + risk_text + if .forced then ", which has changed since" else "" end)),
 		if $most and length > $most then "  ... and \(.[$most:] | rest_text) (--dry-run lists them all)" else empty end),
 	(.kept | folded[] | line("leave"; "\(path_text): \(kept_words)")),
 	(.branches[] | branch_line($tense));
@@ -77,6 +96,13 @@ def run_outcome($uncovered): {
 	branches: [.branches[] | select(.reason == null) | {name, git, change: branch_change}],
 	uncovered: (.host as $host | $uncovered + {$host})
 };
+
+# What of a run its undo has left, from the plan that was carried out.
+def undo_left:
+	select(.kept != []) | {
+		paths: (.kept | map(select(.git == null)) | length), git: any(.kept[]; .git != null),
+		branches: [.branches[] | select(.reason) | {name, git}]
+	};
 
 # A run's record at its end. $reports are what it changed elsewhere and, if it has an end, its plan and what is uncovered.
 def run_closed($after; $journal; $reports):
@@ -100,7 +126,8 @@ def covers: [if .disk then "disk" else empty end, (.folders[] | folder_text)] | 
 def run_view($live): {
 	id, kind, harness, folder, started: .created, ended, undoes, undone_by,
 	state: (if .undone_by then "undone" elif .ended then "ended" elif .id | IN($live[]) then "running" else "interrupted" end),
-	covered: (.before != null), reason, files, branches, uncovered, overlaps, only, receipt, journal, elsewhere
+	covered: (.before != null), reason, files, branches, uncovered, overlaps, only, receipt, journal, elsewhere,
+	left: (if .undone_by then .left else null end)
 };
 
 def within($folder): . + "/" | startswith($folder + "/");
@@ -112,7 +139,7 @@ def run_name: if .kind == "undo" then "undo of \(if .only then "part of " else "
 def run_title: "Run \(.id) (\(run_name)) in \(.folder | shown)";
 
 def run_row:
-	[.id, (.started | age), run_name, .state,
+	[.id, (.started | age), run_name, (if .left then "undone in part" else .state end),
 		(if .files then .files | counts_text elif .covered then "unknown" else "NOT covered" end), (.folder | shown)]
 	| map(tostring) | join("\t");
 

@@ -52,7 +52,8 @@ review_run_plan() {
 	local words plan
 	checkpoint_plan_words words "$RUN_BEFORE" "$@"
 	plan=$(checkpoint_confined -- plan "${words[@]}")
-	checkpoint_with_host "$RUN_BEFORE" "$plan"
+	plan=$(checkpoint_with_host "$RUN_BEFORE" "$plan")
+	plan_mark_risky "$plan"
 }
 
 # review_run_parts AFTER PLAN [OPTION...]: in the form that lib/guard/confined-git.sh describes.

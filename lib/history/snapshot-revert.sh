@@ -72,15 +72,16 @@ restore_choose() {
 
 # revert_compare since|todo: prints the plans of what has changed since, or of what going back would change.
 revert_compare() {
-	local index scopes now
+	local index scopes now plan
 	for index in "${!TARGETS[@]}"; do
 		scopes="TARGET_SCOPES_${index}[@]"
 		checkpoint_look now "${TARGETS[index]}" "${!scopes}"
 		if [[ $1 == since ]]; then
-			checkpoint_plan "${TARGETS[index]}" "$now"
+			plan=$(checkpoint_plan "${TARGETS[index]}" "$now")
 		else
-			checkpoint_plan "$now" "${TARGETS[index]}"
+			plan=$(checkpoint_plan "$now" "${TARGETS[index]}")
 		fi
+		plan_mark_risky "$plan"
 		checkpoint_forget "$now"
 	done
 }
@@ -100,6 +101,7 @@ revert_json() {
 revert_show() {
 	plans_show "$2" todo "${3-}"
 	if ((${#TARGETS[@]})) && plans_change_nothing "$2"; then echo 'No shared file changes.'; fi
+	if ((${#TARGETS[@]} == 0)) && has_share; then echo 'The shared files stay as they are.'; fi
 	if $REVERT_DISK; then echo "The disk goes back to '$1'; logins and conversations stay."; fi
 	if revert_restarts; then echo 'The box restarts.'; fi
 }

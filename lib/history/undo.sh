@@ -42,9 +42,11 @@ undo_warn_of_doubt() {
 	if [[ -z $RUN_AFTER ]] && authors_are_known "$1"; then
 		warn "the end of run $UNDO_ID was not recorded, so every change that the box has made since its start counts as its own"
 	elif [[ -z $RUN_AFTER ]]; then
-		warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too"
+		warn "the end of run $UNDO_ID was not recorded, so every change since its start counts as its own, yours too" \
+			'your own edits since then are taken back with it'
 	elif [[ $RUN_VIEW == *'"kind":"run"'* ]] && ! authors_are_known "$1"; then
-		warn "run $UNDO_ID has no complete journal, so every change during it counts as the box's, yours too"
+		warn "run $UNDO_ID has no complete journal, so every change during it counts as the box's, yours too" \
+			'your own edits during the run are taken back with it'
 	fi
 }
 
@@ -57,7 +59,7 @@ undo_compare() {
 	plan=$(checkpoint_plan "$now" "$RUN_BEFORE" "${RUN_AFTER:-$now}" "${UNDO_OPTIONS[@]}")
 	checkpoint_forget "$now"
 	[[ $UNDO_ONLY == null ]] || runs_require_known_paths "$UNDO_ID" "$plan"
-	printf '%s\n' "$plan"
+	plan_mark_risky "$plan"
 }
 
 # undo_json PLAN [SAVED_AS]
@@ -92,7 +94,10 @@ undo_apply() {
 	progress_stage 'putting files back'
 	checkpoint_restore "$1" "$saved" "$RUN_BEFORE" "${RUN_AFTER:-$saved}" "${UNDO_OPTIONS[@]}"
 	runs_close "$own" "$saved"
-	if [[ $UNDO_ONLY == null ]]; then undo_mark "$UNDO_ID" "$own"; fi
+	if [[ $UNDO_ONLY == null ]]; then
+		runs_update "$UNDO_ID" '.left = ($plan[0] | undo_left // null)' --slurpfile plan /dev/stdin <<<"${!1}"
+		undo_mark "$UNDO_ID" "$own"
+	fi
 	history_mark_finished
 	progress_end
 	runs_prune

@@ -363,3 +363,15 @@ revert_without_space() {
 	contains "$output" 'one.json was written by a newer aibox'
 	[[ -n $(ls "$BOX_DATA/history/checkpoints") ]]
 }
+
+@test "a question that is cut shows risky files and deletions first" {
+	touch file{10..60}
+	aibox snapshot create before
+	rm file*
+	mkdir zone
+	touch zone/{.envrc,new}
+
+	run -1 aibox snapshot revert before --share-only
+
+	equals "$(printf '%s\n' "${lines[@]:1:3}")" $'  delete    zone/.envrc (risky)\n  delete    zone/\n  delete    zone/new'
+}

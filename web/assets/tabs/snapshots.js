@@ -3,51 +3,14 @@ import { h } from '../dom.js';
 import { ago, capital, count, grouped, size, span } from '../format.js';
 import { start } from '../jobs.js';
 import { ask, inShare, state, use } from '../store.js';
-import { button, card, code, diff, empty, facts, notice, row, tag, when } from '../widgets.js';
+import { button, card, code, diff, empty, facts, failure, notice, row, tag, when } from '../widgets.js';
+import { planView, SINCE, TO_DO } from './plan.js';
 
 /** @typedef {import('../types.js').Plan} Plan */
 /** @typedef {import('../types.js').Run} Run */
 /** @typedef {import('../types.js').Snapshot} Snapshot */
-/** @typedef {Record<string, [string, import('../widgets.js').Tone]>} Words */
 
-const PATH_LIMIT = 500;
 const NAME_LIMIT = 4;
-
-/** @type {Words} */
-const SINCE = { added: ['Added', 'good'], deleted: ['Deleted', 'bad'], modified: ['Modified', 'warn'], touched: ['Touched', 'off'] };
-/** @type {Words} */
-const TO_DO = { added: ['Restore', 'good'], deleted: ['Delete', 'bad'], modified: ['Replace', 'warn'], touched: ['Set time', 'off'] };
-/** @type {Record<string, string>} */
-const KEPT = {
-  edited: 'changed since', history: 'the history has moved on', unsaved: 'could not be saved', blocked: 'something is in the way',
-  database: 'its database cannot go back as a whole', 'work-tree': 'another worktree is using it', damaged: 'its saved copy is damaged',
-  both: 'you changed it too, during the run',
-};
-
-/** @param {import('../types.js').Branch} branch @param {Words} words */
-function branchView({ name, git, from, to, reason }, words) {
-  const change = from && to ? tag(words === SINCE ? 'Moved' : 'Move', 'warn') : tag(...words[to ? 'added' : 'deleted']);
-  const commits = [from, to].flatMap(commit => commit?.slice(0, 7) ?? []).join(' to ');
-  return h('li', null, reason ? tag('Leave') : change, code(`branch ${name} of ${git}/`), h('span.muted', null, reason ? KEPT[reason] : commits));
-}
-
-/** Git's own files go last, since they are many. @param {Plan['folders'][0]} folder @param {Words} words */
-function folderView({ host, changes, kept, branches }, words) {
-  const steps = [...kept, ...changes].sort((a, b) => Number(Boolean(a.git)) - Number(Boolean(b.git)));
-  return h('section', null, h('h3', null, code(host)),
-    h('ul.paths', null, branches.map(branch => branchView(branch, words)), steps.slice(0, PATH_LIMIT).map(({ path, type, change, reason }) => h('li', null,
-      change ? tag(...words[change]) : tag('Leave'), code(type === 'folder' ? `${path}/` : path),
-      reason && h('span.muted', null, KEPT[reason] ?? reason)))),
-    steps.length > PATH_LIMIT && h('p.muted', null, `And ${count(steps.length - PATH_LIMIT, 'more path')}.`));
-}
-
-/** @param {Plan} plan @param {Words} words */
-function planView(plan, words) {
-  const folders = plan.folders.filter(folder => folder.changes.length + folder.kept.length);
-  return h('div', null,
-    plan.uncovered?.filter(Boolean).map(folder => notice('warn', ['The snapshot does not cover ', code(folder), '.'])),
-    folders.length ? folders.map(folder => folderView(folder, words)) : h('p.muted', null, 'No shared file differs.'));
-}
 
 function create() {
   dialog('Create a snapshot', [
@@ -56,15 +19,45 @@ function create() {
   ], [{ label: 'Create', run: ({ name, disk }) => void start('snapshot/create', { name: name.trim(), 'disk-only': Boolean(disk) }) }]);
 }
 
-/** @param {string} name */
-function revert(name) {
-  return dialogAfter(`Revert ${state.box} to ${name}?`, ask('snapshot/plan', { name }), plan => [[
-    h('p', null, 'The present state is saved first, as a snapshot of its own. Logins and conversations stay.'),
-    plan.restarts && notice('warn', 'Reverting the disk restarts the box, which ends its shells and agents.'),
-    plan.disk && plan.folders.length > 0 &&
-      radios('What goes back', 'part', [['', 'The disk and the shared files'], ['share-only', 'Only the shared files'], ['disk-only', 'Only the disk']]),
-    planView(plan, TO_DO),
-  ], [{ label: 'Revert', danger: true, run: ({ part }) => void start('snapshot/revert', { name, ...part && { [part]: true } }) }]]);
+/** @param {Plan} plan @param {string} part the option that narrows it, if any */
+function revertView(plan, part) {
+  const disk = plan.disk && part !== 'share-only';
+  return [
+    disk && plan.restarts && notice('warn', 'Reverting the disk restarts the box, which ends its shells and agents.'),
+    h('p', null, disk ? 'The disk goes back, and loses what was installed or written on it since.' : 'The disk stays as it is.'),
+    planView(part === 'disk-only' ? { folders: [] } : plan, TO_DO, 'No shared file differs.'),
+  ].filter(view => view instanceof Node);
+}
+
+/** If the files cannot go back, the disk still may. @param {Snapshot} snapshot @returns {Promise<Plan & {refusal?: string}>} */
+function revertPlan({ name, disk }) {
+  return ask('snapshot/plan', { name }).catch(async error => {
+    if (!disk) throw error;
+    return { ...await ask('snapshot/plan', { name, 'disk-only': true }), refusal: error.message };
+  });
+}
+
+/** @param {Snapshot} snapshot */
+function revert(snapshot) {
+  const { name } = snapshot;
+  return dialogAfter(`Revert ${state.box} to ${name}?`, revertPlan(snapshot), plan => {
+    const hasBoth = plan.disk && plan.folders.length > 0;
+    const only = plan.disk ? 'disk-only' : 'share-only';
+    const outcome = h('section', null, revertView(plan, hasBoth ? '' : only));
+    /** @param {Event} event */
+    const onchange = event => outcome.replaceChildren(...revertView(plan, /** @type {HTMLInputElement} */ (event.target).value));
+    return [[
+      h('p', null, 'The present state is saved first, as a snapshot of its own. Logins and conversations stay.'),
+      plan.refusal && failure(plan.refusal),
+      hasBoth && h('div', { onchange },
+        radios('What goes back', 'part', [['', 'The disk and the shared files'], ['share-only', 'Only the shared files'], ['disk-only', 'Only the disk']])),
+      outcome,
+    ], [{
+      label: hasBoth || !plan.disk ? 'Revert' : 'Revert the disk',
+      danger: true,
+      run: ({ part = only }) => void start('snapshot/revert', { name, ...part && { [part]: true } }),
+    }]];
+  });
 }
 
 /** @param {Run} run */
@@ -88,14 +81,14 @@ function runNotices(run) {
 function showRun(run) {
   return dialogAfter(`What run ${run} changed`, ask('undo/diff', { run }), answer => [[
     runNotices(answer.run), answer.problems.map(problem => notice('bad', `Incomplete: ${problem}`)),
-    answer.diff && diff(answer.diff, `aibox -b ${state.box} review --run ${run}`), planView(answer, SINCE),
+    planView(answer, SINCE, 'No covered file changed.'), answer.diff && diff(answer.diff, `aibox -b ${state.box} review --run ${run}`),
   ]]);
 }
 
 /** @param {string} run */
 function undo(run) {
   return dialogAfter(`Undo run ${run}?`, ask('undo/plan', { run }), plan => [
-    [h('p', null, 'The present state is saved first, so this can be undone too.'), runNotices(plan.run), planView(plan, TO_DO)],
+    [h('p', null, 'The present state is saved first, so this can be undone too.'), runNotices(plan.run), planView(plan, TO_DO, 'Nothing is left to take back.')],
     [{ label: 'Undo', danger: true, run: () => void start('undo', { run }) }]]);
 }
 
@@ -106,10 +99,11 @@ function moment(time) {
 }
 
 /** @param {Snapshot} snapshot */
-function snapshotRow({ name, created, origin, bytes, disk, folders }) {
+function snapshotRow(snapshot) {
+  const { name, created, origin, bytes, disk, folders } = snapshot;
   const hasFiles = folders.some(folder => folder.covered);
   const covers = [disk && 'disk', hasFiles && 'shared files'].filter(Boolean).join(' and ');
-  const changes = () => dialogAfter(`Changes since ${name}`, ask('snapshot/diff', { name }), plan => [planView(plan, SINCE)]);
+  const changes = () => dialogAfter(`Changes since ${name}`, ask('snapshot/diff', { name }), plan => [planView(plan, SINCE, 'No file that the snapshot covers has changed.')]);
   const remove = () => confirm(`Delete ${name}?`, `The snapshot is gone for good. ${state.box} and its files stay as they are.`,
     'Delete', () => start('snapshot/delete', { name }));
   return row(`snapshot ${name}`,
@@ -117,7 +111,7 @@ function snapshotRow({ name, created, origin, bytes, disk, folders }) {
     [moment(created), ` · ${covers} · ${size(bytes)}`],
     hasFiles && button('What changed', changes, { kind: 'quiet', of: name }),
     button('Delete', remove, { kind: 'quiet', of: name }),
-    button('Revert', () => revert(name), { of: name }));
+    button('Revert', () => revert(snapshot), { of: name }));
 }
 
 /** @param {string[] | undefined} names @param {number} [total] also counts those that the list lacks */
@@ -136,6 +130,12 @@ function uncoveredText({ files, uncovered }) {
   return `${inside} outside its folder`;
 }
 
+/** @param {NonNullable<Run['left']>} left @returns {[string, string]} */
+function leftFact({ paths, git, branches }) {
+  const history = branches.length ? `its commits on ${some(branches.map(branch => branch.name))}` : git && 'its git data, with any commits';
+  return ['Left by the undo', capital([history, paths && count(paths, 'path')].filter(Boolean).join('; '))];
+}
+
 /** @param {Run} run */
 function receiptView(run) {
   const { files, branches, receipt } = run;
@@ -143,6 +143,7 @@ function receiptView(run) {
   const changes = files && [files.added && `${files.added} added`, files.modified && `${files.modified} modified`,
     files.deleted && `${files.deleted} deleted`, files.git && 'git data'].filter(Boolean).join(', ');
   return facts([
+    run.left && leftFact(run.left),
     ['Files', files ? changes || (files.paths ? 'Folders only' : 'None of those covered') : 'Unknown'],
     branches?.length ? ['Branches', some(branches.map(branch => branch.name))] : null,
     gone !== '' && ['Gone, not covered', gone],
@@ -160,15 +161,16 @@ function receiptView(run) {
 /** @param {Run} run */
 function runRow(run) {
   const title = `Run ${run.id}`;
-  const canUndo = run.covered && run.files?.paths !== 0 && ['ended', 'interrupted'].includes(run.state);
+  const canUndo = run.covered && run.files?.paths !== 0 && (run.left !== null || ['ended', 'interrupted'].includes(run.state));
   const item = row(title,
     [title, tag(run.kind === 'undo' ? `Undo of ${run.only ? 'part of ' : ''}run ${run.undoes}` : run.harness ?? ''),
-      run.state !== 'ended' && tag(capital(run.state), run.state === 'running' ? 'good' : 'warn')],
+      run.state !== 'ended' && tag(run.left ? 'Undone in part' : capital(run.state), run.state === 'running' ? 'good' : 'warn')],
     [moment(run.started), run.ended !== null && ` · took ${span(run.ended - run.started)}`, ' · ', code(inShare(run.folder))],
     Boolean(run.files?.paths) && button('What changed', () => showRun(String(run.id)), { kind: 'quiet', of: title }),
     canUndo && button('Undo', () => undo(String(run.id)), { of: title }));
   item.classList.add('run');
   if (run.ended) item.append(receiptView(run));
+  else if (run.left) item.append(facts([leftFact(run.left)]));
   return item;
 }
 
