@@ -71,7 +71,7 @@ export interface Branch { name: string; git: string; from: string | null; to: st
 
 export interface Plan {
   folders: { host: string; changes: Step[]; kept: Step[]; branches: Branch[] }[];
-  uncovered?: string[]; disk?: boolean; restarts?: boolean;
+  disk?: boolean; restarts?: boolean;
 }
 
 export interface Rule {

@@ -2,7 +2,7 @@
 import { h, patch } from '../dom.js';
 import { count, grouped } from '../format.js';
 import { pager } from '../pager.js';
-import { code, notice, tag } from '../widgets.js';
+import { code, tag } from '../widgets.js';
 
 /** @typedef {import('../types.js').Plan} Plan */
 /** @typedef {import('../types.js').Step} Step */
@@ -77,8 +77,6 @@ function folderView({ host, changes, kept, branches }, words) {
 /** @param {Plan} plan @param {Words} words @param {string} ifSame what to say of folders in which nothing differs */
 export function planView(plan, words, ifSame) {
   const folders = plan.folders.filter(folder => folder.changes.length + folder.kept.length);
-  return h('div', null,
-    plan.uncovered?.filter(Boolean).map(folder => notice('warn', ['The snapshot does not cover ', code(folder), '.'])),
-    folders.length ? folders.map(folder => folderView(folder, words))
-      : h('p', null, plan.folders.length ? ifSame : 'The shared files stay as they are, with all that has changed in them since.'));
+  if (folders.length) return h('div', null, folders.map(folder => folderView(folder, words)));
+  return h('p', null, plan.folders.length ? ifSame : 'The shared files stay as they are, with all that has changed in them since.');
 }

@@ -2,8 +2,9 @@ import { checkbox, confirm, dialog, dialogAfter, field, radios } from '../dialog
 import { h } from '../dom.js';
 import { ago, capital, count, grouped, size, span } from '../format.js';
 import { start } from '../jobs.js';
+import { failureView } from '../messages.js';
 import { ask, inShare, state, use } from '../store.js';
-import { button, card, code, diff, empty, facts, failure, notice, row, tag, when } from '../widgets.js';
+import { button, card, code, diff, empty, facts, notice, row, tag, when } from '../widgets.js';
 import { planView, SINCE, TO_DO } from './plan.js';
 
 /** @typedef {import('../types.js').Plan} Plan */
@@ -33,7 +34,7 @@ function revertView(plan, part) {
 function revertPlan({ name, disk }) {
   return ask('snapshot/plan', { name }).catch(async error => {
     if (!disk) throw error;
-    return { ...await ask('snapshot/plan', { name, 'disk-only': true }), refusal: error.message };
+    return Object.assign(await ask('snapshot/plan', { name, 'disk-only': true }), { refusal: error.message });
   });
 }
 
@@ -48,7 +49,7 @@ function revert(snapshot) {
     const onchange = event => outcome.replaceChildren(...revertView(plan, /** @type {HTMLInputElement} */ (event.target).value));
     return [[
       h('p', null, 'The present state is saved first, as a snapshot of its own. Logins and conversations stay.'),
-      plan.refusal && failure(plan.refusal),
+      plan.refusal && failureView(plan.refusal),
       hasBoth && h('div', { onchange },
         radios('What goes back', 'part', [['', 'The disk and the shared files'], ['share-only', 'Only the shared files'], ['disk-only', 'Only the disk']])),
       outcome,
@@ -71,7 +72,6 @@ const goneNames = ({ uncovered }) => (uncovered?.gone ? some(uncovered.paths.sli
 function runNotices(run) {
   const [overlaps, gone] = [overlapNames(run), goneNames(run)];
   return [
-    run.ended === null && notice('warn', 'Its end was not recorded, so every change since its start counts as its own, yours too.'),
     overlaps !== '' && notice('warn', `It overlaps ${overlaps}. Changes made there meanwhile count as this run’s too.`),
     gone !== '' && notice('warn', `Gone, and not covered, so undo cannot restore that: ${gone}`),
   ];
