@@ -7,7 +7,7 @@
 #include "common/util.h"
 #include "web/request.h"
 
-#define SIGNS "$?=*!<|"
+#define SIGNS "$?=~*!<|"
 #define NAME_SIZE 32
 
 static const struct refusal fine;
@@ -99,6 +99,16 @@ static struct refusal check_text(const char *name, const json_t *value, bool for
 	return fine;
 }
 
+static struct refusal check_folder(const char *name, const json_t *value)
+{
+	struct refusal refusal = check_text(name, value, false);
+	const char *text = json_string_value(value);
+
+	if (refusal.status || *text == '/' || *text == '~' || strcmp(text, "none") == 0)
+		return refusal;
+	return refuse(400, "'%s' must be a full path, or one that starts with ~/", name);
+}
+
 static void add_word(struct call *call, const char *word)
 {
 	const char **end = call->words;
@@ -133,9 +143,10 @@ static struct refusal expand_word(struct call *call, const char *word)
 		return fine;
 	}
 	const json_t *value = json_object_get(call->fields, name);
+	bool is_option = word[1] == '-';
 
 	if (!value)
-		return *word == '$' || *word == '|' ? refuse(400, "'%s' is missing", name) : fine;
+		return strchr("$|~", *word) && !is_option ? refuse(400, "'%s' is missing", name) : fine;
 	if (*word == '*')
 		return expand_list(call, word + 1, name, value);
 	if (*word == '|') {
@@ -155,11 +166,11 @@ static struct refusal expand_word(struct call *call, const char *word)
 		if (flag)
 			add_word(call, flag + 1);
 	} else {
-		if (*word == '=')
+		if (is_option)
 			add_word(call, word + 1);
 		add_word(call, json_string_value(value));
 	}
-	return check_text(name, value, *word == '<');
+	return *word == '~' ? check_folder(name, value) : check_text(name, value, *word == '<');
 }
 
 struct refusal call_parse(struct call *call, const struct route *route, const char *query, const char *body,

@@ -18,6 +18,8 @@
 		.method = "GET", .path = path_, .kind = ROUTE_JSON, .words = {__VA_ARGS__},                  \
 		.of_all_boxes = true                                                                         \
 	}
+/* A route for each key, since some other keys name programs that the host runs. */
+#define SETTING(key_, value_) JOB("/config/" key_, "config", "set", key_, value_)
 #define TASK_WORDS                                                                                           \
 	"--detach", "--file", "-", "|prompt", "=--check", "=--timeout", "=--max-tokens", "=--max-turns"
 
@@ -32,7 +34,7 @@ const struct route routes[] = {
 
 	QUERY("/status", "status", "--json", "!--resources"),
 	QUERY("/box/list", "box", "list", "--json"),
-	JOB("/box/create", "box", "create", "$name", "=--share", "--yes"),
+	JOB("/box/create", "box", "create", "$name", "~--share", "--yes"),
 	JOB("/start", "start"),
 	JOB("/shutdown", "shutdown", "!--force", "!--yes"),
 	JOB("/restart", "restart", "!--yes"),
@@ -93,7 +95,7 @@ const struct route routes[] = {
 	QUERY("/tasks/show", "tasks", "show", "$id", "--json"),
 	QUERY("/tasks/diff", "tasks", "diff", "$id", "--json"),
 	QUERY("/tasks/compare", "tasks", "compare", "$id", "--json"),
-	JOB("/tasks/start", "task", TASK_WORDS, "=--folder", "=--from", "!--history", "!--dirty", "!--locked",
+	JOB("/tasks/start", "task", TASK_WORDS, "~--folder", "=--from", "!--history", "!--dirty", "!--locked",
             "!--clean", "=--attempts", "*--harness", "*--model"),
 	JOB("/tasks/continue", "tasks", "continue", "$id", TASK_WORDS, "=--model"),
 	JOB("/tasks/fetch", "tasks", "fetch", "$id"),
@@ -106,12 +108,32 @@ const struct route routes[] = {
 	JOB("/workspace/sync", "workspace", "sync", "$id", "=--from"),
 	JOB("/workspace/remove", "workspace", "remove", "$id", "!--yes"),
 
+	QUERY("/config", "config", "show", "--json"),
+	SETTING("memory", "$value"),
+	SETTING("cpus", "$value"),
+	SETTING("disk", "$value"),
+	SETTING("idle-shutdown", "$value"),
+	SETTING("share", "~value"),
+	SETTING("guest-only", "$value"),
+	SETTING("harnesses", "$value"),
+	SETTING("packages", "$value"),
+	QUERY("/hide/list", "hide", "list", "--json", "!--global"),
+	JOB("/hide/add", "hide", "add", "$name", "!--global"),
+	JOB("/hide/remove", "hide", "remove", "$name", "!--global"),
+	SURVEY("/disk", "disk", "--json"),
+	{.method = "POST",
+         .path = "/disk/prune",
+         .kind = ROUTE_JOB,
+         .words = {"disk", "prune", "!--yes"},
+         .of_all_boxes = true},
+
 	ROUTE("POST", "/update/check", ROUTE_REPORT, "check-updates", "--json"),
 	JOB("/update", "update", "$target", "--yes"),
 
 	QUERY("/setup/status", "setup", "--status", "--json"),
-	JOB("/setup", "setup", "?step", "=--share", "=--harness", "=--network", "--yes",
-            "<password --sudo-stdin"),
+	QUERY("/setup/answers", "setup", "--answers", "--json"),
+	JOB("/setup", "setup", "?step", "~--share", "=--harness", "=--network", "=--memory", "=--cpus",
+            "--yes", "<password --sudo-stdin"),
 	QUERY("/key/list", "key", "list", "--json"),
 	JOB("/key/set", "key", "set", "$provider", "<key"),
 	JOB("/key/remove", "key", "remove", "$provider"),

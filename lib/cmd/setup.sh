@@ -1,7 +1,8 @@
 #: aibox setup [STEP...] [--yes] [--share DIR] [--harness A,B|none]
-#:                       [--network MODE]
+#:                       [--network MODE] [--memory SIZE] [--cpus N]
 #: aibox setup [STEP...] --image FILE|URL --sha256 SUM
 #: aibox setup --status [--json]
+#: aibox setup --answers [--json]
 #:
 #: Set up this computer and a box, and start it.
 #:
@@ -14,11 +15,14 @@
 #:   --share DIR      the folder that the agent gets, or 'none'
 #:   --harness A,B    the agents and tools to install, or 'none'
 #:   --network MODE   allowlist, ask, open or none
+#:   --memory SIZE    the most memory that the box takes, such as 8G
+#:   --cpus N         how many CPUs it gets
 #:   --image SOURCE   take an exported image, from a file or a URL, and build none
 #:   --sha256 SUM     the sum that this file must have
 #:   --rebuild        with the step 'image': build a new one, though there is one
 #:   --sudo-stdin     read the password for sudo from standard input
 #:   --status         list the steps, and whether each is done
+#:   --answers        list the answers that --yes would take, and the harnesses
 #:
 #:   aibox setup --yes --share ~/work
 #:   aibox setup codex
@@ -29,16 +33,22 @@ use setup/answers setup/offers setup/questions setup/steps
 
 cmd_setup() {
 	local step steps
-	options_read '--share= --harness= --network= --image= --sha256= --yes --rebuild --sudo-stdin --status --json' "$@"
+	options_read '--share= --harness= --network= --memory= --cpus= --image= --sha256= --yes --rebuild --sudo-stdin --status --answers --json' "$@"
 	for step in "${OPERANDS[@]}"; do setup_check_step "$step"; done
 	steps=" ${OPERANDS[*]} "
-	if has_option --json && ! has_option --status; then usage_error '--json goes with --status'; fi
+	if has_option --json && ! has_option --status && ! has_option --answers; then usage_error '--json goes with --status or --answers'; fi
 	if has_option --rebuild && [[ $steps != *' image '* ]]; then usage_error "--rebuild goes with the step 'image'"; fi
 	if [[ $steps == *' packages '* ]]; then packages_want_image_tools true; fi
 	if [[ -n ${OPTIONS['--image']-}${OPTIONS['--sha256']-} ]]; then setup_check_image; fi
 	box_paths "${NAMED_BOX:-default}"
 	if has_option --status; then
 		setup_status "${OPTIONS['--json']-false}"
+		return
+	fi
+	if has_option --answers; then
+		box_choose
+		config_load
+		questions_print "${OPTIONS['--json']-false}"
 		return
 	fi
 	trap setup_stopped INT
@@ -101,9 +111,10 @@ setup_enter_box() {
 	box_choose
 	config_load
 	disk_has_record || is_new=true
-	for option in share harness network; do
+	for option in share harness network memory cpus; do
 		if has_option "--$option"; then give_answer "${option/harness/harnesses}" "${OPTIONS["--$option"]}"; fi
 	done
+	if has_option --memory; then check_host_has_memory "${OPTIONS['--memory']}"; fi
 	[[ -z ${OPTIONS['--image']-} ]] || setup_import_image
 	if setup_asks "$@"; then asks=true; fi
 	$asks || ((${#ANSWERS[@]})) || return 0
@@ -124,7 +135,7 @@ setup_all() {
 	if box_is_ready; then
 		# This returns at once for a sound box, and names the fault of any other.
 		box_start
-		(($(options_count --share --harness --network) == 0)) || live_apply
+		(($(options_count --share --harness --network --memory --cpus) == 0)) || live_apply
 	else
 		note 'Start the box'
 		box_start

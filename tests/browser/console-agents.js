@@ -75,10 +75,10 @@ async function startAttempts(page) {
   await sees(dialog(page), 'aibox task -f FILE');
   for (const summary of await dialog(page).locator('summary').all()) await summary.click();
   await fill(page, {
-    Prompt: prompt, Check: `echo '${MARKUP}'; grep -q good who`, From: 'main', Harness: 'claude', Model: 'good, bad, ugly',
+    Prompt: prompt, Check: `echo '${MARKUP}'; grep -q good who`, From: 'main', Model: 'good, bad, ugly',
     'Time limit': '20m', 'Token limit': '2M', 'Turn limit': '7',
   });
-  for (const label of ['history and tags', 'uncommitted work', 'A locked box', 'The bare image']) await dialog(page).getByLabel(label).check();
+  for (const label of ['claude', 'history and tags', 'uncommitted work', 'A locked box', 'The bare image']) await dialog(page).getByLabel(label).check();
   await press(dialog(page), 'Start');
   await sees(dialog(page), '--attempts 1 is too few');
   await fill(page, { Attempts: '3' });

@@ -156,7 +156,10 @@ async function restarts(page) {
   aibox('tunnel', 'stop', '--yes');
   await sees(page.locator('.heading'), 'Running, no tunnel');
   await inspect(page, 'no-tunnel', LIGHT);
+  await visit(page, 'Services');
+  await sees(page, 'The tunnel, which carries every port, is down');
   await press(page, 'Start the tunnel');
+  await visit(page, 'Overview');
   await jobEnds(page, 'Restart the tunnel');
   assert.equal(boot(), first);
 
@@ -188,21 +191,22 @@ async function editors(page) {
 async function firstSetup(page) {
   await press(page, 'Set it up');
   await page.getByLabel('Folder to share').fill('~/my project');
-  await page.getByLabel('Agents and tools').fill('claude');
+  await page.getByLabel('vscode-server').uncheck();
+  await page.getByLabel('Memory').fill('1G');
   await page.getByLabel(/^None/).check();
   await press(dialog(page), 'Set up');
   // With no network the image cannot be built, so the test brings one.
-  assert.match(await jobEnds(page, 'Set up default', 'Failed'), /Building the image failed/);
+  await sees(dialog(page).getByRole('alert'), 'Building the image failed');
   execFileSync('cp', ['-al', `${process.env.AIBOX_TEST_IMAGES}/.`, `${process.env.HOME}/.local/share/aibox/images`]);
-  await press(page, 'Finish setup');
-  await press(dialog(page), 'Finish');
-  await sees(page.locator('.job'), /Step \d+ of \d+/);
+  await press(dialog(page), 'Set up');
+  await sees(dialog(page), /Step \d+ of \d+/);
   await inspect(page, 'first-setup', LIGHT);
   await jobEnds(page, 'Set up default');
   await sees(page.locator('.heading'), /^Running$/);
   await gone(page.getByText('To do').first());
   await visit(page, 'Overview');
   await sees(page, `${process.env.HOME}/my project`);
+  await sees(page.locator('.gauge', { hasText: 'Memory' }), 'of 1 GiB');
   await sees(page.locator('.gauge', { hasText: 'CPU' }), /^\d+%$/);
   await inspect(page, 'overview-running');
 }

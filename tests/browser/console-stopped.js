@@ -14,7 +14,7 @@ const LONGER_THAN_THE_GRACE_MS = 6500;
 async function looks(page) {
   await sees(page.locator('.usage'), '1,204,511 of 2,000,000');
   await page.getByRole('img', { name: 'The most, 1,204,511, from 0:00' }).waitFor();
-  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Agents', 'Network', 'Updates', 'Jobs', 'Setup']) {
+  for (const tab of ['Overview', 'Inbox', 'Services', 'Snapshots', 'Agents', 'Network', 'Updates', 'Settings', 'Jobs', 'Setup']) {
     await visit(page, tab);
     assert.equal(await page.locator('.failure').count(), 0, tab);
     await inspect(page, tab.toLowerCase());

@@ -20,14 +20,19 @@ export const submittingForm = () => submitting;
 /** The panel of jobs shows this failure too, so a closed form need not. */
 export class JobFailure extends Error {}
 
+/** Checkboxes of one name give their values with commas between. @param {HTMLFormElement} fields */
+export function valuesOf(fields) {
+  const data = new FormData(fields);
+  return Object.fromEntries([...data.keys()].map(name => [name, data.getAll(name).join(',')]));
+}
+
 /** @param {Choice} choice @param {HTMLFormElement} fields @param {Form} form */
 async function choose(choice, fields, form) {
-  const values = Object.fromEntries([...new FormData(fields)].map(([name, value]) => [name, String(value)]));
   let result;
   form.jobs = [];
   submitting = fields.querySelector('input, select, textarea') ? form : undefined;
   try {
-    result = choice.run(values);
+    result = choice.run(valuesOf(fields));
   } finally {
     submitting = undefined;
   }
@@ -113,7 +118,7 @@ export function showFailure(error) {
  */
 export async function dialogAfter(title, answer, view) {
   const waiting = dialog(title, loading(), [], true);
-  const warnings = answer.then(takeWarnings, () => []);
+  const warnings = answer.then(data => (waiting.open ? takeWarnings(data) : []), () => []);
   const [body, choices] = await answer.then(view).catch(error => /** @type {[Child]} */ ([failureView(error.message)]));
   const said = warningViews(await warnings);
   if (!waiting.open) return;

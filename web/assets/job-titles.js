@@ -39,6 +39,7 @@ const TITLES = {
   'workspace/remove': ({ id }) => `Remove workspace ${workspace(id)}`,
   'update/check': 'Check for updates', update: ({ target }) => `Update ${TARGET_NAMES[target] ?? target}`,
   setup: ({ box, step }) => (step ? known('setup/status').find(each => each.step === step)?.title ?? `Install ${step}` : `Set up ${box}`),
+  'hide/add': 'Hide $name', 'hide/remove': 'Stop hiding $name', 'disk/prune': 'Free space',
   'key/set': 'Save the $provider key', 'key/remove': 'Remove the $provider key',
 };
 

@@ -15,7 +15,7 @@ export { titleOf };
 const SUCCESS_SHOWN_MS = 6000;
 const LOOK_PAUSE_MS = 700;
 const LOOK_TRIES = 8;
-const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode', 'workspace/remove'];
+const ASKING_ROUTES = ['shutdown', 'restart', 'tunnel/restart', 'vscode', 'workspace/remove', 'disk/prune'];
 // What aibox prints in place of a question, when it has no terminal. The last one counts, since a guest's text may come before it.
 const UNASKED = /^([^]*) No: there is no terminal to ask on/;
 

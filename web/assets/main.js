@@ -23,8 +23,9 @@ const TABS = [
   { name: 'Agents', formerly: 'tasks', outline: 'M4 7l2 2 3-4M4 17l2 2 3-4M13 7h7M13 17h7' },
   { name: 'Network', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18c-5 5-5 13 0 18 5-5 5-13 0-18M3 12h18' },
   { name: 'Updates', outline: 'M12 4v11M7 10l5 5 5-5M4 20h16' },
+  { name: 'Settings', outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
   { name: 'Jobs', outline: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M10 8.5v7l5.5-3.5z', needsNoBox: true },
-  { name: 'Setup', outline: 'M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z' },
+  { name: 'Setup', outline: 'M4 4h16v16H4zM8 12l3 3 5-6' },
 ];
 const SETUP_TAB = TABS[TABS.length - 1];
 

@@ -48,7 +48,7 @@ export const failureView = message => h('div.said', null, failure(message), acti
 
 /** @param {string} text @param {...import('./dom.js').Child} more */
 function warningView(text, ...more) {
-  const view = notice('warn', h('span.lines', null, h('strong', null, 'Warning: '), text), logButtons(text), ...more);
+  const view = notice('warn', h('span.lines', null, h('strong', null, 'Warning: '), text.replaceAll('\n  ', '\n')), logButtons(text), ...more);
   view.classList.add('warning');
   view.dataset.key = text;
   return view;

@@ -138,6 +138,21 @@ export interface Diff {
 
 export interface Update { target: string; installed: string | null; available: string | null; state: string; detail: string | null }
 export interface SetupStep { step: string; state: string; title: string }
+export interface SetupAnswers {
+  answers: Record<'share' | 'memory' | 'cpus' | 'disk' | 'harnesses' | 'network', string>; harnesses: { name: string; agent: boolean }[];
+}
+
+export interface Config {
+  memory: number; cpus: number; disk: number; 'idle-shutdown'?: string; share: string;
+  'guest-only': string[]; harnesses: string[]; packages: string[]; hide: string[];
+}
+
+export interface Space {
+  folder: string; bytes: number; free: number; other: number; damaged: string[];
+  boxes: ({ name: string } & Record<'bytes' | 'disk' | 'snapshots' | 'runs' | 'logins' | 'git' | 'other', number>)[];
+  images: { id: string; bytes: number }[]; tasks: { id: string; bytes: number }[];
+}
+
 export interface Key { name: string; source: 'none' | 'key' | 'command' | 'damaged' }
 
 export interface Answers {
@@ -167,5 +182,9 @@ export interface Answers {
   'workspace/list': Workspace[];
   'workspace/diff': Diff;
   'setup/status': SetupStep[];
+  'setup/answers': SetupAnswers;
+  config: Config;
+  'hide/list': string[];
+  disk: Space;
   'key/list': { providers: Key[] };
 }

@@ -96,6 +96,18 @@ static void a_list_repeats_its_option(void **state)
 	assert_string_equal(outcome_of_models(LIST_LIMIT + 1), "'model' must be a list of at most 32 texts");
 }
 
+static void a_relative_folder_is_refused(void **state)
+{
+	(void)state;
+	assert_string_equal(outcome("/box/create", "{\"name\":\"a\",\"share\":\"code\"}"),
+	                    "'share' must be a full path, or one that starts with ~/");
+	assert_string_equal(outcome("/box/create", "{\"name\":\"a\",\"share\":\"~/code\"}"),
+	                    "box|create|a|--share|~/code|--yes|");
+	assert_string_equal(outcome("/box/create", "{\"name\":\"a\"}"), "box|create|a|--yes|");
+	assert_string_equal(outcome("/config/share", "{\"value\":\"none\"}"), "config|set|share|none|");
+	assert_string_equal(outcome("/config/share", ""), "'value' is missing");
+}
+
 static void a_bad_field_is_named(void **state)
 {
 	char query[VALUE_LIMIT + 16];
@@ -129,7 +141,7 @@ static void only_a_post_starts_a_job(void **state)
 	for (const struct route *route = routes; route->path; route++) {
 		assert_null(route->words[ROUTE_WORD_LIMIT - 1]);
 		if (route->kind == ROUTE_JOB || route->kind == ROUTE_REPORT ||
-		    route->kind == ROUTE_JOB_CANCEL)
+		    route->kind == ROUTE_JOB_CANCEL || route->kind == ROUTE_JOB_DISMISS)
 			assert_string_equal(route->method, "POST");
 	}
 }
@@ -151,6 +163,7 @@ int main(void)
 		cmocka_unit_test(a_secret_is_no_word_and_may_start_with_a_dash),
 		cmocka_unit_test(a_prompt_is_no_word_and_may_hold_any_text),
 		cmocka_unit_test(a_list_repeats_its_option),
+		cmocka_unit_test(a_relative_folder_is_refused),
 		cmocka_unit_test(a_bad_field_is_named),
 		cmocka_unit_test(an_odd_query_is_refused),
 		cmocka_unit_test(only_a_post_starts_a_job),

@@ -1,9 +1,10 @@
 // The forms that start a task, and that give it another round.
-import { checkbox, dialog, field } from '../dialogs.js';
+import { harnessList } from '../box-fields.js';
+import { checkbox, dialog, field, valuesOf } from '../dialogs.js';
 import { h } from '../dom.js';
 import { grouped } from '../format.js';
 import { isBusy, submit } from '../jobs.js';
-import { state, useStatus } from '../store.js';
+import { state, use, useStatus } from '../store.js';
 import { button } from '../widgets.js';
 import { alone, isTaken, report } from './actions.js';
 import { address, limitWords, useTasks, useWorkspaces } from './words.js';
@@ -42,7 +43,7 @@ function limitFields({ timeout, tokens, turns }, tokensHint) {
 /** @param {HTMLDialogElement} element @param {Values} draft */
 function restore(element, draft) {
   for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (element.querySelectorAll('input, textarea'))) {
-    if (input.type === 'checkbox') input.checked = input.name in draft;
+    if (input.type === 'checkbox') input.checked = listOf(draft[input.name] ?? '').includes(input.value);
     else input.value = draft[input.name];
     const section = input.closest('details');
     if (section && (input.checked || input.value !== input.defaultValue) && draft[input.name]) section.open = true;
@@ -73,7 +74,7 @@ function promptForm({ title, label, route, id }, body, fieldsOf, then) {
   const form = /** @type {HTMLFormElement} */ (element.querySelector('form'));
   const draft = drafts.get(key);
   if (draft) restore(element, draft);
-  form.oninput = () => drafts.set(key, /** @type {Values} */ (Object.fromEntries(new FormData(form))));
+  form.oninput = () => drafts.set(key, valuesOf(form));
   element.querySelector('textarea')?.focus();
 }
 
@@ -89,6 +90,8 @@ function showStarted(job) {
   const ids = [...(job.output ?? '').matchAll(TASK_FOLDER)].map(match => match[1]);
   if (ids.length) location.assign(address(ids.length > 1 ? 'attempts' : 'task', ids[0]));
 }
+
+const useHarnesses = () => use('setup/answers', 300);
 
 function startForm() {
   const share = useStatus().data?.share;
@@ -109,13 +112,14 @@ function startForm() {
       checkbox('A locked box, for code that I do not trust: no sudo, a read-only system', 'locked'),
       checkbox('The bare image, without this box’s tools and files', 'clean')),
     h('details', null, h('summary', null, 'Agent and model'), columns(
-      field('Harness', { name: 'harness', placeholder: 'The box’s first' }, 'Several, with commas between, take turns among the attempts.'),
+      harnessList('Agent', 'harness', useHarnesses().data?.harnesses.filter(each => each.agent) ?? [], [],
+        useHarnesses().error ?? 'With none, the box’s first. Several take turns among the attempts.'),
       field('Model', { name: 'model', placeholder: 'The agent’s own' }, 'One for all, or several, with commas between.'))),
     h('details', null, h('summary', null, 'Limits'),
       limitFields({ timeout: '1h', tokens: 'None', turns: 'None' }, 'Such as 2M, for all attempts together. It needs an API key.')),
   ], values => ({
     ...Object.fromEntries(SWITCHES.map(name => [name, name in values])),
-    folder: fullPath(values.folder, share), harness: listOf(values.harness), model: listOf(values.model),
+    folder: fullPath(values.folder, share), harness: listOf(values.harness ?? ''), model: listOf(values.model),
   }), showStarted);
 }
 
@@ -132,8 +136,8 @@ function continueForm({ id, check, model, limits }) {
 }
 
 export function startButton() {
-  const { data, error } = useStatus();
-  return button('Start a task', startForm, { kind: 'primary', disabled: !(data || error) || isTaken(NEW_TASK) || isBusy('tasks/start') });
+  const ready = [useStatus(), useHarnesses()].every(({ data, error }) => data || error);
+  return button('Start a task', startForm, { kind: 'primary', disabled: !ready || isTaken(NEW_TASK) || isBusy('tasks/start') });
 }
 
 /** @param {Task} task */

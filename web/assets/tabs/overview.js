@@ -37,6 +37,10 @@ function restartTunnel() {
 }
 
 /** @param {Status} status */
+export const restartNotice = ({ restart_needed: keys }) =>
+  keys.length > 0 && notice('warn', `Changes to ${keys.join(', ')} wait for a restart.`, button('Restart now', restart));
+
+/** @param {Status} status */
 function notices(status) {
   const waiting = inboxCount();
   return h('div.notices', null,
@@ -44,7 +48,8 @@ function notices(status) {
       logButtons([problem.cause, ...problem.fixes].join('\n')))),
     status.unfinished && notice('bad', capital(status.unfinished)),
     status.state === 'paused' &&
-      notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first. "aibox disk" shows what takes it.', button('Go on', () => start('start'))),
+      notice('bad', 'A full disk on the host has paused the box. Nothing is lost: free some space first.',
+        h('a', { href: `#/${state.box}/settings` }, 'See what takes it'), button('Go on', () => start('start'))),
     waiting > 0 && notice(status.guard.urgent ? 'bad' : 'warn', `${count(waiting, 'item')} in the inbox ${waiting === 1 ? 'needs' : 'need'} a decision.`,
       h('a', { href: `#/${state.box}/inbox` }, 'Open the inbox')),
     status.sandbox && !status.sandbox.enabled &&
@@ -52,9 +57,9 @@ function notices(status) {
     status.sandbox?.enabled && !status.sandbox.landlock_abi &&
       notice('warn', ['Landlock is missing or off in this kernel, so the sandbox around QEMU is weaker. See ', code('aibox doctor'), '.']),
     status.out_of_memory &&
-      notice('warn', [`Memory ran out, so ${status.out_of_memory.killed} was ended. To give the box more: `, code(status.out_of_memory.fix), ', then restart it.']),
-    status.restart_needed.length > 0 &&
-      notice('warn', `Changes to ${status.restart_needed.join(', ')} wait for a restart.`, button('Restart now', restart)),
+      notice('warn', [`Memory ran out, so ${status.out_of_memory.killed} was ended. To give the box more: `, code(status.out_of_memory.fix), ', then restart it.'],
+        h('a', { href: `#/${state.box}/settings` }, 'Open the settings')),
+    restartNotice(status),
     status.state === 'running' && status.tunnel.state === 'stopped' && !isBusy(...POWER_ROUTES) &&
       notice('warn', 'The tunnel is down, so the box has no shells, ports or network.', button('Start the tunnel', () => start('tunnel/restart'))));
 }
