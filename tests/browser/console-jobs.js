@@ -192,7 +192,7 @@ async function settings(page) {
   for (const [name, label, value, shown] of [
     ['CPUs', 'CPUs', '1', /^1$/], ['Disk', 'Disk', '50G', '50 GiB'], ['Shut down when idle', 'After', '90m', 'After 90m'],
     ['Shut down when idle', 'After', 'off', 'Never'], ['Shared folder', 'Folder to share', 'code', `${HOME}/code`],
-    ['Folders on the box’s own disk', 'Names', 'my build, .venv', 'my build, .venv'],
+    ['Folders on the box’s own disk', 'Names', 'build, .venv', 'build, .venv'],
     ['Debian packages', 'Names', 'jq  make', 'jq, make'], ['Debian packages', 'Names', '', 'None'],
   ]) {
     await change(page, name, label, value);
@@ -203,7 +203,7 @@ async function settings(page) {
   await dialog(page).getByLabel('docker').check();
   await press(dialog(page), 'Save');
   await sees(row(page, 'Agents and tools'), 'claude, docker');
-  assert.deepEqual(['memory', 'guest-only', 'packages'].map(key => setting(key)), [1536 * 2 ** 20, ['my build', '.venv'], []]);
+  assert.deepEqual(['memory', 'guest-only', 'packages'].map(key => setting(key)), [1536 * 2 ** 20, ['build', '.venv'], []]);
 }
 
 async function hiddenAndDisk(page) {

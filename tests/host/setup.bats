@@ -132,6 +132,20 @@ waits_for_a_key() {
 	equals "$(aibox config show --json | jq -c '[.share, .network]')" "[\"$HOME/aibox-share\",\"allowlist\"]"
 }
 
+@test "--answers lists what --yes takes, and memory and CPUs are options" {
+	answers() { aibox setup --answers --json | jq -c '.answers | [.share, .memory, .cpus, .harnesses, .network]'; }
+	equals "$(aibox setup --answers --json | jq -c '[.answers.network, (.harnesses[] | select(.name | test("claude|docker")).agent)]')" \
+		'["allowlist",true,false]'
+	run -1 aibox setup box --yes --memory 15T
+	contains "$output" 'this computer has only'
+	equals "$(settings_files)" ''
+
+	aibox setup box --yes --share none --memory 1536M --cpus 1 --harness none --network none
+
+	equals "$(choices default)" '[1536,1,[],"none"]'
+	equals "$(answers)" '["none","1536M","1","none","none"]'
+}
+
 @test "options outlast a setup that could not ask, but for one that no longer passes" {
 	run -1 aibox setup box --network none --share work </dev/null
 	touch work

@@ -31,8 +31,8 @@ function typedSize(bytes) {
 /** @param {Config} config */
 const idleTime = config => config['idle-shutdown'] ?? 'off';
 
-/** @param {string} text @param {RegExp} between */
-const asList = (text, between) => JSON.stringify(text.split(between).map(each => each.trim()).filter(Boolean));
+/** @param {string} text */
+const asList = text => JSON.stringify(text.split(/[,\s]/).filter(Boolean));
 
 /** @type {Setting[]} */
 const SETTINGS = [
@@ -51,13 +51,13 @@ const SETTINGS = [
     input: value => shareField({ name: 'value', value, required: true }, '“none” shares nothing.'),
   },
   {
-    key: 'guest-only', name: 'Folders on the box’s own disk', typed: config => config['guest-only'].join(', '), read: text => asList(text, /,/),
+    key: 'guest-only', name: 'Folders on the box’s own disk', typed: config => config['guest-only'].join(', '), read: asList,
     input: value => field('Names', { name: 'value', value, placeholder: 'node_modules, .venv' },
       'With commas between. They are quicker there, and the box does not see your folders of those names.'),
   },
-  { key: 'harnesses', name: 'Agents and tools', typed: ({ harnesses }) => harnesses.join(', '), read: text => asList(text, /,/), installs: true },
+  { key: 'harnesses', name: 'Agents and tools', typed: ({ harnesses }) => harnesses.join(', '), read: asList, installs: true },
   {
-    key: 'packages', name: 'Debian packages', typed: ({ packages }) => packages.join(', '), read: text => asList(text, /[,\s]/), installs: true,
+    key: 'packages', name: 'Debian packages', typed: ({ packages }) => packages.join(', '), read: asList, installs: true,
     input: value => field('Names', { name: 'value', value, placeholder: 'postgresql-client' }, 'With commas between.'),
   },
 ];
