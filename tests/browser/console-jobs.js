@@ -70,6 +70,10 @@ async function warnings(page) {
   await visit(page, 'Jobs');
   await sees(region(page, 'Other warnings'), 'snapshot torn is left out');
   await inspect(page, 'history');
+
+  await visit(page, 'Snapshots');
+  writeFileSync(`${records}/torn.json`, '{');
+  await sees(region(page, 'Warnings'), 'snapshot torn is left out');
 }
 
 // A stopped box has no tunnel to lose, so that is put into the answer.

@@ -53,8 +53,9 @@ async function load(entry, reply = entry.ask()) {
   entry.due = Infinity;
   running++;
   try {
+    const before = entry.data && entry.warnings;
     ({ answer: entry.data, warnings: entry.warnings } = await reply);
-    if (entry.onPage) keepWarnings(entry.warnings, entry.box);
+    if (entry.onPage) keepWarnings(entry.warnings, entry.box, before);
     entry.error = undefined;
   } catch (error) {
     entry.error = /** @type {Error} */ (error).message;

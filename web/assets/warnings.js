@@ -13,11 +13,15 @@ const save = () => sessionStorage.setItem('warnings', JSON.stringify(kept));
 /** @param {Warning} warning @param {string} [box] */
 const concerns = (warning, box) => !box || !warning.box || warning.box === box;
 
-/** @param {string[]} texts @param {string} [box] none for a command about all boxes */
-export function keepWarnings(texts, box) {
+/**
+ * A dismissed one stays so while a command repeats it, and comes back if the command gives it anew.
+ * @param {string[]} texts @param {string} [box] none for a command about all boxes
+ * @param {string[]} [before] those of the same command's last answer
+ */
+export function keepWarnings(texts, box, before = texts) {
   for (const text of texts) {
     const earlier = kept.find(each => each.text === text && concerns(each, box));
-    if (earlier) earlier.time = Date.now() / 1000;
+    if (earlier) Object.assign(earlier, { time: Date.now() / 1000, dismissed: earlier.dismissed && before.includes(text) });
     else kept = [...kept, { text, box, time: Date.now() / 1000 }].slice(-KEPT_LIMIT);
   }
   if (texts.length) save();
@@ -26,7 +30,7 @@ export function keepWarnings(texts, box) {
 /** @param {string} box */
 export const warningsOf = box => kept.filter(warning => concerns(warning, box));
 
-/** A dismissed one does not come back when a command repeats it. @param {Warning[]} warnings */
+/** @param {Warning[]} warnings */
 export function dismissWarnings(warnings) {
   for (const warning of warnings) warning.dismissed = true;
   save();

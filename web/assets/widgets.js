@@ -1,6 +1,7 @@
 // The parts that tabs are made of.
 import { h } from './dom.js';
 import { count } from './format.js';
+import { failureView } from './messages.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 /** @typedef {'good' | 'busy' | 'warn' | 'bad' | 'off'} Tone */
@@ -77,7 +78,7 @@ export const loading = () => h('div.loading', { 'data-key': 'loading', 'aria-bus
  * @param {import('./store.js').Answer<T>} answer @param {(data: T) => Child} view @returns {Child}
  */
 export function when({ data, error }, view) {
-  if (error) return failure(error);
+  if (error) return failureView(error);
   return data === undefined ? loading() : view(data);
 }
 
