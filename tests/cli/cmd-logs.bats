@@ -43,3 +43,15 @@ sizes_are() {
 	equals "$(stat -c %s "$LOGS/git.log.1") $(wc -l <"$LOGS/git.log")" "$((10 << 20)) 1"
 	equals "$(aibox git log --json | jq -r '.[0].remote')" a.example/one
 }
+
+@test "the log of an installation on this computer needs no box" {
+	rm -f "$HOME"/.config/aibox/boxes/*.yaml
+	run -1 aibox logs image-build
+	contains "$output" 'there is no such log yet'
+	mkdir -p "$HOME/.local/state/aibox"
+	echo 'no route' >"$HOME/.local/state/aibox/image-build.log"
+
+	equals "$(aibox logs image-build)" 'no route'
+	run -1 aibox logs image-build update
+	contains "$output" 'there is no box yet'
+}

@@ -46,7 +46,7 @@ const TITLES = {
 /** The server keeps it with the job, since the name behind an ID may be gone later. @param {string} route @param {Fields} fields */
 export function titleFor(route, fields) {
   const texts = /** @type {Texts} */ (fields);
-  const form = TITLES[route] ?? route;
+  const form = TITLES[route] ?? (route.startsWith('config/') ? 'Change a setting of $box' : route);
   const title = texts.title ?? (typeof form === 'function' ? form(texts) : form.replace(/\$(\w+)/g, (_, name) => texts[name] ?? ''));
   return [...title.replace(/[\p{Cc}\p{Cs}]/gu, ' ').trim()].slice(0, TITLE_LIMIT).join('');
 }
