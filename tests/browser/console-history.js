@@ -21,7 +21,7 @@ async function undo(page) {
   await sees(dialog(page).locator('li', { hasText: 'branch main' }), 'Leave');
   await press(dialog(page), 'Undo');
   await sees(run(page, 1), 'Undone in part');
-  await sees(run(page, 1), 'Its commits on main');
+  await sees(run(page, 1), 'Branch main, with its commits');
   assert.equal(execFileSync('git', ['-C', 'app', 'log', '--format=%s'], { encoding: 'utf8' }), 'mine\nagent\nfirst\n');
   await inspect(page, 'undone-in-part', ONE_LOOK);
 }

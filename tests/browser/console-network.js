@@ -1,13 +1,15 @@
 // The scene of tests/host/web-console-network.bats.
 import assert from 'node:assert/strict';
-import { dialog, gone, inspect, play, press, row, sees, visit } from './console-page.js';
+import { dialog, gone, inspect, jobEnds, play, press, row, sees, visit } from './console-page.js';
 
 async function rules(page) {
   await visit(page, 'Inbox');
   const checked = page.waitForResponse('**/net/check?*nowhere*');
   await press(page, 'Allow: nowhere.example:443');
-  assert.equal((await (await checked).json()).reason, 'failed');
+  assert.equal((await (await checked).json()).answer.reason, 'failed');
+  await jobEnds(page, 'Allow nowhere.example');
   await press(page, 'Allow: wiki.company.example:443');
+  await jobEnds(page, 'Allow wiki.company.example');
   // Its name is allowed now, and what still blocks it is its address.
   await sees(row(page, 'wiki.company.example'), 'On a private network');
   assert.equal(await row(page, 'nowhere.example').count(), 0);

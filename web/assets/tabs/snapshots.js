@@ -132,7 +132,7 @@ function uncoveredText({ files, uncovered }) {
 
 /** @param {NonNullable<Run['left']>} left @returns {[string, string]} */
 function leftFact({ paths, git, branches }) {
-  const history = branches.length ? `its commits on ${some(branches.map(branch => branch.name))}` : git && 'its git data, with any commits';
+  const history = branches.length ? `branch ${some(branches.map(branch => branch.name))}, with its commits` : git && 'git data, with any commits';
   return ['Left by the undo', capital([history, paths && count(paths, 'path')].filter(Boolean).join('; '))];
 }
 
