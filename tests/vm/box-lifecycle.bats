@@ -57,6 +57,8 @@ given_slow_socket_unit() {
 	AIBOX_TEST_LANDLOCK_ABI=0 in_library '' 'dispatch restart'
 
 	aibox exec test -S /run/slow.sock
+	# A disk that was not unmounted would have had its journal replayed.
+	lacks "$(aibox exec sudo dmesg)" 'recovery complete'
 	equals "$(aibox status --json | jq -c .restart_needed)" '[]'
 	equals "$(in_box 'cat ~/file; nproc')" $'kept\n1'
 	aibox status --json --resources | jq -e '.resources.disk_total > 48 * 1073741824'

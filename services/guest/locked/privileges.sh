@@ -4,7 +4,7 @@
 UNITS=/run/systemd/system
 # All that systemd needs to start, to keep a journal and to power off.
 STOCK_UNITS=(
-	{sysinit,basic,sockets,multi-user,shutdown,umount,final,poweroff}.target systemd-poweroff.service
+	{sysinit,basic,sockets,multi-user,shutdown,umount,final,poweroff}.target
 	systemd-journald{.service,.socket,-dev-log.socket}
 )
 
