@@ -46,3 +46,9 @@ setup() {
 	equals "$(<page)" reached
 	[[ -O page ]]
 }
+
+@test "docker works as the first command after a start" {
+	aibox restart
+	run -0 aibox exec docker images
+	contains "$output" curl
+}
