@@ -40,48 +40,72 @@ boot_check() {
 	disk_refuse_shrinking
 }
 
-# boot_write_runtime KERNEL_FOLDER DOOR...: what the guest, the link and those doors read.
-boot_write_runtime() {
+# What the share's daemon needs.
+boot_write_share() {
 	if disk_is_locked; then marker_set locked; fi
-	link_make_keys
 	mounts_save
 	journal_begin
 	pins_save
-	host_env_capture
-	link_write_config
-	guest_files_write "$(jq -r .boot.release "$1/manifest.json")"
+	guest_files_begin
 	# The settings are loaded anew, since the user may have removed a rule while the checks ran.
 	(
 		config_load
 		hide_write_list
-		guest_settings_write
-		attempt_each door_configure "${@:2}"
 	)
 }
 
+# boot_write_guest KERNEL_FOLDER DOOR...: what the guest, the link and those doors read.
+boot_write_guest() {
+	link_make_keys
+	host_env_capture
+	link_write_config
+	guest_files_write "$(jq -r .boot.release "$1/manifest.json")"
+	(
+		config_load
+		guest_settings_write
+		attempt_each door_configure "${@:2}"
+	)
+	guest_files_finish
+}
+
+# boot_prepare [COMMAND...]: the command starts the VM's supervisor. It is run as early as can be, so that libvirt starts
+# while the domain is written, and the guest's kernel while its files are. Each waits for what it needs.
 boot_prepare() {
 	local image kernel staging
 	image=$(disk_image)
 	kernel_choose kernel "$image"
 	lock_live_settings
-	# The runtime folder starts empty, although a change of settings may have written there since the stop.
-	rm -rf -- "$BOX_RUN"
-	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
-	echo "$BOX_RUN" >"$BOX_DATA/runtime"
-	running_save_folders
 	# The boot files are copied and checked in the background, since their sums take as long as all the rest.
 	image_stage_boot_files "$kernel" "$BOX_DATA/boot" &
 	staging=$!
 	trap wait EXIT
-	boot_write_runtime "$kernel" "${DOORS[@]}"
-	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || marker_set grow-to "${CONFIG[disk]}"
+	# The runtime folder starts empty, although a change of settings may have written there since the stop.
+	rm -rf -- "$BOX_RUN"
+	mkdir -p -- "$BOX_RUN" "$BOX_LOGS"
+	process_record preparer "$BASHPID"
+	marker_set preparing
 	marker_set layout
+	echo "$BOX_RUN" >"$BOX_DATA/runtime"
 	echo "$ACCELERATOR" >"$BOX_RUN/accelerator"
-	pending_settle "${BOOT_KEYS[@]}"
+	running_save_folders
 	sandbox_choose
-	wait "$staging"
+	boot_write_share
+	"$@"
 	domain_write "$ACCELERATOR"
+	pending_settle "${BOOT_KEYS[@]}"
+	# The guard has to know the share as it was before any code of the guest's ran.
+	guard_baseline
+	wait "$staging"
+	marker_set may-launch
+	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || marker_set grow-to "${CONFIG[disk]}"
+	boot_write_guest "$kernel" "${DOORS[@]}"
+	marker_clear preparing
 	unlock_live_settings
+}
+
+boot_start_supervisor() {
+	supervisor_choose
+	supervisor_start vm
 }
 
 # Each log then tells of one boot, and the one before it is kept.
@@ -171,15 +195,12 @@ boot_afresh() {
 	room_require
 	[[ -z $ACCELERATOR_NOTICE || ${1-} == --again ]] || note "$ACCELERATOR_NOTICE"
 	boot_rotate_logs
-	attempt status boot_prepare
+	attempt status boot_prepare boot_start_supervisor
 	if ((status != 0)); then
-		vm_remove_runtime
+		vm_stop --force
 		exit "$status"
 	fi
 	sandbox_warn
-	guard_baseline
-	supervisor_choose
-	supervisor_start vm
 	share_hints
 	secrets_tell_once
 	boot_await boot_launched

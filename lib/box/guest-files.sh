@@ -101,17 +101,27 @@ guest_write_root() {
 	parts_call guest root "$root"
 }
 
+# Only the guest's first process, which waits for guest_files_finish. Needs the marker "locked", if the box is.
+guest_files_begin() {
+	local init=init
+	if marker_is_set locked; then init=locked/init; fi
+	install -D -m 755 -- "$AIBOX_ROOT/services/guest/$init" "$BOX_RUN/guest/init"
+}
+
 # guest_files_write KERNEL_RELEASE: needs config_load and mounts_load.
 guest_files_write() {
 	local guest=$BOX_RUN/guest
 	mkdir -p -- "$guest"/{bin,services,settings}
 	cp -R -- "$AIBOX_ROOT/services/guest" "$guest/services/"
 	harnesses_copy "$guest/services"
-	cp -- "$AIBOX_ROOT/services/guest/init" "$guest/"
 	cp -- "$AIBOX_BIN"/aibox-guest-* "$guest/bin/"
 	guest_write_mounts "$guest" "$1"
 	guest_write_root "$guest/root"
 	# The checkout's modes follow the umask of whoever cloned it. BOX_RUN keeps other users out.
 	chmod -R u=rwX,go=rX -- "$guest"
 	chmod 600 -- "$guest/root/run/aibox/ssh/host_key"
+}
+
+guest_files_finish() {
+	: >"$BOX_RUN/guest/complete"
 }

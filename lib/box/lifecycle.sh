@@ -25,7 +25,7 @@ box_bring_up() {
 	if box_is_ready; then return 0; fi
 	# Its supervisor is shutting it down, and the guest's port takes one client.
 	if idle_has_stopped && vm_is_ending; then wait_until "$POWER_OFF_LIMIT_SECONDS" process_gone vm || true; fi
-	if vm_running && ! vm_is_ending; then boot_resume; else boot_afresh; fi
+	if vm_running && ! vm_is_ending && ! marker_is_set preparing; then boot_resume; else boot_afresh; fi
 }
 
 box_is_ready() {

@@ -11,7 +11,6 @@ locked_print_mount_points() {
 locked_guest_root() {
 	local guest=${1%/*} ssh=$1/run/aibox/ssh config
 	marker_is_set locked || return 0
-	cp -- "$AIBOX_ROOT/services/guest/locked/init" "$guest/"
 	cp -RT -- "$AIBOX_ROOT/services/guest/locked/root" "$1"
 	: >"$1/run/aibox/locked"
 	mkdir -- "$guest/root-requests"

@@ -65,7 +65,8 @@ restart_rehearse() {
 	# The guard is left out of the rehearsal. It keeps its settings beside the disks, and must go on watching the
 	# folders that the running box has.
 	for door in "${DOORS[@]}"; do [[ $door == guard ]] || doors+=("$door"); done
-	boot_write_runtime "$kernel" "${doors[@]}"
+	boot_write_share
+	boot_write_guest "$kernel" "${doors[@]}"
 }
 
 # restart_check [--image ID | --snapshot NAME]: dies if the box runs, and could not start again on its own disk or

@@ -61,16 +61,17 @@ image_publish() {
 
 # image_stage_boot_files SOURCE FOLDER: from an image's folder or a kernel's. Copies them, then checks the copy, which is what boots.
 image_stage_boot_files() {
-	local image=$1 folder=$2 report architecture
+	local image=$1 folder=$2 report architecture facts
 	local fix=("build a new image: aibox setup image --rebuild" "then move the box to it: $(box_command box reset)")
 	[[ $image == "$IMAGES_DIR"/* ]] || fix=("remove that folder, then: $(box_command update kernel)")
-	image_is_whole "$image" || die "$(record_fault "$image/manifest.json"), so the boot files cannot be checked" "${fix[@]}"
-	architecture=$(jq -r --arg ours "$IMAGE_ARCHITECTURE" '.architecture // $ours' "$image/manifest.json")
+	facts=$(jq -ern --arg ours "$IMAGE_ARCHITECTURE" 'input | objects | .architecture // $ours,
+		((.boot.sha256? // {}) as $sums | $ARGS.positional[] | "\($sums[.]?)  \(.)")' "$image/manifest.json" --args "${BOOT_FILES[@]}" 2>/dev/null) ||
+		die "$(record_fault "$image/manifest.json"), so the boot files cannot be checked" "${fix[@]}"
+	architecture=${facts%%$'\n'*}
 	[[ $architecture == "$IMAGE_ARCHITECTURE" ]] ||
 		die "$image is for the architecture ${architecture:0:20}, and this computer is $IMAGE_ARCHITECTURE" "${fix[@]}"
 	rm -rf -- "$folder"
 	cp -RT --reflink=auto -- "$image/boot" "$folder" || die "cannot copy the boot files in $image" "${fix[@]}"
-	report=$(jq -r '.boot.sha256 as $sums | $ARGS.positional[] | "\($sums[.])  \(.)"' \
-		"$image/manifest.json" --args "${BOOT_FILES[@]}" | (cd "$folder" && sha256sum --check --strict --quiet 2>&1)) ||
+	report=$(cd "$folder" && sha256sum --check --strict --quiet <<<"${facts#*$'\n'}" 2>&1) ||
 		die "refusing to boot: the boot files in $image/boot do not match their SHA-256 sums" "$report" "${fix[@]}"
 }

@@ -1,5 +1,7 @@
 # The markers: files in a box's runtime folder by which its commands and supervisors tell each other its state.
 #
+#   preparing   a start is still writing this folder. Its process record is "preparer"
+#   may-launch  the domain is written, and all that must come before the guest's first instruction is done
 #   ready       the first link of this boot came up. It stays until the box stops
 #   link.up     the SSH master is connected, and its forwards are in place
 #   stopping    the box was told to stop, so nothing may start or reconnect

@@ -35,6 +35,11 @@ health_look() {
 	local answer reader
 	if [[ ! -s $BOX_LOGS/console.log || $BOX_RUN/asked -nt $BOX_LOGS/console.log ]] || marker_is_set paused; then return 0; fi
 	{ : >"$BOX_RUN/asking"; } 2>/dev/null || return 0
+	# systemd resets the console at each boot, which is no news.
+	if ! grep -qaE "aibox: |$HEALTH_CRASH_WORDS" "$BOX_LOGS/console.log" && ! health_fault_kind _; then
+		mv -f -- "$BOX_RUN"/{asking,asked} 2>/dev/null || true
+		return 0
+	fi
 	if link_is_up; then
 		exec {reader}< <(link_run "$HEALTH_ANSWER_SECONDS" 'read -r line </run/aibox/emergency; printf "%s\0" "$line"' </dev/null 2>/dev/null)
 		if IFS= read -r -d '' -t "$HEALTH_ANSWER_SECONDS" -n "$HEALTH_LINE_BYTES" -u "$reader" answer; then

@@ -70,7 +70,8 @@ vm_power_off() {
 	marker_set stopping
 	vm_record
 	process_alive qemu || return 0
-	[[ ${1-} == --force ]] || vm_ask_to_power_off
+	# A guest that still waits for its files has no link to be asked over, and nothing to lose.
+	[[ ${1-} == --force ]] || marker_is_set preparing || vm_ask_to_power_off
 	process_stop qemu 10
 }
 
