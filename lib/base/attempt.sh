@@ -33,3 +33,14 @@ attempt_each() {
 	done
 	return "$each_result"
 }
+
+# attempt_side_by_side COMMAND...: runs the commands, which are one word each, at once. Fails at the end if any did.
+attempt_side_by_side() {
+	local side_command side_job side_jobs=() side_result=0
+	for side_command; do
+		"$side_command" &
+		side_jobs+=($!)
+	done
+	for side_job in "${side_jobs[@]}"; do wait "$side_job" || side_result=1; done
+	return "$side_result"
+}

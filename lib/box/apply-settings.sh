@@ -10,7 +10,7 @@ live_apply() {
 }
 
 live_apply_alone() {
-	local step status failed=false
+	local status
 	[[ -d $BOX_RUN ]] || return 0
 	lock_live_settings
 	# The box may have stopped during the wait for the lock.
@@ -19,12 +19,17 @@ live_apply_alone() {
 		return 0
 	fi
 	config_load
-	for step in hide_write_list doors_configure live_apply_to_guest forwards_sync; do
-		attempt status "$step"
-		((status == 0)) || failed=true
-	done
+	attempt status attempt_side_by_side hide_write_list live_apply_to_doors live_apply_to_guest
 	unlock_live_settings
-	if $failed; then die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"; fi
+	((status == 0)) || die "box '$BOX' has taken up its settings, except as said above" "to try again: $(box_command start)"
+}
+
+# The forwards follow the doors' settings, also those of the other doors after one has failed.
+live_apply_to_doors() {
+	local status
+	attempt status doors_configure
+	forwards_sync
+	return "$status"
 }
 
 live_apply_to_guest() {

@@ -94,11 +94,12 @@ runs_list_json() {
 
 # runs_begin HOST_FOLDER HARNESS: sets RUN_ID, or dies if there is no cover and the user wants one. Needs config_load.
 runs_begin() {
-	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members mark
+	local folder=$1 before='' reason=read-only start='' repository='' overlaps='[]' members mark warning
 	checkpoint_require_reachable_guest
 	history_begin
 	history_warn_unfinished
-	history_warn_damaged runs
+	history_warn_damaged runs &
+	warning=$!
 	mark=$(journal_mark)
 	if clone_read _ _; then reason=clone; fi
 	if runs_scope "$folder"; then
@@ -117,6 +118,7 @@ runs_begin() {
 		runs_warn_of_overlaps "$overlaps"
 		reason=${CHECKPOINT_FAULT[$before]-}
 	fi
+	wait "$warning"
 	if [[ -n $before && -n $reason ]]; then
 		checkpoint_forget "$before"
 		before=
@@ -132,10 +134,17 @@ runs_begin() {
 # runs_close ID BEFORE [MARK]: records how that run left its folder. The guest may be paused already. An undo has no mark
 # of the journal, since all its changes are the host's.
 runs_close() {
-	local after='' outcome='{}' journal='' elsewhere=null
+	local closing
+	runs_save_end closing "$2" "${3-}"
+	runs_record_end "$1" "$2" "$closing" "${3-}"
+}
+
+# runs_save_end VARIABLE BEFORE MARK: the closing checkpoint, or '' if there can be none.
+runs_save_end() {
+	local after=''
 	if [[ -n $2 ]]; then
 		checkpoint_new_like after "$2"
-		[[ -z ${3-} ]] || delta_choose_base "$after" "$3"
+		[[ -z $3 ]] || delta_choose_base "$after" "$3"
 		if vm_is_paused_by_us; then checkpoint_fill last -1 "$after"; else checkpoint_capture "${CONFIG['snapshots.share-limit']}" "$after"; fi
 	fi
 	# If the files could not be copied, their list is kept. It still tells what the run changed, and what has changed
@@ -144,14 +153,20 @@ runs_close() {
 		checkpoint_forget "$after"
 		after=
 	fi
-	[[ -z $after ]] || authors_record "$2" "$after" "${3-}"
+	[[ -z $after ]] || authors_record "$2" "$after" "$3"
 	vm_resume
+	printf -v "$1" '%s' "$after"
+}
+
+# runs_record_end ID BEFORE AFTER MARK
+runs_record_end() {
+	local after=$3 outcome='{}' journal='' elsewhere=null
 	if [[ -n $after ]]; then
 		outcome=$(checkpoint_confined -- outcome "/checkpoints/$2" "/checkpoints/$after") || die "cannot compare the checkpoints in $HISTORY"
 		outcome=$(checkpoint_with_host "$2" "$outcome")
 	fi
-	if [[ -n ${3-} ]]; then
-		if [[ -z $after || -e $HISTORY/checkpoints/$after/authors ]]; then elsewhere=$(authors_elsewhere_json "$3" "$2" "$after"); fi
+	if [[ -n $4 ]]; then
+		if [[ -z $after || -e $HISTORY/checkpoints/$after/authors ]]; then elsewhere=$(authors_elsewhere_json "$4" "$2" "$after"); fi
 		if [[ $elsewhere == null ]]; then journal=incomplete; else journal=complete; fi
 	fi
 	runs_update "$1" 'run_closed($after; $journal; $reports)' --arg after "$after" --arg journal "$journal" \
@@ -182,17 +197,17 @@ runs_end() {
 }
 
 runs_finish() {
-	local file facts started mark before root damaged='' receipt overlaps=null
+	local file facts started mark before closing root damaged='' gathering receipt overlaps=null
 	trap '' HUP TTOU
 	use history/receipt
 	history_paths
 	file=$HISTORY/runs/$1.json
-	if ! history_is_readable runs "$1"; then
+	facts=$(history_read runs "$1" '"\(.created) \(.mark // 0) \(.before // "")"')
+	if [[ -z $facts ]]; then
 		warn "$(record_fault "$file"), so run $1 has no receipt"
 		return 0
 	fi
 	history_begin
-	facts=$(history_jq '"\(.created) \(.mark // 0) \(.before // "")"' -r "$file")
 	read -r started mark before <<<"$facts"
 	[[ -z $before ]] || checkpoint_damage damaged "$before"
 	[[ -z $damaged ]] || before=''
@@ -202,9 +217,12 @@ runs_finish() {
 		if pins_folder_has_moved "$root"; then before=''; fi
 	fi
 	progress_begin "Saving the closing checkpoint of run $1"
-	runs_close "$1" "$before" "$mark"
+	runs_save_end closing "$before" "$mark"
 	progress_stage 'gathering the receipt'
-	receipt=$(receipt_gather "$started")
+	exec {gathering}< <(receipt_gather "$started")
+	runs_record_end "$1" "$before" "$closing" "$mark"
+	receipt=$(cat <&"$gathering")
+	exec {gathering}<&-
 	if runs_any_written_since "$file" "$before"; then overlaps=$(runs_overlaps_until_now "$file"); fi
 	runs_update "$1" '.receipt = $receipt[0] | .overlaps = ($overlaps // .overlaps)' --argjson overlaps "$overlaps" --slurpfile receipt /dev/stdin <<<"$receipt"
 	progress_end

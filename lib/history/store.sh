@@ -60,10 +60,15 @@ history_warn_damaged() {
 	done < <(history_damaged "$1")
 }
 
-history_is_readable() {
+# history_read snapshots|runs NAME FILTER: prints nothing if the record cannot be read.
+history_read() {
 	# shellcheck disable=SC2034 # Read by records_jq.
 	local records=("$HISTORY/$1/$2.json")
-	[[ $(records_jq history_jq records "${HISTORY_IS_WHOLE[$1]}" 'readable | length') == 1 ]]
+	records_jq history_jq records "${HISTORY_IS_WHOLE[$1]}" "readable[] | $3"
+}
+
+history_is_readable() {
+	[[ $(history_read "$1" "$2" true) == true ]]
 }
 
 # history_require snapshots|runs NAME: dies, naming the file, if its record is damaged or lost. One that never was passes.

@@ -16,14 +16,15 @@ session_begin() {
 
 session_end() {
 	local had_forwards=false
-	use box/forwards
 	# The terminal must be the user's again before their prompt appears.
 	if [[ -n $SESSION_CLIENT ]] && kill "$SESSION_CLIENT" 2>/dev/null; then wait "$SESSION_CLIENT" || true; fi
 	terminal_tidy
 	terminal_repeat_paste_fault
 	if [[ -e $BOX_RUN/sessions/$$.forwards ]]; then had_forwards=true; fi
 	rm -f -- "$BOX_RUN/sessions/$$".*
-	if $had_forwards; then forwards_sync; fi
+	$had_forwards || return 0
+	use box/forwards
+	forwards_sync
 }
 
 # session_forward PORT|HOST:GUEST...: for as long as this session lasts. Needs config_load.
