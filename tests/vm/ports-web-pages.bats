@@ -11,7 +11,7 @@ BROWSER_TESTS=$AIBOX_ROOT/tests/browser
 setup() { given_box; }
 
 teardown() {
-	as_box_root 'systemctl stop aibox-web@{opencode,dsh,vscode-server}.service'
+	as_box_root 'systemctl stop aibox-web{-login,}@{opencode,dsh,vscode-server}.service'
 	restore_box_settings
 }
 
