@@ -18,8 +18,8 @@
 #: the task's repository, and names the risky files that it touches. For an
 #: interrupted task it first salvages the commits from the task's disk. 'cancel'
 #: keeps the work so far. 'clean' removes the tasks that have ended, but spares
-#: work that your repository lacks, unless you name that task and agree. With -b,
-#: 'list' and 'clean' keep to the tasks of that box.
+#: work that was not fetched, unless you name that task and agree. With -b, 'list'
+#: and 'clean' keep to the tasks of that box.
 
 use base/options base/records settings/read runtime/running fork/record task/fetched task/record task/spawn
 

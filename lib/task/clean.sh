@@ -1,6 +1,6 @@
 # Removing tasks, but never the only copy of some work without asking.
 
-use base/records fork/box fork/record fork/repository task/record
+use base/records fork/box fork/record task/record
 
 # Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
 task_holds_work() {
@@ -9,7 +9,7 @@ task_holds_work() {
 	fork_load
 	case ${FORK[work]} in
 	none) return 1 ;;
-	bundle) [[ -z ${FORK[fetched]} || $(fork_locate "${FORK[repository]}" "$FORK_BRANCH" "${FORK[head]}") != @(branch|elsewhere) ]] ;;
+	bundle) [[ -z ${FORK[fetched]} ]] ;;
 	*) fork_has_disk ;;
 	esac
 }
@@ -18,8 +18,6 @@ task_holds_work() {
 task_why_held() {
 	if [[ ${FORK[work]} == refused ]]; then
 		echo "was refused by the host's checks, and is only on its disk"
-	elif [[ ${FORK[work]} == bundle && -n ${FORK[fetched]} ]]; then
-		echo 'was fetched, but is no longer found in your repository'
 	else
 		echo 'was not fetched'
 	fi

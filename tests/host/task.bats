@@ -48,11 +48,12 @@ is_under_way() {
 
 	git branch -D "aibox/task-$id"
 	contains "$(aibox tasks show "$id")" "aibox tasks fetch $id"
-	contains "$(aibox tasks clean 2>&1)" 'no longer found in your repository'
 	mv .git .away
 	equals "$(task_fact "$id" .host.fetched_in)" unknown
 	mv .away .git
 	aibox tasks fetch "$id"
+	# As after a squash merge, whose branch the user deletes.
+	git branch -D "aibox/task-$id"
 	aibox tasks clean
 	equals "$(aibox tasks list --json)" '[]'
 	equals "$(disks_left)" ''
