@@ -87,7 +87,7 @@ preset_mirrors() {
 	preset_find_image image || return 0
 	jq -r --arg tool "$1" 'def hosts: [.[$tool][]? | capture("^https?://([^/]*@)?(?<host>[^/?#\\s]+)").host] | unique[];
 		"private\t\(.mirrors | hosts)", "allow\t\(.imported.public | hosts)"' \
-		"$IMAGES_DIR/$image/manifest.json" || warn "preset:$1 allows nothing, since the manifest of image $image cannot be read"
+		"$IMAGES_DIR/$image/manifest.json" 2>/dev/null || warn "preset:$1 allows nothing, since the manifest of image $image cannot be read"
 }
 
 # presets_for_folder FOLDER: "PRESET FILE" lines. The guest may have written the folder, so only
