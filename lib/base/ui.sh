@@ -21,6 +21,11 @@ printable_stream() {
 	stdbuf -oL sed 's/\r$//; s/[\x00-\x08\x0b-\x1f\x7f]/?/g; s/\xc2[\x80-\x9f]/?/g'
 }
 
+# Passes a guest's words on to stderr. They are indented, so that no line can pass for a warning of ours.
+quote_guest() {
+	printable_stream | sed 's/^/  /' >&2
+}
+
 # say PREFIX LINE [DETAIL...]: a line, then each detail indented below it.
 say() {
 	local prefix=$1 line
@@ -44,7 +49,7 @@ warn() {
 
 # die CAUSE [NEXT COMMAND...]
 die() {
-	say "${RED}aibox:$PLAIN " "$@"
+	say "${RED}aibox:$PLAIN " "${1//$'\n'/$'\n'  }" "${@:2}"
 	exit 1
 }
 

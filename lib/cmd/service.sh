@@ -97,7 +97,7 @@ service_renew_password() {
 	live_apply
 	link_is_up || return 0
 	# Stopping the web login also ends the connections that are open.
-	link_run_as_root 120 "systemctl --no-warn stop aibox-web-login@$1.service aibox-web@$1.service" </dev/null 2>&1 | printable_stream >&2 ||
+	link_run_as_root 120 "systemctl --no-warn stop aibox-web-login@$1.service aibox-web@$1.service" </dev/null 2>&1 | quote_guest ||
 		die "$1 could not be stopped" "see why: $(box_command service logs "$1")"
 }
 
@@ -118,7 +118,7 @@ service_restart_command() {
 	services_select
 	service_require_built_in "$1" 'it cannot restart it'
 	box_require_up
-	link_run_as_root 120 "systemctl restart aibox-web@$1.service" </dev/null 2>&1 | printable_stream >&2 ||
+	link_run_as_root 120 "systemctl restart aibox-web@$1.service" </dev/null 2>&1 | quote_guest ||
 		die "$1 could not be restarted" "see why: $(box_command service logs "$1")"
 	note "$1 is starting. Watch it: $(box_command service logs "$1" --follow)"
 }

@@ -101,3 +101,10 @@ saved_key() {
 	run -1 in_library share/certificates "$certificates" 1
 	contains "$output" 'holds no PEM certificate'
 }
+
+@test "a guest's lines, passed on or inside an error, cannot pass for a warning of aibox's" {
+	local forged=$'failed\naibox: warning: forged'
+	equals "$(in_library '' 'quote_guest <<<"$1"; warn real' "$forged" 2>&1)" $'  failed\n  aibox: warning: forged\naibox: warning: real'
+	run -1 in_library '' 'die "$1"' "$forged"
+	equals "$output" $'aibox: failed\n  aibox: warning: forged'
+}
