@@ -1,4 +1,4 @@
-# Removing tasks, but never the only copy of some work without asking.
+# Removing tasks, but never unfetched work without asking.
 
 use base/records fork/box fork/record task/record
 

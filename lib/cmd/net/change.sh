@@ -114,7 +114,8 @@ net_remove() {
 	net_change_and_apply net_save_removed "${rules[@]}"
 }
 
-# net_spares KIND OPTION: whether that option, or the one for the other kind, was given to "net remove".
+# net_spares KIND OPTION: whether "net remove" must leave a rule of that kind, private or not. It must if OPTION was
+# given, or if --private or --public names the other kind.
 net_spares() {
 	has_option "$2" || if [[ $1 == private ]]; then has_option --public; else has_option --private; fi
 }
