@@ -10,6 +10,7 @@ const run = (page, id) => page.locator(`.row[data-key="Run ${id}"]`);
 
 async function undo(page) {
   await visit(page, 'Snapshots');
+  assert.match(await run(page, 1).innerText(), /API calls\s+github: 2 sent, 1 refused\s+Tool calls\s+Unknown\s+Ended for lack of memory\s+cc1/);
   await press(page, 'Undo: Run 2');
   await sees(dialog(page), 'your own edits since then are taken back with it');
   await sees(paths(page), 'other/b.txt');

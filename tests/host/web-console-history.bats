@@ -21,6 +21,9 @@ teardown() {
 @test "undo warns that the user's edits go too, and a run whose commit stays is undone only in part" {
 	given_repository other
 	agent_run app 'echo agent >a.txt; git commit -qam agent; echo loose >loose'
+	local record=$HOME/.local/share/aibox/boxes/default/history/runs/1.json
+	jq '.receipt += {apis: [{name: "github", sent: 2, refused: 1, calls: []}], tools: null, memory: {killed: ["cc1"], fix: ""}}' "$record" >edited
+	mv edited "$record"
 	git -C app commit -q --allow-empty -m mine
 	in_library 'settings/read history/runs' 'config_load; runs_begin "$1" claude' "$SHARE/other"
 	echo mine >other/b.txt

@@ -63,8 +63,10 @@ export interface Run {
   receipt: {
     risky: { path: string }[] | null; tokens: number | null;
     network: { allowed: { host: string }[]; blocked: { host: string }[] } | null;
+    apis?: Calls[] | null; tools?: Calls[] | null; memory?: { killed: string[] } | null;
   } | null;
 }
+export interface Calls { name: string; sent: number; refused: number }
 
 export interface Step { path: string; type: string; git: string | null; change?: string; reason?: string; risky?: string }
 export interface Branch { name: string; git: string; from: string | null; to: string | null; reason: string | null }

@@ -136,6 +136,13 @@ function leftFact({ paths, git, branches }) {
   return ['Left by the undo', capital([history, paths && count(paths, 'path')].filter(Boolean).join('; '))];
 }
 
+/** @param {string} title @param {import('../types.js').Calls[] | null | undefined} used @returns {[string, string] | null} */
+function callsFact(title, used) {
+  if (used === null) return [title, 'Unknown'];
+  const texts = used?.map(({ name, sent, refused }) => `${name}: ${sent} sent${refused ? `, ${refused} refused` : ''}`);
+  return texts?.length ? [title, texts.join('; ')] : null;
+}
+
 /** @param {Run} run */
 function receiptView(run) {
   const { files, branches, receipt } = run;
@@ -154,6 +161,9 @@ function receiptView(run) {
     receipt && ['Risky', some(receipt.risky?.map(finding => inShare(finding.path)))],
     receipt && ['Reached', some(receipt.network?.allowed.map(each => each.host))],
     receipt && ['Blocked', some(receipt.network?.blocked.map(each => each.host))],
+    callsFact('API calls', receipt?.apis),
+    callsFact('Tool calls', receipt?.tools),
+    receipt?.memory?.killed.length ? ['Ended for lack of memory', some(receipt.memory.killed)] : null,
     receipt && ['Tokens', receipt.tokens === null ? 'Unknown' : grouped(receipt.tokens)],
   ]);
 }
