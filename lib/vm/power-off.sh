@@ -7,7 +7,7 @@ POWER_OFF_ANSWER_SECONDS=20
 POWER_OFF_QUIET_SECONDS=60
 # TimeoutStopSec in services/host/aibox-vm@.service must be longer.
 POWER_OFF_LIMIT_SECONDS=600
-# A guest cannot unmount a share whose daemon has ended, so it never finishes, while its journal goes on showing
+# A guest may hang on a share whose daemon has ended, and never finish, while its journal goes on showing
 # progress. This is its time to stop its programs and write out its data.
 POWER_OFF_LOST_SHARE_SECONDS=60
 POWER_OFF_NOTICE_SECONDS=30
