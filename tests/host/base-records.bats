@@ -90,6 +90,7 @@ each_case() {
 	done
 }
 
+# bats test_tags=slow
 @test "the records of runs and snapshots" {
 	given_use
 	each_case <<-END

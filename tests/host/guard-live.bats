@@ -86,6 +86,8 @@ notified_of() {
 @test "a change made while it was down or behind is found" {
 	start_watcher live
 	kill -KILL "$WATCHER"
+	# Closing its watches takes a moment, in which it would pass for the next watcher.
+	eventually 10 has_ended "$WATCHER"
 	put .envrc x
 	start_watcher live
 	status_is live app/.envrc
