@@ -93,8 +93,9 @@ boot_prepare() {
 	"$@"
 	domain_write "$ACCELERATOR"
 	pending_settle "${BOOT_KEYS[@]}"
-	# The guard has to know the share as it was before any code of the guest's ran.
-	guard_baseline
+	# The guard has to know the share as it was before any code of the guest's ran. The subshell keeps the MOUNT arrays,
+	# which the guard would replace by the settings' folders alone.
+	(guard_baseline)
 	wait "$staging"
 	marker_set may-launch
 	[[ ${CONFIG[disk]} == "$(disk_size)" ]] || marker_set grow-to "${CONFIG[disk]}"

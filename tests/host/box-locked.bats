@@ -69,3 +69,9 @@ first_boot() {
 	contains "$output" "'codex'"
 	equals "$(jq .locked "$DATA/disk.json")" true
 }
+
+@test "the guest mounts the folders that a feature adds, as well as those of the settings" {
+	mkdir extra
+	in_library box/boot 'config_load; boot_check; mounts_add "$HOME/extra" /extra false; boot_prepare'
+	contains "$(<"$RUN/guest/fstab.shares")" ' /extra none bind'
+}
