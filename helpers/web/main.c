@@ -4,11 +4,22 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/util.h"
 #include "web/cgi.h"
 #include "web/runner.h"
 #include "web/server.h"
+#include "web/warnings.h"
+
+static int print_warnings(void)
+{
+	json_t *warnings = warnings_in_file(STDIN_FILENO);
+	int failed = json_dumpf(warnings, stdout, JSON_COMPACT);
+
+	json_decref(warnings);
+	return failed ? 1 : 0;
+}
 
 int main(int argc, char **argv)
 {
@@ -24,5 +35,8 @@ int main(int argc, char **argv)
 		                                           .ports = argv + 6});
 	if (argc >= 4 && strcmp(argv[1], "job") == 0)
 		return runner_run(argv[2], argv + 3);
-	die_usage("serve AIBOX_ROOT RUNTIME_FOLDER BUSYBOX OPENER PORT... | job FOLDER COMMAND...");
+	if (argc == 2 && strcmp(argv[1], "warnings") == 0)
+		return print_warnings();
+	die_usage("serve AIBOX_ROOT RUNTIME_FOLDER BUSYBOX OPENER PORT... | job FOLDER COMMAND...\n"
+	          "| warnings <FILE");
 }

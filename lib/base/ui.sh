@@ -3,10 +3,15 @@
 ASSUME_YES=false
 
 # shellcheck disable=SC2034 # Read by the commands.
+ui_drop_colours() {
+	FANCY=false BOLD='' DIM='' RED='' GREEN='' YELLOW='' PLAIN=''
+}
+
+# shellcheck disable=SC2034 # Read by the commands.
 if [[ -t 2 && -z ${NO_COLOR-} && ${TERM:-dumb} != dumb ]]; then
 	FANCY=true BOLD=$'\e[1m' DIM=$'\e[2m' RED=$'\e[31m' GREEN=$'\e[32m' YELLOW=$'\e[33m' PLAIN=$'\e[0m'
 else
-	FANCY=false BOLD='' DIM='' RED='' GREEN='' YELLOW='' PLAIN=''
+	ui_drop_colours
 fi
 
 # printable VARIABLE TEXT: TEXT with "?" for each control character but tab and newline.
@@ -26,11 +31,12 @@ quote_guest() {
 	printable_stream | sed 's/^/  /' >&2
 }
 
-# say PREFIX LINE [DETAIL...]: a line, then each detail indented below it.
+# say PREFIX LINE [DETAIL...]: a line, then each detail below it. All but the first line is indented, so that no quoted
+# text can pass for a warning of ours.
 say() {
 	local prefix=$1 line
 	printable line "$2"
-	printf '%s%s\n' "$prefix" "$line" >&2
+	printf '%s%s\n' "$prefix" "${line//$'\n'/$'\n'  }" >&2
 	shift 2
 	for line; do
 		printable line "$line"
@@ -44,12 +50,12 @@ note() {
 
 # warn CAUSE [DETAIL...]: the console finds a warning by its prefix, and its end by the indentation (helpers/web/warnings.h).
 warn() {
-	say "${YELLOW}aibox: warning:$PLAIN " "${1//$'\n'/$'\n'  }" "${@:2}"
+	say "${YELLOW}aibox: warning:$PLAIN " "$@"
 }
 
 # die CAUSE [NEXT COMMAND...]
 die() {
-	say "${RED}aibox:$PLAIN " "${1//$'\n'/$'\n'  }" "${@:2}"
+	say "${RED}aibox:$PLAIN " "$@"
 	exit 1
 }
 

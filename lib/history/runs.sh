@@ -188,7 +188,8 @@ runs_end() {
 		interrupted=false status=0
 		wait "$worker" || status=$?
 		if $interrupted && ! $told; then
-			note $'\n'"Run $1 is still being saved, so that it can be undone. Ctrl-\\ leaves that to finish by itself."
+			echo >&2
+			note "Run $1 is still being saved, so that it can be undone. Ctrl-\\ leaves that to finish by itself."
 			told=true
 		fi
 	done

@@ -46,7 +46,7 @@ manifest_take_disk() {
 qcow2_copy() {
 	: >"$2"
 	confined --seconds "$ARCHIVE_STEP_SECONDS" --read "$1" /source --write "$2" /target -- \
-		qemu-img convert -f qcow2 -O qcow2 "${@:3}" /source /target </dev/null 2>&1 | head -c 2000 | printable_stream >&2
+		qemu-img convert -f qcow2 -O qcow2 "${@:3}" /source /target </dev/null 2>&1 | head -c 2000 | quote_guest
 }
 
 # header_field FILE OFFSET BYTES: in hexadecimal.

@@ -54,7 +54,7 @@ copy_to_guest() {
 	fi
 	shell_words words sh -ec 'work=$(mktemp -d /var/tmp/aibox-cp.XXXXXX); trap "rm -rf $work" EXIT
 		tar -x -C "$work"; set -- "$work/$1" "$2"'"$COPY_PLACE" cp "$name" "$2"
-	"${pack[@]}" tar -c --format=posix --no-unquote -C "${source%/*}/" -- "$name" | link_run 0 "$words" 2> >(printable_stream >&2) >/dev/null ||
+	"${pack[@]}" tar -c --format=posix --no-unquote -C "${source%/*}/" -- "$name" | link_run 0 "$words" 2> >(quote_guest) >/dev/null ||
 		die "cannot copy $1 to $2 in the box"
 }
 
@@ -69,7 +69,7 @@ copy_from_guest() {
 	(
 		umask "$CALLER_UMASK"
 		link_run 0 "$words" </dev/null | confined --write "$COPY_WORK" /to --chdir /to -- tar -x --no-same-owner --no-same-permissions
-	) 2> >(printable_stream >&2) || die "cannot copy $1 from the box"
+	) 2> >(quote_guest) || die "cannot copy $1 from the box"
 	[[ -e $COPY_WORK/$name || -L $COPY_WORK/$name ]] || die "the box did not send $1"
 
 	local copy=$COPY_WORK/$name target=$2
@@ -77,5 +77,5 @@ copy_from_guest() {
 		place=(confined --write "$COPY_WORK" /aibox-copy --write "$ANCHOR" "$ANCHOR" --)
 		copy=/aibox-copy/$name target=$ANCHOR/$BELOW
 	fi
-	"${place[@]}" sh -ec "$COPY_PLACE" cp "$copy" "$target" 2> >(printable_stream >&2) || die "cannot write $2"
+	"${place[@]}" sh -ec "$COPY_PLACE" cp "$copy" "$target" 2> >(quote_guest) || die "cannot write $2"
 }

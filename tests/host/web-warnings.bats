@@ -76,3 +76,22 @@ teardown() {
 	equals "$(jq -c '.warnings | [.[:4], length, last]' <<<"$BODY")" \
 		'[["first\n  its second line\n  a detail","of a helper","number 1","number 2"],101,"there were more warnings than the console keeps"]'
 }
+
+@test "a command's own JSON has its warnings when asked, and else keeps its shape" {
+	equals "$(aibox status --json=with-warnings | jq -c '[.answer.state, .warnings]')" '["stopped",[]]'
+	mkdir -p "$BOX_DATA/history/snapshots"
+	echo '{' >"$BOX_DATA/history/snapshots/torn.json"
+
+	run -0 --separate-stderr aibox snapshot list --json=with-warnings
+	equals "$(jq -c .answer <<<"$output")" '[]'
+	contains "$stderr" 'snapshot torn is left out'
+	equals "$(jq -r '"aibox: warning: " + .warnings[]' <<<"$output")" "$stderr"
+	equals "$(aibox snapshot list --json 2>/dev/null)" '[]'
+	run -0 script -qec "$AIBOX_ROOT/aibox snapshot list --json=with-warnings >answer" /dev/null
+	equals "$(jq '.warnings | length' answer)" 1
+
+	run -1 --separate-stderr aibox snapshot diff none --json=with-warnings
+	equals "$(jq -c .answer <<<"$output")" null
+	run -2 aibox net log --follow --json=with-warnings
+	contains "$output" 'does not go with --follow'
+}

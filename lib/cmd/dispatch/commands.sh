@@ -72,6 +72,12 @@ wants_help() {
 	return 1
 }
 
+wants_warnings() {
+	[[ $COMMAND != @(exec|task) ]] || return 1
+	while (($#)) && [[ $1 != @(--|--json=with-warnings) ]]; do shift; done
+	[[ ${1-} == --json=with-warnings ]]
+}
+
 dispatch() {
 	local words
 	while (($#)); do
@@ -98,5 +104,10 @@ dispatch() {
 		return
 	fi
 	use "cmd/$COMMAND"
-	"cmd_${COMMAND//-/_}" "$@"
+	if wants_warnings "$@"; then
+		use cmd/dispatch/with-warnings
+		dispatch_with_warnings "cmd_${COMMAND//-/_}" "${@/#--json=with-warnings/--json}"
+	else
+		"cmd_${COMMAND//-/_}" "$@"
+	fi
 }
