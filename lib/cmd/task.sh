@@ -61,9 +61,9 @@ cmd_task() {
 	task_choose_payers
 	fork_open_repository "$repository"
 	fork_resolve base follows "${TASK_REQUEST[from]}"
-	fork_prepare task "$base" "${OPTIONS['--history']-false}" "${OPTIONS['--dirty']-false}"
 	task_create 0 "$base" "$follows"
-	task_box_make "${OPTIONS['--clean']-false}"
+	fork_prepare task "$base" "${OPTIONS['--history']-false}" "${OPTIONS['--dirty']-false}" task_box_make "${OPTIONS['--clean']-false}"
+	fork_keep_given_as_base
 	for ((index = 1; index < ${#TASK_HARNESSES[@]}; index++)); do task_add_attempt "$index" "$base" "$follows"; done
 	if ((${#TASK_IDS[@]} > 1)); then subject="Each of the ${#TASK_IDS[@]} attempts"; else subject="Task $FORK_ID"; fi
 	note "$subject starts from ${TASK_REQUEST[from]} (${base:0:12}). $PAYER_NOTICE"
@@ -117,6 +117,7 @@ task_add_attempt() {
 	task_begin
 	cp -al -- "$TASKS_DIR/$first/.work"/{given,prompt} "$FORK_WORK/"
 	task_create "$@"
+	fork_keep_given_as_base
 	mkdir -p -- "$DATA_DIR/boxes/$FORK_BOX"
 	for name in clone place-in-share; do
 		[[ ! -e $DATA_DIR/boxes/task-$first/$name ]] || cp -- "$DATA_DIR/boxes/task-$first/$name" "$DATA_DIR/boxes/$FORK_BOX/"
@@ -142,5 +143,4 @@ task_create() {
 		--argjson locked "${OPTIONS['--locked']-false}" --argjson seconds "${TASK_REQUEST[timeout]}" --argjson tokens "${TASK_REQUEST['max-tokens']:-null}" --argjson turns "${TASK_REQUEST['max-turns']:-null}"
 	: >"$FORK_DIR/progress.log"
 	fork_load
-	fork_keep_given_as_base
 }

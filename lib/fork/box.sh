@@ -1,7 +1,7 @@
 # A fork's box: a copy of the project's disk, and a place for the clone.
 
 use base/folders settings/kinds settings/read share/mounts share/safety image/store vm/disk vm/disk-layers vm/disk-lend
-use vm/disk-record box/lifecycle history/begin fork/record fork/repository
+use vm/disk-record vm/link box/lifecycle history/begin fork/record fork/repository
 
 FORK_COPY_BYTES=$((16 << 20))
 # Forks leave the user some layers for snapshots and reverts.
@@ -52,9 +52,23 @@ fork_lend_disk() {
 # fork_make_box CLEAN: all but its kind and its settings. Called in the box whose disk it gets, after config_load and
 # fork_open_repository.
 fork_make_box() {
-	local data=$DATA_DIR/boxes/$FORK_BOX
+	local data=$DATA_DIR/boxes/$FORK_BOX making
 	[[ -e $data/clone ]] || write_file "$data/clone" fork_describe_clone
 	if [[ ${FORK[locked]} == true ]]; then kind_lock "$data"; fi
+	# Its first start would make these two. Here they are made while the disk is lent.
+	(
+		box_paths "$FORK_BOX"
+		disk_make_state
+		link_make_keys
+	) &
+	making=$!
+	fork_give_disk "$1"
+	wait "$making"
+}
+
+# fork_give_disk CLEAN
+fork_give_disk() {
+	local data=$DATA_DIR/boxes/$FORK_BOX
 	if $1 || ! disk_exists; then
 		image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
 		: >"$data/bare"

@@ -16,12 +16,16 @@ def or_null: select(. != "") // null;
 
 def title: first(split("\n")[] | select(test("\\S"))) // "" | .[:1000] | one_line(100);
 
+def claim_text: (strings | .[:65536] | select(. != "")) // null;
+
+def claim_status: (numbers | select(. == floor and . >= 0 and . < 256)) // null;
+
+# The input is NAME\0TEXT\0 for each claim.
 def claims:
-	def text: (strings | .[:65536] | select(. != "")) // null;
-	def status: (numbers | select(. == floor and . >= 0 and . < 256)) // null;
-	(fromjson? | objects) // {}
-	| {status: (.status | status), answer: (.answer | text), error: (.error | text),
-		check: (((.check_status | status | values) as $status | {$status, output: (.check_output | text)}) // null)};
+	def status: (tonumber? | claim_status) // null;
+	(. / "\u0000") as $words | [range(0; $words | length - 1; 2) | {($words[.]): $words[. + 1]}] | add
+	| {status: (.status | status), answer: (.answer | claim_text), error: (.error | claim_text),
+		check: (((.check_status | status | values) as $status | {$status, output: (.check_output | claim_text)}) // null)};
 
 # A new record. The input has the members that only its kind has.
 def new_record($id; $box; $repository; $from; $base; $branch):

@@ -74,10 +74,20 @@ fork_pack_uncommitted() {
 	[[ -z $FORK_SAID ]] || fork_note_lines 'These uncommitted changes stay behind:' "$FORK_SAID"
 }
 
-# fork_prepare task|workspace COMMIT HISTORY DIRTY: packs all that a new fork starts with.
+# fork_prepare task|workspace COMMIT HISTORY DIRTY COMMAND...: packs all that a new fork starts with. The command, which
+# makes the fork's box, runs meanwhile.
 fork_prepare() {
-	$4 || fork_list_uncommitted "$1"
-	fork_pack "$2" "$3"
+	local packing listing='' status
+	fork_pack "$2" "$3" &
+	packing=$!
+	if ! $4; then
+		fork_list_uncommitted "$1" &
+		listing=$!
+	fi
+	attempt status "${@:5}"
+	wait "$packing" || status=$?
+	[[ -z $listing ]] || wait "$listing"
+	((status == 0)) || exit "$status"
 	if $4; then fork_pack_uncommitted "$2"; fi
 }
 

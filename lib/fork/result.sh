@@ -13,12 +13,11 @@ fork_diff_jq() {
 	jq -L "$AIBOX_ROOT/lib/fork" "include \"diff\"; $1" "${@:2}"
 }
 
-# fork_receive SCRIPT look|commit|force TITLE: has the guest print its bundle, into .work/received, which is empty if there
-# is no new commit. services/guest/clone says what each mode does with uncommitted work. Fails with a complaint.
+# fork_receive COMMAND...: takes the bundle that it prints, into .work/received, which is empty if there is no new commit.
+# Fails with a complaint.
 fork_receive() {
 	local received=$FORK_WORK/received status=0
-	{ fork_guest "$FORK_TRANSFER_SECONDS" "$1" pack "${@:2}" </dev/null | head -c "$((FORK_BUNDLE_BYTES + 1))" >"$received"; } 2>&1 |
-		fork_keep_complaint || status=$?
+	{ "$@" </dev/null | head -c "$((FORK_BUNDLE_BYTES + 1))" >"$received"; } 2>&1 | fork_keep_complaint || status=$?
 	# A bundle that was cut at the limit is refused for that.
 	((status == 0 || $(stat -c %s -- "$received") > FORK_BUNDLE_BYTES)) || return "$status"
 }

@@ -3,7 +3,8 @@
 use settings/read runtime/running vm/room vm/state keys/token-usage net/log box/lifecycle fork/ask-guest fork/box fork/give
 use fork/record fork/result task/box task/queue task/record task/timeout-and-cancel task/transcript
 
-TASK_CLAIMS_BYTES=$((1 << 20))
+# More than services/guest/task-session sends of any claim.
+TASK_CLAIM_BYTES=70000
 
 # task_fail CAUSE: records it and dies.
 task_fail() {
@@ -61,14 +62,35 @@ task_refuse() {
 	task_fail "$1"
 }
 
+# The guest sends its claims, each ended by NUL, and then its bundle. One session has both, since each costs an emulated
+# guest much time.
+task_print_bundle() {
+	local name claim
+	fork_guest "$FORK_TRANSFER_SECONDS" task-session pack force "$(task_leftover_title)" | {
+		for name in status answer error check_status check_output; do
+			IFS= read -rd '' -n "$TASK_CLAIM_BYTES" claim || true
+			printf '%s\0' "$name" "$claim"
+		done >"$FORK_WORK/claims"
+		cat
+	}
+}
+
+task_receive() {
+	wait_until "$FORK_ANSWER_SECONDS" box_link_settled || true
+	fork_receive task_print_bundle
+}
+
 # Asks the guest for the commits. Until the host has them, the record says that they are on the disk.
 task_collect() {
-	local status=0 report
-	wait_until "$FORK_ANSWER_SECONDS" box_link_settled || true
-	fork_guest "$FORK_ANSWER_SECONDS" task-session report </dev/null 2>/dev/null | head -c "$TASK_CLAIMS_BYTES" >"$FORK_WORK/claims" &
-	report=$!
-	fork_receive task-session force "$(task_leftover_title)" || status=$?
-	wait "$report" || true
+	local status=0 receiving
+	task_receive &
+	receiving=$!
+	process_record "$FORK_WORK/step" "$receiving"
+	# The box is sealed even if the guest says that the agent has ended, or a lying guest could work on past its time.
+	task_box_seal
+	# A signal ends a wait too.
+	while process_alive "$FORK_WORK/step"; do wait "$receiving" || true; done
+	wait "$receiving" || status=$?
 	if ((status != 0)); then
 		fork_record_complaint
 		task_fail "the task's box did not hand over its commits (status $status)"
@@ -101,8 +123,6 @@ task_work_run() {
 	fork_update '.state = "collecting" | .host += {ended: now, stopped_by: ($by | or_null)}' --arg by "$TASK_STOPPED_BY"
 	if [[ $TASK_STOPPED_BY == box-ended ]]; then return 0; fi
 	[[ -z $TASK_STOPPED_BY ]] || note "Stopping the agent ($TASK_STOPPED_BY), and collecting its work so far."
-	# The box is sealed even if the guest says that the agent has ended, or a lying guest could work on past its time.
-	task_box_seal
 	task_collect
 	wait_until 5 process_gone "$FORK_WORK/reader" || true
 }

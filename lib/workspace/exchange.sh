@@ -7,12 +7,13 @@ workspace_leftover_title() {
 }
 
 # workspace_collect look|commit: the guest's work, checked, as fork_check leaves it. FORK_TIP is empty if there is none.
+# services/guest/clone says what each mode does with uncommitted work.
 workspace_collect() {
 	local left_out
 	box_start
 	config_load
 	trap fork_tidy EXIT
-	fork_receive clone "$1" "$(workspace_leftover_title)" ||
+	fork_receive fork_guest "$FORK_TRANSFER_SECONDS" clone pack "$1" "$(workspace_leftover_title)" ||
 		fork_fail_with_complaint "$FORK_WORDS did not hand over its work" "look into it: aibox -w ${FORK[title]}"
 	left_out=$(sed -n 's/^error: //p' "$FORK_WORK/complaint")
 	[[ -z $left_out ]] || warn "$FORK_WORDS says that it has left some uncommitted work out:" "$left_out"

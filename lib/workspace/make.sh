@@ -59,8 +59,7 @@ workspace_make() {
 	fork_load
 	note "Making $FORK_WORDS from $3 (${base:0:12})."
 	(box_paths "$box" && workspace_require_room)
-	fork_prepare workspace "$base" true "$4"
-	fork_make_box false
+	fork_prepare workspace "$base" true "$4" fork_make_box false
 	box_paths "$box"
 	workspace_set_up
 	# From here on a failure leaves the box, for its logs. The next making removes it.

@@ -33,6 +33,10 @@ link_run() {
 	local script=${2#*; } folder
 	if clone_read _ folder; then shell_words folder "$folder" && script=${script/"$folder"/clone}; fi
 	vm_running || return 255
-	if [[ $script == *"'pack'"* && -e $HOME/forged ]]; then cat "$HOME/forged" && return; fi
+	if [[ $script == *"'pack'"* && -e $HOME/forged ]]; then
+		[[ $script != *task-session* ]] || printf '%s\0' 0 '' '' '' ''
+		cat "$HOME/forged"
+		return
+	fi
 	env GIT_CONFIG_GLOBAL="$HOME/.gitconfig" HOME="$BOX_DATA/home" timeout "$1" bash -c "${script/\/aibox/$AIBOX_ROOT}"
 }
