@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static const char usage[] =
-	"[--harnesses A,B] [--presets A,B] [--folder DIR] [--project FILE] COMMAND\n"
+	"[--harnesses A,B] [--presets A,B] [--folder DIR] [--project FILE | --machine FILE] COMMAND\n"
 	"  pairs GLOBAL BOX             the settings, as KEY\\0VALUE\\0 and a last \"end\\0\"\n"
 	"  json|text GLOBAL BOX [KEY]   the settings, or one of them\n"
 	"  shares GLOBAL BOX...         NAME\\0SHARE\\0 for each box that has a share\n"
@@ -25,12 +25,13 @@ static const char usage[] =
 	"  given FILE...                the top-level keys that the files set\n"
 	"  keys                         every key of the schema\n"
 	"With --project, BOX is a workspace's file, and is read over that one.\n"
+	"With --machine, BOX is a job's file, and gets only the machine's own keys from the two below it.\n"
 	"An empty or missing file has no settings.";
 
 struct request {
 	char **words;
 	int count;
-	const char *folder, *project;
+	const char *folder, *project, *machine;
 	struct buffer out;
 };
 
@@ -38,11 +39,12 @@ static struct source read_global(const struct request *request)
 {
 	struct source global = source_read(request->words[1]);
 
-	if (request->project && *request->words[2]) {
+	if ((request->project || request->machine) && *request->words[2]) {
 		struct source *project = pool_alloc(sizeof(*project));
 
-		*project = source_read(request->project);
+		*project = source_read(request->machine ? request->machine : request->project);
 		global.project = project;
+		global.under_job = request->machine != NULL;
 	}
 	return global;
 }
@@ -224,9 +226,11 @@ static void read_options(struct request *request, int argc, char **argv)
 		{"presets", required_argument, NULL, 0},
 		{"folder", required_argument, NULL, 0},
 		{"project", required_argument, NULL, 0},
+		{"machine", required_argument, NULL, 0},
 		{0},
 	};
-	const char **targets[] = {&host.harnesses, &host.presets, &request->folder, &request->project};
+	const char **targets[] = {&host.harnesses, &host.presets, &request->folder, &request->project,
+	                          &request->machine};
 	int found, index;
 
 	while ((found = getopt_long(argc, argv, "+", options, &index)) != -1) {

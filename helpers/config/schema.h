@@ -39,6 +39,7 @@ struct field {
 	bool secret;   /* may hold a password */
 	bool additive; /* a box's list adds to the global one */
 	bool own;      /* a workspace has it only if its own file says so */
+	bool machine;  /* a job's box has it from the machine that runs it, and has no other key from there */
 };
 
 extern const struct field schema;

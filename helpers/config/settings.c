@@ -66,12 +66,12 @@ static void complete(struct node *node)
 		complete(node->items[i]);
 }
 
-static void drop_own_keys(struct node *settings)
+static void keep_inherited_keys(struct node *settings, bool for_job)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < settings->count; i++)
-		if (!settings->items[i]->field->own)
+		if (for_job ? settings->items[i]->field->machine : !settings->items[i]->field->own)
 			settings->items[kept++] = settings->items[i];
 	settings->count = kept;
 }
@@ -86,11 +86,11 @@ struct node *settings_load(const struct source *global, const struct source *box
 		merge(settings, layer_read(global), false);
 	if (global && global->project) {
 		merge(settings, layer_read(global->project), true);
-		drop_own_keys(settings);
+		keep_inherited_keys(settings, global->under_job);
 		complete(settings);
 	}
 	if (box)
-		merge(settings, layer_read(box), true);
+		merge(settings, layer_read(box), !(global && global->under_job));
 	complete(settings);
 	return settings;
 }

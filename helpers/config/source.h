@@ -3,6 +3,8 @@
 
 #include "config/pool.h"
 
+#include <stdbool.h>
+
 enum { SOURCE_MAX_BYTES = 1024 * 1024 };
 
 struct source {
@@ -12,6 +14,8 @@ struct source {
 	struct buffer edited; /* holds the text once it has been changed */
 	/* For the global file: that of the project's box, when a workspace's file is read over both. */
 	const struct source *project;
+	/* The file over both is a job's, and "project" is the box that the machine runs jobs under. */
+	bool under_job;
 };
 
 /* A file that does not exist is empty. */

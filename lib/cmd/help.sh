@@ -8,7 +8,7 @@ HELP_GROUPS=(
 	'Working in a box: run workspace ps shell exec cp web vscode ssh-config'
 	'Boxes: setup start shutdown restart status box config'
 	'What a box may reach: net hide key login git api mcp inbox'
-	"The agent's work: review undo snapshot task tasks"
+	"The agent's work: review undo snapshot task tasks job"
 	'Ports: service tunnel'
 	'Upkeep: doctor logs check-updates update image disk uninstall completion version help'
 )

@@ -19,9 +19,10 @@
 #: interrupted task it first salvages the commits from the task's disk. 'cancel'
 #: keeps the work so far. 'clean' removes the tasks that have ended, but spares
 #: work that was not fetched, unless you name that task and agree. With -b, 'list'
-#: and 'clean' keep to the tasks of that box.
+#: and 'clean' keep to the tasks of that box. 'compare' and 'cancel' also take the
+#: ID of a batch.
 
-use base/options base/records settings/read runtime/running fork/record task/fetched task/record task/spawn
+use base/options base/records settings/read runtime/running fork/record task/fetched task/record task/spawn job/sent
 
 TASK_PROGRESS_LINES=200
 
@@ -40,7 +41,8 @@ declare -gA TASKS_ACTIONS=(
 cmd_tasks() {
 	options_read '--json --follow --stat -f,--file= --check= --model= --timeout= --max-tokens= --max-turns= --detach --yes' "$@"
 	action_read TASKS_ACTIONS
-	[[ $ACTION == @(list|clean|compare) ]] || task_select "${OPERANDS[0]}"
+	[[ $ACTION == @(list|clean|compare|cancel) ]] || task_select "${OPERANDS[0]}"
+	sent_attend
 	case $ACTION in
 	list) tasks_list "${OPTIONS['--json']-false}" ;;
 	show) tasks_show "${OPTIONS['--json']-false}" "${OPTIONS['--follow']-false}" ;;
@@ -51,7 +53,7 @@ cmd_tasks() {
 		task_continue "${OPERANDS[@]:1}"
 		;;
 	fetch) tasks_fetch ;;
-	cancel) tasks_cancel ;;
+	cancel) tasks_cancel "${OPERANDS[0]}" ;;
 	clean) tasks_clean "${OPERANDS[@]}" ;;
 	esac
 }
@@ -94,23 +96,29 @@ tasks_show() {
 
 tasks_salvage() {
 	local shown
-	fork_has_disk || die "the disk of task $FORK_ID is gone, and its work with it" "remove the task: aibox tasks clean $FORK_ID"
 	shown=$(task_progress_size)
-	task_spawn salvage
+	if [[ -n ${FORK[on]} ]]; then
+		note "The work of task $FORK_ID is still on ${FORK[on]}, and is collected there first."
+		sent_salvage
+	else
+		fork_has_disk || die "the disk of task $FORK_ID is gone, and its work with it" "remove the task: aibox tasks clean $FORK_ID"
+		task_spawn salvage
+	fi
 	task_follow "$shown"
 	fork_load
-	[[ ${FORK[work]} == bundle || ${FORK[work]} == none ]] ||
-		die "the commits of task $FORK_ID could not be salvaged" "its disk is kept; look into it: aibox -b $FORK_BOX" \
-			"then try again, or give it up: aibox tasks clean $FORK_ID"
+	if [[ ${FORK[work]} == bundle || ${FORK[work]} == none ]]; then return 0; fi
+	local advice="its disk is kept; look into it: aibox -b $FORK_BOX"
+	[[ -z ${FORK[on]} ]] || advice="${FORK[on]} keeps what it has; see why: aibox tasks show $FORK_ID"
+	die "the commits of task $FORK_ID could not be salvaged" "$advice" "then try again, or give it up: aibox tasks clean $FORK_ID"
 }
 
 # Leaves the task with its work collected, and its project's settings loaded.
 tasks_open_result() {
 	use fork/result
 	task_lock_ended
-	[[ ${FORK[work]} == bundle || ${FORK[work]} == none ]] || tasks_salvage
 	box_paths "${FORK[box]}"
 	config_load
+	[[ ${FORK[work]} == bundle || ${FORK[work]} == none ]] || tasks_salvage
 	trap fork_tidy EXIT
 }
 
@@ -140,12 +148,40 @@ tasks_compare() {
 	if $2; then task_query_attempts "$group" . | task_locate_fetched; else task_print_attempts "$group"; fi
 }
 
+# A request to another machine is kept until that can be reached.
+tasks_await_cancel() {
+	task_follow "$(task_progress_size)" --unless-cut-off
+	if task_is_live; then die "task $FORK_ID has not stopped yet, since its machine cannot be reached" 'it is stopped as soon as that answers'; fi
+}
+
+# tasks_cancel_batch BATCH
+tasks_cancel_batch() {
+	local id ids
+	ids=$(task_query_attempts "$1" '.[].id')
+	# The last first, so that none starts in the place of one that has stopped.
+	for id in $(tac <<<"$ids"); do
+		task_paths "$id"
+		if task_is_live; then task_ask_to_stop; fi
+	done
+	for id in $ids; do
+		task_paths "$id"
+		if task_is_live; then tasks_await_cancel; fi
+	done
+	task_print_attempts "$1" >&2
+}
+
+# tasks_cancel WORD
 tasks_cancel() {
 	use vm/state
+	task_name "$1"
+	if ! task_was_made; then
+		tasks_cancel_batch "$FORK_ID"
+		return
+	fi
 	box_paths "$FORK_BOX"
 	if task_is_live; then
 		task_ask_to_stop
-		task_follow "$(task_progress_size)"
+		tasks_await_cancel
 	elif vm_running; then
 		lock_box
 		vm_stop
@@ -168,5 +204,10 @@ tasks_clean() {
 		named=false
 		task_choose_all ids
 	fi
-	for word in "${ids[@]}"; do task_clean "$word" "$named"; done
+	for word in "${ids[@]}"; do
+		task_paths "$word"
+		if $named && fork_is_readable; then fork_load; fi
+		task_clean "$word" "$named"
+		[[ -d $FORK_DIR || -z ${FORK[on]-} ]] || sent_forget
+	done
 }

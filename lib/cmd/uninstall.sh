@@ -13,7 +13,7 @@ use vm/logout vm/state install/image-build guard/scan desktop/ssh-entry box/life
 use settings/kinds settings/workspaces task/spawn
 
 # Each path is named, and not the folders above them, since people keep files of their own there, and even the checkout.
-OUR_PATHS=("$DATA_DIR"/{boxes,images,keys,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
+OUR_PATHS=("$DATA_DIR"/{boxes,images,jobs,keys,sent,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
 if [[ $STATE_DIR -ef $DATA_DIR || $STATE_DIR -ef $CONFIG_DIR ]]; then
 	OUR_PATHS+=("$STATE_DIR"/{declined,drafts,libvirt,locks,remote-ssh-{accepted,offered},{helpers,image-build,kernel,packages}.log})
 else

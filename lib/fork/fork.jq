@@ -6,8 +6,8 @@ def as_of($live): if is_active and ($live | not) then .state = "interrupted" els
 
 # KEY\0VALUE\0, for the shell.
 def fields:
-	{state, box, repository, base, from, follows, harness, model, title, last_title, history, locked, check, group, follow_ups: (.follow_ups // 0)}
-	+ .limits + (.host | {created, started, stopped_by, work, head, fetched, tips: (.tips // [] | join(" "))})
+	{state, box, repository, base, from, follows, harness, model, title, last_title, history, locked, check, group, batch, on, follow_ups: (.follow_ups // 0)}
+	+ (.job | {job: .id, job_index: .index, job_folder: .folder}) + .limits + (.host | {node, created, started, stopped_by, work, head, fetched, tips: (.tips // [] | join(" "))})
 	| to_entries[] | .key, ([0] | implode), (.value // "" | tostring), ([0] | implode);
 
 def one_line($width): gsub("\\s+"; " ") | if length > $width then .[:$width - 3] + "..." else . end;
@@ -33,6 +33,15 @@ def new_record($id; $box; $repository; $from; $base; $branch):
 		host: {created: now, started: null, ended: null, fetched: null, stopped_by: null, error: null, tokens: null,
 			work: "none", head: null, commits: 0, files: 0, added: 0, removed: 0, risky: [], network: null},
 		guest: {status: null, answer: null, error: null, check: null}};
+
+# The first record of one of a plan's tasks. lib/task/plan.sh describes the plan.
+def planned_record($index):
+	. as $plan | .tasks[$index] as $task
+	| {state: "queued"} + ($task | {harness, model, payer, title, group}) + {follows, clean, history, dirty, locked, check, batch, on, limits}
+		+ {job: (if .on then {id, $index, folder} else null end), follow_ups: 0}
+	| new_record($task.id; $plan.box; $plan.repository; $plan.from; $plan.base; "aibox/task-" + $task.id)
+	# The lists go by this time, and must keep the order of tasks that were given together.
+	| .host.created += $index / 1e6;
 
 def without_work: .host += {work: "none", error: null, head: null, fetched: null, commits: 0, files: 0, added: 0, removed: 0, risky: []};
 
@@ -87,7 +96,9 @@ def work:
 	elif .work == "refused" then "refused"
 	else "none" end;
 
-def row: [.id, .state, (.host.created | floor | strflocaltime("%Y-%m-%d %H:%M")), .box, work, (.title | one_line(50))] | join("\t");
+def place: .on + (.host.node | if . then " (\(.))" else "" end);
+
+def row: [.id, .state, (.host.created | floor | strflocaltime("%Y-%m-%d %H:%M")), .box + (if .on then " on " + .on else "" end), work, (.title | one_line(50))] | join("\t");
 
 def risky_lines: .host.risky[] | "\(.path | one_line(200)) (\(.kind))";
 
@@ -100,7 +111,8 @@ def seconds_taken: .host | select(.started and .ended) | "\(.ended - .started | 
 def attempt_row:
 	[.id, ([.harness, .model | values] | join(" ") | one_line(40)), .state, check_result // "-",
 		(.host | if .work == "bundle" then "\(count(.files; "file")), +\(.added) -\(.removed)" else null end) // work,
-		(if .host.work == "bundle" then .host.risky | length else "-" end), .host.tokens // "-", seconds_taken // "-"]
+		(if .host.work == "bundle" then .host.risky | length else "-" end), .host.tokens // "-", seconds_taken // "-",
+		(select(.batch).title | one_line(40))]
 	| map(tostring) | join("\t");
 
 def details:
@@ -109,6 +121,8 @@ def details:
 	row("Prompt"; .title),
 	row("From"; "\(.from) (\(.base[:12])) of \(.repository)"),
 	row("Agent"; "\(.harness)\(if .model then " with " + .model else "" end), from box '\(.box)'"),
+	row("On"; select(.on) | place),
+	row("Waits for"; select(.state == "queued").host.waits_for),
 	row("Time"; seconds_taken),
 	row("Tokens"; .host.tokens),
 	row("Stopped by"; .host.stopped_by),
@@ -117,6 +131,7 @@ def details:
 	row("Check"; select(.check and (is_active | not)) | "\(check_result), says the guest: \(.check)"),
 	row("Check's output"; .guest.check | select(.status != 0).output | values | .[-1000:]),
 	row("Attempts"; .group | values | "aibox tasks compare \(.)"),
+	row("Batch"; .batch | values | "aibox tasks compare \(.)"),
 	row("Taken over"; select(.host.taken_over) | "aibox run -w task-\(.id)"),
 	row("Risky"; risky_lines),
 	row("Blocked"; [.host.network.blocked[]? | "\(.host):\(.port)"] | select(length > 0) | join(", ")),

@@ -104,8 +104,14 @@ fork_read_large_files() {
 	done 3<"$FORK_WORK/wanted"
 }
 
-# After fork_check: takes the files of Git LFS that the new commits point to. Each is named by its sum, so the guest can
-# send nothing else. On refusal the status is 1, and FORK_SAID is why.
+fork_ask_for_large_files() {
+	fork_guest "$FORK_TRANSFER_SECONDS" clone print_large_files
+}
+
+# fork_receive_large_files [COMMAND...]: after fork_check, takes the files of Git LFS that the new commits point to, from
+# the guest or from that command. Each is named by its sum, so nothing else can be sent. On refusal the status is 1, and
+# FORK_SAID is why.
+# shellcheck disable=SC2120 # The command is optional.
 fork_receive_large_files() {
 	local sum size total=0
 	[[ -s $FORK_WORK/out/pointers ]] || return 0
@@ -117,7 +123,7 @@ fork_receive_large_files() {
 		echo "$sum $size"
 	done <"$FORK_WORK/out/pointers" >"$FORK_WORK/wanted"
 	FORK_SAID='a file of Git LFS does not match its pointer'
-	((total == 0)) || fork_read_large_files < <(fork_guest "$FORK_TRANSFER_SECONDS" clone print_large_files <"$FORK_WORK/wanted" 2>/dev/null)
+	((total == 0)) || fork_read_large_files < <("${@:-fork_ask_for_large_files}" <"$FORK_WORK/wanted" 2>/dev/null)
 }
 
 # After fork_check: makes it the fork's result.

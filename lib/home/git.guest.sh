@@ -3,7 +3,7 @@
 # A fork also gets some of its repository's own settings, from
 # BOX_DATA/clone (lib/settings/workspaces.sh).
 
-use base/parts settings/host-env home/bring home/git-conditions home/left-behind home/off-limits
+use base/parts settings/host-env settings/kinds home/bring home/git-conditions home/left-behind home/off-limits
 
 # None of these names a program or holds a secret.
 GIT_HARMLESS_KEYS='@(@(user|author|committer).@(name|email)|init.defaultbranch|core.@(autocrlf|eol|safecrlf|whitespace|quotepath|commentchar|abbrev)|pull.@(rebase|ff)|merge.@(ff|conflictstyle|renormalize)|rebase.@(autosquash|autostash|updaterefs)|push.@(default|autosetupremote)|fetch.prune|diff.@(algorithm|renames|colormoved|mnemonicprefix)|rerere.@(enabled|autoupdate)|branch.@(autosetupmerge|autosetuprebase|sort)|tag.sort|log.date|submodule.recurse|commit.@(verbose|cleanup)|format.signoff)'
@@ -127,7 +127,7 @@ git_guest_settings() {
 		git_print_setting core.checkStat minimal
 		# A worktree outside the share looks deleted from here. services/guest/root/run/aibox/path/git has the rest.
 		git_print_setting gc.worktreePruneExpire never
-		git_print_user_settings "$1"
+		if box_gets git-settings; then git_print_user_settings "$1"; fi
 		git_print_clone_settings "${clone[@]:2}"
 		parts_call guest gitconfig
 	} >"$1/gitconfig"

@@ -14,7 +14,7 @@ policy_rules() {
 	for harness in "${harnesses[@]}"; do
 		if harness_has "$harness" hosts; then printf 'allow\tpreset:%s\t0\tharness\n' "$harness"; fi
 	done
-	timed_rules "$DATA_DIR" global
+	if box_gets global-timed-rules; then timed_rules "$DATA_DIR" global; fi
 	if kind_read_workspace _ project; then timed_rules "$DATA_DIR/boxes/$project" project; fi
 	timed_rules "$BOX_DATA" box
 }

@@ -3,14 +3,15 @@
 #   project       has none of these. The user made it, and it lasts
 #   workspace     has "workspace/name", and is named ws-ID. Its settings are read over its project's
 #   task          has "task". The throw-away box of a task, with a copy of its project's settings
+#   job           has "task" and "job", and is named job-ID. That of a task which another computer has sent
 #   opened        has "sealed". A throw-away copy of a snapshot, for study
 #   sealed-task   has "task" and "sealed". A task's box whose agent has ended or was stopped
 #
 # What this table does not name, no box gets. So a new door stays shut until it is listed here.
 
 declare -gA KINDS_THAT_GET=(
-	['door-proxy']='project workspace task'
-	['door-broker']='project workspace task'
+	['door-proxy']='project workspace task job'
+	['door-broker']='project workspace task job'
 	# It may ask the user, and wait for the answer.
 	['door-inbox']='project workspace'
 	# A workspace does not inherit the settings that open these five (helpers/config/schema.c).
@@ -19,13 +20,19 @@ declare -gA KINDS_THAT_GET=(
 	['door-gate']='project workspace'
 	['door-ide']='project workspace'
 	['door-clipboard']='project workspace'
-	['door-guard']='project workspace task opened sealed-task'
+	['door-guard']='project workspace task job opened sealed-task'
 	# The folder of the doors' sockets, in the sandbox of the SSH master.
-	['door-sockets']='project workspace task'
+	['door-sockets']='project workspace task job'
 	['writable-folders']='project'
 	['services']='project workspace'
 	# The settings of all boxes, the configured mounts, and the installing of packages and harnesses.
-	['settings']='project workspace task'
+	['settings']='project workspace task job'
+	# Its file is all that it has, but for the keys that describe this machine (helpers/config/schema.c).
+	['job-settings']='job'
+	# A change to its project's file is copied to it while it runs.
+	['copied-settings']='task'
+	['global-timed-rules']='project workspace task opened sealed-task'
+	['git-settings']='project workspace task opened sealed-task'
 	# Without systemd units, a VM stays among its task's own processes, so that whatever ends those ends it too.
 	['units']='project workspace opened'
 	# A task works on its own clone, and must be able to hand that over when a mounted folder has moved.
@@ -36,7 +43,7 @@ declare -gA KINDS_THAT_GET=(
 	['own-listing']='project opened'
 	# It is updated, can start tasks, and keeps logins that are worth a warning when they are lost.
 	['long-life']='project'
-	['task-note']='task sealed-task'
+	['task-note']='task job sealed-task'
 	['workspace-note']='workspace'
 	# "aibox ps" lists it by its name and branch, with or without an agent.
 	['workspace-row']='workspace'
@@ -57,6 +64,8 @@ box_gets() {
 		kind=workspace
 	elif [[ -f $data/task && -f $data/sealed ]]; then
 		kind=sealed-task
+	elif [[ -f $data/job ]]; then
+		kind=job
 	elif [[ -f $data/task ]]; then
 		kind=task
 	elif [[ -f $data/sealed ]]; then
@@ -68,6 +77,17 @@ box_gets() {
 # kind_make_task DATA_FOLDER
 kind_make_task() {
 	write_file "$1/task" echo 'aibox-task 1'
+}
+
+# kind_make_job DATA_FOLDER MACHINE_BOX JOB_FOLDER
+kind_make_job() {
+	write_file "$1/job" printf 'aibox-job 1 %s\n%s\0' "$2" "$3"
+	kind_make_task "$1"
+}
+
+# kind_read_job BOX_VARIABLE FOLDER_VARIABLE: of the current box. Fails if it is no job's.
+kind_read_job() {
+	[[ -f $BOX_DATA/job ]] && { read -r _ _ "$1" && IFS= read -rd '' "$2"; } <"$BOX_DATA/job"
 }
 
 # kind_lock DATA_FOLDER: for good, and before the box first starts. A task or a workspace can be locked (docs/locked.md).

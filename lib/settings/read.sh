@@ -16,6 +16,7 @@ config_command() {
 	[[ -x $AIBOX_BIN/aibox-config ]] || helper config
 	# shellcheck disable=SC2034 # The caller's array.
 	config_words=("$AIBOX_BIN/aibox-config" --harnesses "$harnesses" --presets "$presets" --folder "$CALLER_DIR")
+	if box_gets job-settings && kind_read_job project _; then config_words+=(--machine "$CONFIG_DIR/boxes/$project.yaml"); fi
 	kind_read_workspace _ project || return 0
 	# Without that file, the workspace would have the default rules in the place of stricter ones.
 	[[ -f $CONFIG_DIR/boxes/$project.yaml ]] || die "box '$BOX' is a workspace of box '$project', whose settings are missing" \

@@ -28,6 +28,7 @@ task_box_copy_settings() {
 # Lets a running task follow a change to its project's allow list or cap. A faulty file changes nothing.
 task_box_follow_settings() {
 	local copied=$BOX_DATA/settings.copied status
+	box_gets copied-settings || return 0
 	[[ $CONFIG_DIR/boxes/${FORK[box]}.yaml -nt $copied || $DATA_DIR/boxes/${FORK[box]}/timed-rules -nt $copied ]] || return 0
 	use box/apply-settings
 	attempt status task_box_copy_settings
@@ -35,11 +36,15 @@ task_box_follow_settings() {
 	((status == 0)) || warn "the task keeps its earlier settings"
 }
 
+task_box_charge() {
+	usage_charge_to "${FORK[box]}" "${FORK[group]:+${FORK[group]}.}$FORK_ID" "${FORK[tokens]}" "${FORK[created]%.*}"
+}
+
 # Gives the task's box its settings and its account, for its first round or another. Needs fork_load.
 task_box_open() (
 	box_paths "$FORK_BOX"
 	kind_unseal
-	usage_charge_to "${FORK[box]}" "${FORK[group]:+${FORK[group]}.}$FORK_ID" "${FORK[tokens]}" "${FORK[created]%.*}"
+	task_box_charge
 	task_box_copy_settings
 )
 

@@ -10,14 +10,14 @@ task_holds_work() {
 	case ${FORK[work]} in
 	none) return 1 ;;
 	bundle) [[ -z ${FORK[fetched]} ]] ;;
-	*) fork_has_disk ;;
+	*) [[ -n ${FORK[on]} ]] || fork_has_disk ;;
 	esac
 }
 
 # Why the current task has the only copy of its work, as the end of a sentence about that work.
 task_why_held() {
 	if [[ ${FORK[work]} == refused ]]; then
-		echo "was refused by the host's checks, and is only on its disk"
+		echo "was refused by the host's checks, and is only on its disk${FORK[on]:+ on ${FORK[on]}}"
 	else
 		echo 'was not fetched'
 	fi

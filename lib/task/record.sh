@@ -6,14 +6,38 @@
 #   cancel, queued                        requests and marks
 #   prompt                                the prompt for this round of the agent
 #   transcript-start                      how much of the transcript is from earlier rounds
+#   away                                  it is on another machine, and this holds its job's ID (lib/job/sent.sh)
 
-use base/records fork/record
+use base/records settings/kinds fork/record
 
 TASKS_DIR=$DATA_DIR/tasks
+SENT_DIR=$DATA_DIR/sent
 
 # task_paths ID: makes that task the current fork. It need not exist.
 task_paths() {
 	fork_paths "$1" "$TASKS_DIR/$1" "task-$1" "task-$1" "task $1" "aibox tasks clean $1"
+}
+
+# task_paths_in_job JOB_FOLDER ID: the same for a task that this machine runs for another. Its box has another name than
+# at home, since the two may share a home folder.
+task_paths_in_job() {
+	fork_paths "$2" "$1/$2" "job-$2" "task-$2" "task $2" "aibox job remove $(quoted "$1") $2"
+}
+
+# Makes the task whose box is the current one the current fork.
+task_paths_of_box() {
+	local folder
+	if kind_read_job _ folder; then task_paths_in_job "$folder" "${BOX#job-}"; else task_paths "${BOX#task-}"; fi
+}
+
+task_is_in_job() {
+	[[ $FORK_BOX == job-* ]]
+}
+
+# task_find_sent VARIABLE: the folder in SENT_DIR of the current task's job. Fails unless the task is away.
+task_find_sent() {
+	local sent_job
+	{ read -r sent_job <"$FORK_WORK/away"; } 2>/dev/null && printf -v "$1" '%s' "$SENT_DIR/$sent_job"
 }
 
 task_ids() {
@@ -65,11 +89,12 @@ task_damaged_ids() (
 	((${#records[@]} == 0)) || records_jq jq records "$FORK_IS_WHOLE" 'unreadable | (. / "/")[-2]'
 )
 
-# task_is_live [WORK_FOLDER]: whether a process still looks after the current task, or the one with that folder.
+# task_is_live [WORK_FOLDER]: whether a process or another machine still looks after the current task, or the one
+# with that folder.
 # shellcheck disable=SC2120 # The argument is optional.
 task_is_live() {
 	local work=${1-$FORK_WORK}
-	process_alive "$work/starter" || process_alive "$work/runner" || process_alive "$work/worker"
+	[[ -e $work/away ]] || process_alive "$work/starter" || process_alive "$work/runner" || process_alive "$work/worker"
 }
 
 # The record, with the state "interrupted" if no process looks after the task any more, which the record cannot say
@@ -94,11 +119,11 @@ task_lock_ended() {
 	fork_load
 }
 
-# task_query_attempts GROUP FILTER: on the records of those attempts, in their order.
+# task_query_attempts GROUP FILTER: on the records of those attempts, or of that batch, in their order.
 task_query_attempts() {
 	local result
 	# shellcheck disable=SC2016 # For jq.
-	result=$(task_query_all '' 'map(select((.group // .id) == $group)) | select(. != []) | reverse | '"$2" --arg group "$1")
+	result=$(task_query_all '' 'map(select($group == (.group // .id) or $group == .batch)) | select(. != []) | reverse | '"$2" --arg group "$1")
 	[[ -n $result ]] || die "there is no task $1" 'see the tasks: aibox tasks list'
 	printf '%s\n' "$result"
 }
@@ -106,6 +131,6 @@ task_query_attempts() {
 # task_print_attempts GROUP
 task_print_attempts() {
 	local rows
-	rows=$(task_query_attempts "$1" '.[] | attempt_row')
-	printf '%s\n' $'ID\tAGENT\tSTATE\tCHECK\tDIFF\tRISKY\tTOKENS\tTIME' "$rows" | table
+	rows=$(task_query_attempts "$1" '"ID\tAGENT\tSTATE\tCHECK\tDIFF\tRISKY\tTOKENS\tTIME\(if .[0].batch then "\tPROMPT" else "" end)", (.[] | attempt_row)')
+	table <<<"$rows"
 }

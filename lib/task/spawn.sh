@@ -1,6 +1,6 @@
 # Starting, following and stopping the process that looks after a task (services/host/task).
 
-use task/record
+use runtime/supervisors task/record
 
 # What a box needs of the user's shell, and where our files are, in the form of systemd's EnvironmentFile.
 task_print_environment() {
@@ -12,43 +12,48 @@ task_print_environment() {
 	} | sed -z 's/[\\"$`]/\\&/g; s/=/="/; s/$/"\n/' | tr -d '\0'
 }
 
-# Stopping the unit cancels the task. Needs config_load.
+# task_start_unit SCRIPT NAME ACTION...: runs that script of services/host in the unit aibox-NAME. Stopping the unit cancels
+# its tasks. Needs config_load.
 task_start_unit() {
-	local file=$RUN_DIR/$FORK_BOX.environment status=0
+	local file=$RUN_DIR/$2.environment status=0
 	write_file "$file" task_print_environment
-	# shellcheck disable=SC2016 # For systemd to expand, since the path may hold anything.
-	systemd-run --user --quiet --collect "--unit=aibox-$FORK_BOX" "--description=aibox: task $FORK_ID" --service-type=exec \
+	# AIBOX_ROOT is for systemd to expand, since the path may hold anything.
+	systemd-run --user --quiet --collect "--unit=aibox-$2" "--description=aibox: ${2/-/ }" --service-type=exec \
 		--property={"EnvironmentFile=$file",KillMode=mixed,TimeoutStopSec=900,TasksMax=infinity} \
-		/bin/bash -p '${AIBOX_ROOT}/services/host/task' "$FORK_BOX" run || status=$?
+		/bin/bash -p "\${AIBOX_ROOT}/services/host/$1" "${@:2}" || status=$?
 	rm -f -- "$file"
-	((status == 0)) || die "systemd could not start aibox-$FORK_BOX" 'leave out --detach'
+	((status == 0)) || die "systemd could not start aibox-$2" 'leave out --detach'
 }
+
+# task_start_process SCRIPT NAME ACTION...: the same as a background process, with the user's variables as data.
+task_start_process() (
+	local name
+	close_inherited_descriptors
+	umask "$CALLER_UMASK"
+	# The loader would obey its own variables.
+	for name in "${!CALLER_ENV[@]}"; do if [[ $name == @(LD_*|GCONV_PATH|LOCPATH) ]]; then unset "CALLER_ENV[$name]"; fi; done
+	become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/$1" "${@:2}"
+) </dev/null
 
 # task_spawn run|salvage [--detach]: hands the task to services/host/task, out of reach of our terminal's signals.
 task_spawn() {
-	local name
-	use runtime/supervisors
 	mkdir -p -- "$FORK_WORK"
 	process_record "$FORK_WORK/starter" $$
 	rm -f -- "$FORK_WORK"/{cancel,owner.pid,runner.pid}
 	[[ ${2-} == --detach ]] || process_record "$FORK_WORK/owner" $$
 	if [[ ${2-} == --detach ]] && have_user_systemd; then
-		task_start_unit
+		task_start_unit task "$FORK_BOX" "$1"
 	else
-		(
-			close_inherited_descriptors
-			umask "$CALLER_UMASK"
-			# The runner reads these as data, for the box's capture. The loader would obey its own.
-			for name in "${!CALLER_ENV[@]}"; do if [[ $name == @(LD_*|GCONV_PATH|LOCPATH) ]]; then unset "CALLER_ENV[$name]"; fi; done
-			become_with CALLER_ENV /usr/bin/env --default-signal /usr/bin/setsid --fork "$AIBOX_ROOT/services/host/task" "$FORK_BOX" "$1"
-		) </dev/null >>"$FORK_DIR/progress.log" 2>&1
+		task_start_process task "$FORK_BOX" "$1" >>"$FORK_DIR/progress.log" 2>&1
 	fi
 	wait_until 120 test -s "$FORK_WORK/runner.pid" || die "task $FORK_ID did not start" "$(tail -n 5 -- "$FORK_DIR/progress.log")"
 	rm -f -- "$FORK_WORK/starter.pid"
 }
 
 task_ask_to_stop() {
+	local sent
 	{ : >"$FORK_WORK/cancel"; } 2>/dev/null || true
+	if task_find_sent sent; then { : >"$sent/cancel"; } 2>/dev/null || true; fi
 }
 
 task_progress_size() {
@@ -56,15 +61,31 @@ task_progress_size() {
 	stat -c %s -- "$FORK_DIR/progress.log"
 }
 
-# task_follow [SKIPPED_BYTES]: shows the progress until the task has ended.
+# task_contact_fault VARIABLE: why nothing is heard of the current task, if it is away. Otherwise nothing.
+task_contact_fault() {
+	local contact_sent contact_text=''
+	if task_find_sent contact_sent; then
+		{ IFS= read -rd '' contact_text <"$contact_sent/fault"; } 2>/dev/null || true
+		process_alive "$contact_sent/watcher" || [[ ! -e $FORK_WORK/away ]] ||
+			contact_text="the process that follows it has ended; this starts another: aibox tasks list"
+	fi
+	printf -v "$1" '%s' "${contact_text%$'\n'}"
+}
+
+# task_follow [SKIPPED_BYTES [--unless-cut-off]]: shows the progress until the task has ended, or with that option until
+# its machine cannot be reached.
 task_follow() {
-	local log line live=true
+	local log line live=true fault told=''
 	exec {log}<"$FORK_DIR/progress.log"
 	head -c "${1:-0}" <&"$log" >/dev/null
 	while $live; do
 		task_is_live || live=false
 		while IFS= read -r -u "$log" line; do printf '%s\n' "$line"; done
 		printf '%s' "$line"
+		task_contact_fault fault
+		if [[ -n $fault && -n ${2-} ]]; then break; fi
+		[[ -z $fault || -n $told ]] || note "Task $FORK_ID goes on, but nothing is heard of it for now:" "$fault"
+		told=$fault
 		if $live; then pause 0.1; fi
 	done >&2
 	exec {log}<&-

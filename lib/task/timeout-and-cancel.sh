@@ -6,7 +6,7 @@ TASK_STOPPED_BY=
 
 # Notes in TASK_STOPPED_BY who wants the task stopped. Fails if nobody does.
 task_take_stop_request() {
-	if [[ -e $FORK_WORK/cancel ]]; then
+	if [[ -e $FORK_WORK/cancel || (-e $FORK_DIR/cancelled && ! -e $FORK_DIR/salvage) ]]; then
 		TASK_STOPPED_BY=cancel
 	elif [[ -e $FORK_WORK/owner.pid ]] && process_gone "$FORK_WORK/owner"; then
 		TASK_STOPPED_BY=command-ended

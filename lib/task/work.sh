@@ -150,7 +150,7 @@ task_record_use() {
 }
 
 # task_wind_up MODE STATUS: however the worker ended. A box that holds the only copy of some work stays a box, to be
-# looked into. One in which no agent ever ran is removed.
+# looked into. One in which no agent ever ran is removed, and so is a job's.
 task_wind_up() {
 	local holds_work=false
 	process_stop "$FORK_WORK/step"
@@ -164,7 +164,7 @@ task_wind_up() {
 	task_record_use
 	if $holds_work; then
 		attempt _ task_box_seal
-	elif task_agent_has_run; then
+	elif task_agent_has_run && ! task_is_in_job; then
 		task_box_put_away
 	else
 		fork_remove_box "${FORK[box]}"

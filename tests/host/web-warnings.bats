@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Warnings in the console's API: with each answer and each job, and in the terminal if nobody read them.
+# shellcheck disable=SC2154 # bats sets stderr.
 
 load ../support/common
 load ../support/snapshot

@@ -113,9 +113,11 @@ export interface Task {
   id: string; state: string; box: string; repository: string; from: string; base: string; branch: string;
   harness: string; model: string | null; title: string;
   clean: boolean; history?: boolean; dirty?: boolean; locked?: boolean; check?: string | null; group?: string | null; follow_ups?: number;
+  on?: string | null; batch?: string | null;
   limits: { seconds: number; tokens: number | null; turns: number | null };
   host: {
     created: number; started: number | null; ended: number | null; fetched: number | null; taken_over?: number;
+    node?: string | null; waits_for?: string | null;
     fetched_in: 'branch' | 'elsewhere' | 'gone' | 'unknown' | null;
     error: string | null; tokens: number | null; network: { blocked: { host: string; port: number }[] } | null;
     work: 'none' | 'bundle' | 'disk' | 'refused'; head: string | null; commits: number; files: number; added?: number; removed?: number; risky: Risk[];

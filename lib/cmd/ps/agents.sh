@@ -144,7 +144,7 @@ ps_print_box() {
 	# shellcheck disable=SC2016 # For jq.
 	jq_rows 'harness state since branch folder attached tokens shared' 'def number: if . then tonumber else . end;
 		(.[0] | [.[]]) as [$kind, $name, $id, $box, $project, $branch, $folder, $box_state] | .[1:][]
-		| {$kind, $name, $id, $box, $project, harness, state, since: (.since | number), branch: (.branch // $branch),
+		| {$kind, $name, $id, $box, $project, harness, on: null, state, since: (.since | number), branch: (.branch // $branch),
 			tokens: (.tokens | number), folder: (.folder // $folder), title: null,
 			attached: (.attached == "true"), tokens_shared: (.shared == "true"), outcome: null, $box_state}' \
 		"$kind" "$name" "$id" "$1" "$project" "$branch" "$folder" "$state" "${PS_VALUES[@]}"

@@ -17,6 +17,6 @@ def state_words: if .state == "stopped" and .box_state == "running" and .since =
 
 def table_rows:
 	"KIND\tNAME\tAGENT\tSTATE\tFOR\tBRANCH\tTOKENS\tWHAT",
-	(.[] | [.kind, .name, .harness, state_words, (.since | values | now - . | duration) // null, (.branch | values | cut(40)) // null,
+	(.[] | [.kind + (if .on then " on " + .on else "" end), .name, .harness, state_words, (.since | values | now - . | duration) // null, (.branch | values | cut(40)) // null,
 		((if .tokens_shared then "<=" else "" end) + (.tokens | values | amount)) // null, (.title // .folder | values | cut(60)) // null]
 		| map(. // "-") | join("\t"));

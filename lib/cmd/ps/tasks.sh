@@ -1,6 +1,6 @@
 # The rows of "aibox ps" for tasks, from the host's records.
 
-use keys/token-usage task/record
+use keys/token-usage task/record job/sent
 
 # The record gets the count only when the task ends.
 ps_print_task_tokens() (
@@ -11,9 +11,10 @@ ps_print_task_tokens() (
 # ps_print_tasks BOX: one JSON object a row, for that box's tasks, or with '' for all. One that was taken over is a workspace.
 ps_print_tasks() {
 	local id created tokens rows counts=''
+	sent_attend
 	# shellcheck disable=SC2016 # For jq.
 	rows=$(task_query_all "$1" '.[] | select(is_active or (.host.fetched // .host.taken_over) == null) | is_active as $active
-		| {kind: "task", name: .id, id, box: "task-\(.id)", project: .box, harness,
+		| {kind: "task", name: .id, id, box: "task-\(.id)", project: .box, harness, on,
 			state: ({queued: "queued", starting: "starting", running: "working", collecting: "working", finished: "finished"}[.state] // "stopped"),
 			since: (if .state == "queued" then (select(.follow_ups | not or . == 0).host.created // null) elif .state == "starting" then null
 				elif $active then .host.started else .host.ended end | if . then floor else . end),

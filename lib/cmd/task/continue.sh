@@ -1,9 +1,11 @@
 # "aibox tasks continue": another round of a task's agent, on the disk that the last one left.
 
-use base/options settings/read keys/payer fork/record task/box task/record cmd/task/follow cmd/task/request
+use base/options settings/read keys/payer fork/record task/box task/payer task/record cmd/task/follow cmd/task/request
 
 task_require_continuable() {
 	[[ $(fork_query .host.taken_over) == null ]] || die "task $FORK_ID was taken over by hand" "go on there: aibox run -w $FORK_BOX"
+	[[ -z ${FORK[on]} ]] || die "task $FORK_ID ran on ${FORK[on]}, which keeps no conversation" \
+		"fetch it, then start from there: aibox task --on ${FORK[on]} --from $FORK_BRANCH PROMPT"
 	fork_has_disk || die "task $FORK_ID no longer has its disk, and with it its conversation" \
 		"fetch it, then start from there: aibox task --from $FORK_BRANCH PROMPT"
 	task_agent_has_run || die "the agent of task $FORK_ID never started" 'give the task again'
@@ -20,8 +22,8 @@ task_continue() {
 	box_paths "${FORK[box]}"
 	config_load
 	mkdir -p -- "$FORK_WORK"
-	task_save_prompt "$@"
-	task_check_payer "${FORK[harness]}" "${TASK_REQUEST[model]:-${FORK[model]}}"
+	task_save_text "$FORK_WORK/prompt" "${TASK_REQUEST[file]}" "$@"
+	task_check_payer "${FORK[harness]}" "${TASK_REQUEST[model]:-${FORK[model]}}" "${TASK_REQUEST['max-tokens']}"
 	[[ -z ${FORK[tokens]} || $PAYER == key ]] || die "task $FORK_ID has a limit of tokens, which needs an API key to pay"
 	if has_option --timeout; then timeout=${TASK_REQUEST[timeout]}; fi
 	task_stop_leftover_box

@@ -1,12 +1,12 @@
-# What the user asks of a task, or of its next round: the prompt, the limits, and who pays.
+# What the user asks of a task, or of its next round: the prompt and the limits.
 
-use base/options base/text settings/harness settings/read keys/payer keys/store
+use base/options base/text settings/read
 
 TASK_PROMPT_BYTES=$((1 << 20))
 
 # What the options come to: defaults filled in, numbers read, and paths made absolute.
 declare -gA TASK_REQUEST=([file]='' [folder]='' [from]=HEAD [harness]='' [model]='' [check]='' [attempts]='' ['max-turns']=''
-	['max-tokens']='' [timeout]=1h)
+	['max-tokens']='' [timeout]=1h [batch]='' [on]='')
 
 # task_take_number NAME KIND EXAMPLE: read as the config reads that kind of value.
 task_take_number() {
@@ -25,19 +25,23 @@ task_read_request() {
 		[[ -n ${OPTIONS["--$name"]} ]] || usage_error "--$name needs a value"
 		TASK_REQUEST[$name]=${OPTIONS["--$name"]}
 	done
-	(($#)) || [[ -n ${TASK_REQUEST[file]} ]] || usage_error 'a task needs a prompt: words, or -f FILE'
+	(($#)) || [[ -n ${TASK_REQUEST[file]}${TASK_REQUEST[batch]} ]] || usage_error 'a task needs a prompt: words, or -f FILE'
+	[[ ${TASK_REQUEST[file]}${TASK_REQUEST[batch]} != -- ]] || usage_error '-f and --batch cannot both be stdin'
 	[[ ${TASK_REQUEST['max-turns']} =~ ^([1-9][0-9]{0,8})?$ ]] || usage_error "--max-turns takes a number above 0, not '${TASK_REQUEST['max-turns']}'"
 	task_take_number timeout duration 'a time such as 90s or 2h'
 	task_take_number max-tokens providers.anthropic.daily-tokens 'a number such as 500000 or 2M'
-	[[ ${TASK_REQUEST[file]:--} == - ]] || caller_path 'TASK_REQUEST[file]' "${TASK_REQUEST[file]}"
+	for name in file batch; do
+		[[ ${TASK_REQUEST[$name]:--} == - ]] || caller_path "TASK_REQUEST[$name]" "${TASK_REQUEST[$name]}"
+	done
 	[[ -n ${TASK_REQUEST[folder]} ]] || return 0
 	caller_path 'TASK_REQUEST[folder]' "${TASK_REQUEST[folder]}"
 	caller_enter "${TASK_REQUEST[folder]}" || die "there is no folder ${TASK_REQUEST[folder]}"
 }
 
-# task_save_prompt WORD...: as .work/prompt.
-task_save_prompt() {
-	local prompt=$FORK_WORK/prompt file=${TASK_REQUEST[file]} decoded=true
+# task_save_text TARGET FILE WORD...: the words, and then the text of FILE if one is named.
+task_save_text() {
+	local prompt=$1 file=$2 decoded=true
+	shift 2
 	[[ -z $file || $file == - || (-r $file && ! -d $file) ]] || die "cannot read the prompt in $file"
 	{
 		(($# == 0)) || printf '%s\n' "$*"
@@ -48,39 +52,4 @@ task_save_prompt() {
 	if ! $decoded || grep -aqP '\x00' "$prompt"; then die "the prompt in $file is not text" 'save it as UTF-8'; fi
 	grep -aq '[^[:space:]]' "$prompt" || usage_error 'the prompt is empty'
 	iconv -f UTF-8 -t UTF-8 <"$prompt" &>/dev/null || warn 'the prompt is not UTF-8, so the agent may misread its accents and symbols'
-}
-
-# task_model_is_local MODEL
-task_model_is_local() {
-	local server
-	while read -r server _; do
-		if [[ $1 == "$server"/?* ]]; then return 0; fi
-	done <"$AIBOX_ROOT/services/guest/model-servers"
-	return 1
-}
-
-# task_check_payer HARNESS MODEL: sets PAYER.
-# A login that was made inside the project's box stays on its state disk, which a task does not get.
-task_check_payer() {
-	local harness=$1 provider payer name names fixes
-	provider=$(harness_provider "$harness")
-	if [[ $harness == opencode ]] && ! key_is_set "$provider"; then
-		model_providers names
-		for name in $(key_names); do
-			if [[ " ${names[*]} " == *" $name "* ]]; then provider=$name && break; fi
-		done
-	fi
-	fixes=("set a key: aibox key set $provider")
-	payer_of payer "$provider" "$harness"
-	if task_model_is_local "$2"; then
-		payer_choose_local
-	elif [[ $payer == guest ]]; then
-		if [[ $harness == claude ]]; then fixes+=('or use your subscription: aibox login claude'); fi
-		die "$harness has no credential for a task, which cannot use a login made inside a box" "${fixes[@]}"
-	else
-		payer_choose "$provider" "$harness"
-	fi
-	if [[ -z ${TASK_REQUEST['max-tokens']} || $PAYER == key ]]; then return 0; fi
-	if [[ $PAYER == subscription ]]; then fixes+=('and let it pay: aibox login claude --use key'); fi
-	die '--max-tokens needs an API key to pay, since the host counts no other tokens' 'use --max-turns or --timeout instead' "or ${fixes[0]}" "${fixes[@]:1}"
 }

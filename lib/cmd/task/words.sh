@@ -4,11 +4,11 @@ use cmd/dispatch/commands cmd/tasks
 
 # What people and other tools call the actions of "aibox tasks".
 TASK_COMMAND_LIKE='@(help|ls|ps|status|info|log|logs|get|stop|kill|rm|remove|delete|prune|resume)'
-TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout --check --attempts)
+TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout --check --attempts --batch --on)
 TASK_PLAIN_OPTIONS='@(--detach|--clean|--history|--dirty|--locked|-y|--yes|-h|--help)'
 # shellcheck disable=SC2034 # Read by the command.
 TASK_OPTIONS='-f,--file= -C,--folder= --from= --harness= --model= --max-turns= --max-tokens= --timeout= --check= --attempts=
-	--detach --clean --history --dirty --locked --yes -h,--help'
+	--batch= --on= --detach --clean --history --dirty --locked --yes -h,--help'
 
 # task_looks_like_id WORD: an ID or the start of one, alone or as the end of a folder, box or branch.
 task_looks_like_id() {

@@ -70,7 +70,7 @@ function taskRow(task, all) {
   return boardRow(id,
     [task.title, attempts.length > 1 && tag(`Attempt ${attempts.indexOf(task) + 1} of ${attempts.length}`), checkTag(task),
       host.risky.length > 0 && tag('Risky files', 'warn'), blocked > 0 && tag(count(blocked, 'blocked host'), 'warn'), fetchedTag(task)],
-    [code(id), ` · from ${task.box} · `, active ? name(task.repository) : workView(task)],
+    [code(id), ` · from ${task.box}${task.on ? ` on ${task.on}` : ''} · `, active ? name(task.repository) : workView(task)],
     agentLine(taskState(task), agentWords(task), task.branch, tokensOf(task)),
     taskButtons(task), group && attempts.length > 1 && linkButton('Compare', address('attempts', group), `task ${id}`),
     linkButton(active ? 'Follow' : 'Open', address('task', id), `task ${id}`));

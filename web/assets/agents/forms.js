@@ -143,5 +143,5 @@ export function startButton() {
 /** @param {Task} task */
 export function continueButton(task) {
   const hasRun = task.host.started !== null || Boolean(task.follow_ups);
-  return hasRun && !task.host.taken_over && button('Continue', () => continueForm(task), { of: `task ${task.id}`, disabled: isTaken(task.id) });
+  return hasRun && !task.on && !task.host.taken_over && button('Continue', () => continueForm(task), { of: `task ${task.id}`, disabled: isTaken(task.id) });
 }

@@ -29,6 +29,8 @@ function factsView(task) {
     [host.fetched === null ? 'Branch, once fetched' : 'Fetched to', [code(task.branch), ' ', host.fetched_in !== 'branch' && fetchedTag(task)]],
     ['From', [`${task.from} (${task.base.slice(0, 12)}) of `, name(task.repository)]],
     ['Box', task.box],
+    task.on ? ['On', host.node ? `${task.on} (${host.node})` : task.on] : null,
+    task.state === 'queued' && host.waits_for ? ['Waits for', host.waits_for] : null,
     given.length > 0 && ['With', given.join(', ')],
     ['Limits', [limitWords(limits.seconds), limits.tokens && count(limits.tokens, 'token'), limits.turns && count(limits.turns, 'turn')]
       .filter(Boolean).join(', ')],

@@ -1,0 +1,71 @@
+# Bringing an ended task's result home. The machine is trusted no more than a guest: it names no file, each stream is cut
+# at its limit, and the commits are checked against the user's own repository.
+
+use settings/read fork/record fork/result task/record task/transcript job/folder job/place job/report
+
+BRING_LOG_BYTES=$((21 << 20))
+
+# bring_read_part NAME LIMIT: from stdin into .work/NAME. Status 3 is an answer that breaks the form.
+bring_read_part() {
+	local size
+	IFS= read -r -n 20 size || return 1
+	[[ $size =~ ^(0|[1-9][0-9]{0,14})$ ]] && ((size <= $2)) || return 3
+	head -c "$size" >"$FORK_WORK/$1" && (($(stat -c %s -- "$FORK_WORK/$1") == size))
+}
+
+bring_read_parts() {
+	bring_read_part report "$JOB_RECORD_BYTES" && bring_read_part transcript "$((TASK_TRANSCRIPT_BYTES + 1))" &&
+		bring_read_part network "$BRING_LOG_BYTES" && bring_read_part received "$FORK_BUNDLE_BYTES"
+}
+
+bring_check() {
+	box_paths "${FORK[box]}"
+	config_load
+	{ fork_check "$FORK_WORK/received" && fork_receive_large_files place_ask lfs "${FORK[job]}" "$FORK_ID"; } || die "$(fork_refusal)"
+	sync -- "$FORK_WORK/out/bundle"
+	ln -fT -- "$FORK_WORK/out/bundle" "$FORK_DIR/result.bundle"
+}
+
+# bring_close FILTER [JQ ARGUMENT...]: puts the machine's report in the record, and then applies the filter.
+bring_close() {
+	local report
+	report=$(job_jq report -Rsc "$FORK_WORK/report")
+	fork_update ". * \$report[0] | $1" --slurpfile report <(printf '%s' "$report") "${@:2}"
+}
+
+# bring_refuse CAUSE: the machine keeps its copy, since the cause may be one here that passes, such as a moved repository.
+bring_refuse() {
+	bring_close '.state = "failed" | .host += {work: "refused", error: $cause}' --arg cause "$1"
+}
+
+# The record is closed in one write, so an interruption leaves the task to be brought again.
+bring_result() {
+	local status=0 facts=/dev/null cause
+	: >"$FORK_WORK/report"
+	bring_read_parts < <(place_ask result "${FORK[job]}" "$FORK_ID" "${FORK[job_index]}" </dev/null) || status=$?
+	((status != 3)) || { bring_refuse "the result was refused: ${FORK[on]} did not send it in the agreed form" && return; }
+	((status == 0)) || die "the result of task $FORK_ID did not arrive whole" "$FULL_DISK_ADVICE"
+	mv -fT -- "$FORK_WORK/transcript" "$FORK_DIR/transcript.jsonl"
+	printable_stream <"$FORK_WORK/network" >"$FORK_DIR/network.log"
+	if [[ -s $FORK_WORK/received ]]; then
+		attempt status bring_check 2>"$FORK_WORK/complaint"
+		cause=$(sed '1s/^aibox: //' "$FORK_WORK/complaint" | tail -c 4000)
+		((status == 0)) || { bring_refuse "$cause" && return; }
+		facts=$FORK_WORK/out/facts.json
+	fi
+	bring_close 'if $facts == [] then . else .host += $facts[0] + {work: "bundle"} end' --slurpfile facts "$facts"
+}
+
+# bring_home ID: the machine's copy is removed only once the record here is closed.
+bring_home() {
+	task_paths "$1"
+	fork_load
+	if [[ ${FORK[state]} == @(queued|starting|running|collecting) ]]; then
+		bring_result
+		fork_load
+	fi
+	fork_tidy
+	rm -f -- "$FORK_WORK"/{report,transcript,network}
+	[[ ${FORK[work]} == @(disk|refused) ]] || place_ask remove "${FORK[job]}" "$1" </dev/null >/dev/null
+	rm -f -- "$FORK_WORK/away"
+}
