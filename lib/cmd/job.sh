@@ -4,9 +4,9 @@
 #:
 #: See and run the tasks that other computers have sent here.
 #:
-#: 'aibox task --on' prepares a job folder, and has this command run it. JOB is such
-#: a folder, or its ID. 'run' runs each of its tasks that has not run, or the one
-#: with that number. 'remove' stops tasks and throws their work away.
+#: 'aibox task --on' prepares a job folder, and has this command run it. JOB is
+#: such a folder, or its ID. 'run' runs each of its tasks that has not run, or the
+#: one with that number. 'remove' stops tasks and throws their work away.
 #:
 #: Jobs use this machine's keys, within the settings of the box 'jobs', or where
 #: there is none, 'default'. The other actions are for 'aibox task --on' alone.
@@ -119,7 +119,7 @@ job_lock() {
 job_take_command() {
 	local partial=$JOBS_DIR/.partial
 	job_lock
-	[[ ! -e $JOB_FOLDER ]] || return 0
+	[[ ! -e $JOB_FOLDER && ! -e $JOB_FOLDER.given-up ]] || return 0
 	rm -rf -- "$partial"
 	mkdir -p -- "$partial"
 	if ! confined --write "$partial" /job -- tar -x --no-same-owner --no-same-permissions -C /job || [[ ! -f $partial/job.json ]]; then
@@ -130,8 +130,10 @@ job_take_command() {
 	job_hand_over "$JOB_FOLDER/runner" "job-${JOB_FOLDER##*/}" run
 }
 
+# Home is about to hear that a missing job never came, so it must not run if it still does.
 job_watch_command() {
 	job_lock
+	[[ -e $JOB_FOLDER ]] || install -D -m 600 /dev/null "$JOB_FOLDER.given-up"
 	unlock jobs
 	job_watch true job_has_ended_here
 }

@@ -1,6 +1,6 @@
 #: aibox task [PROMPT...] [-f FILE] [OPTION...]
 #:
-#: Give an agent a job in a throw-away box.
+#: Give an agent unattended work in a throw-away box.
 #:
 #: The agent works on a clone of one commit. The command prints the result's
 #: folder, whose name is the task's ID. Nothing in your repository changes until

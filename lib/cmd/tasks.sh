@@ -151,7 +151,9 @@ tasks_compare() {
 # A request to another machine is kept until that can be reached.
 tasks_await_cancel() {
 	task_follow "$(task_progress_size)" --unless-cut-off
-	if task_is_live; then die "task $FORK_ID has not stopped yet, since its machine cannot be reached" 'it is stopped as soon as that answers'; fi
+	task_is_live || return 0
+	die "task $FORK_ID has not stopped yet, since its machine cannot be reached" 'it is stopped as soon as that answers' \
+		"if that is gone for good: aibox tasks clean $FORK_ID"
 }
 
 # tasks_cancel_batch BATCH

@@ -52,7 +52,7 @@ fork_lend_disk() {
 # fork_make_box CLEAN: all but its kind and its settings. Called in the box whose disk it gets, after config_load and
 # fork_open_repository.
 fork_make_box() {
-	local data=$DATA_DIR/boxes/$FORK_BOX making
+	local data=$DATA_DIR/boxes/$FORK_BOX making status
 	[[ -e $data/clone ]] || write_file "$data/clone" fork_describe_clone
 	if [[ ${FORK[locked]} == true ]]; then kind_lock "$data"; fi
 	# Its first start would make these two. Here they are made while the disk is lent.
@@ -62,8 +62,9 @@ fork_make_box() {
 		link_make_keys
 	) &
 	making=$!
-	fork_give_disk "$1"
+	attempt status fork_give_disk "$1"
 	wait "$making"
+	((status == 0)) || exit "$status"
 }
 
 # fork_give_disk CLEAN

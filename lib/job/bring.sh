@@ -26,11 +26,14 @@ bring_check() {
 	ln -fT -- "$FORK_WORK/out/bundle" "$FORK_DIR/result.bundle"
 }
 
-# bring_close FILTER [JQ ARGUMENT...]: puts the machine's report in the record, and then applies the filter.
+# bring_close FILTER [JQ ARGUMENT...]: puts the machine's report in the record, and then applies the filter. A stop
+# that the user did not ask for, as at the machine's shutdown or by Slurm, is an interruption.
 bring_close() {
-	local report
+	local report asked=false
+	if [[ -e $FORK_WORK/cancel ]]; then asked=true; fi
 	report=$(job_jq report -Rsc "$FORK_WORK/report")
-	fork_update ". * \$report[0] | $1" --slurpfile report <(printf '%s' "$report") "${@:2}"
+	fork_update '. * $report[0] | if .state == "cancelled" and ($asked | not) then .state = "interrupted" | .host.stopped_by = "command-ended" else . end
+		| '"$1" --argjson asked "$asked" --slurpfile report <(printf '%s' "$report") "${@:2}"
 }
 
 # bring_refuse CAUSE: the machine keeps its copy, since the cause may be one here that passes, such as a moved repository.
@@ -53,7 +56,14 @@ bring_result() {
 		((status == 0)) || { bring_refuse "$cause" && return; }
 		facts=$FORK_WORK/out/facts.json
 	fi
-	bring_close 'if $facts == [] then . else .host += $facts[0] + {work: "bundle"} end' --slurpfile facts "$facts"
+	bring_close 'if $facts != [] then .host += $facts[0] + {work: "bundle"}
+		elif .host.work == "refused" then .state = "failed" | .host.error //= "its commits did not arrive" else . end' --slurpfile facts "$facts"
+}
+
+bring_remove_copy() {
+	local status
+	attempt status place_ask remove "${FORK[job]}" "$FORK_ID" </dev/null &>/dev/null
+	((status == 0)) || echo "${FORK[on]} may still have a copy. To remove it, run there: aibox job remove ${FORK[job]} $FORK_ID" >>"$FORK_DIR/progress.log"
 }
 
 # bring_home ID: the machine's copy is removed only once the record here is closed.
@@ -66,6 +76,6 @@ bring_home() {
 	fi
 	fork_tidy
 	rm -f -- "$FORK_WORK"/{report,transcript,network}
-	[[ ${FORK[work]} == @(disk|refused) ]] || place_ask remove "${FORK[job]}" "$1" </dev/null >/dev/null
+	[[ ${FORK[work]} == @(disk|refused) ]] || bring_remove_copy
 	rm -f -- "$FORK_WORK/away"
 }

@@ -6,6 +6,8 @@ FOLLOW_LONGEST_PAUSE=60
 # About a week. Any command that reads the tasks starts a new watcher.
 FOLLOW_TRIES=10000
 FOLLOW_LINE_BYTES=65536
+# Two minutes, in reads of a fifth of a second. job_watch prints a line far more often.
+FOLLOW_SILENT_READS=600
 
 # By task that is still away: its index in the job, its state as recorded, and the size of its progress.
 declare -gA FOLLOW_INDEXES=() FOLLOW_STATES=() FOLLOW_SIZES=()
@@ -52,12 +54,12 @@ follow_take_line() {
 	task_paths "$id"
 	case ${BASH_REMATCH[1]} in
 	says)
-		# The machine's warning must not pass for ours. Its length is kept, since the log's size says where to go on.
-		printable text "${text/#aibox: warning:/there: warning:}"
+		# The machine's warning or error must not pass for ours. Its length is kept, since the log's size says where to go on.
+		printable text "${text/#aibox/there}"
 		(((FOLLOW_SIZES[$id] += ${#text} + 1) > TASK_PROGRESS_BYTES)) || printf '%s\n' "$text" >>"$FORK_DIR/progress.log"
 		;;
 	state) follow_take_state "$text" ;;
-	waits) fork_update '.host.waits_for = ($reason[:200] | or_null)' --arg reason "$text" ;;
+	waits) if $PLACE_IS_SLURM; then fork_update '.host.waits_for = ($reason[:200] | or_null)' --arg reason "$text"; fi ;;
 	ended)
 		bring_home "$id"
 		unset "FOLLOW_INDEXES[$id]"
@@ -76,7 +78,7 @@ follow_take_state() {
 
 # follow_once JOB: until all its tasks are home, or the machine is lost.
 follow_once() {
-	local sent=$SENT_DIR/$1 news part line='' status
+	local sent=$SENT_DIR/$1 news part line='' status silent=0
 	follow_load "$1"
 	((${#FOLLOW_INDEXES[@]})) || return 0
 	follow_pass_on_cancels "$1"
@@ -87,7 +89,9 @@ follow_once() {
 		IFS= read -r -t 0.2 -n "$FOLLOW_LINE_BYTES" -u "$news" part || status=$?
 		line=${line:0:FOLLOW_LINE_BYTES}$part
 		((status != 1)) || return 1
+		((++silent < FOLLOW_SILENT_READS)) || die 'the machine has stopped answering'
 		((status == 0)) || continue
+		silent=0
 		[[ ! -e $sent/fault ]] || rm -- "$sent/fault"
 		if [[ -z $line ]]; then : >"$sent/looked"; else follow_take_line "$line"; fi
 		line=
@@ -95,20 +99,38 @@ follow_once() {
 	if [[ -e $sent/detached ]]; then attempt _ task_notify_end; fi
 }
 
+# follow_try JOB: on failure, records why.
+follow_try() {
+	local sent=$SENT_DIR/$1 status
+	attempt status follow_once "$1" 2> >(stdbuf -o0 head -c 1000 >"$sent/said" && cat >/dev/null)
+	((status != 0)) || return 0
+	wait_until 1 test -s "$sent/said" || echo 'the connection ended' >"$sent/said"
+	tr -d '\0\r' <"$sent/said" | sed 's/^aibox: //' >"$sent/fault"
+	return 1
+}
+
+# follow_end_if_done JOB: a fetch may have sent a task away again meanwhile.
+follow_end_if_done() {
+	lock sent 'the jobs that were sent'
+	follow_load "$1"
+	((${#FOLLOW_INDEXES[@]})) || { rm -rf -- "${SENT_DIR:?}/$1" && exit 0; }
+	unlock sent
+}
+
 # follow_job JOB
 follow_job() {
-	local sent=$SENT_DIR/$1 try status seconds=1 began
+	local sent=$SENT_DIR/$1 try status seconds=1 began only
+	exec {only}>>"$sent/lock"
+	flock "$only"
 	for ((try = 0; try < FOLLOW_TRIES; try++)); do
 		began=$SECONDS
-		attempt status follow_once "$1" 2> >(stdbuf -o0 head -c 1000 >"$sent/said" && cat >/dev/null)
-		((status != 0)) || break
-		wait_until 1 test -s "$sent/said" || echo 'the connection ended' >"$sent/said"
-		tr -d '\0\r' <"$sent/said" | sed 's/^aibox: //' >"$sent/fault"
+		attempt status follow_try "$1"
+		follow_end_if_done "$1"
+		((status != 0)) || continue
 		((SECONDS - began < FOLLOW_LONGEST_PAUSE)) || seconds=1
 		touch -- "$sent"/{pausing,looked}
-		pause "$seconds"
+		if sent_login_failed "$sent"; then pause 86400; else pause "$seconds"; fi
 		rm -- "$sent/pausing"
 		seconds=$((seconds * 2 < FOLLOW_LONGEST_PAUSE ? seconds * 2 : FOLLOW_LONGEST_PAUSE))
 	done
-	((status != 0)) || with_lock sent 'the jobs that were sent' rm -rf -- "$sent"
 }

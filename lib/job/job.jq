@@ -63,6 +63,7 @@ def report:
 		stopped_by: ((.stopped_by | select(IN("timeout", "tokens", "cancel", "command-ended", "box-ended", "transcript-limit"))) // null),
 		error: (if $said.state | IN(ended_states) then .error | claim_text else "the machine's record of the task cannot be read" end),
 		tokens: ((.tokens | select(. == 0 or is_count)) // null), network: (.network | network_summary),
-		work: ((.work | select(IN("disk", "refused"))) // "none")})
+		# Only "none" lets the machine's copy go. Commits count once they have arrived and passed the checks.
+		work: ((.work | select(IN("none", "disk"))) // "refused")})
 	| .guest = ($guest | {status: (.status | claim_status), answer: (.answer | claim_text), error: (.error | claim_text),
 		check: ((member("check") | (.status | claim_status | values) as $status | {$status, output: (.output | claim_text)}) // null)});

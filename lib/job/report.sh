@@ -13,8 +13,9 @@ job_report_states() {
 	local id text state node changed=()
 	for id; do
 		job_is_plain "$JOB_FOLDER/$id/result.json" || continue
+		text=
 		{ IFS= read -r -N "$JOB_RECORD_BYTES" text <"$JOB_FOLDER/$id/result.json"; } 2>/dev/null || true
-		[[ $text == "${JOB_RECORDS[$id]-}" ]] || changed+=("$id" "$text") JOB_RECORDS[$id]=$text
+		[[ -z $text || $text == "${JOB_RECORDS[$id]-}" ]] || changed+=("$id" "$text") JOB_RECORDS[$id]=$text
 	done
 	((${#changed[@]})) || return 0
 	while read -r id state node; do
@@ -37,7 +38,8 @@ job_report_progress() {
 		printf 'says %s %s\n' "$1" "${JOB_PARTIAL_LINES[$1]-}$line"
 		JOB_PARTIAL_LINES[$1]=
 	done
-	JOB_PARTIAL_LINES[$1]+=$line
+	line=${JOB_PARTIAL_LINES[$1]-}$line
+	JOB_PARTIAL_LINES[$1]=${line:0:JOB_RECORD_BYTES}
 }
 
 job_report_end() {
@@ -105,7 +107,7 @@ job_print_record() {
 	elif job_is_plain "$2" && grep -aP '^aibox: (?!warning)' "$2" >/dev/null; then
 		state=failed error=$(tail -c 4000 -- "$2" | tr -d '\0' | sed -n '/^aibox: warning/d; /^aibox: /,$p' | sed '1s/^aibox: //')
 	fi
-	fork_jq '{$state, host: {error: ($error | or_null), stopped_by: (if $state == "cancelled" then "cancel" else null end)}}' -n \
+	fork_jq '{$state, host: {work: "none", error: ($error | or_null), stopped_by: (if $state == "cancelled" then "cancel" else null end)}}' -n \
 		--arg state "$state" --arg error "$error"
 }
 

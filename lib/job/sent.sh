@@ -2,22 +2,24 @@
 # progress up to date, so every command reads those as it does any task's. SENT_DIR/JOB lasts until all are home:
 #
 #   watcher.pid   who follows it. While the job is being sent, that is the command
+#   lock          the watcher holds it            place      the value of --on
 #   looked        the watcher has had its first answer, or has failed to get one
 #   fault         why the last try failed        pausing    the watcher waits to try again
 #   cancel        some task has a request        detached   the user wants a notice at the end
 
-use fork/record task/record task/spawn job/folder job/place
+use fork/record task/record task/spawn job/folder job/place job/ssh
 
 # How long a command waits for a new watcher's first answer, before it shows what was last known.
 SENT_PATIENCE_SECONDS=3
 
-# sent_begin JOB DETACHED ID...: marks those tasks as away, with this process as their watcher.
+# sent_begin JOB DETACHED ID...: marks those tasks as away, with this process as their watcher. After fork_load.
 sent_begin() {
 	local id marks=()
 	lock sent 'the jobs that were sent'
 	mkdir -p -- "$SENT_DIR/$1"
 	process_stop "$SENT_DIR/$1/watcher"
 	process_record "$SENT_DIR/$1/watcher" $$
+	echo "${FORK[on]}" >"$SENT_DIR/$1/place"
 	if $2; then : >"$SENT_DIR/$1/detached"; fi
 	for id in "${@:3}"; do
 		echo "$1" >"$TASKS_DIR/$id/.work/away"
@@ -47,6 +49,20 @@ sent_have_looked() {
 	for sent; do [[ -e $sent/looked || ! -d $sent ]] || return 1; done
 }
 
+# sent_login_failed SENT_FOLDER
+sent_login_failed() {
+	grep -qsE 'Permission denied \(|Too many authentication failures' "$1/fault"
+}
+
+# sent_may_try_again SENT_FOLDER: many failed logins get a user banned, so after one only a person tries again. They may
+# be asked for a password, and the watcher then shares their connection.
+sent_may_try_again() {
+	sent_login_failed "$1" || return 0
+	interactive || return 1
+	note "Logging in to $(<"$1/place"), which has tasks of yours."
+	ssh_ask "$(<"$1/place")" list </dev/null &>/dev/null
+}
+
 # For each command that reads tasks. A watcher ends with the computer, and one that cannot reach its machine may have the
 # ssh agent of an earlier login, so both get a successor.
 sent_attend() {
@@ -55,8 +71,12 @@ sent_attend() {
 	lock sent 'the jobs that were sent'
 	for sent in "$SENT_DIR"/*; do
 		[[ ${sent##*/} =~ $FORK_ID_FORM ]] || continue
-		if [[ -e $sent/pausing ]]; then process_stop "$sent/watcher"; fi
-		if process_alive "$sent/watcher"; then continue; fi
+		if [[ -e $sent/pausing ]] && sent_may_try_again "$sent"; then
+			process_stop "$sent/watcher"
+			# Its children have the lock too, and end a moment later.
+			flock -w 1 "$sent/lock" true || true
+		fi
+		if task_job_is_followed "$sent"; then continue; fi
 		sent_start_watcher "${sent##*/}"
 		started+=("$sent")
 	done
@@ -65,7 +85,8 @@ sent_attend() {
 	for sent in "${jobs[@]}"; do
 		fault=$(cat -- "$sent/fault" 2>/dev/null) || fault=
 		if [[ -z $fault && " ${started[*]} " == *" $sent "* ]] && ! sent_have_looked "$sent"; then fault='its machine has not answered yet'; fi
-		[[ -z $fault ]] || warn "the tasks of job ${sent##*/} are shown as they were last known:" "$fault"
+		if sent_login_failed "$sent"; then fault+=$'\nto log in again, run this on a terminal: aibox tasks list'; fi
+		[[ -z $fault ]] || warn "the tasks on $(cat -- "$sent/place" 2>/dev/null) are shown as they were last known:" "$fault"
 	done
 }
 

@@ -1,6 +1,6 @@
 # Removing tasks, but never unfetched work without asking.
 
-use base/records fork/box fork/record task/record
+use base/records fork/box fork/record task/record task/spawn
 
 # Whether removing the current task would lose the only copy of some work. Of a damaged record, nobody can say.
 task_holds_work() {
@@ -33,9 +33,15 @@ task_remove() {
 
 # task_clean ID NAMED
 task_clean() (
+	local fault
 	task_paths "$1"
 	lock "task-$1" "task $1"
-	if task_is_live; then
+	task_contact_fault fault
+	if $2 && [[ -n $fault ]]; then
+		note "Task $1 may still be running, but its machine cannot be reached:" "$fault"
+		confirm 'Give it up, with any work? It is not stopped there.' || die 'nothing was changed' "to have it stopped: aibox tasks cancel $1"
+		task_remove
+	elif task_is_live; then
 		if $2; then die "task $1 has not ended" "stop it first: aibox tasks cancel $1"; fi
 	elif ! task_holds_work; then
 		task_remove

@@ -34,10 +34,16 @@ task_is_in_job() {
 	[[ $FORK_BOX == job-* ]]
 }
 
-# task_find_sent VARIABLE: the folder in SENT_DIR of the current task's job. Fails unless the task is away.
+# task_find_sent VARIABLE [WORK_FOLDER]: the folder in SENT_DIR of the task's job. Fails unless the task is away.
 task_find_sent() {
 	local sent_job
-	{ read -r sent_job <"$FORK_WORK/away"; } 2>/dev/null && printf -v "$1" '%s' "$SENT_DIR/$sent_job"
+	{ read -r sent_job <"${2-$FORK_WORK}/away"; } 2>/dev/null && [[ -d $SENT_DIR/$sent_job ]] && printf -v "$1" '%s' "$SENT_DIR/$sent_job"
+}
+
+# task_job_is_followed SENT_FOLDER: by a process here, or by one on another computer that has the same home, which only
+# the lock shows.
+task_job_is_followed() {
+	process_alive "$1/watcher" || { [[ -e $1/lock ]] && ! flock -n "$1/lock" true; } 2>/dev/null
 }
 
 task_ids() {
@@ -94,7 +100,7 @@ task_damaged_ids() (
 # shellcheck disable=SC2120 # The argument is optional.
 task_is_live() {
 	local work=${1-$FORK_WORK}
-	[[ -e $work/away ]] || process_alive "$work/starter" || process_alive "$work/runner" || process_alive "$work/worker"
+	task_find_sent _ "$work" || process_alive "$work/starter" || process_alive "$work/runner" || process_alive "$work/worker"
 }
 
 # The record, with the state "interrupted" if no process looks after the task any more, which the record cannot say

@@ -66,7 +66,7 @@ task_contact_fault() {
 	local contact_sent contact_text=''
 	if task_find_sent contact_sent; then
 		{ IFS= read -rd '' contact_text <"$contact_sent/fault"; } 2>/dev/null || true
-		process_alive "$contact_sent/watcher" || [[ ! -e $FORK_WORK/away ]] ||
+		task_job_is_followed "$contact_sent" || [[ ! -e $FORK_WORK/away ]] ||
 			contact_text="the process that follows it has ended; this starts another: aibox tasks list"
 	fi
 	printf -v "$1" '%s' "${contact_text%$'\n'}"

@@ -164,12 +164,15 @@ task_wind_up() {
 	task_record_use
 	if $holds_work; then
 		attempt _ task_box_seal
-	elif task_agent_has_run && ! task_is_in_job; then
+	elif task_is_in_job; then
+		# It has borrowed no layer, and the box that jobs run under may be running on another node with the same home.
+		fork_remove_box
+	elif task_agent_has_run; then
 		task_box_put_away
 	else
 		fork_remove_box "${FORK[box]}"
 	fi
-	attempt _ task_box_drop_old
+	task_is_in_job || attempt _ task_box_drop_old
 	fork_update '.host.ended //= now |
 		if $mode == "salvage" then as_of(false) elif $status > 128 then .state = "interrupted"
 		elif $status > 0 then .host.error //= "aibox failed; progress.log says how" | .state = outcome else .state = outcome end' \

@@ -8,17 +8,20 @@ teardown() { remove_home; }
 
 @test "help lists every command with a summary, and each command explains itself" {
 	run -0 aibox help
-	local listing=$output file name
+	local short=$output listing file name
+	(($(wc -l <<<"$short") <= 30))
+	listing=$(aibox help --all)
 	for file in "$AIBOX_ROOT"/lib/cmd/*.sh; do
 		name=$(basename "$file" .sh)
 		grep -Eq "^  $name +[A-Z].*\.$" <<<"$listing"
+		grep -Eq "^ .* $name( |\$)" <<<"$short"
 		run -0 aibox "$name" --help
 		[[ $output == aibox* ]]
 	done
 }
 
 @test "all help fits a terminal of 80 columns" {
-	aibox help >all-help
+	{ aibox help && aibox help --all; } >all-help
 	sed -n 's/^#: //p' "$AIBOX_ROOT"/lib/cmd/*.sh >>all-help
 	equals "$(LC_ALL=C.UTF-8 sed -En '/.{81}/p' all-help)" ''
 }

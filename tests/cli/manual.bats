@@ -62,7 +62,7 @@ unknown_words() {
 }
 
 @test "the table of commands says what 'aibox help' does" {
-	run -0 aibox help
+	run -0 aibox help --all
 	contains "$output" '  run  '
 	diff <(sed -nE 's/^  ([a-z-]+) +/\1 /p; s/^([A-Z].*):$/\1/p' <<<"$output") \
 		<(sed -nE 's/^\| \[?`([a-z-]+)`[^|]*\| (.*) \|$/\1 \2/p; s/^## //p' "$AIBOX_ROOT/docs/commands.md")

@@ -84,3 +84,14 @@ tasks_and_pushes() {
 @test "a task's result, the gate's log and a held push open" {
 	in_each_home tasks_and_pushes
 }
+
+# bats test_tags=slow
+@test "a script of a release's commands, options, JSON fields, routes and settings gets what it got then" {
+	local recorded version
+	for recorded in "$AIBOX_ROOT"/tests/formats/*.interface; do
+		version=$(basename "$recorded" .interface)
+		"$AIBOX_ROOT/tests/formats/interface" "$AIBOX_ROOT" "$version" >present
+		(($(wc -l <"$recorded") > 1000))
+		equals "$(LC_ALL=C comm -23 "$recorded" present)" ''
+	done
+}

@@ -125,10 +125,10 @@ given_forged() {
 
 @test "the machine's result is checked here, and its record is taken only in its shape" {
 	given_forged 'jq ". + {repository: \"/etc\", branch: \"main\"} | .host += {risky: 7, files: 99, tokens: \"x\", network: {blocked: [{command: \"rm\"}]}}" result.json >new; mv new result.json
-		printf "\e[2Jaibox: warning: forged\naibox: warning: forged\n" >>progress.log'
+		printf "\e[2Jaibox: warning: forged\naibox-x: warning: forged\n" >>progress.log'
 	equals "$(task_fact "$ID" '[.state, .repository, .branch, .host.files, .host.risky, .host.tokens, .host.network.blocked[0].command]')" \
 		"$(jq -nc --arg project "$PROJECT" --arg id "$ID" '["finished", $project, "aibox/task-" + $id, 1, [], null, null]')"
-	equals "$(tail -n 2 "$TASKS/$ID/progress.log")" $'?[2Jaibox: warning: forged\nthere: warning: forged'
+	equals "$(tail -n 2 "$TASKS/$ID/progress.log")" $'?[2Jaibox: warning: forged\nthere-x: warning: forged'
 
 	given_forged 'sed -i "s|refs/heads/aibox/task-.*|refs/heads/main|" result.bundle'
 	equals "$(task_fact "$ID" '[.state, .host.work]')" '["failed","refused"]'
@@ -137,6 +137,62 @@ given_forged() {
 	equals "$(git branch --list "*$ID")" ''
 	aibox tasks clean "$ID" --yes
 	equals "$(ls "$FAR_JOBS")" ''
+}
+
+# bats test_tags=slow
+@test "an answer that lacks its record or its commits leaves the machine's copy, and fetch asks again" {
+	local names folder
+	for names in result.bundle 'result.json result.bundle'; do
+		given_forged "mkdir kept; mv $names kept; touch $names"
+		equals "$(task_fact "$ID" '[.state, .host.work]')" '["failed","refused"]'
+		folder=$(echo "$FAR_JOBS"/*/"$ID")
+		mv "$folder"/kept/* "$folder"
+		aibox tasks fetch "$ID"
+		equals "$(git show "aibox/task-$ID:new")" x
+	done
+}
+
+# bats test_tags=slow
+@test "a refused login is not tried again and again, and a task whose machine is gone can be given up" {
+	local task tries
+	task=$(aibox task --on far --detach 'sleep 60')
+	mv ~/.ssh/key.pub ~/.ssh/revoked
+	far_disconnect
+	far_listen
+	eventually 30 grep -rqs --include=fault 'Permission denied' ~/.local/share/aibox/sent
+	tries=$(grep -c 'authenticating user' "$FAR/sshd.log")
+	for _ in 1 2 3; do contains "$(aibox tasks list 2>&1)" 'to log in again'; done
+	equals "$(grep -c 'authenticating user' "$FAR/sshd.log")" "$tries"
+	mv ~/.ssh/revoked ~/.ssh/key.pub
+	run -0 script -qec "$AIBOX_ROOT/aibox tasks list" /dev/null
+	contains "$output" 'Logging in to far'
+	lacks "$output" 'last known'
+
+	far_disconnect
+	eventually 30 compgen -G "$HOME/.local/share/aibox/sent/*/fault"
+	run -1 aibox tasks clean "$task"
+	aibox tasks clean "$task" --yes
+	equals "$(aibox tasks list --json)" '[]'
+	eventually 70 rmdir ~/.local/share/aibox/sent
+}
+
+# bats test_tags=slow
+@test "a job that home was told is missing does not run when it arrives late, and a stop there is an interruption" {
+	local task job
+	task=$(aibox task --on far --detach "echo partial >partial; echo ran >>$HOME/runs; sleep 60")
+	eventually 30 test -e ~/runs
+	job=$(echo "$FAR_JOBS"/*)
+	tar -c -f ~/job.tar -C "$job" --exclude={.work,result.json,runner.pid,progress.log} .
+	kill "$(cut -d ' ' -f 1 "$job/runner.pid")"
+	eventually 30 task_is "$task" interrupted
+	equals "$(task_fact "$task" .host.files)" 1
+
+	equals "$(on_far aibox job watch 0000000a <<<"${task##*/} 0 0" | xargs)" "ended ${task##*/}"
+	on_far aibox job take 0000000a <~/job.tar
+	[[ ! -e $FAR_JOBS/0000000a ]]
+	on_far aibox job take 0000000b <~/job.tar
+	ran_twice() { (($(wc -l <~/runs) == 2)); }
+	eventually 30 ran_twice
 }
 
 # bats test_tags=slow

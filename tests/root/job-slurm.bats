@@ -91,3 +91,14 @@ queue_is_empty() {
 	equals "$(git show "$(aibox tasks fetch "$task" 2>/dev/null):partial") $(<"$RUNS")" 'partial node1'
 	equals "$(ls "$CLUSTER/node1/home/.local/share/aibox/boxes")" default
 }
+
+# bats test_tags=slow
+@test "a node that has the user's own home runs a task, and leaves their box alone" {
+	on head 'given_machine_set_up "cpus: 1" "job-folder: \"$SHARED/jobs\""; in_library "settings/read vm/disk" "config_load; disk_create"'
+	as_root_on node2 mount --bind "$CLUSTER/head/home" "$USER_HOME"
+	run -0 --separate-stderr aibox task --on slurm:second "$RUN; echo x >new"
+	as_root_on node2 umount --lazy "$USER_HOME"
+	aibox tasks fetch "$output"
+	equals "$(ls "$CLUSTER/head/home/.local/share/aibox/boxes")" default
+	[[ ! -e $CLUSTER/head/home/.local/share/aibox/boxes/default/history ]]
+}

@@ -41,9 +41,13 @@ given_far_machine() {
 	far_connect
 }
 
-far_connect() {
+far_listen() {
 	/usr/sbin/sshd -D -f "$FAR/sshd_config" -E "$FAR/sshd.log" 3>&- &
 	FAR_SSHD=$!
+}
+
+far_connect() {
+	far_listen
 	eventually 10 ssh far true >/dev/null 2>&1
 }
 
@@ -63,7 +67,7 @@ watcher_pid() {
 remove_far_machine() {
 	local record
 	for record in "$HOME"/.local/share/aibox/sent/*; do in_library base/process 'process_stop "$1/watcher"' "$record"; done
-	for record in "$FAR_JOBS"/*; do [[ ! -e $record ]] || on_far aibox job remove "$record"; done
+	for record in "$FAR_JOBS"/*; do [[ ! -d $record ]] || on_far aibox job remove "$record"; done
 	far_disconnect
 	rm -rf "$FAR_RUNTIME"
 }
