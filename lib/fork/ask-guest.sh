@@ -11,8 +11,7 @@ fork_guest() {
 	# A task of version 0.1.0 has its clone in the guest's home, from where the scripts start.
 	clone_read _ folder || folder=task-$FORK_ID
 	shell_words words "/aibox/services/guest/$2" "$FORK_ID" "$folder" "$FORK_BRANCH" "${FORK[base]}" "${@:3}"
-	if [[ $2 == clone ]]; then words="setarch -R $words"; fi
-	link_run "$1" ". /run/aibox/enter.sh; exec $words"
+	link_run "$1" ". /run/aibox/enter.sh; exec setarch -R $words"
 }
 
 # Keeps the start of what a guest says on stderr, and takes the rest so that it does not block.

@@ -57,3 +57,7 @@ teardown() { remove_project; }
 	run -1 aibox tasks continue "$older" again
 	contains "$output" 'no longer has its disk'
 }
+
+@test "the agent and its check have random addresses, though the steps around them have none" {
+	aibox task --check 'grep -qx 00000000 /proc/self/personality' 'grep -qx 00000000 /proc/self/personality'
+}
