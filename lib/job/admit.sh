@@ -30,7 +30,8 @@ job_bound_settings() {
 	machine=$(config_json)
 	bounded=$(job_jq '. as $machine | input | bounded_by($machine) | (.settings | tojson), .lacks[:50][]' -r <<<"$machine$asked")
 	JOB_SETTINGS=${bounded%%$'\n'*}
-	[[ $bounded != *$'\n'* ]] || warn "under the settings of box '$BOX' there, the job goes without:" "${bounded#*$'\n'}"
+	[[ $bounded != *$'\n'* ]] || warn "under the settings of box '$BOX' there, the job goes without:" "${bounded#*$'\n'}" \
+		"to give it more, run there: $(box_command config edit)"
 }
 
 # job_admit JOB_FILE [INDEX]: dies unless all its tasks, or that one, can run here. Leaves the machine's box current.

@@ -53,7 +53,9 @@ slurm_submit() {
 	local said
 	said=$(slurm_run sbatch --parsable "--job-name=aibox-$2" ${1:+"--partition=$1"} --no-requeue --export=NONE --nodes=1 --ntasks=1 \
 		"--chdir=$JOB_FOLDER" "--output=$JOB_FOLDER/%a.log" "--error=$JOB_FOLDER/%a.log" --open-mode=append \
-		"--signal=B:TERM@$SLURM_WARNING_SECONDS" "${@:3}" 2>&1) || die 'Slurm did not take the job:' "$said" 'see its partitions and nodes: sinfo --long --Node'
+		"--signal=B:TERM@$SLURM_WARNING_SECONDS" "${@:3}" 2>&1) ||
+		die 'Slurm did not take the job:' "$said" "by --timeout and the settings memory and cpus, it asked for: ${*:3}" \
+			'see the partitions and nodes: sinfo --long --Node'
 	[[ $said != *$'\n'* ]] || warn 'Slurm says:' "${said%$'\n'*}"
 }
 

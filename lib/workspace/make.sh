@@ -89,6 +89,9 @@ workspace_set_up() {
 workspace_take_over() {
 	local data=$DATA_DIR/boxes/task-$1 record
 	task_select "$1"
+	fork_load
+	[[ -z ${FORK[on]} ]] || die "the box of task $1 is on ${FORK[on]}, so it cannot be taken over" \
+		"fetch it once it has ended, then start from there: aibox run -w NAME --from $FORK_BRANCH"
 	if task_is_live; then
 		confirm "Task $1 has not ended. Stop its agent, and take over?" yes || die 'nothing was changed'
 		task_ask_to_stop

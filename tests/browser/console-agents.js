@@ -332,4 +332,19 @@ async function result(page) {
   await discardSays('Its commits stay in your repository');
 }
 
-await play({ task, attempts, large, workspace, board, faults, result });
+async function away(page) {
+  const [{ id }] = json('tasks', 'list');
+  await page.goto(`${origin}/#/default/tasks`);
+  await sees(row(page, id), 'from default on far');
+  await row(page, id).getByRole('link').first().click();
+  await sees(page.getByRole('group', { name: 'Progress' }), 'begun');
+  await press(page, `Stop: task ${id}`);
+  await press(dialog(page), 'Stop');
+  await sees(chosenFile(page).locator('.diff .added'), '+second');
+  assert.equal(await starting(page, 'Continue').count(), 0);
+  await inspect(page, 'away', ONE_LOOK);
+  await press(page, `Fetch: task ${id}`);
+  await sees(region(page, `Fetch task ${id}`), 'Read it before you check it out');
+}
+
+await play({ task, away, attempts, large, workspace, board, faults, result });

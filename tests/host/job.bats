@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2016,SC2030,SC2031 # bats sets stderr and output; prompts are scripts.
 
 load ../support/machine
+load ../support/web
 
 setup_file() { given_stand_in_install; }
 
@@ -12,6 +13,7 @@ setup() {
 }
 
 teardown() {
+	remove_console
 	remove_far_machine
 	remove_project
 }
@@ -104,6 +106,8 @@ refused() {
 
 	cancelled=$(aibox task --on far --detach "echo partial >partial; touch $HOME/begun; sleep 60")
 	eventually 30 test -e ~/begun
+	run -1 aibox run -w "${cancelled##*/}" --yes
+	contains "$output" 'cannot be taken over'
 	far_disconnect
 	run -1 aibox tasks cancel "$cancelled"
 	contains "$output" 'stopped as soon as that answers'
@@ -250,4 +254,12 @@ given_forged() {
 	run -1 aibox task --batch - < <(seq 101)
 	contains "$output" 'comes to 101 tasks'
 	equals "$(aibox tasks list --json | jq length)" 4
+}
+
+# bats test_tags=slow
+@test "the console follows, stops, shows and fetches a task that is on another machine" {
+	aibox task --on far --detach 'echo second >>tracked; echo "{\"type\": \"text\", \"part\": {\"text\": \"begun\"}}"; sleep 100'
+	given_console --no-open
+	in_browser console-agents away
+	equals "$(git branch --list 'aibox/task-*' | wc -l)" 1
 }

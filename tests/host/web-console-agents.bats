@@ -8,8 +8,6 @@ load ../support/web
 
 setup_file() {
 	given_stand_in_install
-	cp -R "$AIBOX_ROOT/web" "$BATS_FILE_TMPDIR/aibox/"
-	ln -s "$AIBOX_ROOT/tests" "$BATS_FILE_TMPDIR/aibox/"
 }
 
 setup() {

@@ -7,8 +7,8 @@ source "${BASH_SOURCE[0]%/*}/image.bash"
 given_stand_in_install() {
 	local root=$BATS_FILE_TMPDIR/aibox
 	mkdir "$root"
-	cp -R "$AIBOX_ROOT"/{aibox,lib,services} "$root/"
-	ln -s "$AIBOX_ROOT/build" "$root/build"
+	cp -R "$AIBOX_ROOT"/{aibox,lib,services,web} "$root/"
+	ln -s "$AIBOX_ROOT"/{build,tests} "$root/"
 	cat "$AIBOX_ROOT/tests/support/task-stand-in.sh" >>"$root/lib/box/lifecycle.sh"
 	echo 'TASK_TRANSCRIPT_BYTES=100000' >>"$root/lib/task/transcript.sh"
 	printf '%s\n' '#!/bin/bash' 'exec bash -ec "$(cat)" agent "$@"' >"$root/services/harness/claude/task"
