@@ -1,5 +1,5 @@
-# Making JSON from shell words. jq_rows is the usual way. The other two need no jq, and are only for "aibox status" and
-# "aibox run", since jq 1.6 takes 30 ms to start, and for setup and doctor, which work before jq is installed.
+# Making JSON from shell words. jq_rows is the usual way. The other two need no jq. They are for what must be quick, such as
+# "aibox status", since jq 1.6 takes 30 ms to start, and for setup and doctor, which work before jq is installed.
 
 # json_string VARIABLE TEXT
 json_string() {

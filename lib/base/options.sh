@@ -79,6 +79,11 @@ options_count() {
 	echo "$count"
 }
 
+# options_check_last VALUE: that of --last, in the commands that show a log.
+options_check_last() {
+	[[ $1 =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$1'"
+}
+
 operands_add() {
 	OPERANDS+=("$@")
 }

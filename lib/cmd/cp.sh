@@ -3,7 +3,7 @@
 #: Copy a file or folder into or out of the running box.
 #:
 #: box:PATH is the guest's side; a relative PATH starts where 'aibox exec' would.
-#: A destination that is a folder gets the copy inside it. Links stay links.
+#: A destination that is a folder gets the copy inside it. Symlinks are kept.
 #:
 #:   aibox cp ~/Downloads/data.csv box:/tmp
 #:   aibox cp box:/var/log/dpkg.log .

@@ -9,7 +9,7 @@
 #: saves of revert, restore and reset, and each repository's newest run. With -b it
 #: keeps to that box.
 #:
-#:   --damaged   also give up what damaged or missing records stood for
+#:   --damaged   also remove the files whose record is damaged or missing
 #:   --dry-run   show the plan, and remove nothing
 #:
 #:   aibox disk

@@ -106,6 +106,7 @@ job_hand_over() {
 	rm -f -- "$1.pid"
 	job_choose_box
 	if have_user_systemd; then task_start_unit job "${@:2}"; else task_start_process job "${@:2}" >/dev/null 2>&1; fi
+	# It may still start, and status 1 would tell the sender that it cannot (place_send in lib/job/place.sh).
 	wait_until 120 test -s "$1.pid" || exit 255
 }
 

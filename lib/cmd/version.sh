@@ -4,7 +4,7 @@
 
 use base/options
 
-AIBOX_VERSION=0.1.0
+AIBOX_VERSION=0.2.0
 
 cmd_version() {
 	options_read '' "$@"

@@ -71,7 +71,7 @@ fork_make_box() {
 fork_give_disk() {
 	local data=$DATA_DIR/boxes/$FORK_BOX
 	if $1 || ! disk_exists; then
-		image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
+		image_require "${CONFIG[distro]}"
 		: >"$data/bare"
 		return
 	fi

@@ -7,7 +7,7 @@ def as_of($live): if is_active and ($live | not) then .state = "interrupted" els
 # KEY\0VALUE\0, for the shell.
 def fields:
 	{state, box, repository, base, from, follows, harness, model, title, last_title, history, locked, check, group, batch, on, follow_ups: (.follow_ups // 0)}
-	+ (.job | {job: .id, job_index: .index, job_folder: .folder}) + .limits + (.host | {node, created, started, stopped_by, work, head, fetched, tips: (.tips // [] | join(" "))})
+	+ (.job | {job: .id, job_index: .index, job_folder: .folder}) + .limits + (.host | {node, created, started, work, fetched, tips: (.tips // [] | join(" "))})
 	| to_entries[] | .key, ([0] | implode), (.value // "" | tostring), ([0] | implode);
 
 def one_line($width): gsub("\\s+"; " ") | if length > $width then .[:$width - 3] + "..." else . end;

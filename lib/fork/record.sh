@@ -66,6 +66,11 @@ fork_load() {
 	[[ -n ${FORK[state]-} ]] || exit 1
 }
 
+# fork_state_is_active STATE: as is_active in lib/fork/fork.jq.
+fork_state_is_active() {
+	[[ $1 == @(queued|starting|running|collecting) ]]
+}
+
 fork_has_disk() {
 	local layers=("$DATA_DIR/boxes/$FORK_BOX"/layers/*.qcow2)
 	((${#layers[@]} > 0))

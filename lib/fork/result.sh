@@ -6,6 +6,7 @@
 use base/records guard/scan fork/ask-guest fork/record fork/repository
 
 FORK_BUNDLE_BYTES=$((2 << 30))
+# The most commits that a bundle may build on, and the most tips of earlier fetches that a record keeps.
 FORK_BASE_LIMIT=100
 
 # fork_diff_jq FILTER [JQ ARGUMENT...]: jq with the functions in lib/fork/diff.jq.
@@ -126,10 +127,14 @@ fork_receive_large_files() {
 	((total == 0)) || fork_read_large_files < <("${@:-fork_ask_for_large_files}" <"$FORK_WORK/wanted" 2>/dev/null)
 }
 
-# After fork_check: makes it the fork's result.
-fork_keep_result() {
+fork_keep_bundle() {
 	sync -- "$FORK_WORK/out/bundle"
 	ln -fT -- "$FORK_WORK/out/bundle" "$FORK_DIR/result.bundle"
+}
+
+# After fork_check: makes it the fork's result.
+fork_keep_result() {
+	fork_keep_bundle
 	fork_update '(if .host.head == $facts[0].head then . else .host.fetched = null end) | .host += $facts[0] + {work: "bundle", error: null}' \
 		--slurpfile facts "$FORK_WORK/out/facts.json"
 }
@@ -163,7 +168,7 @@ fork_import() {
 	note "Read it before you check it out: git log -p $(jq -r '.compared_with[:12]' "$FORK_WORK/out/facts.json")..$FORK_BRANCH"
 }
 
-# Removes the large files that a check has left in the work folder.
+# Frees the space that collecting, checking and showing a result took in the work folder.
 fork_tidy() {
 	rm -rf -- "$FORK_WORK"/{base,out,received,wanted,diff.txt}
 }

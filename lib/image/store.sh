@@ -34,6 +34,11 @@ image_newest() {
 	return 1
 }
 
+# image_require DISTRO
+image_require() {
+	image_newest "$1" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
+}
+
 # image_warn_damaged [DISTRO]
 image_warn_damaged() {
 	local image

@@ -14,7 +14,7 @@ call_log_query() {
 # call_log_show api|mcp [NAME]: for "aibox api log" and "aibox mcp log".
 call_log_show() {
 	local rows last=${OPTIONS[--last]-$CALL_LOG_DEFAULT_LAST} chosen='map(select($name == "" or .name == $name)) | .[-$last:]'
-	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
+	options_check_last "$last"
 	if has_option --json; then
 		call_log_query "$1" "$chosen" --arg name "${2-}" --argjson last "$last"
 		return

@@ -34,16 +34,21 @@ job_bound_settings() {
 		"to give it more, run there: $(box_command config edit)"
 }
 
+job_refuse_local_model() {
+	task_model_is_local "$1" || return 0
+	die "the model '$1' needs a port of the host, and a job gets none" 'on that machine, name its server as a provider: aibox key --help'
+}
+
 # job_admit JOB_FILE [INDEX]: dies unless all its tasks, or that one, can run here. Leaves the machine's box current.
 job_admit() {
 	local harness model tokens
 	job_require_readable "$1"
 	job_choose_box
-	image_newest "${CONFIG[distro]}" >/dev/null || die 'there is no base image yet' 'build it: aibox setup image'
+	image_require "${CONFIG[distro]}"
 	while IFS= read -rd '' harness && IFS= read -rd '' model && IFS= read -rd '' tokens; do
 		{ harness_is_agent "$harness" && harness_is_wanted "$harness"; } ||
 			die "box '$BOX', under which jobs run, lacks the harness $harness" "add it: $(box_command config add harnesses "$harness")"
-		if task_model_is_local "$model"; then die "the model '$model' needs a port of the host, and a job gets none"; fi
+		job_refuse_local_model "$model"
 		task_check_payer "$harness" "$model" "$tokens"
 		JOB_PAYERS["$harness $model"]=$PAYER
 	done < <(jq -j --argjson index "${2:-null}" '.limits.tokens as $tokens | [if $index then .tasks[$index] else .tasks[] end | [.harness, .model, $tokens]]

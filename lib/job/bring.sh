@@ -3,6 +3,7 @@
 
 use settings/read fork/record fork/result task/record task/transcript job/folder job/place job/report
 
+# network.log is the proxy's log and its rotated part, of 10 MiB each.
 BRING_LOG_BYTES=$((21 << 20))
 
 # bring_read_part NAME LIMIT: from stdin into .work/NAME. Status 3 is an answer that breaks the form.
@@ -22,8 +23,7 @@ bring_check() {
 	box_paths "${FORK[box]}"
 	config_load
 	{ fork_check "$FORK_WORK/received" && fork_receive_large_files place_ask lfs "${FORK[job]}" "$FORK_ID"; } || die "$(fork_refusal)"
-	sync -- "$FORK_WORK/out/bundle"
-	ln -fT -- "$FORK_WORK/out/bundle" "$FORK_DIR/result.bundle"
+	fork_keep_bundle
 }
 
 # bring_close FILTER [JQ ARGUMENT...]: puts the machine's report in the record, and then applies the filter. A stop
@@ -52,7 +52,7 @@ bring_result() {
 	printable_stream <"$FORK_WORK/network" >"$FORK_DIR/network.log"
 	if [[ -s $FORK_WORK/received ]]; then
 		attempt status bring_check 2>"$FORK_WORK/complaint"
-		cause=$(sed '1s/^aibox: //' "$FORK_WORK/complaint" | tail -c 4000)
+		cause=$(task_print_cause "$FORK_WORK/complaint")
 		((status == 0)) || { bring_refuse "$cause" && return; }
 		facts=$FORK_WORK/out/facts.json
 	fi
@@ -70,12 +70,12 @@ bring_remove_copy() {
 bring_home() {
 	task_paths "$1"
 	fork_load
-	if [[ ${FORK[state]} == @(queued|starting|running|collecting) ]]; then
+	if fork_state_is_active "${FORK[state]}"; then
 		bring_result
 		fork_load
 	fi
 	fork_tidy
 	rm -f -- "$FORK_WORK"/{report,transcript,network}
-	[[ ${FORK[work]} == @(disk|refused) ]] || bring_remove_copy
+	task_work_is_on_disk || bring_remove_copy
 	rm -f -- "$FORK_WORK/away"
 }

@@ -51,7 +51,7 @@ job_start_task() {
 	JOB_STARTED+=("$2")
 	attempt status job_make_task "$1" 2>>"$FORK_DIR/progress.log"
 	if ((status != 0)) && fork_is_readable; then
-		fork_update '.state = "failed" | .host += {ended: now, error: $said}' --arg said "$(tail -c 4000 -- "$FORK_DIR/progress.log")"
+		fork_update '.state = "failed" | .host += {ended: now, error: $said}' --arg said "$(task_print_cause "$FORK_DIR/progress.log")"
 	fi
 	rm -f -- "$FORK_WORK/starter.pid"
 }
@@ -123,7 +123,7 @@ job_salvage() {
 	task_paths_in_job "$JOB_FOLDER" "$1"
 	trap 'rmdir -- "$FORK_DIR/salvage" 2>/dev/null || true' EXIT
 	fork_load
-	[[ ${FORK[work]} == @(disk|refused) ]] || return 0
+	task_work_is_on_disk || return 0
 	fork_has_disk || die "the disk of task $1 is not on this machine"
 	task_spawn salvage
 	JOB_STARTED=("$1")

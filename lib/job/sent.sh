@@ -116,7 +116,7 @@ sent_ask_aloud() {
 # After the loaded task was removed here: so is the work that its machine still has.
 sent_forget() {
 	local said status
-	[[ -n ${FORK[on]} && ${FORK[work]} == @(disk|refused) ]] || return 0
+	[[ -n ${FORK[on]} ]] && task_work_is_on_disk || return 0
 	sent_open
 	attempt_capture status said sent_ask_aloud remove "${FORK[job]}" "$FORK_ID"
 	((status == 0)) || warn "${FORK[on]} still has the files of task $FORK_ID:" "$said" "there, run: aibox job remove ${FORK[job]} $FORK_ID"

@@ -96,8 +96,8 @@ slurm_has_ended() {
 	if [[ $reason == @(None|Priority|Resources) ]]; then reason=; fi
 	[[ $reason == "${SLURM_TOLD_REASONS[$2]-}" ]] || echo "waits $1 $reason"
 	SLURM_TOLD_REASONS[$2]=$reason
-	[[ -z ${SLURM_ARRAYS[$2]-} ]] || job_was_cancelled_unrun "$1" ||
-		[[ ${JOB_STATES[$1]:-queued} != @(queued|starting|running|collecting) && ! -e $JOB_FOLDER/$1/salvage ]]
+	if [[ -z ${SLURM_ARRAYS[$2]-} ]] || job_was_cancelled_unrun "$1"; then return 0; fi
+	[[ ! -e $JOB_FOLDER/$1/salvage ]] && ! fork_state_is_active "${JOB_STATES[$1]:-queued}"
 }
 
 # slurm_cancel JOB: stdin has "ID INDEX" lines. A task that runs stops itself, so that its work is kept.

@@ -5,7 +5,7 @@ use settings/harness-folders settings/kinds settings/read net/presets net/timed-
 
 # One "KIND RULE EXPIRY SOURCE" line for each rule, with tabs between. KIND is allow or private.
 policy_rules() {
-	local rules rule harnesses harness project
+	local rules harnesses harness project
 	config_list rules allow
 	((${#rules[@]} == 0)) || printf 'allow\t%s\t0\tconfig\n' "${rules[@]}"
 	config_list rules allow-private

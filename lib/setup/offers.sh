@@ -38,7 +38,7 @@ offer_guest_only() {
 	while read -r preset _; do
 		[[ -z ${DEPENDENCY_FOLDERS[$preset]-} ]] || folders+=("${DEPENDENCY_FOLDERS[$preset]}")
 	done < <(presets_for_folder "${CONFIG[share]}")
-	offer_add guest-only "keep its own ${folders[*]} on its own disk, which is much quicker; it does not see yours" "${folders[@]}"
+	offer_add guest-only "keep a separate ${folders[*]} on the box's disk, which is much quicker; yours is then not shared" "${folders[@]}"
 }
 
 offer_mcp_servers() {

@@ -143,7 +143,7 @@ questions_print() {
 
 ask_questions() {
 	ask share 'Folder to share' \
-		'The agent can read and change one folder, and nothing else of yours.' \
+		'The agent can change one folder. Besides that, it sees only your git and agent settings, without their secrets.' \
 		"Give a project, a folder of projects, or 'none'. A missing folder is made."
 	ask memory 'Memory' 'The box takes memory and disk only as it uses them, up to these sizes.'
 	ask cpus 'CPUs'
@@ -152,5 +152,5 @@ ask_questions() {
 		"$(harness_choices)" "Name some with commas between, or 'none'. More can be added later."
 	ask network 'Network' \
 		"'allowlist' reaches only the hosts that you allow, starting with apt and npm. 'ask' also asks about others." \
-		"'open' reaches the internet, but not your own network. 'none' reaches nothing."
+		"'open' reaches the internet, but not your own network. 'none' reaches only the models that you keep a key for."
 }

@@ -55,7 +55,7 @@ task_box_make() {
 	task_box_open
 }
 
-# Takes the network and the model from the current box for good, also while it runs.
+# Takes the network and the model from the current box, also while it runs. Only task_box_open gives them back.
 task_box_seal() {
 	box_gets door-sockets || return 0
 	use box/forwards

@@ -116,6 +116,16 @@ task_agent_has_run() {
 	[[ -n ${FORK[started]} ]] || ((FORK['follow_ups'] > 0))
 }
 
+# After fork_load. Whether the task has work that the host has not taken, or has refused.
+task_work_is_on_disk() {
+	[[ ${FORK[work]} == @(disk|refused) ]]
+}
+
+# task_print_cause FILE: what a failed step said there, as the record's error.
+task_print_cause() {
+	sed '1s/^aibox: //' "$1" | tail -c 4000
+}
+
 # Takes the current task's lock and loads it, or dies if it has not ended.
 task_lock_ended() {
 	lock "task-$FORK_ID" "task $FORK_ID"

@@ -30,7 +30,7 @@ task_step() {
 	done
 	wait "$step" || status=$?
 	if task_take_stop_request; then return 0; fi
-	((status == 0)) || task_fail "$(sed '1s/^aibox: //' "$FORK_WORK/step.log" | tail -c 4000)"
+	((status == 0)) || task_fail "$(task_print_cause "$FORK_WORK/step.log")"
 	printable_stream <"$FORK_WORK/step.log" >&2
 }
 
@@ -155,7 +155,7 @@ task_wind_up() {
 	local holds_work=false
 	process_stop "$FORK_WORK/step"
 	fork_load
-	if [[ ${FORK[work]} == disk || ${FORK[work]} == refused ]]; then holds_work=true; fi
+	if task_work_is_on_disk; then holds_work=true; fi
 	if $holds_work; then vm_stop; else vm_stop --force; fi
 	room_release
 	process_stop "$FORK_WORK/reader"

@@ -23,7 +23,7 @@ workspace_lock() {
 
 workspace_print_config() {
 	printf '%s\n' "# The settings of $FORK_WORDS. They are read over those of its project's box, except" \
-		'# for git, services and ide, which it has only if they are set here.' 'version: 1' 'share: none' 'clipboard: false'
+		'# for git, apis, mcp, services and ide, which it has only if they are set here.' 'version: 1' 'share: none' 'clipboard: false'
 }
 
 # workspace_select WORD: the workspace of that name or ID, locked and loaded, or dies.

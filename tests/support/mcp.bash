@@ -8,7 +8,6 @@ start_mcp_door() {
 	# shellcheck disable=SC2016 # Expanded by in_library.
 	MCP_SOCKET=$(in_library 'settings/read mcp/mcp.door' 'config_load; mcp_door_configure; echo "$BOX_RUN/doors/mcp.sock"')
 	start_in_network "$AIBOX_ROOT/services/host/door" default mcp
-	MCP_DOOR=$!
 	eventually 20 test -S "$MCP_SOCKET"
 }
 

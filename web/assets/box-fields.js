@@ -4,7 +4,7 @@ import { h } from './dom.js';
 
 /** @param {import('./dom.js').Props} props @param {string} hint */
 export const shareField = (props, hint) => field('Folder to share', { placeholder: '~/projects/app', ...props },
-  `The agent can read and change this folder, and nothing else of yours. A path with no “/” in front is taken from your home. ${hint}`);
+  `The agent can change this folder, and nothing else of yours. A path with no “/” in front is taken from your home. ${hint}`);
 
 /** The page has no current folder, so a relative one is in the home. It may be written as for a shell. @param {string} typed */
 export function folderOf(typed) {

@@ -83,7 +83,7 @@ git_reject() {
 
 git_log() {
 	local last=${OPTIONS[--last]-50} program='.'
-	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
+	options_check_last "$last"
 	((last > 0)) || last=+1
 	has_option --json || [[ -e $BOX_LOGS/git.log ]] || note "Box '$BOX' has not fetched or pushed through the gate yet."
 	has_option --json || program='.[]

@@ -105,7 +105,7 @@ net_check() {
 net_log() {
 	local last=${OPTIONS[--last]-$NET_LOG_DEFAULT_LAST} blocked=0
 	if has_option --blocked; then blocked=1; fi
-	[[ $last =~ ^(0|[1-9][0-9]{0,8})$ ]] || usage_error "--last needs a number, not '$last'"
+	options_check_last "$last"
 	if has_option --follow; then
 		net_log_follow "$last" "blocked_only=$blocked"
 	elif has_option --json; then

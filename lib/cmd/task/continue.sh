@@ -9,7 +9,7 @@ task_require_continuable() {
 	fork_has_disk || die "task $FORK_ID no longer has its disk, and with it its conversation" \
 		"fetch it, then start from there: aibox task --from $FORK_BRANCH PROMPT"
 	task_agent_has_run || die "the agent of task $FORK_ID never started" 'give the task again'
-	[[ -f $CONFIG_DIR/boxes/${FORK[box]}.yaml ]] || die "box '${FORK[box]}', whose settings task $FORK_ID has, is gone"
+	[[ -f $CONFIG_DIR/boxes/${FORK[box]}.yaml ]] || die "box '${FORK[box]}', whose settings task $FORK_ID has, is gone" "keep its work: aibox tasks fetch $FORK_ID"
 }
 
 # task_continue WORD...: for the selected task. Its model, check and limits stay, except where new ones are given. New

@@ -7,6 +7,12 @@ task_stop_all() {
 	for id; do (task_paths "$id" && task_ask_to_stop); done
 }
 
+# task_show_attempts GROUP
+task_show_attempts() {
+	task_print_attempts "$1" >&2
+	note 'Read one: aibox tasks diff ID' 'take it: aibox tasks fetch ID'
+}
+
 # task_follow_attempts ID...: their lines side by side, and then the table.
 task_follow_attempts() {
 	local id followers=()
@@ -20,8 +26,7 @@ task_follow_attempts() {
 	done
 	# Ctrl-C ends a wait.
 	for id in "${followers[@]}"; do while ! wait "$id" && kill -0 "$id" 2>/dev/null; do :; done; done
-	task_print_attempts "$1" >&2
-	note 'Read one: aibox tasks diff ID' 'take it: aibox tasks fetch ID'
+	task_show_attempts "$1"
 }
 
 # task_follow_batch BATCH ID...: a line for each task as it ends, and then the table.
@@ -43,8 +48,7 @@ task_follow_batch() {
 		((${#left[@]} == 0)) || pause 0.5
 	done
 	progress_clear
-	task_print_attempts "$1" >&2
-	note 'Read one: aibox tasks diff ID' 'take it: aibox tasks fetch ID'
+	task_show_attempts "$1"
 }
 
 # task_catch_interrupt ID...: Ctrl-C cancels them. A second one leaves them to end by themselves.

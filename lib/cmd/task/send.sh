@@ -1,15 +1,12 @@
 # "aibox task --on": making a job of the tasks, and sending it.
 
-use base/options fork/give fork/record task/payer task/plan task/record job/folder job/pack job/place job/sent
+use base/options fork/give fork/record task/plan task/record job/admit job/folder job/pack job/place job/sent
 use cmd/task/follow cmd/task/planning cmd/task/request
 
 task_check_place() {
 	local model
 	place_choose "${TASK_REQUEST[on]}"
-	for model in "${TASK_MODELS[@]}"; do
-		task_model_is_local "$model" || continue
-		die "the model '$model' needs a port of the host, and a job gets none" 'on that machine, name its server as a provider: aibox key --help'
-	done
+	for model in "${TASK_MODELS[@]}"; do job_refuse_local_model "$model"; done
 }
 
 # task_send COMMIT WORDS: after the plan is written. WORDS say what starts.

@@ -2,6 +2,7 @@
 
 use cmd/dispatch/commands cmd/tasks
 
+TASK_ID_WORD_FORM='(^|/)(task-)?[0-9a-f]{8}/?$'
 # What people and other tools call the actions of "aibox tasks".
 TASK_COMMAND_LIKE='@(help|ls|ps|status|info|log|logs|get|stop|kill|rm|remove|delete|prune|resume)'
 TASK_VALUE_OPTIONS=(-f -C --file --folder --from --harness --model --max-turns --max-tokens --timeout --check --attempts --batch --on)
@@ -12,7 +13,7 @@ TASK_OPTIONS='-f,--file= -C,--folder= --from= --harness= --model= --max-turns= -
 
 # task_looks_like_id WORD: an ID or the start of one, alone or as the end of a folder, box or branch.
 task_looks_like_id() {
-	[[ $1 =~ (^|/)(task-)?[0-9a-f]{8}/?$ || ($1 =~ ^[0-9a-f]{3,}$ && $1 == *[0-9]*) ]]
+	[[ $1 =~ $TASK_ID_WORD_FORM || ($1 =~ ^[0-9a-f]{3,}$ && $1 == *[0-9]*) ]]
 }
 
 task_names_action() {
@@ -24,7 +25,7 @@ task_is_action() {
 	if [[ $* == help ]]; then return 0; fi
 	task_names_action "${1-}" || return 1
 	if [[ $1 == continue ]]; then
-		[[ ${2-} =~ (^|/)(task-)?[0-9a-f]{8}/?$ ]]
+		[[ ${2-} =~ $TASK_ID_WORD_FORM ]]
 		return
 	fi
 	while shift && (($#)); do

@@ -8,7 +8,7 @@ import { changesView } from './changes.js';
 import { useTaskDiff } from './diffs.js';
 import { continueButton } from './forms.js';
 import {
-  address, agentWords, blockedFact, checkTag, fetchedTag, guestError, isActive, limitWords, name, taskState, timeTaken, tokensOf, tokenWords, workView,
+  address, agentWords, blockedFact, checkTag, fetchedTag, fromFact, guestError, isActive, limitWords, taskState, timeTaken, tokensOf, tokenWords, workView,
 } from './words.js';
 
 /** @typedef {import('../types.js').Answers['tasks/show']} Task */
@@ -27,7 +27,7 @@ function factsView(task) {
     ['Tokens', tokenWords(tokensOf(task))],
     !isActive(task) && ['Work', workView(task)],
     [host.fetched === null ? 'Branch, once fetched' : 'Fetched to', [code(task.branch), ' ', host.fetched_in !== 'branch' && fetchedTag(task)]],
-    ['From', [`${task.from} (${task.base.slice(0, 12)}) of `, name(task.repository)]],
+    fromFact(task),
     ['Box', task.box],
     task.on ? ['On', host.node ? `${task.on} (${host.node})` : task.on] : null,
     task.state === 'queued' && host.waits_for ? ['Waits for', host.waits_for] : null,

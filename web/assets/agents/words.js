@@ -34,6 +34,9 @@ export function agentsOf(kind, id) {
 /** A line break in a name could make it pass for two. @param {string} text */
 export const name = text => code(text.replaceAll('\n', '\\u{a}').replaceAll('\t', '\\u{9}'));
 
+/** @param {{from: string, base: string, repository: string}} fork @returns {[string, import('../dom.js').Child]} */
+export const fromFact = ({ from, base, repository }) => ['From', [`${from} (${base.slice(0, 12)}) of `, name(repository)]];
+
 /** @param {string} word @param {number | null} [since] */
 export function stateView(word, since) {
   const words = STATE_WORDS.get(word) ?? capital(word.replaceAll('-', ' '));

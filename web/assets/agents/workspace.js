@@ -7,7 +7,7 @@ import { alone, isTaken, workspaceButtons } from './actions.js';
 import { workspaceLines } from './board.js';
 import { changesView } from './changes.js';
 import { heldDiff, loadDiff } from './diffs.js';
-import { name, useWorkspaces } from './words.js';
+import { fromFact, useWorkspaces } from './words.js';
 
 /** @typedef {import('../types.js').Workspace} Workspace */
 
@@ -38,7 +38,7 @@ function workspaceView(workspace) {
   return [
     card({ title: `Workspace ${workspace.name}`, hint, tools: workspaceButtons(workspace) },
       h('div.body', null, workspaceLines(workspace), facts([
-        ['From', [`${workspace.from} (${workspace.base.slice(0, 12)}) of `, name(workspace.repository)]],
+        fromFact(workspace),
         ['Box', `${workspace.box}, a ${workspace.locked ? 'locked ' : ''}copy of ${workspace.project}`],
         ['Made', ago(workspace.created)],
         ['Fetched', fetched === null ? 'Never' : [`${ago(fetched)}, to `, code(workspace.branch)]],
