@@ -222,12 +222,9 @@ static void run(void *argument)
 static void read_options(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
-		{"harnesses", required_argument, NULL, 0},
-		{"presets", required_argument, NULL, 0},
-		{"folder", required_argument, NULL, 0},
-		{"project", required_argument, NULL, 0},
-		{"machine", required_argument, NULL, 0},
-		{0},
+		{"harnesses", required_argument, NULL, 0}, {"presets", required_argument, NULL, 0},
+		{"folder", required_argument, NULL, 0},    {"project", required_argument, NULL, 0},
+		{"machine", required_argument, NULL, 0},   {0},
 	};
 	const char **targets[] = {&host.harnesses, &host.presets, &request->folder, &request->project,
 	                          &request->machine};
