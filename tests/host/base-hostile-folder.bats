@@ -55,6 +55,7 @@ image list
 disk
 disk prune --dry-run
 tasks list
+job list
 task -f absent.txt
 workspace list
 workspace create new --from absent

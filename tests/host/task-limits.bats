@@ -17,7 +17,7 @@ teardown() { remove_project; }
 
 # Prints the prompt that the agent would get for stdin.
 prompt_of() {
-	in_library cmd/task/request 'FORK_WORK=$HOME; TASK_REQUEST[file]=-; task_save_prompt; cat "$HOME/prompt"'
+	in_library cmd/task/request 'task_save_text "$HOME/prompt" -; cat "$HOME/prompt"'
 }
 
 # refused_prompt STATUS MESSAGE: for the one on stdin.

@@ -37,7 +37,7 @@ tasks_are() {
 	for words in help --help '--model x --help' 'fix it --help'; do
 		# shellcheck disable=SC2086 # They are words.
 		run -0 aibox task $words
-		contains "$output" 'Give an agent a job'
+		contains "$output" 'Give an agent unattended work'
 	done
 	run -2 aibox task fix it --timout 5m
 	contains "$output" "unknown option '--timout'"
