@@ -103,7 +103,8 @@ work_through() {
 
 # A start does some steps side by side, so their lines come in any order.
 sort_each_command() {
-	awk '/^\$ aibox / { command = $0 } { print command ": " $0 }' | sort
+	# bash 5.2 logs this, in any folder, if a signal comes just while it parses a command substitution.
+	awk '/^\$ aibox / { command = $0 } !/: trap: line N: unexpected EOF/ { print command ": " $0 }' | sort
 }
 
 @test "every command, run among a guest's plants, gives the clean result" {
