@@ -136,8 +136,7 @@ static bool judge(struct api_call *call)
 	if (call->graphql)
 		return refuse(call->exchange, 403,
 		              "no rule allows a GraphQL %s%s. To allow it, the user can run on the host: %s "
-		              "api allow "
-		              "%s graphql-%s",
+		              "api allow %s graphql-%s",
 		              path,
 		              is_reading(call) ? ""
 		                               : ", and a document with that word anywhere counts as one",
@@ -164,8 +163,7 @@ static bool take_graphql(struct api_call *call)
 	if (!call->graphql)
 		return refuse(exchange, 400,
 		              "GraphQL is passed on only as one application/json object of up to 1 MiB, with "
-		              "query, "
-		              "variables and operationName");
+		              "query, variables and operationName");
 	return judge(call);
 }
 

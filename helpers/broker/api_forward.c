@@ -141,15 +141,13 @@ static void set_request(CURL *curl, const struct api_call *call)
 
 	curl_easy_setopt(curl, CURLOPT_URL, call->url);
 	curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-	/* libcurl sends a request again when a warm connection turns out dead, and one approval is for one
-	 * call. */
+	/* libcurl repeats a request if a warm connection is dead, and one approval is for one call. */
 	curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)call->is_approved);
 	if (strcmp(method, "HEAD") == 0) {
 		curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
 		return;
 	}
-	/* Any coding that libcurl can undo, so that the token is still found. A range must count plain bytes.
-	 */
+	/* Any coding that libcurl can undo, so the token is still found. A range counts plain bytes. */
 	if (!http_header(&exchange->head, "Range"))
 		curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
 	if (strcmp(method, "GET") == 0)

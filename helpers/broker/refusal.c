@@ -22,6 +22,18 @@ static const char *error_type(int status)
 	}
 }
 
+static char *error_body(enum api api, int status, const char *text)
+{
+	/* gh shows the member "message", and npm "error". */
+	if (api == API_HTTP)
+		return xasprintf("{\"message\":\"%s\",\"error\":\"%s\"}\n", text, text);
+	if (api == API_ANTHROPIC)
+		return xasprintf("{\"type\":\"error\",\"error\":{\"type\":\"%s\",\"message\":\"%s\"}}\n",
+		                 error_type(status), text);
+	return xasprintf("{\"error\":{\"type\":\"%s\",\"message\":\"%s\",\"param\":null,\"code\":null}}\n",
+	                 error_type(status), text);
+}
+
 void refusal_send(int fd, enum api api, int status, const char *message)
 {
 	char text[MESSAGE_SIZE];
@@ -31,14 +43,7 @@ void refusal_send(int fd, enum api api, int status, const char *message)
 	for (char *at = text; *at; at++)
 		if (!isprint((unsigned char)*at) || *at == '"' || *at == '\\')
 			*at = '?';
-	/* gh shows the member "message", and npm "error". */
-	char *body = api == API_HTTP
-	                     ? xasprintf("{\"message\":\"%s\",\"error\":\"%s\"}\n", text, text)
-	                     : xasprintf(api == API_ANTHROPIC ? "{\"type\":\"error\",\"error\":{\"type\":\"%"
-	                                                        "s\",\"message\":\"%s\"}}\n"
-	                                                      : "{\"error\":{\"type\":\"%s\",\"message\":\"%"
-	                                                        "s\",\"param\":null,\"code\":null}}\n",
-	                                 error_type(status), text);
+	char *body = error_body(api, status, text);
 	char *reply =
 		xasprintf("HTTP/1.1 %d Refused\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
 	                  "X-Should-Retry: %s\r\nConnection: close\r\n\r\n%s",

@@ -62,8 +62,7 @@ static size_t on_header(char *line, size_t size, size_t length, void *context)
 	if (relay->status || status < 200 || length == 0 || (*line != '\r' && *line != '\n'))
 		return length;
 	relay->status = status;
-	/* No redirect is followed, since that would send the key to another address. A model's is an error.
-	 */
+	/* Following a redirect would send the key elsewhere. Only a brokered API's is passed on. */
 	if (status / 100 == 3 && !relay->print_headers)
 		return 0;
 	send_head(relay);

@@ -1,5 +1,4 @@
-/* What lib/keys/broker.door.sh wrote: NAME=VALUE entries that each end in NUL. Read afresh for each request.
- */
+/* What lib/keys/broker.door.sh wrote: NAME=VALUE entries that end in NUL. Read for each request. */
 #pragma once
 
 #include <stdbool.h>

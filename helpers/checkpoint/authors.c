@@ -105,8 +105,7 @@ static bool host_came_last(const struct evidence *evidence, const struct step *s
 		return !evidence->moved || evidence->now.changed >= evidence->mark;
 	if (file->host >= evidence->mark || file->stamp != evidence->now.stamp || evidence->was_moved_by_host)
 		return true;
-	/* The guest's file is at a path that the guest never named: through a hard link, or the host moved
-	 * it. */
+	/* The guest's file is at a path that it never named: by a hard link, or moved by the host. */
 	return !evidence->of_path && !evidence->moved &&
 	       !(step->from && step->from->inode == step->to->inode);
 }

@@ -22,7 +22,7 @@ static int main_length(const char *path)
 	for (size_t i = 0; i < COUNT_OF(SIDE_ENDINGS); i++) {
 		size_t ending = strlen(SIDE_ENDINGS[i]);
 
-		if (strlen(path_name(path)) > ending && strcmp(path + length - ending, SIDE_ENDINGS[i]) == 0)
+		if (strlen(path_name(path)) > ending && ends_with(path, SIDE_ENDINGS[i]))
 			return (int)(length - ending);
 	}
 	return (int)length;

@@ -32,8 +32,7 @@ struct walk {
 	atomic_size_t count;
 };
 
-/* A path that was found. Folders are listed by several threads, so the manifest is put in order afterwards.
- */
+/* A path that was found. Several threads list folders, so the manifest is put in order afterwards. */
 struct node {
 	struct entry entry; /* KIND_GONE if it vanished meanwhile */
 	struct node *children;

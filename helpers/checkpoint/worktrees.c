@@ -39,8 +39,7 @@ static bool ends_with_path(const char *text, const char *path)
 {
 	size_t length = strlen(text), ending = strlen(path);
 
-	return length > ending && text[length - ending - 1] == '/' &&
-	       strcmp(text + length - ending, path) == 0;
+	return length > ending && text[length - ending - 1] == '/' && ends_with(text, path);
 }
 
 /* An absolute pointer has the guest's path to the share, so only its end is compared. */

@@ -35,7 +35,7 @@ static char *fold(const char *name)
 	return (char *)folded;
 }
 
-struct hide_list hide_parse(const char *text, size_t length)
+static struct hide_list parse(const char *text, size_t length)
 {
 	struct hide_list list = {0};
 
@@ -53,7 +53,7 @@ bool hide_read(struct hide_list *list, int fd)
 
 	if (!text)
 		return false;
-	*list = hide_parse(text, length);
+	*list = parse(text, length);
 	free(text);
 	return true;
 }

@@ -12,9 +12,7 @@ struct hide_list {
 	size_t count;
 };
 
-/* The text is the entries of the setting, with a NUL after each. */
-struct hide_list hide_parse(const char *text, size_t length);
-/* The same from a file. False, with errno set, if that cannot be read. */
+/* The file has the entries of the setting, with a NUL after each. False, with errno set, if unreadable. */
 bool hide_read(struct hide_list *list, int fd);
 /* The same by its path, where failure is fatal. */
 struct hide_list hide_load(const char *path);

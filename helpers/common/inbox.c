@@ -208,7 +208,7 @@ enum inbox_state inbox_add(struct inbox_ticket *ticket, const struct inbox_item 
 	if (state == INBOX_WAITING)
 		flock(ticket->fd, LOCK_SH);
 	else if (ticket->fd >= 0)
-		close(ticket->fd);
+		ticket->fd = close_and_fail(ticket->fd);
 	end_list(doors);
 	return state;
 }

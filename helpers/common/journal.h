@@ -49,8 +49,7 @@ struct journal_record {
 	union {
 		struct {
 			int64_t existed; /* the last mark whose first change found something at the path */
-			int64_t arrived; /* the mark when the guest found something here that it had not left
-			                  */
+			int64_t arrived; /* the mark when the guest found here what it had not left */
 			int64_t moved;   /* the mark when a folder last moved from or to the path */
 		};
 		struct {

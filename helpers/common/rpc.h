@@ -1,5 +1,4 @@
-/* MCP's JSON-RPC messages, for the filters in front of an IDE and of the host's servers. Link with jansson.
- */
+/* MCP's JSON-RPC, for the filters in front of an IDE and of the host's servers. Link with jansson. */
 #pragma once
 
 #include <jansson.h>
@@ -23,8 +22,7 @@ bool rpc_is(const char *text, const char *word);
 /* The method of a well-formed request or notification, or else NULL. */
 const char *rpc_method(const json_t *message);
 
-/* Each returns a message's text, which the caller frees, or NULL. Each takes over the params or the result.
- */
+/* Each takes over the params or the result, and returns a message's text from malloc, or NULL. */
 char *rpc_request(json_int_t id, const char *method, json_t *params);
 char *rpc_notification(const char *method, json_t *params);
 char *rpc_result(json_t *id, json_t *result);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <time.h>
@@ -55,6 +56,13 @@ char *xasprintf(const char *format, ...)
 const char *after_prefix(const char *text, const char *prefix)
 {
 	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+bool ends_with(const char *text, const char *ending)
+{
+	size_t length = strlen(text), ending_length = strlen(ending);
+
+	return length >= ending_length && strcmp(text + length - ending_length, ending) == 0;
 }
 
 bool made_of(const char *text, const char *characters)
@@ -172,6 +180,15 @@ char *read_file(const char *path, size_t limit, size_t *length)
 
 	close(fd);
 	return data;
+}
+
+int memory_file(const void *data, size_t length)
+{
+	int fd = memfd_create("aibox", MFD_CLOEXEC);
+
+	if (fd >= 0 && (!write_all(fd, data, length) || lseek(fd, 0, SEEK_SET) < 0))
+		return close_and_fail(fd);
+	return fd;
 }
 
 void random_bytes(void *data, size_t length)

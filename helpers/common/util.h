@@ -28,6 +28,7 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* What follows the prefix, or NULL if the text is NULL or starts otherwise. */
 const char *after_prefix(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *ending);
 /* Whether the text holds only these characters. False if it is NULL or empty. */
 bool made_of(const char *text, const char *characters);
 /* Puts "?" in the place of each byte that is not printable ASCII, and returns the text. */
@@ -53,6 +54,8 @@ bool write_waiting(int fd, const void *data, size_t length);
 char *read_limited(int fd, size_t limit, size_t *length);
 char *read_file(const char *path, size_t limit, size_t *length);
 
+/* A file in memory with these bytes, to be read from its start, or -1. */
+int memory_file(const void *data, size_t length);
 /* From the kernel, fit for secrets. Failure is fatal. */
 void random_bytes(void *data, size_t length);
 

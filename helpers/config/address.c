@@ -182,7 +182,7 @@ static long scheme_port(const char *scheme)
 	} known[] = {{"http,ws", 80}, {"https,wss", 443}, {"ssh", 22}, {"git", 9418}};
 
 	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (among(scheme, known[i].schemes))
+		if (is_choice(scheme, known[i].schemes))
 			return known[i].port;
 	return 0;
 }
@@ -222,7 +222,7 @@ const char *read_rule(const struct field *field, const char *text)
 	if (is_preset(text)) {
 		const char *name = lower_case(clean_text(strchr(text, ':') + 1));
 
-		if (!among(name, host.presets))
+		if (!is_choice(name, host.presets))
 			fault("unknown preset %s; %s", shown(name), suggestion(name, host.presets));
 		return pool_format("preset:%s", name);
 	}
@@ -255,7 +255,7 @@ static struct url parse_web_url(const char *text)
 {
 	struct url url = parse_url(text);
 
-	if (!url.scheme || !among(url.scheme, "http,https") || url.wildcard)
+	if (!url.scheme || !is_choice(url.scheme, "http,https") || url.wildcard)
 		fault("give a URL that starts with https:// or http:// and names one host");
 	if (*url.path && !made_of(url.path, LETTERS DIGITS "/._~%+:=-"))
 		fault("the URL's path cannot hold a query, spaces or such punctuation");

@@ -31,8 +31,7 @@ static const struct field *list_field(const struct edit *edit)
 	return field;
 }
 
-/* The list that the file starts from when it does not have the key. One in a new entry of a map starts empty.
- */
+/* The list that a file starts from when it lacks the key. In a new entry of a map, that is empty. */
 static struct node *inherited_list(const struct edit *edit, const struct field *field)
 {
 	struct node *list = edit->global && field->additive

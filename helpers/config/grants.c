@@ -53,7 +53,7 @@ const char *read_api_call(const struct field *field, const char *text)
 	(void)field;
 	for (char *next = method; *next; next++)
 		*next = (char)toupper((unsigned char)*next);
-	if (!among(method, "GET,POST,PUT,PATCH,DELETE") || !*path)
+	if (!is_choice(method, "GET,POST,PUT,PATCH,DELETE") || !*path)
 		fault("%s is not a rule such as 'GET /repos/ada/app/**'; the methods are GET, POST, PUT, "
 		      "PATCH and DELETE",
 		      shown(text));
@@ -80,8 +80,8 @@ const char *read_header_name(const struct field *field, const char *text)
 	(void)field;
 	if (!made_of(text, HEADER_NAME))
 		fault("%s is not the name of a header, such as X-Api-Version", shown(text));
-	if (among(lower_case(text),
-	          "host,content-length,transfer-encoding,connection,upgrade,expect,te,accept-encoding"))
+	if (is_choice(lower_case(text),
+	              "host,content-length,transfer-encoding,connection,upgrade,expect,te,accept-encoding"))
 		fault("the broker sets %s itself", shown(text));
 	return text;
 }

@@ -153,7 +153,7 @@ static void print_edited(struct request *request)
 	struct source global = read_global(request);
 	struct edit edit = {words[3], words[4], edit_value(request), request->folder, global, NULL, NULL};
 
-	if (!among(edit.action, edit.value ? "set,add,remove" : "unset"))
+	if (!is_choice(edit.action, edit.value ? "set,add,remove" : "unset"))
 		die_usage(usage);
 	if (*words[2]) {
 		edit.file = source_read(words[2]);

@@ -65,7 +65,7 @@ static bool take_amount(const char **text, const struct unit *units, long double
 	next += strlen(unit);
 	*text = next + strspn(next, " ");
 	for (*factor = 0; units && units->spellings; units++)
-		if (among(unit, units->spellings))
+		if (is_choice(unit, units->spellings))
 			*factor = units->factor;
 	return *factor || !*unit;
 }
@@ -73,9 +73,9 @@ static bool take_amount(const char **text, const struct unit *units, long double
 const char *read_boolean(const struct field *field, const char *text)
 {
 	(void)field;
-	if (among(lower_case(text), "true,yes,y,on,1"))
+	if (is_choice(lower_case(text), "true,yes,y,on,1"))
 		return "true";
-	if (among(lower_case(text), "false,no,n,off,0"))
+	if (is_choice(lower_case(text), "false,no,n,off,0"))
 		return "false";
 	fault("%s is neither true nor false", shown(text));
 }
@@ -122,7 +122,7 @@ const char *read_cpus(const struct field *field, const char *text)
 
 const char *read_cap(const struct field *field, const char *text)
 {
-	return among(lower_case(text), "none,unlimited") ? NULL : whole_number(field, text, count_units);
+	return is_choice(lower_case(text), "none,unlimited") ? NULL : whole_number(field, text, count_units);
 }
 
 const char *size_text(long long bytes)
@@ -192,7 +192,7 @@ const char *read_time_limit(const struct field *field, const char *text)
 	static const struct unit largest_first[] = {{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}};
 	const struct unit *unit = largest_first;
 
-	if (among(lower_case(text), "off,never,none,no,false,0"))
+	if (is_choice(lower_case(text), "off,never,none,no,false,0"))
 		return "off";
 	if (!strpbrk(text, DIGITS))
 		fault("%s is neither off nor a duration such as 30m or 2h", shown(text));

@@ -59,8 +59,7 @@ static void check_size(size_t length)
 		fault("a config file holds at most 1 MiB");
 }
 
-/* The encoding in which libyaml reads these bytes. Edits need the text itself, which libyaml does not hand
- * out. */
+/* The encoding in which libyaml reads these bytes. Edits need the text, which it does not hand out. */
 static const char *yaml_encoding(const char *bytes, size_t length)
 {
 	static const char *const names[] = {"UTF-8", "UTF-8", "UTF-16LE", "UTF-16BE"};

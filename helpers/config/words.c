@@ -10,7 +10,7 @@
 
 enum { ENTRY_NAME_MAX = 40 };
 
-bool among(const char *word, const char *choices)
+bool is_choice(const char *word, const char *choices)
 {
 	for (const char *next = choices; *next; next += *next == ',') {
 		size_t length = strcspn(next, ",");
@@ -63,7 +63,7 @@ void check_entry_name(const char *name)
 
 const char *read_choice(const struct field *field, const char *text)
 {
-	if (!among(lower_case(text), field->choices))
+	if (!is_choice(lower_case(text), field->choices))
 		fault("unknown value %s; %s", shown(text), suggestion(text, field->choices));
 	return lower_case(text);
 }
@@ -71,7 +71,7 @@ const char *read_choice(const struct field *field, const char *text)
 const char *read_harness(const struct field *field, const char *text)
 {
 	(void)field;
-	if (!among(lower_case(text), host.harnesses))
+	if (!is_choice(lower_case(text), host.harnesses))
 		fault("unknown harness %s; %s", shown(text), suggestion(text, host.harnesses));
 	return lower_case(text);
 }
@@ -129,7 +129,7 @@ const char *read_folder_name(const struct field *field, const char *text)
 {
 	size_t length = strlen(text);
 	const char *name = pool_copy(text, length - (length > 1 && text[length - 1] == '/'));
-	bool plain = *name && *name != '-' && !among(name, ".,..") && strlen(name) <= NAME_MAX;
+	bool plain = *name && *name != '-' && !is_choice(name, ".,..") && strlen(name) <= NAME_MAX;
 
 	(void)field;
 	for (const char *next = name; *next; next++)
@@ -150,7 +150,7 @@ const char *read_hidden_name(const struct field *field, const char *text)
 	if (strchr(name, '/'))
 		fault("%s is a path; give only the name of a file or folder, which matches at any depth",
 		      shown(text));
-	if (!*name || among(name, ".,..") || strlen(name) > NAME_MAX)
+	if (!*name || is_choice(name, ".,..") || strlen(name) > NAME_MAX)
 		fault("%s is not a name such as .env, '*.pem' or '!.env.example'", shown(text));
 	return entry;
 }

@@ -8,7 +8,7 @@
 #include "config/schema.h"
 
 /* Whether the word is one of the comma-separated choices. */
-bool among(const char *word, const char *choices);
+bool is_choice(const char *word, const char *choices);
 const char *lower_case(const char *text);
 /* The text without spaces around it. Faults on control characters and on bytes that are not UTF-8. */
 const char *clean_text(const char *text);

@@ -75,8 +75,7 @@ static bool is_guests_file(struct journal *journal, const struct finding *findin
 static enum author author_of(struct journal *journal, const struct finding *finding)
 {
 	struct journal_file file = path_look(finding->path);
-	/* A version that is older than the last scan was moved or restored here, so all of its past counts.
-	 */
+	/* A version older than the last scan was moved or restored here, so all of its past counts. */
 	bool is_old = file.exists && (file.modified < finding->clean || file.modified > file.changed);
 	int64_t since = is_old ? 0 : finding->clean;
 	const struct journal_record *record = journal_of_path(journal, finding->path);

@@ -105,9 +105,8 @@ static void visit_path(void *context, const struct journal_record *record)
 	struct blobs *blobs = context;
 	const char *path = journal_key(record), *object = strstr(path, "/objects/");
 	size_t length = 0;
-	char *pack_index = object && strcmp(strchr(path, '\0') - strlen(".idx"), ".idx") == 0
-	                           ? read_content(path, PACK_INDEX_LIMIT, &length)
-	                           : NULL;
+	char *pack_index =
+		object && ends_with(path, ".idx") ? read_content(path, PACK_INDEX_LIMIT, &length) : NULL;
 
 	for (size_t index = 0; object && index < blobs->count; index++) {
 		const struct blob *blob = &blobs->at[index];

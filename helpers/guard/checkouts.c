@@ -10,11 +10,6 @@
 #define CONFIG "/.git/config"
 #define WORKTREES "/.git/worktrees/"
 
-static bool ends_with(const char *text, const char *end)
-{
-	return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 /* The state whose path is the first `length` bytes of folder, followed by rest. */
 static const struct state *find_at(const struct states *states, const char *folder, size_t length,
                                    const char *rest)

@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
@@ -100,15 +101,14 @@ static void trim(void)
 /* Those of all file systems, since the kernel has no cheap count for one. */
 static uint64_t cached_inodes(void)
 {
-	char text[64] = "";
-	int file = open(INODES_FILE, O_RDONLY | O_CLOEXEC);
+	size_t length;
+	char *text = read_file(INODES_FILE, BUFSIZ, &length);
 
-	if (file < 0 || read(file, text, sizeof(text) - 1) < 0)
+	if (!text)
 		die_errno("cannot read %s", INODES_FILE);
-	close(file);
-
 	long long count = number_parse_bytes(text, strcspn(text, "\t"), LLONG_MAX);
 
+	free(text);
 	if (count < 0)
 		die("%s holds no number", INODES_FILE);
 	return (uint64_t)count;

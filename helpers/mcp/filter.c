@@ -108,10 +108,8 @@ static void hold(struct filter *filter, struct call *call)
 	if (detail)
 		state = inbox_add(&call->ticket, &(struct inbox_item){title, detail, strlen(detail),
 		                                                      APPROVAL_SECONDS, false});
-	if (state != INBOX_WAITING) {
-		call->ticket.fd = -1;
+	if (state != INBOX_WAITING)
 		fail_unapproved(filter, call, state);
-	}
 	free(detail);
 	free(title);
 }
@@ -179,8 +177,7 @@ static void take_request(struct filter *filter, json_t *id, const char *method, 
 	else if (rpc_is(method, "ping"))
 		send_text(filter, GUEST, rpc_result(id, json_object()));
 	else if (rpc_is(method, "server/discover"))
-		/* Newer agents try this first, and go on to "initialize". It is no refusal worth a line in
-		 * the log. */
+		/* Newer agents try this before "initialize", so its refusal is not logged. */
 		send_text(filter, GUEST, rpc_error(id, RPC_NO_SUCH_METHOD, ONLY_TOOLS));
 	else if (!rpc_is(method, "tools/list") && !rpc_is(method, "tools/call"))
 		refuse(filter, id, RPC_NO_SUCH_METHOD, method, ONLY_TOOLS);

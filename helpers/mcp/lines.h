@@ -1,5 +1,4 @@
-/* A socket that carries a message a line. Neither reading nor writing waits, so no peer can stall the other.
- */
+/* A socket with a message a line. Neither reading nor writing waits, so no peer can stall the other. */
 #pragma once
 
 #include <stdbool.h>

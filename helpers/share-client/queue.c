@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/socket.h"
 #include "common/unix_socket.h"
 #include "common/util.h"
 
@@ -68,11 +69,10 @@ static void send_message(enum message message, const uint64_t *words, size_t cou
 static void ask_features(void)
 {
 	char reply[3 * sizeof(uint32_t) + sizeof(uint64_t)];
-	struct timeval limit = {WAIT_MS / 1000, 0};
 
-	setsockopt(daemon_socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
+	socket_set_timeout(daemon_socket, SO_RCVTIMEO, WAIT_MS / 1000);
 	send_message(GET_FEATURES, &(uint64_t){0}, 0, -1);
-	if (recv(daemon_socket, reply, sizeof(reply), MSG_WAITALL) != sizeof(reply))
+	if (!socket_receive_all(daemon_socket, reply, sizeof(reply)))
 		die("the daemon does not answer");
 }
 

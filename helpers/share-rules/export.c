@@ -82,12 +82,9 @@ void export_locate(struct place *place, int fd, const char *name)
 
 char *export_deleted_ending(struct place *place)
 {
-	if (strlen(place->below) <= strlen(DELETED))
-		return NULL;
+	bool is_deleted = strlen(place->below) > strlen(DELETED) && ends_with(place->below, DELETED);
 
-	char *ending = place->path + strlen(place->path) - strlen(DELETED);
-
-	return strcmp(ending, DELETED) == 0 ? ending : NULL;
+	return is_deleted ? place->path + strlen(place->path) - strlen(DELETED) : NULL;
 }
 
 int export_reopened(int folder, const char *name)

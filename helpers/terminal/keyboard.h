@@ -15,6 +15,7 @@ struct keyboard {
 
 void keyboard_open(struct keyboard *keyboard);
 void keyboard_copy_size(const struct keyboard *keyboard);
+/* Makes the pty a column narrower than the terminal, so that the program on it draws itself again. */
 void keyboard_narrow(const struct keyboard *keyboard);
 /* Whether the command has made its pty raw. Until then the terminal keeps what is typed. */
 bool keyboard_is_wanted(const struct keyboard *keyboard);

@@ -44,12 +44,11 @@ static void start_asker(struct question *question, const char *kind, int pty, co
 	question->process = child_fork(SIGTERM);
 	if (question->process > 0)
 		return;
-	int input = memfd_create("subject", 0);
+	int input = memory_file(subject, length);
 	int spare_pty = fcntl(pty, F_DUPFD, ASKER_TERMINAL + 1);
 	int terminal = fcntl(STDIN_FILENO, F_DUPFD, ASKER_TERMINAL + 1);
 
-	if (!write_all(input, subject, length) || lseek(input, 0, SEEK_SET) < 0 ||
-	    dup2(input, STDIN_FILENO) < 0 || dup2(spare_pty, ASKER_PTY) < 0 ||
+	if (dup2(input, STDIN_FILENO) < 0 || dup2(spare_pty, ASKER_PTY) < 0 ||
 	    dup2(terminal, ASKER_TERMINAL) < 0 || setenv("AIBOX_QUESTION", kind, 1) < 0)
 		_exit(1);
 	closefrom(ASKER_TERMINAL + 1);

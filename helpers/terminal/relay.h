@@ -5,6 +5,8 @@
 
 #include "terminal/offer.h"
 
-/* Returns the command's status as a shell would give it. Without with_keys, stdin is left alone. `asker` is
- * as in question.h, or NULL. */
+/*
+ * Returns the command's status as a shell would give it. Without with_keys, stdin is left alone.
+ * `asker` is as in question.h, or NULL.
+ */
 int relay_run(char **command, bool with_keys, struct offer *offer, char **asker);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -301,14 +300,6 @@ static int pipe_with(const char *secret)
 	return ends[0];
 }
 
-/* A prompt may be more than a pipe holds, and nothing reads it yet. */
-static int file_with(const char *prompt)
-{
-	int fd = memfd_create("prompt", MFD_CLOEXEC);
-
-	return fd >= 0 && write_all(fd, prompt, strlen(prompt)) && lseek(fd, 0, SEEK_SET) == 0 ? fd : -1;
-}
-
 /* The runner is a new program, so that neither the token nor the secret stays in its memory. */
 static bool launch(int id, const struct session *session, const struct route *route, const struct call *call)
 {
@@ -317,9 +308,10 @@ static bool launch(int id, const struct session *session, const struct route *ro
 	int output = create(id, JOB_OUTPUT);
 	/* Opened apart from the output, so that no process that the command leaves behind holds the lock. */
 	int alive = create(id, JOB_OUTPUT);
-	const int fds[] = {call->prompt ? file_with(call->prompt) : pipe_with(call->secret),
-	                   route->kind == ROUTE_REPORT ? create(id, JOB_RESULT) : output, output, alive,
-	                   lock_shared(FOLDER_JOBS)};
+	/* A prompt may be more than a pipe holds, and nothing reads it yet. */
+	int input = call->prompt ? memory_file(call->prompt, strlen(call->prompt)) : pipe_with(call->secret);
+	const int fds[] = {input, route->kind == ROUTE_REPORT ? create(id, JOB_RESULT) : output, output,
+	                   alive, lock_shared(FOLDER_JOBS)};
 
 	for (size_t index = 0; index < COUNT_OF(fds); index++)
 		if (fds[index] < 0)

@@ -24,8 +24,8 @@ enum route_kind {
  *
  *   $name         the field's text          ?name   the same, if the field is there
  *   =--option     that option and the text of the field "option", if it is there
- *   ~--option     the same for a folder, and ~name as $name. Commands start in "/", so a relative one is
- * refused
+ *   ~--option     the same for a folder, which must not be relative, since commands start in "/"
+ *   ~name         as $name, for such a folder
  *   *--option     that option before each text in the list "option", if it is there
  *   !--option     that option, if the field "option" is true
  *   <name         no word: the field, if it is there, is a secret that goes to stdin

@@ -11,8 +11,10 @@
 #define WARNING_LIMIT ((size_t)100)
 #define WARNING_SIZE ((size_t)8 * 1024)
 
-/* A NUL must follow what was printed. Gives an array of texts, each once. Past WARNING_LIMIT, a last one says
- * that there were more. */
+/*
+ * A NUL must follow what was printed. Gives an array of texts, each once. Past WARNING_LIMIT, a last
+ * one says that there were more.
+ */
 json_t *warnings_in(const char *printed, size_t length);
 json_t *warnings_in_file(int fd);
 /* Writes them as a command would. */
