@@ -40,15 +40,14 @@ cmd_job() {
 }
 
 job_list_command() {
-	local folder id state rows=()
-	for folder in "$JOBS_DIR"/*; do
-		[[ ${folder##*/} =~ $FORK_ID_FORM ]] || continue
-		job_open "$folder"
+	local job id state rows=()
+	for job in $(job_ids); do
+		job_open "$JOBS_DIR/$job"
 		for id in $(job_task_ids); do
-			task_paths_in_job "$folder" "$id"
+			task_paths_in_job "$JOB_FOLDER" "$id"
 			state='not started'
 			if fork_is_readable; then state=$(task_json .state -r); fi
-			rows+=("${folder##*/}"$'\t'"$id"$'\t'"$state")
+			rows+=("$job"$'\t'"$id"$'\t'"$state")
 		done
 	done
 	if ((${#rows[@]})); then printf '%s\n' $'JOB\tTASK\tSTATE' "${rows[@]}" | table; else note "There is no job in $JOBS_DIR."; fi

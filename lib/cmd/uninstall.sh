@@ -10,7 +10,7 @@
 
 use base/options base/path-identity settings/boxes settings/read runtime/supervisors share/mounts vm/apparmor
 use vm/logout vm/state install/image-build guard/scan desktop/ssh-entry box/lifecycle history/store task/record
-use settings/kinds settings/workspaces fork/record task/spawn job/folder
+use settings/kinds settings/workspaces task/spawn job/folder
 
 # Each path is named, and not the folders above them, since people keep files of their own there, and even the checkout.
 OUR_PATHS=("$DATA_DIR"/{boxes,images,jobs,keys,sent,tasks,timed-rules} "$GLOBAL_CONFIG" "$CONFIG_DIR/.data-home")
@@ -74,7 +74,7 @@ uninstall_check() {
 }
 
 uninstall_announce() {
-	local name path lines=() tasks workspaces=()
+	local name path lines=() tasks jobs workspaces=()
 	for name in $(lasting_box_names); do
 		box_paths "$name"
 		# Risky changes and unfinished work are reported now, since the records that show them go with the box.
@@ -89,8 +89,8 @@ uninstall_announce() {
 	done
 	tasks=$(task_ids | paste -sd ' ')
 	[[ -z $tasks ]] || lines+=("these tasks, with any work that was not fetched: $tasks")
-	tasks=$(print_file_names "$FORK_ID_FORM" "$JOBS_DIR"/* | paste -sd ' ')
-	[[ -z $tasks ]] || lines+=("these jobs, with any result that has not gone home: $tasks")
+	jobs=$(job_ids | paste -sd ' ')
+	[[ -z $jobs ]] || lines+=("these jobs, with any result that has not gone home: $jobs")
 	for path in "${OUR_PATHS[@]}" "$UNITS_DIR"/aibox-{vm,tunnel}@.service; do
 		if [[ -e $path ]]; then lines+=("$path"); fi
 	done
@@ -112,7 +112,7 @@ uninstall_end_tasks() {
 			die "task $id did not end" "stop it, then try again: aibox tasks cancel $id"
 		fi
 	done
-	for id in $(print_file_names "$FORK_ID_FORM" "$JOBS_DIR"/*); do "$AIBOX_ROOT/aibox" job remove "$id"; done
+	for id in $(job_ids); do "$AIBOX_ROOT/aibox" job remove "$id"; done
 }
 
 uninstall_units() {

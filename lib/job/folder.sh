@@ -33,6 +33,11 @@ job_is_plain() {
 	[[ -f $1 && ! -L $1 && ! -L ${1%/*} ]]
 }
 
+# The jobs that this machine has taken over ssh, one a line.
+job_ids() {
+	print_file_names "$FORK_ID_FORM" "$JOBS_DIR"/*
+}
+
 # The tasks of the current job that have not been removed, one a line.
 job_task_ids() {
 	print_file_names "$FORK_ID_FORM" "$JOB_FOLDER"/*

@@ -51,7 +51,9 @@ sent_have_looked() {
 
 # sent_login_failed SENT_FOLDER
 sent_login_failed() {
-	grep -qsE 'Permission denied \(|Too many authentication failures' "$1/fault"
+	local said
+	task_read_job_fault said "$1"
+	[[ $said == *'Permission denied ('* || $said == *'Too many authentication failures'* ]]
 }
 
 # sent_may_try_again SENT_FOLDER: many failed logins get a user banned, so after one only a person tries again. They may
@@ -83,7 +85,7 @@ sent_attend() {
 	unlock sent
 	wait_until "$SENT_PATIENCE_SECONDS" sent_have_looked "${started[@]}" || true
 	for sent in "${jobs[@]}"; do
-		fault=$(cat -- "$sent/fault" 2>/dev/null) || fault=
+		task_read_job_fault fault "$sent"
 		if [[ -z $fault && " ${started[*]} " == *" $sent "* ]] && ! sent_have_looked "$sent"; then fault='its machine has not answered yet'; fi
 		if sent_login_failed "$sent"; then fault+=$'\nto log in again, run this on a terminal: aibox tasks list'; fi
 		[[ -z $fault ]] || warn "the tasks on $(cat -- "$sent/place" 2>/dev/null) are shown as they were last known:" "$fault"

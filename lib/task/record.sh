@@ -40,6 +40,13 @@ task_find_sent() {
 	{ read -r sent_job <"${2-$FORK_WORK}/away"; } 2>/dev/null && [[ -d $SENT_DIR/$sent_job ]] && printf -v "$1" '%s' "$SENT_DIR/$sent_job"
 }
 
+# task_read_job_fault VARIABLE SENT_FOLDER: why the watcher's last try failed, or nothing.
+task_read_job_fault() {
+	local job_fault=''
+	{ IFS= read -rd '' job_fault <"$2/fault"; } 2>/dev/null || true
+	printf -v "$1" '%s' "${job_fault%$'\n'}"
+}
+
 # task_job_is_followed SENT_FOLDER: by a process here, or by one on another computer that has the same home, which only
 # the lock shows.
 task_job_is_followed() {

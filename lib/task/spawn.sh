@@ -65,11 +65,11 @@ task_progress_size() {
 task_contact_fault() {
 	local contact_sent contact_text=''
 	if task_find_sent contact_sent; then
-		{ IFS= read -rd '' contact_text <"$contact_sent/fault"; } 2>/dev/null || true
+		task_read_job_fault contact_text "$contact_sent"
 		task_job_is_followed "$contact_sent" || [[ ! -e $FORK_WORK/away ]] ||
 			contact_text="the process that follows it has ended; this starts another: aibox tasks list"
 	fi
-	printf -v "$1" '%s' "${contact_text%$'\n'}"
+	printf -v "$1" '%s' "$contact_text"
 }
 
 # task_follow [SKIPPED_BYTES [--unless-cut-off]]: shows the progress until the task has ended, or with that option until
