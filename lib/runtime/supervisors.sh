@@ -121,10 +121,11 @@ supervisor_has_started() {
 	process_alive "$1" || marker_is_set failure || [[ ! -d $BOX_RUN ]]
 }
 
-# Has the tunnel look at its doors and relays now, and not at its next tick.
+# Has the tunnel look at its doors and relays now, by ending its tick. A signal to the tunnel itself could end it: bash 5.2
+# exits if a trap falls due between two command substitutions.
 tunnel_wake() {
 	local pid
-	if process_id pid tunnel; then kill -USR1 "$pid" 2>/dev/null || true; fi
+	if process_id pid tunnel/tick; then kill "$pid" 2>/dev/null || true; fi
 }
 
 # tunnel_stop_door NAME: the tunnel starts it again if it is still wanted.

@@ -103,7 +103,7 @@ work_through() {
 
 # A start does some steps side by side, so their lines come in any order.
 sort_each_command() {
-	# bash 5.2 logs this, in any folder, if a signal comes just while it parses a command substitution.
+	# bash 5.2 logs this, in any folder, if the signal to stop comes between two command substitutions.
 	awk '/^\$ aibox / { command = $0 } !/: trap: line N: unexpected EOF/ { print command ": " $0 }' | sort
 }
 

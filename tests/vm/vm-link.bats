@@ -23,6 +23,14 @@ teardown() {
 	contains "$(<"$BATS_TEST_TMPDIR/error")" 'was lost'
 }
 
+@test "the tunnel outlasts a stream of wake-ups, which end its waits" {
+	local tunnel ticks
+	tunnel=$(box_pid tunnel)
+	ticks=$(in_library runtime/supervisors 'for _ in {1..600}; do tunnel_wake; pause 0.005; echo "$(<"$BOX_RUN/tunnel/tick.pid")"; done')
+	(($(sort -u <<<"$ticks" | grep -c .) > 2))
+	equals "$(box_pid tunnel)" "$tunnel"
+}
+
 @test "after a sleep of the host, the guest's clock is set again" {
 	as_box_root 'date -s "3 hours ago"'
 	local tunnel

@@ -103,7 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (attempt(load, &trial))
 		check_round_trips(&trial);
 	trial.edit.file = trial.original;
-	if (trial.original.text && among(trial.edit.action, "set,unset,add,remove") &&
+	if (trial.original.text && is_choice(trial.edit.action, "set,unset,add,remove") &&
 	    attempt(apply, &trial.edit))
 		check_edit(&trial);
 	pool_release();
