@@ -15,7 +15,7 @@ packages_need_id_ranges() {
 packages_run_as_root() {
 	root_show "$2"
 	((EUID == 0)) || have sudo || root_leave_to_user 'sudo is not installed' "$2"
-	confirm "$1" yes || root_leave_to_user 'aibox cannot work without that' "$2"
+	confirm "$1" yes || root_leave_to_user 'setup cannot go on without that' "$2"
 	root_run 'The installation' "$2"
 }
 

@@ -1,8 +1,10 @@
 # Which boxes there are, and which one a command means.
 
-use settings/kinds
+use base/folders settings/kinds
 
-# The same, without the throw-away boxes of tasks and opened snapshots.
+BOX_FALLBACK_NOTED=false
+
+# As box_names, without the throw-away boxes of tasks and opened snapshots.
 lasting_box_names() (
 	local name
 	for name in $(box_names); do
@@ -44,17 +46,28 @@ box_of_folder() {
 	return 1
 }
 
-# The same, for a command that needs the box to exist.
+# As box_choose, for a command that needs the box to exist.
 box_select() {
 	paths_warn_if_followed
 	box_choose
 	box_require
+	[[ -n $NAMED_WORKSPACE ]] || box_note_fallback
 }
 
 box_select_project() {
 	paths_warn_if_followed
 	box_choose_project
 	box_require
+	box_note_fallback
+}
+
+# A person in a repository that has no box would take the default box's answers for that repository's.
+box_note_fallback() {
+	local root
+	[[ -t 2 && $BOX == default && -z $NAMED_BOX ]] && ! $BOX_FALLBACK_NOTED || return 0
+	BOX_FALLBACK_NOTED=true
+	find_repository root "$CALLER_DIR" && [[ ! $root -ef $AIBOX_ROOT ]] && ! box_of_folder _ "$CALLER_DIR" || return 0
+	note "This repository is in no box's share, so box 'default' is used. To give it a box: aibox run"
 }
 
 box_require() {

@@ -18,12 +18,13 @@ offer_add() {
 
 # A preset where anyone can receive data is only named, so that one Enter, or --yes, never opens a way out.
 offer_presets() {
-	local preset file harmless=() reasons=''
+	local preset file warning harmless=() reasons=''
 	[[ ${CONFIG[network]} == @(allowlist|ask) ]] || return 0
 	while IFS=$'\t' read -r preset file; do
-		if [[ -n $(preset_warning "$preset") ]]; then
-			preset_warn "preset:$preset"
-			note "It was left out. To allow it (for $file): $(box_command net allow "preset:$preset")"
+		warning=$(preset_warning "$preset")
+		if [[ -n $warning ]]; then
+			note "This project has $file, and may need preset:$preset. It is left out:" "$warning" \
+				"to allow it: $(box_command net allow "preset:$preset")"
 		else
 			harmless+=("preset:$preset") reasons+="${reasons:+, }$preset (for $file)"
 		fi

@@ -45,7 +45,11 @@ steps_complete() {
 	local step
 	for step; do
 		if step_done "$step"; then continue; fi
-		if [[ ${COMMAND-} == setup ]]; then step_count "$step"; fi
+		if [[ ${COMMAND-} == setup ]]; then
+			step_count "$step"
+		elif [[ $step == packages ]]; then
+			note 'This computer lacks something that aibox needs, so that comes first.'
+		fi
 		step_run "$step"
 	done
 }

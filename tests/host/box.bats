@@ -2,6 +2,7 @@
 # Boxes that are made, chosen and removed, and starts that never reach a guest.
 
 load ../support/image
+load ../support/terminal
 
 setup() {
 	given_home
@@ -10,6 +11,7 @@ setup() {
 }
 
 teardown() {
+	terminal_stop
 	remove_home
 }
 
@@ -209,4 +211,27 @@ given_prepared_box() {
 	echo 'touch ran' >work/.git/hooks/pre-commit
 	run -0 aibox box remove default --yes
 	contains "$output" pre-commit
+}
+
+@test "in a repository that has no box, a person is told that the default box answers" {
+	aibox box create default --share shared
+	git init -q shared/inside
+	git init -q outside
+	mkdir plain
+	review_in() {
+		terminal_stop
+		cd "$HOME/$1"
+		terminal_start "$AIBOX_ROOT/aibox" "${@:2}" review
+		terminal_shows 'ended with 0'
+		terminal_has "This repository is in no box's share, so box 'default' is used"
+	}
+
+	review_in outside
+	run -1 review_in outside -b default
+	equals "$output" ''
+	for folder in shared/inside plain; do
+		run -1 review_in "$folder"
+		equals "$output" ''
+	done
+	lacks "$(cd "$HOME/outside" && aibox review 2>&1)" "no box's share"
 }
