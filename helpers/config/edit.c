@@ -217,7 +217,7 @@ static struct node *change_text(struct edit *edit, bool was_valid)
 	}
 	struct node *value = argument(edit, schema_at(edit->key, false));
 
-	if (added_globally(edit, value->field)->count > 0)
+	if (added_globally(edit, value->field)->count > 0 && *edit->global->name)
 		edit->warning = pool_format("the settings of all boxes add to this list; see them: "
 		                            "aibox config get --global %s",
 		                            edit->key);

@@ -75,7 +75,10 @@ config_change() {
 
 # draft_edit FILE ACTION KEY [VALUE]: for a box's settings that are not in force yet, so its folders are not checked.
 draft_edit() {
-	config_helper edit "$GLOBAL_CONFIG" "$1" "${@:2}" >"$1.next"
+	local global=$GLOBAL_CONFIG
+	# Given the file of all boxes, "set" would warn of what that adds to a list, to a user who typed no such command.
+	[[ $2 != set ]] || global=
+	config_helper edit "$global" "$1" "${@:2}" >"$1.next"
 	mv -fT -- "$1.next" "$1"
 }
 

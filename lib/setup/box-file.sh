@@ -1,7 +1,7 @@
 # A box file: a box's settings and set-up scripts, to hand to someone else. It may come from a repository, so it is
 # hostile: it is copied once, checked, shown and asked about, and only the copy is used.
 
-use base/lines base/text settings/read net/presets home/off-limits home/setup-scripts box/change-settings
+use base/lines base/text settings/read share/mounts share/safety net/presets home/off-limits home/setup-scripts box/change-settings
 use setup/new-box
 
 BOX_FILE_BYTES=$((1 << 20))
@@ -77,7 +77,7 @@ box_file_unpack() {
 	((${#scripts[@]} == 0)) || draft_edit "$2" set setup "$(jq -nc '$ARGS.positional' --args "${scripts[@]}")"
 }
 
-# box_file_show DRAFT: from the checked settings, and not from the file's own words. What grants most comes last,
+# box_file_show DRAFT: from its loaded settings, and not from the file's own words. What grants most comes last,
 # next to the question, where a long script cannot scroll it away.
 box_file_show() {
 	local key keys value entry entries
@@ -87,7 +87,6 @@ box_file_show() {
 		[hide]='names that it cannot see; one with "!" it sees, whatever your own list says'
 		[services]='ports that it gets on this computer' [git]='repositories that it reaches with your git login'
 	)
-	config_load '' "$1"
 	config_list entries setup
 	for entry in "${entries[@]}"; do note "The script ${entry##*/} runs in the box:" "$(sed 's/^/| /' -- "$entry" | tr '\0' '?')"; done
 	keys=$(config_helper given "$1")
@@ -106,6 +105,9 @@ box_file_fill() {
 	box_file_copy "$1" "$copy"
 	box_file_unpack "$copy" "$draft"
 	draft_edit "$draft" set share "$2"
+	config_load '' "$draft"
+	mounts_load
+	vet_mounts planned
 	note "$1 gives box '$BOX' these, besides the settings of all your boxes:"
 	box_file_show "$draft"
 	confirm "Make box '$BOX' with all of that?" || die 'nothing was made'

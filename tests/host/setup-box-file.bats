@@ -45,6 +45,12 @@ furnish() {
 	equals "$(aibox box list --json | jq -c 'map(.name)')" '["first"]'
 	[[ ! -e .local/share/aibox/boxes/second ]]
 
+	lacks "$output" 'add to this list'
+
+	run -1 aibox box create second --from work/box.json --share work </dev/null
+	contains "$output" "which box 'first' can write"
+	lacks "$output" 'with all of that?'
+
 	aibox box create second --from work/box.json --share other --yes
 	echo planted >work/box.json
 	equals "$(aibox -b second box export)" "$(aibox box export)"
