@@ -33,7 +33,7 @@ uninstalls() {
 
 	as_host_root 'dpkg --remove dos2unix'
 	# The new version's objects, dated after the sources that the update is about to write.
-	as_ada 'cd ~/aibox && tar -xf ~/objects.tar && find build/obj -name "*.o" -exec touch -d "1 hour" {} +'
+	as_ada 'cd ~/aibox && rm -rf build/obj && tar -xf ~/objects.tar && find build/obj -name "*.o" -exec touch -d "1 hour" {} +'
 
 	ada_types 'aibox update scripts'
 	answer 'Go ahead?' y
