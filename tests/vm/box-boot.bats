@@ -19,6 +19,13 @@ setup() { given_box; }
 			$(systemctl show --value -p InactiveExitTimestampMonotonic systemd-journald)))'
 }
 
+@test "an emulated guest's virtio devices have no event indexes, with which one missed signal hangs a queue" {
+	local offered=1
+	[[ $(aibox status --json | jq -r .accelerator) == kvm ]] || offered=0
+	# The 30th character is feature 29, VIRTIO_F_EVENT_IDX.
+	equals "$(in_box 'cut -c 30 /sys/bus/virtio/devices/*/features | sort -u')" "$offered"
+}
+
 @test "binfmt is passed over at boot, and is set up once a package brings a rule" {
 	equals "$(aibox exec systemctl show --value --property=ActiveState systemd-binfmt)" inactive
 	as_box_root 'rule=/usr/lib/binfmt.d/other-cpu.conf; echo ":other-cpu:E::other::/usr/bin/cat:" >$rule
