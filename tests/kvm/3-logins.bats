@@ -36,6 +36,8 @@ guest_has_work() {
 	as_host_root 'rm -rf "/etc/systemd/system/$1.d"; mkdir -p /etc/systemd/system/user@.service.d
 		printf "[Service]\nTimeoutStopSec=5\n" >/etc/systemd/system/user@.service.d/timeout.conf; systemctl daemon-reload' "$ADA_MANAGER"
 	given_ada_box
+	# A quick guest would be off within the 5 s.
+	as_box_root 'systemd-run -q --remain-after-exit --property "ExecStop=sleep 60" true'
 	given_unsaved_work /var/tmp/tuesday
 
 	log_out
