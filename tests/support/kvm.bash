@@ -153,6 +153,7 @@ teardown() {
 	terminal_stop
 	end_started
 	remove_home
-	[[ -n ${BATS_TEST_COMPLETED-} ]] || as_host_root 'tail -n 15 /home/ada/.local/state/aibox/boxes/default/{vm,tunnel,console}.log' || true
+	[[ -n ${BATS_TEST_COMPLETED-} ]] || as_host_root 'dmesg | tail -n 15
+		tail -n 15 /home/ada/.local/state/aibox/{boxes/default/{vm,tunnel,console},libvirt/qemu/log/aibox-default}.log' || true
 	denials=$(apparmor_denials) && equals "$denials" ''
 }
