@@ -76,6 +76,13 @@ follow_take_state() {
 		--arg state "${BASH_REMATCH[1]}" --arg node "${BASH_REMATCH[2]}"
 }
 
+# follow_record_silence SENT_FOLDER: the watcher listens on, since each new try would leave one more ssh waiting at both
+# ends. ssh itself notices a dead connection.
+follow_record_silence() {
+	touch -- "$1"/{pausing,looked}
+	echo 'the machine has stopped answering' >"$1/fault"
+}
+
 # follow_once JOB: until all its tasks are home, or the machine is lost.
 follow_once() {
 	local sent=$SENT_DIR/$1 news part line='' status silent=0
@@ -89,10 +96,10 @@ follow_once() {
 		IFS= read -r -t 0.2 -n "$FOLLOW_LINE_BYTES" -u "$news" part || status=$?
 		line=${line:0:FOLLOW_LINE_BYTES}$part
 		((status != 1)) || return 1
-		((++silent < FOLLOW_SILENT_READS)) || die 'the machine has stopped answering'
+		((++silent != FOLLOW_SILENT_READS)) || follow_record_silence "$sent"
 		((status == 0)) || continue
 		silent=0
-		[[ ! -e $sent/fault ]] || rm -- "$sent/fault"
+		[[ ! -e $sent/fault ]] || rm -f -- "$sent"/{fault,pausing}
 		if [[ -z $line ]]; then : >"$sent/looked"; else follow_take_line "$line"; fi
 		line=
 	done

@@ -4,7 +4,7 @@
 #   watcher.pid   who follows it. While the job is being sent, that is the command
 #   lock          the watcher holds it            place      the value of --on
 #   looked        the watcher has had its first answer, or has failed to get one
-#   fault         why the last try failed        pausing    the watcher waits to try again
+#   fault         why the last try failed        pausing    the watcher only waits, and may be replaced
 #   cancel        some task has a request        detached   the user wants a notice at the end
 
 use fork/record task/record task/spawn job/folder job/place job/ssh
