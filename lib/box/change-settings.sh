@@ -89,30 +89,31 @@ print_mount_entries() {
 	done
 }
 
-# print_own_files: "KEY PATH" for each set-up script, dotfile and program of the loaded settings.
-print_own_files() {
-	local key files
-	for key in setup dotfiles; do
-		config_list files "$key"
-		print_lines "${files[@]/#/$key }"
+# print_own_setup: "KEY VALUE" for each set-up script, dotfile, MCP server and program of the loaded settings.
+print_own_setup() {
+	local key values
+	for key in setup dotfiles claude.mcp; do
+		config_list values "$key"
+		print_lines "${values[@]/#/$key }"
 	done
 	[[ -z ${CONFIG['notify-command']-} ]] || printf 'notify-command %s\n' "${CONFIG['notify-command']}"
 }
 
-# config_vet_own_files GLOBAL_FILE BOX_FILE: those that the loaded candidate adds.
-config_vet_own_files() {
-	local known='' key file
-	((${CONFIG['setup.#']:-0} + ${CONFIG['dotfiles.#']:-0})) || [[ -n ${CONFIG['notify-command']-} ]] || return 0
-	use notify/command home/setup-scripts
-	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]]; then known=$( (config_load && print_own_files) 2>/dev/null) || true; fi
-	while read -r key file; do
-		if has_line "$known" "$key $file"; then continue; fi
+# config_vet_own_setup GLOBAL_FILE BOX_FILE: those that the loaded candidate adds.
+config_vet_own_setup() {
+	local known='' key value
+	((${CONFIG['setup.#']:-0} + ${CONFIG['dotfiles.#']:-0} + ${CONFIG['claude.mcp.#']:-0})) || [[ -n ${CONFIG['notify-command']-} ]] || return 0
+	use notify/command home/mcp home/setup-scripts
+	if [[ $1 != "$GLOBAL_CONFIG" || $2 != "$BOX_CONFIG" ]]; then known=$( (config_load && print_own_setup) 2>/dev/null) || true; fi
+	while read -r key value; do
+		if has_line "$known" "$key $value"; then continue; fi
 		case $key in
-		setup) setup_script_require "$file" ;;
-		dotfiles) dotfile_require "$file" ;;
-		notify-command) notify_command_require "$file" ;;
+		setup) setup_script_require "$value" ;;
+		dotfiles) dotfile_require "$value" ;;
+		claude.mcp) mcp_warn_if_unknown "$value" ;;
+		notify-command) notify_command_require "$value" ;;
 		esac
-	done < <(print_own_files)
+	done < <(print_own_setup)
 }
 
 # config_vet GLOBAL_FILE BOX_FILE FOLDERS: for the loaded candidate. A change is checked only for what it adds,
@@ -132,7 +133,7 @@ config_vet() {
 	done
 	config_list entries ca-certs
 	for index in "${!entries[@]}"; do vet_out_of_reach "${entries[index]}" ca-certs; done
-	config_vet_own_files "$1" "$2"
+	config_vet_own_setup "$1" "$2"
 	use vm/disk
 	disk_refuse_shrinking
 }

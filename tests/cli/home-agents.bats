@@ -125,13 +125,21 @@ teardown() {
 	[[ ! -e given/claude-mcp.json ]]
 	contains "$(left_behind)" 'the MCP servers files, web, unasked, own: to have one run in the box: aibox config add claude.mcp NAME'
 
-	aibox config add claude.mcp files,web,db,flag,query,short,own,gone
+	run -0 aibox config add claude.mcp files,web,db,flag,query,short,own,gone
+	equals "$(grep warning <<<"$output")" "aibox: warning: the box gets no MCP server gone: $HOME/.claude.json has none of that name"
+	lacks "$(aibox config set cpus 1 2>&1)" MCP
 	hand_over
 	equals "$(jq -c '.mcpServers | [keys, .files.command, .files.env, .web]' given/claude-mcp.json)" \
 		'[["files","own","web"],"npx",{"API":"${API:-}"},{"type":"http","url":"https://mcp.example.org/mcp"}]'
 	contains "$(left_behind)" 'the MCP servers db, flag, query, short: an argument or the address seems to hold a secret'
 	equals "$(left_behind | grep -o 'server [a-z]*: .*has none' | cut -d : -f 1)" 'server gone'
 	run -1 grep -r hunter2 given
+
+	mv .claude.json work/claude.json
+	ln -s work/claude.json .claude.json
+	hand_over
+	[[ ! -e given/claude-mcp.json ]]
+	contains "$(left_behind)" "the MCP server files: $HOME/.claude.json is not read, since a box can write in $HOME/work"
 }
 
 @test "what was left behind is told once" {
