@@ -96,7 +96,7 @@ const struct route routes[] = {
 	QUERY("/tasks/diff", "tasks", "diff", "$id", "--json"),
 	QUERY("/tasks/compare", "tasks", "compare", "$id", "--json"),
 	JOB("/tasks/start", "task", TASK_WORDS, "~--folder", "=--from", "!--history", "!--dirty", "!--locked",
-            "!--clean", "=--attempts", "*--harness", "*--model"),
+            "!--clean", "=--attempts", "=--on", "*--harness", "*--model"),
 	JOB("/tasks/continue", "tasks", "continue", "$id", TASK_WORDS, "=--model"),
 	JOB("/tasks/fetch", "tasks", "fetch", "$id"),
 	JOB("/tasks/cancel", "tasks", "cancel", "$id"),

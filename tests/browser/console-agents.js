@@ -333,6 +333,19 @@ async function result(page) {
 }
 
 async function away(page) {
+  await visit(page, 'Agents');
+  await press(page, 'Start a task');
+  await dialog(page).getByText('Where it runs').click();
+  await fill(page, {
+    Prompt: `echo second >>tracked; echo '{"type": "text", "part": {"text": "begun"}}'; sleep 100`,
+    Repository: PROJECT, Machine: 'far; true',
+  });
+  await press(dialog(page), 'Start');
+  await sees(dialog(page), '--on takes a host as ssh does');
+  await fill(page, { Machine: 'far' });
+  await inspect(page, 'start-away', ONE_LOOK);
+  await press(dialog(page), 'Start');
+  await gone(dialog(page));
   const [{ id }] = json('tasks', 'list');
   await page.goto(`${origin}/#/default/tasks`);
   await sees(row(page, id), 'from default on far');

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2016,SC2030,SC2031 # bats sets stderr and output; prompts are scripts.
 
 load ../support/machine
+load ../support/namespace
 load ../support/web
 
 setup_file() { given_stand_in_install; }
@@ -15,6 +16,7 @@ setup() {
 teardown() {
 	remove_console
 	remove_far_machine
+	end_started
 	remove_project
 }
 
@@ -257,9 +259,12 @@ given_forged() {
 }
 
 # bats test_tags=slow
-@test "the console follows, stops, shows and fetches a task that is on another machine" {
-	aibox task --on far --detach 'echo second >>tracked; echo "{\"type\": \"text\", \"part\": {\"text\": \"begun\"}}"; sleep 100'
+@test "the console starts, follows, stops, shows and fetches a task on another machine" {
+	export SSH_AUTH_SOCK=$XDG_RUNTIME_DIR/agent
+	start ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null
+	eventually 10 ssh-add -q ~/.ssh/key
+	rm ~/.ssh/key
 	given_console --no-open
-	in_browser console-agents away
+	PROJECT=$PROJECT in_browser console-agents away
 	equals "$(git branch --list 'aibox/task-*' | wc -l)" 1
 }

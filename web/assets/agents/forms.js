@@ -93,6 +93,9 @@ function showStarted(job) {
 
 const useHarnesses = () => use('setup/answers', 300);
 
+/** @param {string} id @param {string[]} values */
+const datalist = (id, values) => h('datalist', { id }, [...new Set(values)].map(value => h('option', { value })));
+
 function startForm() {
   const share = useStatus().data?.share;
   const known = [...useTasks().data?.filter(task => task.box === state.box) ?? [],
@@ -101,7 +104,7 @@ function startForm() {
     promptField('Prompt'),
     field('Repository', { name: 'folder', value: share, required: true, list: 'repositories' },
       share ? 'A full path, or one inside the share.' : 'A full path.'),
-    h('datalist', { id: 'repositories' }, [...new Set(known.map(each => each.repository))].map(value => h('option', { value }))),
+    datalist('repositories', known.map(each => each.repository)),
     columns(
       field('Check', { name: 'check', placeholder: 'make test' }, 'Runs in the clone after the agent, if given.'),
       field('Attempts', { name: 'attempts', type: 'number', min: 1, max: 32, value: 1, required: true }, 'Each is a task of its own, to compare.')),
@@ -115,6 +118,10 @@ function startForm() {
       harnessList('Agent', 'harness', useHarnesses().data?.harnesses.filter(each => each.agent) ?? [], [],
         useHarnesses().error ?? 'With none, the box’s first. Several take turns among the attempts.'),
       field('Model', { name: 'model', placeholder: 'The agent’s own' }, 'One for all, or several, with commas between.'))),
+    h('details', null, h('summary', null, 'Where it runs'),
+      field('Machine', { name: 'on', placeholder: 'This computer', list: 'machines' },
+        'A host that your ssh reaches without a question, slurm, or slurm:PARTITION. It uses its own keys.'),
+      datalist('machines', useTasks().data?.flatMap(task => task.on ?? []) ?? [])),
     h('details', null, h('summary', null, 'Limits'),
       limitFields({ timeout: '1h', tokens: 'None', turns: 'None' }, 'Such as 2M, for all attempts together. It needs an API key.')),
   ], values => ({
