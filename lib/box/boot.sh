@@ -117,10 +117,12 @@ boot_rotate_logs() {
 	done
 }
 
-# boot_fail [--guest] CAUSE LOG...: ends the VM, and shows the end of each log. --guest is for a fault on the guest's disk.
+# boot_fail [--guest|--silent] CAUSE LOG...: ends the VM, and shows the end of each log. --guest is for a fault on the guest's
+# disk, and --silent for a guest that gave no cause, whose disk may be sound.
 boot_fail() {
 	local log ends=() ways=()
-	if [[ $1 == --guest ]]; then
+	[[ $1 != --silent ]] || ways=("first try again: $(box_command start)")
+	if [[ $1 == --guest || $1 == --silent ]]; then
 		health_ways_back ways
 		shift
 	fi
@@ -162,7 +164,7 @@ boot_await() {
 			earlier=$signs
 		fi
 		((waited < deadline && waited < BOOT_LIMIT_SECONDS)) ||
-			boot_fail --guest "the guest did not answer in $((waited / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
+			boot_fail --silent "the guest did not answer in $((waited / 60)) minutes" "$BOX_LOGS"/{console,tunnel}.log
 		progress_show "Starting box '$BOX' ($((SECONDS - started)) s)"
 	done
 	progress_clear

@@ -40,7 +40,7 @@ given_worker() {
 
 # await_boot STEP ANSWER_AFTER: the guest takes that step in each second, and answers after that many.
 await_boot() {
-	STEP=$1 ANSWER=$2 DISK=$DISK in_library box/boot 'process_record vm $$; boot_fail() { echo "$2"; exit 1; }
+	STEP=$1 ANSWER=$2 DISK=$DISK in_library box/boot 'process_record vm $$; vm_stop() { :; }
 		LINK_BOOT_SECONDS=60 BOOT_LIMIT_SECONDS=180
 		pause() { :; }
 		boot_look_for_failure() { eval "$STEP"; }
@@ -52,6 +52,7 @@ await_boot() {
 	await_boot 'echo >>"$DISK"' 150
 	run -1 await_boot : 150
 	contains "$output" 'did not answer in 1 minutes'
+	contains "$output" $'first try again: aibox start\n  go back to an earlier disk'
 	run -1 await_boot 'echo >>"$DISK"' 500
 	contains "$output" 'did not answer in 3 minutes'
 }
