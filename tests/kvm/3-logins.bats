@@ -109,9 +109,7 @@ guest_has_work() {
 	given_ada_box
 	given_unsaved_work /var/tmp/friday
 
-	as_host_root 'systemctl --no-block reboot' || true
-	eventually "$PATIENCE" machine_is_off
-	machine_start 2
+	machine_reboot 2
 	log_in
 
 	equals "$(aibox status --json | jq -r .state)" stopped
@@ -120,4 +118,8 @@ guest_has_work() {
 	box_runs_under kvm
 	equals "$(kvm_vcpus)" 2
 	guest_has_work /var/tmp/friday
+
+	# The emulation of nested guests is unsound now and then on two CPUs (docs/contributing.md).
+	aibox config set cpus 1
+	machine_reboot 1
 }

@@ -71,6 +71,12 @@ machine_start() {
 	equals "$(as_host_root 'systemctl is-system-running --wait || systemctl --failed')" running
 }
 
+# machine_reboot CPUS
+machine_reboot() {
+	as_host_root 'systemctl --no-block reboot' || true
+	eventually "$PATIENCE" machine_is_off && machine_start "$1"
+}
+
 machine_remove() {
 	if machine_is_on; then kill "$(<"$MACHINE/qemu.pid")"; fi
 	eventually 60 machine_is_off
