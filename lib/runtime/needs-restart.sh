@@ -69,12 +69,14 @@ pending_boot_keys() {
 
 # Prints a line for each kind of change that waits.
 pending_advice() {
-	local keys
+	local keys names
 	if [[ -f $BOX_RUN/settled ]] && ! marker_is_set layout; then
 		echo "aibox was updated while this box ran, and only a restart completes that: $(box_command restart)"
 	fi
 	pending_boot_keys keys
-	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait for a restart: $(box_command restart)"
+	names=${keys[*]}
+	[[ -z $names ]] || echo "Changes to ${names// /, } wait for a restart: $(box_command restart)"
 	pending_keys keys "${PROVISION_KEYS[@]}"
-	((${#keys[@]} == 0)) || echo "Changes to ${keys[*]} wait to be installed: $(box_command start)"
+	names=${keys[*]}
+	[[ -z $names ]] || echo "Changes to ${names// /, } wait to be installed: $(box_command start)"
 }

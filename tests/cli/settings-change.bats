@@ -136,4 +136,7 @@ load ../support/config
 	equals "$output" 'Changes to memory wait for a restart: aibox restart'
 	run -0 aibox config set memory 4G
 	equals "$output" ''
+	aibox config set memory 2G
+	run -0 aibox config set disk 100G
+	equals "$output" 'Changes to memory, disk wait for a restart: aibox restart'
 }
