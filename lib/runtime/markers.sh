@@ -7,6 +7,7 @@
 #   stopping    the box was told to stop, so nothing may start or reconnect
 #   failure     the VM could not be started. It holds the cause, for the command that waits
 #   paused      a command of ours has paused the VM, and has to resume it
+#   set-clock   the guest's clock has stood still, and the tunnel has to set it
 #   switching   the disk has a new layer, to which the running QEMU has not moved yet
 #   grow-to     the size in bytes that the disk has to grow to, once QEMU runs
 #   share-rules this boot has proved that the share's daemon hides names and writes the journal

@@ -123,10 +123,6 @@ shell_words() {
 	printf -v "$1" '%s' "${shell_text# }"
 }
 
-link_set_clock() {
-	link_run_as_root 60 "date --set=@$EPOCHREALTIME" </dev/null >/dev/null
-}
-
 link_stop_children() {
 	local record
 	marker_clear link.up

@@ -2,7 +2,7 @@
 # The guest freezes its file system, which only makes the saved disk tidier, so it may refuse.
 # Both end by themselves when this process does, however it ends.
 
-use runtime/markers runtime/running vm/libvirt vm/link
+use runtime/markers runtime/running vm/clock vm/libvirt vm/link
 
 FREEZE_SECONDS=10
 EMULATION_SLOWDOWN=3
@@ -25,6 +25,7 @@ vm_resume() {
 	if marker_is_set paused && vm_running; then
 		virt_domain resume >/dev/null 2>&1 || [[ $(virt_domain domstate) == running ]] ||
 			die "box '$BOX' could not be resumed" "restart it: $(box_command restart)"
+		clock_ask_to_set
 	fi
 	marker_clear paused
 	vm_is_paused_by_us || return 0

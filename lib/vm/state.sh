@@ -1,7 +1,7 @@
 # The state of a box's VM, and how it is stopped.
 
-use base/free-space runtime/markers runtime/running runtime/supervisors share/journal vm/health vm/libvirt vm/link
-use vm/power-off
+use base/free-space runtime/markers runtime/running runtime/supervisors share/journal vm/clock vm/health vm/libvirt
+use vm/link vm/power-off
 
 VM_ROOM_TO_RESUME=$((16 << 20))
 
@@ -50,6 +50,7 @@ vm_resume_after_full_disk() {
 		die "box '$BOX' is paused, since the disk that holds $BOX_DATA is full" \
 			"nothing is lost; free some space (see: aibox disk), then: $(box_command start)"
 	virt_domain resume >/dev/null
+	clock_ask_to_set
 	note "Box '$BOX' was paused by a full disk, and goes on."
 }
 

@@ -120,7 +120,7 @@ layer_sums() {
 
 	AIBOX_BOX=$box in_library vm/link 'link_run_as_root 60 "date --set=2001-01-01" </dev/null'
 	equals "$(in_locked 'date +%Y')" 2001
-	AIBOX_BOX=$box in_library vm/link link_set_clock
+	AIBOX_BOX=$box in_library vm/clock clock_set
 	equals "$(in_locked 'date +%Y')" "$(date +%Y)"
 	run -0 --separate-stderr ssh -F /dev/null -tt -o "ProxyCommand=$AIBOX_ROOT/services/host/ssh-proxy $box" -o StrictHostKeyChecking=no \
 		-o UserKnownHostsFile=/dev/null -i "$HOME/.local/share/aibox/boxes/$box/ssh/client_key" agent@guest 'tty && id -u' </dev/null

@@ -31,6 +31,22 @@ teardown() {
 	equals "$(box_pid tunnel)" "$tunnel"
 }
 
+# The host dates a new file in the share, between two looks at the guest's clock.
+clock_is_right() {
+	in_box 'before=$EPOCHREALTIME; : >dated; after=$EPOCHREALTIME
+		awk "BEGIN { dated = $(stat -c %.6Y dated); exit !(dated > $before - 0.25 && dated < $after + 0.25) }"'
+}
+
+@test "after a pause the guest's clock is set again, forwards or back" {
+	in_library 'vm/pause vm/state' 'vm_pause; sleep 2; vm_resume'
+	eventually 60 clock_is_right
+	as_box_root 'date -s "3 hours"'
+	run -1 clock_is_right
+	aibox snapshot create clock
+	eventually 60 clock_is_right
+	aibox snapshot delete clock --yes
+}
+
 @test "after a sleep of the host, the guest's clock is set again" {
 	as_box_root 'date -s "3 hours ago"'
 	local tunnel
@@ -39,7 +55,6 @@ teardown() {
 	kill -STOP "$tunnel"
 	sleep 13
 	kill -CONT "$tunnel"
-	clock_is_right() { (($(aibox exec date +%s) > EPOCHSECONDS - 60)); }
 	eventually 60 clock_is_right
 }
 
