@@ -48,6 +48,12 @@ pause() {
 	read -r -t "$1" -u "$PAUSE_PIPE" || true
 }
 
+# For the start of a trap that must run to its end. Bash 5.2 can run a trap inside a pause, whose time-out would then
+# abort the trap. A new pause discards that time-out.
+forget_pause() {
+	pause 0.001
+}
+
 # wait_on CLOCK SECONDS COMMAND...: goes on with a wait that has lasted CLOCK milliseconds, for SECONDS more. Each pause
 # is a fiftieth of the wait so far, from 20 ms to 1 s, so polling takes little from the work that is awaited. Only the
 # pauses count, so a host that is slow or asleep gets more time.
