@@ -103,8 +103,9 @@ work_through() {
 
 # A start does some steps side by side, so their lines come in any order.
 sort_each_command() {
-	# bash 5.2 logs this, in any folder, if the signal to stop comes between two command substitutions.
-	awk '/^\$ aibox / { command = $0 } !/: trap: line N: unexpected EOF/ { print command ": " $0 }' | sort
+	# A failed start stops its supervisor just as that ends by itself. In any folder, bash 5.2 may then log a fault of
+	# its own, or skip the supervisor's last line.
+	awk '/^\$ aibox / { command = $0 } !/: trap: line N: unexpected EOF|^N-N-N N:N:N stopped$/ { print command ": " $0 }' | sort
 }
 
 @test "every command, run among a guest's plants, gives the clean result" {
